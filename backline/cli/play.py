@@ -158,6 +158,7 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
 
     from backline_engine.catalogue import Catalogue
     from backline_server.hall import Hall
+    from backline_server.ssh.terminal.local import run_locally
     from backline_server.store import StoreError
     from backline_server.tables import opening
     from backline_server.workbench import Workbench
@@ -180,7 +181,7 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
             table = await visitor.open(plan, private=False)
         workbench = Workbench(visitor, catalogue, start.own, start.load_opening)
         app = BacklineApp(visitor, table, wish=wish, workbench=workbench)
-        await app.run_async()
+        status = await run_locally(app)
     except Refused as refusal:
         fail(str(refusal))
     finally:
@@ -188,6 +189,7 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
         with suppress(asyncio.CancelledError):
             await watching
         await hall.close()
-    if app.farewell:
+    # A terminal that has closed no longer counts as one.
+    if app.farewell and sys.stdout.isatty():
         typer.echo(app.farewell)
-    return app.return_code or 0
+    return status

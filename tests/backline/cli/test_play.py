@@ -1,11 +1,17 @@
+import os
+import signal
+import termios
+import tty
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from backline.cli import app
+from backline_server.ssh.terminal.display import LEAVE_SCREEN
 from tests.support import dicey
-from tests.support.openssh import BACKLINE, ENTER, Client, play_to_the_end
+from tests.support.openssh import BACKLINE, ENTER, PATIENCE, Client, play_to_the_end
 
 SCENARIO = """
 scenario "Rich from the start" for 2 players:
@@ -66,3 +72,44 @@ def test_play_starts_where_a_scenario_ends_and_is_saved_on_leaving(tmp_path, gam
 
         assert client.exit_status() == 0
         assert b"is saved" in client.output
+
+
+def modes_of(client):
+    return termios.tcgetattr(client.fileno())
+
+
+def test_neither_a_reply_nor_a_broken_byte_is_a_key(tmp_path):
+    with playing(tmp_path, "tic-tac-toe", "--bots", "0") as client:
+        client.wait_for("Start the game")
+        client.press(ENTER)
+        client.wait_for("Top left")
+
+        os.write(client.fileno(), b"\x1b]11;rgb:1111/2222/3333\a\xff\xe95")
+
+        assert client.wait_for(r"marks (\w+)")[1] == "Centre"
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"])
+def test_a_signal_gives_the_terminal_back(tmp_path, name):
+    with playing(tmp_path, "tic-tac-toe") as client:
+        client.wait_for("Tic-tac-toe")
+        assert not modes_of(client)[tty.LFLAG] & termios.ECHO
+
+        client.process.send_signal(signal.Signals[name])
+
+        assert client.exit_status() == 128 + signal.Signals[name]
+        assert client.output.endswith(LEAVE_SCREEN.encode())
+        assert modes_of(client)[tty.LFLAG] & termios.ECHO
+
+
+def test_a_closed_terminal_ends_the_program_even_with_no_hangup_signal(tmp_path):
+    with playing(tmp_path, "tic-tac-toe", "--bots", "1") as client:
+        client.wait_for("Start the game")
+        client.press(ENTER)
+        client.wait_for("Top left")
+
+        # It is not the program's controlling terminal, so no signal is sent.
+        with Path(os.devnull).open() as nothing:
+            os.dup2(nothing.fileno(), client.fileno())
+
+        assert client.process.wait(PATIENCE) == 128 + signal.SIGHUP

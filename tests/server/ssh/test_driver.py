@@ -13,7 +13,7 @@ import pytest
 
 import backline_server
 import backline_ui
-from backline_server.ssh.terminal.terminal import (
+from backline_server.ssh.terminal.display import (
     ENTER_SCREEN,
     LEAVE_SCREEN,
     RELEASE_MOUSE,

@@ -31,11 +31,15 @@ class Forcing(MenuDialog[tuple[str, ...]]):
         return rows + [GAP] * (ROWS_SHOWN - len(rows))
 
     def body(self, width: int, height: int) -> list[Line]:
-        self.heading = f"{TITLE}: {self._search.text}_" if self._search.text else TITLE
+        search = self._search
+        self.heading = f"{TITLE}: {search.before}_{search.after}" if search.text else TITLE
         return super().body(width, min(height, ROWS_SHOWN + len(self.note("", width))))
 
     async def choose(self, key: str) -> None:
         self.end(() if key == "nothing" else (key,))
+
+    def paste(self, text: str) -> None:
+        self._search.add(text)
 
     async def press(self, key: str, character: str) -> None:
         if not self._search.edit(key, character):

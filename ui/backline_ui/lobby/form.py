@@ -48,6 +48,8 @@ class Name:
         self.typed = Typed(LABEL_LIMIT)
 
     def shown(self, active: bool) -> Line:
+        if active and self.typed.after:
+            return ln.emboldened(self.typed.field(2 * LABEL_LIMIT, ink="")) + ln.spaces(2)
         name = strong(self.typed.text) or muted(self.default)
         return name + ln.words("_ " if active else "  ")
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from textual import events
-
 from backline_ui.board import lines as ln
-from backline_ui.board.lines import Line, Run
+from backline_ui.board.lines import Line
+from backline_ui.lobby.parts.typed import Typed
 
 KEY_TAG = "key:"
 """Text tagged with this and a key's name presses that key when it is clicked."""
@@ -60,28 +59,15 @@ def refusal(reason: str) -> Line:
     return ln.words(f" ✗ {reason}", "red", bold=True)
 
 
-class Draft:
-    """A line that is being typed."""
+class Draft(Typed):
+    """A line that is being typed in the footer."""
 
     def __init__(self, label: str, enter: str, limit: int) -> None:
-        self.text = ""
+        super().__init__(limit)
         self._label = ln.words(f" {label}: ", "accent")
         self._hints = (Hint("enter", enter), Hint("esc", "cancel"))
-        self._limit = limit
-
-    def add(self, text: str) -> None:
-        self.text = (self.text + ln.text(ln.words(text[: self._limit])))[: self._limit]
-
-    def edit(self, event: events.Key) -> None:
-        if event.key == "backspace":
-            self.text = self.text[:-1]
-        elif event.key == "ctrl+u":
-            self.text = ""
-        elif event.is_printable and event.character:
-            self.add(event.character)
 
     def line(self, room: int) -> Line:
         hints = keys(self._hints, room) + ln.spaces(1)
-        typed = ln.words(self.text, "white")
-        hidden = ln.width(self._label + typed + hints) + 2 - room
-        return (*self._label, *ln.tail(typed, hidden), Run(" ", reverse=True), ln.SPRING, *hints)
+        field = self.field(room - ln.width(self._label + hints) - 1)
+        return (*self._label, *field, ln.SPRING, *hints)

@@ -1,1 +1,1 @@
-"""The terminal at the far end of a channel: its keys, its screen and its lines."""
+"""A terminal, at the far end of a channel or local: its keys, its screen and its lines."""

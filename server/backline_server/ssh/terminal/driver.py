@@ -1,4 +1,4 @@
-"""Runs a Textual app on an SSH terminal."""
+"""Runs a Textual app on a terminal."""
 
 import asyncio
 from functools import partial
@@ -11,12 +11,22 @@ from textual.screen import Screen
 
 from backline_server.ssh.share import meter_tasks
 from backline_server.ssh.terminal import textual_internals
-from backline_server.ssh.terminal.terminal import Terminal
+from backline_server.ssh.terminal.display import Display
 
 
-async def run_app(app: App[Any], terminal: Terminal) -> None:
-    """Show `app` until it exits or the terminal is interrupted. A crash in it is raised here."""
+async def run_app(app: App[Any], terminal: Display) -> None:
+    """Show `app` to a stranger, beside many others. A crash in it is raised here."""
     textual_internals.confine(app)
+    try:
+        await show_app(app, terminal)
+    finally:
+        textual_internals.forget_closed_apps()
+    if crash := textual_internals.crash_of(app):
+        raise crash
+
+
+async def show_app(app: App[Any], terminal: Display) -> None:
+    """Returns when `app` exits or the terminal is interrupted."""
     app.driver_class = cast(type[Driver], partial(_TerminalDriver, terminal))
     running = asyncio.create_task(app.run_async(size=terminal.size))
     interrupted = asyncio.create_task(terminal.interrupted.wait())
@@ -29,13 +39,10 @@ async def run_app(app: App[Any], terminal: Terminal) -> None:
     finally:
         running.cancel()
         interrupted.cancel()
-        textual_internals.forget_closed_apps()
-    if crash := textual_internals.crash_of(app):
-        raise crash
 
 
 class _TerminalDriver(Driver):
-    def __init__(self, terminal: Terminal, app: App[Any], **settings: Any) -> None:
+    def __init__(self, terminal: Display, app: App[Any], **settings: Any) -> None:
         super().__init__(app, **settings)
         # From Python 3.12, `run_async` has just made the loop's tasks eager, which hangs logins.
         meter_tasks()

@@ -11,7 +11,11 @@ import asyncssh
 from backline_server.ssh.allowance import Allowance
 from backline_server.ssh.limits import Limits
 from backline_server.ssh.share import Share
+from backline_server.ssh.terminal.sequences import without_sequences
 from backline_ui.plain.console import Typed
+
+# Between looks at whether a client that is being kept waiting has gone.
+CLOSE_CHECK_SECONDS = 1
 
 
 class PipedLines:
@@ -31,6 +35,7 @@ class PipedLines:
         self._together = False
         self._ended = False
         self._arrived = asyncio.Event()
+        self._close_check: asyncio.TimerHandle | None = None
 
     def feed(self, data: bytes) -> None:
         *lines, rest = (self._unfinished + self._decoder.decode(data)).split("\n")
@@ -39,6 +44,7 @@ class PipedLines:
             self._lines += lines
             self._arrived_at, self._together = time.monotonic(), len(self._lines) > 1
             self._channel.pause_reading()
+            self._check_for_close_later()
             self._arrived.set()
 
     def end(self) -> None:
@@ -50,14 +56,33 @@ class PipedLines:
     async def read(self) -> Typed | None:
         """The next line, or None once there can be no more."""
         await asyncio.sleep(max(self._allowance.spend(1), self._share.delay()))
+        if self._channel.is_closing():
+            return None
         while not self._lines:
             if self._ended:
                 return None
             self._arrived.clear()
             await self._arrived.wait()
         line = self._lines.popleft()
-        typed = Typed(line[: self._longest], self._arrived_at, scripted=self._together)
+        typed = Typed(
+            without_sequences(line[: self._longest]), self._arrived_at, scripted=self._together
+        )
         if not self._lines:
             # At once, so that the next line's time is that of its arrival.
             self._channel.resume_reading()
         return typed
+
+    def _check_for_close_later(self) -> None:
+        if not self._close_check:
+            loop = asyncio.get_running_loop()
+            self._close_check = loop.call_later(CLOSE_CHECK_SECONDS, self._check_for_close)
+
+    def _check_for_close(self) -> None:
+        self._close_check = None
+        if self._channel.is_closing():
+            # AsyncSSH reports no close while it holds unread input. This throws that away.
+            self._channel.close()
+        elif self._lines:
+            # OpenSSH's ControlMaster closes a dead client's channel only once a packet wakes it.
+            self._channel.get_extra_info("connection").send_debug("Input is waiting its turn.")
+            self._check_for_close_later()

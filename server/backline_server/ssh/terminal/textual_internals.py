@@ -12,22 +12,20 @@ from typing import Any
 
 from textual import constants, events
 from textual._styles_cache import StylesCache
-from textual._xterm_parser import BRACKETED_PASTE_END, BRACKETED_PASTE_START, XTermParser
+from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.cache import LRUCache
 from textual.css.model import RuleSet
 from textual.css.stylesheet import Stylesheet
+from textual.keys import Keys
 
 Press = events.Key | events.MouseEvent
-_WANTED = (
-    events.Key,
+_CLICKS = (
     events.MouseDown,
     events.MouseUp,
     events.MouseScrollUp,
     events.MouseScrollDown,
 )
-PASTE_START = BRACKETED_PASTE_START
-PASTE_END = BRACKETED_PASTE_END
 
 
 def share_process() -> None:
@@ -82,38 +80,23 @@ class _UncachedParser(XTermParser):
     _parse_extended_key = XTermParser._parse_extended_key.__wrapped__  # type: ignore[assignment]
 
 
-class KeyParser:
-    """Turns characters into presses of keys and mouse buttons, whatever it is fed.
+_parser = _UncachedParser()
 
-    All else that a terminal can report is dropped, including a size: that comes from the channel,
-    where it is limited.
-    """
 
-    def __init__(self) -> None:
-        self._parser = _UncachedParser()
-        self._latest = ""
+def presses_of(sequence: str) -> list[Press]:
+    """What one character, or one whole sequence of a key or the mouse, stands for."""
+    if click := _parser.parse_mouse_code(sequence):
+        return [click] if isinstance(click, _CLICKS) else []
+    if len(sequence) == 2 and sequence[1] not in "bf\t\x7f":
+        # Alt and a key. The four left out have names of their own.
+        keys = _parser._sequence_to_key_events(sequence[1])
+        return [_with_alt(key) if key.is_printable else key for key in keys]
+    try:
+        return [key for key in _parser._sequence_to_key_events(sequence) if key.key != Keys.Ignore]
+    except ValueError:
+        # The number in a kitty key is no character's.
+        return []
 
-    def feed(self, text: str) -> list[Press]:
-        keys: list[Press] = []
-        for character in text:
-            try:
-                keys += [key for key in self._parser.feed(character) if isinstance(key, _WANTED)]
-            except Exception:
-                # A malformed sequence ends Textual's parser for good.
-                self._parser = _UncachedParser()
-            self._latest = (self._latest + character)[-len(PASTE_START) :]
-            if self._latest == PASTE_START:
-                # Textual would buffer all that follows, without limit.
-                self._parser = _UncachedParser()
-        return keys
 
-    @property
-    def is_mid_sequence(self) -> bool:
-        return self._parser._timeout_time is not None
-
-    def flush(self) -> list[Press]:
-        """Stop waiting for the rest of a sequence: a lone ESC was the escape key."""
-        if not self.is_mid_sequence:
-            return []
-        self._parser._timeout_time = float("-inf")
-        return [key for key in self._parser.tick() if isinstance(key, _WANTED)]
+def _with_alt(key: events.Key) -> events.Key:
+    return events.Key(f"alt+{'shift+' * key.key.isupper()}{key.key.lower()}", None)

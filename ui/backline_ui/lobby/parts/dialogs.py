@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, boxed
-from backline_ui.board.lines import Line, Run
+from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.menu import Row
 from backline_ui.lobby.parts.sheet import Sheet
 from backline_ui.lobby.parts.text import Part, lines, muted, wrapped
@@ -114,9 +114,8 @@ class Prompt(Dialog[T]):
         self._about = about
 
     def body(self, width: int, height: int) -> list[Line]:
-        typed = ln.words(self._typed.text, "white")
-        field = (*ln.tail(typed, ln.width(typed) + 3 - width), Run(" ", reverse=True))
-        hint = () if typed else muted(self._present)
+        field = self._typed.field(width - 2)
+        hint = () if self._typed.text else muted(self._present)
         return [ln.words("› ", "accent") + field + hint, *self.note(self._about, width)]
 
     def paste(self, text: str) -> None:

@@ -7,6 +7,7 @@ from textual import events
 from textual.screen import Screen
 
 from backline_ui.lobby.parts.menu import Menu
+from backline_ui.lobby.parts.typed import EDITING_KEYS, character_of
 from backline_ui.protocol import Refused
 from backline_ui.theme import THEMES, Appearance
 
@@ -80,11 +81,11 @@ class Sheet(Screen[T | None]):
         self.draw()
 
     async def on_key(self, event: events.Key) -> None:
-        if event.key.startswith("ctrl+") and event.key != "ctrl+u":
+        if event.key.startswith("ctrl+") and event.key not in EDITING_KEYS:
             return
         event.stop()
         event.prevent_default()
-        await self._take(event.key, event.character if event.is_printable else None)
+        await self._take(event.key, character_of(event))
 
     def on_paste(self, event: events.Paste) -> None:
         self.paste(event.text)
@@ -100,8 +101,8 @@ class Sheet(Screen[T | None]):
     async def on_mouse_scroll_up(self) -> None:
         await self._take("up")
 
-    async def _take(self, key: str, character: str | None = None) -> None:
+    async def _take(self, key: str, character: str = "") -> None:
         # A key that was already on its way may arrive after this sheet has been covered or ended.
         if self.is_active:
             self.refusal = ""
-            await self.attempt(self.press(key, character or ""))
+            await self.attempt(self.press(key, character))

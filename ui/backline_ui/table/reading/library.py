@@ -7,6 +7,7 @@ from textual import events
 
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block
+from backline_ui.lobby.parts.typed import character_of
 from backline_ui.protocol import Snapshot
 from backline_ui.table import feed
 from backline_ui.table.choosing import refusals
@@ -99,8 +100,8 @@ class Library:
         if self.draft is None:
             return
         if event.key == "escape":
-            self.draft.text = ""
-        self.draft.edit(event)
+            self.draft.clear()
+        self.draft.edit(event.key, character_of(event))
         self.follow_draft()
         if event.key in ("enter", "escape"):
             self.draft = None

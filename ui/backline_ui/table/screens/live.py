@@ -13,6 +13,7 @@ from backline_engine.shown import Move
 from backline_engine.sight import Sight
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
+from backline_ui.lobby.parts.typed import character_of
 from backline_ui.lobby.table_menu import TableMenu
 from backline_ui.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_ui.table.footer import Draft, Hint
@@ -115,7 +116,7 @@ class TableScreen(BoardScreen[TableHandle | None]):
         elif event.key == "escape" or (event.key == "enter" and not self._chat.text.strip()):
             self._chat = None
         elif event.key != "enter":
-            self._chat.edit(event)
+            self._chat.edit(event.key, character_of(event))
         elif await self._ask(self._table.say(self._chat.text)):
             self._chat = None
 
