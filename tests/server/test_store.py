@@ -1,12 +1,23 @@
 import asyncio
+import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from backline_server.store import Listing, Settings, Store, StoreError, database, schema
+from backline_server.store import (
+    Listing,
+    Settings,
+    Store,
+    StoreError,
+    copy_database,
+    database,
+    schema,
+)
 from backline_server.tables.talk import Said
 
 
@@ -128,3 +139,67 @@ def test_the_docs_list_every_stored_field(stored):
     (row,) = (line for line in page.splitlines() if f"| `{stored.__name__}` |" in line)
 
     assert [it.name for it in fields(stored) if f"`{it.name}`" not in row] == []
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def crashed(tmp_path):
+    """The folder of a server that was killed: one account is in the file, and one in its WAL."""
+    account(live := tmp_path / "live")
+    sql(live, f"INSERT INTO sources VALUES ('last', '{'x' * 20_000}')")
+    with closing(sqlite3.connect(live / "backline.db", isolation_level=None)) as db:
+        db.execute("INSERT INTO accounts (id, name, folded_name, created) VALUES (2, 'b', 'b', 0)")
+        return shutil.copytree(live, tmp_path / "crashed")
+
+
+@pytest.mark.parametrize("stop", ["crashed", "live"], ids=["with a WAL", "without"])
+@pytest.mark.parametrize("kept", [0, 1, 100, 600, 4096, 8192, -4096, -1])
+def test_a_database_cut_anywhere_is_refused_and_no_file_changes(crashed, stop, kept):
+    folder = crashed.with_name(stop)
+    path = folder / "backline.db"
+    path.write_bytes(path.read_bytes()[:kept])
+    before = files_in(folder)
+
+    with pytest.raises(StoreError, match="damaged"):
+        Store(folder)
+    with pytest.raises(StoreError):
+        copy_database(folder, copy := crashed.with_name("copy.db"))
+
+    assert files_in(folder) == before
+    assert not copy.exists()
+
+
+def test_a_wal_whose_database_is_missing_is_refused_and_kept(crashed):
+    (crashed / "backline.db").unlink()
+    before = files_in(crashed)
+
+    with pytest.raises(StoreError, match=r"is missing.*backline\.db-wal"):
+        Store(crashed)
+
+    assert files_in(crashed) == before
+
+
+@pytest.mark.parametrize("index", ["kept", "lost"])
+def test_a_crash_loses_nothing_even_of_pages_that_only_the_wal_holds(crashed, index):
+    with closing(sqlite3.connect(crashed / "backline.db", isolation_level=None)) as db:
+        db.execute("INSERT INTO sources VALUES ('new', ?)", ["y" * 50_000])
+        again = shutil.copytree(crashed, crashed.with_name("again"))
+    if index == "lost":
+        (again / "backline.db-shm").unlink()
+
+    assert account(again, new_id="other") == "first"
+    assert sql(again, "SELECT count(*) FROM accounts") == [(2,)]
+    assert sql(again, "SELECT length(body) FROM sources WHERE digest = 'new'") == [(50_000,)]
+
+
+def test_a_first_start_that_is_killed_while_making_the_file_is_no_obstacle(tmp_path):
+    dying = (
+        "import os, pathlib, sqlite3; from backline_server.store import Store;"
+        f"sqlite3.connect = lambda *_, **__: os._exit(9); Store(pathlib.Path({str(tmp_path)!r}))"
+    )
+    assert subprocess.run([sys.executable, "-c", dying], check=False).returncode == 9
+
+    assert account(tmp_path) == "first"

@@ -15,8 +15,7 @@ from backline_server.hosting.errors import HostingError
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import BANNED, origin_of
 from backline_server.ssh.session.columns import columns
-from backline_server.store import FILE_NAME as DATABASE
-from backline_server.store import StoreError
+from backline_server.store import StoreError, has_database
 from backline_ui.protocol import Refused
 
 log = logging.getLogger(__name__)
@@ -37,9 +36,10 @@ def ask(data: Path, *request: str) -> str:
 
 def require_database(data: Path) -> None:
     try:
-        (data / DATABASE).stat()
-    except (FileNotFoundError, NotADirectoryError):
-        raise HostingError(f"no server has kept data in {data}; name it with --data") from None
+        if not has_database(data):
+            raise HostingError(f"no server has kept data in {data}; name it with --data")
+    except StoreError as error:
+        raise HostingError(str(error)) from error
     except OSError as error:
         raise HostingError(f"cannot read {data}: {error.strerror}") from error
 

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from backline_server.store.accounts import Account, Accounts
-from backline_server.store.database import FILE_NAME, Conflict, Database, StoreError, copy_database
+from backline_server.store.database import (
+    FILE_NAME,
+    Conflict,
+    Database,
+    StoreError,
+    copy_database,
+    has_database,
+)
 from backline_server.store.tables import Listing, Saved, Settings, Setup, Tables
 
 __all__ = [
@@ -17,6 +24,7 @@ __all__ = [
     "Store",
     "StoreError",
     "copy_database",
+    "has_database",
 ]
 
 

@@ -4,14 +4,15 @@ import asyncio
 import json
 import logging
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from backline_server.store import schema
+from backline_server.store import schema, wal
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -21,6 +22,7 @@ FILE_NAME = "backline.db"
 LOCK_WAIT_SECONDS = 2.0
 # Checking reads every page. A larger file is checked once the server is up, by `finish_check`.
 CHECKED_AT_ONCE_BYTES = 32_000_000
+_SMALLEST_PAGE = 512
 
 
 class StoreError(Exception):
@@ -68,6 +70,21 @@ class Database:
             await lane.close()
         if self._damage:
             log.error("%s. No more moves will be taken.", _damaged(self._path, self._damage))
+
+
+def has_database(folder: Path) -> bool:
+    """Raises OSError, or StoreError if only the database's WAL is left."""
+    path = folder / FILE_NAME
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        if wal.size(path):
+            raise StoreError(
+                f"{path} is missing, but its latest changes are in {wal.path_of(path).name}; put"
+                " it back, or move that away too and then restore a backup or start afresh"
+            ) from None
+        return False
+    return True
 
 
 def copy_database(folder: Path, target: Path) -> None:
@@ -133,8 +150,8 @@ def _open(path: Path) -> sqlite3.Connection:
     try:
         # The journals hold every hidden hand.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not path.exists():
-            path.touch(mode=0o600)
+        if not has_database(folder):
+            _create(path.resolve())
         return _migrated(str(path), _version(path))
     except FileExistsError:
         raise StoreError(f"cannot keep data in {folder}: it is not a folder") from None
@@ -146,29 +163,66 @@ def _open(path: Path) -> sqlite3.Connection:
         raise _damaged(path, str(error)) from error
 
 
-def _read_only(path: Path) -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?mode=ro"
+def _create(path: Path) -> None:
+    """The file appears whole or not at all, so an empty one is never a start that crashed."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backline-") as scratch:
+        draft = Path(scratch, FILE_NAME)
+        draft.touch(mode=0o600)
+        _migrated(str(draft), 0).close()
+        try:
+            # Unlike a rename, this cannot replace a file that another process has just made.
+            path.hardlink_to(draft)
+        except OSError:
+            if not path.exists():
+                draft.rename(path)
+
+
+def _read_only(path: Path, parameter: str = "") -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode=ro&{parameter}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
 
 
 def _version(path: Path) -> int:
-    """The file's schema version. It is opened read-only, so a refused file stays as it was."""
+    """The file's schema version. A refused file stays as it was, and so do those beside it."""
+    # SQLite would take such a file for a new database, and delete its WAL.
+    if (size := path.stat().st_size) < _SMALLEST_PAGE:
+        raise _damaged(path, "it is cut short" if size else "it is empty")
+    # Even a reader makes a WAL and rewrites its index, unless it is told not to.
+    careful = "readonly_shm=1" if wal.path_of(path).exists() else "immutable=1"
+    with suppress(sqlite3.OperationalError), closing(_read_only(path, careful)) as db:
+        return _checked_version(db, path)
+    # The index is missing, or needs a writer's help.
     with closing(_read_only(path)) as db:
-        if not column(db, "SELECT count(*) FROM sqlite_master")[0]:
-            return 0
-        if column(db, "PRAGMA application_id") != [schema.APPLICATION_ID]:
-            raise StoreError(f"{path} is another program's database; choose another data folder")
-        version: int = column(db, "PRAGMA user_version")[0]
-        if version > len(schema.MIGRATIONS):
-            raise StoreError(
-                f"{path} was written by a newer Backline (schema {version}, and this one reads up"
-                f" to {len(schema.MIGRATIONS)}); upgrade Backline"
-            )
-        whole = path.stat().st_size <= CHECKED_AT_ONCE_BYTES or version < len(schema.MIGRATIONS)
-        for table in ["1"] if whole else ["running", "sources"]:
-            if damage := _damage_in(db, table):
-                raise _damaged(path, damage)
-        return version
+        return _checked_version(db, path)
+
+
+def _checked_version(db: sqlite3.Connection, path: Path) -> int:
+    if not column(db, "SELECT count(*) FROM sqlite_master")[0]:
+        return 0
+    if column(db, "PRAGMA application_id") != [schema.APPLICATION_ID]:
+        raise StoreError(f"{path} is another program's database; choose another data folder")
+    version: int = column(db, "PRAGMA user_version")[0]
+    if version > len(schema.MIGRATIONS):
+        raise StoreError(
+            f"{path} was written by a newer Backline (schema {version}, and this one reads up"
+            f" to {len(schema.MIGRATIONS)}); upgrade Backline"
+        )
+    if _is_cut_short(db, path):
+        raise _damaged(path, "it is cut short")
+    whole = path.stat().st_size <= CHECKED_AT_ONCE_BYTES or version < len(schema.MIGRATIONS)
+    for table in ["1"] if whole else ["running", "sources"]:
+        if damage := _damage_in(db, table):
+            raise _damaged(path, damage)
+    return version
+
+
+def _is_cut_short(db: sqlite3.Connection, path: Path) -> bool:
+    """SQLite reads missing bytes as zeros, which its own check can take for data."""
+    # In this order, as a running server moves pages from the WAL into the file.
+    count, page_size = column(db, "PRAGMA page_count")[0], column(db, "PRAGMA page_size")[0]
+    in_wal = wal.pages(path, page_size)
+    in_file = path.stat().st_size // page_size
+    return any(page not in in_wal for page in range(in_file + 1, count + 1))
 
 
 def _damage_in(db: sqlite3.Connection, table: str = "1") -> str:
@@ -183,7 +237,8 @@ def _damage_in(db: sqlite3.Connection, table: str = "1") -> str:
 
 
 def _damaged(path: Path, cause: str) -> StoreError:
-    return StoreError(f"{path} is damaged ({cause}); restore a backup or move it away")
+    beside = f", with {wal.path_of(path).name}" if wal.size(path) else ""
+    return StoreError(f"{path} is damaged ({cause}); restore a backup or move it away{beside}")
 
 
 def _migrated(name: str, version: int) -> sqlite3.Connection:
