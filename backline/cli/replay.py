@@ -1,6 +1,5 @@
 """`backline replay`: steps through a saved record in this terminal."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,8 +8,7 @@ import typer
 
 from backline.cli.common import fail
 from backline_engine.errors import RuleError
-
-_MOST_BYTES = 20_000_000
+from backline_engine.records import read_json
 
 
 def replay(
@@ -25,14 +23,9 @@ def replay(
 
     try:
         with file.open("rb") as saved:
-            data = saved.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
-            fail(f"{file}: a record holds at most {_MOST_BYTES:,} bytes")
-        game = Replay(json.loads(data))
+            game = Replay(read_json(saved))
     except OSError as error:
         fail(f"{file}: {error.strerror}")
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-        fail(f"{file}: this is not a record; a record is a JSON file")
     except (ValueError, RuleError) as error:
         fail(f"{file}: {error}")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

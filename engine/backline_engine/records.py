@@ -1,18 +1,22 @@
 """Turns a record back into a game."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import json
+from collections.abc import Sequence
+from typing import Any, BinaryIO
 
 from backline_engine.errors import BadRecord
 from backline_engine.game import Game, load_game
-from backline_engine.playback import Playback
-from backline_engine.scenarios.openings import begin
 from backline_engine.state import RECORD_FORMAT, State, Step
+from backline_rules import limits
 from backline_rules.diagnostics import ContentError
 from backline_rules.sources import Source
 from backline_rules.text import CONTROL_CHARACTERS
 
+MOST_BYTES = 20_000_000
+MOST_MOVES = 1_000_000
+"""Far above a table's limit, as programs and the lab may play for longer."""
 _MOST_SOURCES = 50
+_TOO_LARGE = f"a number in a record is at most {limits.NUMBER:,}"
 
 
 def replay(record: Any) -> State:
@@ -20,23 +24,29 @@ def replay(record: Any) -> State:
 
     Raises BadRecord, a ValueError, if it is not a record that this release can play.
     """
-    game, players, options, steps = _read(record)
+    game, players, options, steps = unpack(record)
     return game.resume(players, options, steps)
 
 
-def positions(record: Any) -> Iterator[tuple[State, str | None]]:
-    """A logged state before each move, with that move; last, the final state with None."""
-    game, players, options, steps = _read(record)
-    playback = Playback(steps)
-    state = game.before_set_up(players, options, playback, logged=True)
-    begin(state)
-    for move in playback.moves(state):
-        yield state.clone(), move
-    yield state, None
+def read_json(file: BinaryIO) -> Any:
+    """What a record's file holds. Raises BadRecord."""
+    if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+        raise BadRecord(f"a record holds at most {MOST_BYTES:,} bytes")
+    try:
+        return json.loads(data)
+    except (json.JSONDecodeError, UnicodeDecodeError):
+        raise BadRecord("this is not a record; a record is a JSON file") from None
+    except RecursionError:
+        raise BadRecord("this is nested too deeply for a record") from None
+    except ValueError:
+        raise BadRecord(_TOO_LARGE) from None
 
 
-def _read(record: Any) -> tuple[Game, int, dict[str, Any], list[Step]]:
+def unpack(record: Any) -> tuple[Game, int, dict[str, Any], list[Step]]:
+    """Its game, players, options and steps. Raises BadRecord."""
     match record:
+        case {"format": int(version)} if _is_huge(version):
+            raise BadRecord(_TOO_LARGE)
         case {"format": int(version)} if version > RECORD_FORMAT:
             raise BadRecord(f"this record is in format {version}, which needs a newer Backline")
         case {
@@ -46,6 +56,12 @@ def _read(record: Any) -> tuple[Game, int, dict[str, Any], list[Step]]:
             "sources": [_, *_] as sources,
             "steps": list(steps),
         }:
+            if len(steps) > MOST_MOVES and sum(type(it) is str for it in steps) > MOST_MOVES:
+                raise BadRecord(f"a record holds at most {MOST_MOVES:,} moves")
+            if any(map(_is_huge, (players, *options.values()))):
+                raise BadRecord(_TOO_LARGE)
+            if not all(isinstance(k, str) and isinstance(v, int) for k, v in options.items()):
+                raise BadRecord("each of a record's options is a whole number, true or false")
             game = _game_of(sources)
             try:
                 return game, players, game.manifest.settle(players, options), steps
@@ -66,6 +82,11 @@ def _game_of(data: Sequence[Any]) -> Game:
         return load_game(sources)
     except ContentError as error:
         raise BadRecord(f"the record's game does not load: {error.summary}") from error
+
+
+def _is_huge(value: object) -> bool:
+    """Content can hold no such number, and Python will not print the largest."""
+    return isinstance(value, int) and value.bit_length() >= 64
 
 
 def _printable(error: Exception) -> str:

@@ -4,7 +4,6 @@ import pytest
 
 import backline
 from backline import BadRecord
-from backline_engine.records import positions
 from tests.support.sketches import SHUFFLED, log, played, turn
 
 BODY = """
@@ -59,12 +58,6 @@ def test_a_record_carries_its_rules(tmp_path):
     assert backline.replay(record).view(0) == state.view(0)
 
 
-def test_positions_step_through_a_game(state):
-    seen = [(it.to_act, move) for it, move in positions(state.record())]
-
-    assert seen == [(0, "2"), (1, "rest"), (None, None)]
-
-
 def with_step(at, step):
     return lambda it: it | {"steps": [*it["steps"][:at], step, *it["steps"][at + 1 :]]}
 
@@ -86,6 +79,11 @@ SPOILT = {
     "too many players": (lambda it: it | {"players": 10**9}, "is for 2 or 3 players"),
     "true for players": (lambda it: it | {"players": True}, "is for 2 or 3 players"),
     "an unknown option": (lambda it: it | {"options": {"\x1b[2J": 1}}, "has no option"),
+    "a huge format": (lambda it: it | {"format": 10**9000}, "at most 1,000,000,000"),
+    "a huge number of players": (lambda it: it | {"players": -(10**9000)}, "at most 1,000,"),
+    "a huge option": (lambda it: it | {"options": {"x": 10**9000}}, "at most 1,000,000,000"),
+    "a list for an option": (lambda it: it | {"options": {"x": [10**9000]}}, "a whole number"),
+    "too many moves": (lambda it: it | {"steps": ["2"] * 1_000_001}, "at most 1,000,000 moves"),
     "no sources": (lambda it: it | {"sources": []}, "this is not a record"),
     "a path for a source": (lambda it: it | {"sources": ["/etc"]}, "a name and the text"),
     "many sources": (lambda it: it | {"sources": it["sources"] * 99}, "at most 50 sources"),

@@ -71,14 +71,16 @@ async def test_an_unfinished_record_ends_on_its_problem_whatever_its_labels():
     [
         (None, "No such file"),
         (b"\xff\xfe\x00", "a record is a JSON file"),
-        (b"[" * 100_000, "a record is a JSON file"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b'{"format": %s}' % (b"9" * 9000), "a number in a record is at most 1,000,000,000"),
+        (b" " * 20_000_001, "at most 20,000,000 bytes"),
         (b"[1]", "this is not a record"),
         ({"steps": ["fly"]}, "step 1 of the record does not fit"),
         ({"players": 9}, "2 or 3 players"),
         ({"sources": [{"name": "x", "files": {}}]}, "game does not load"),
         ({}, "needs a terminal"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_the_command_gives_a_one_line_cause(tmp_path, content, cause):
     file = tmp_path / "my game.json"

@@ -1,5 +1,6 @@
 """Steps through a game's record."""
 
+import asyncio
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import partial
@@ -8,8 +9,8 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from backline_engine.records import positions
 from backline_engine.shown import Decision, Move
+from backline_engine.timeline import Timeline
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block, boxed
 from backline_ui.board.lines import Line
@@ -24,25 +25,22 @@ from backline_ui.theme import seat_ink, textual_theme
 
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
+_LONGEST_PROBLEM = 2_000
 
 
-class Replay:
-    """A record, ready to step through. Raises ValueError, RuleError or ContentError."""
+class Replay(Timeline):
+    """A record, with what its table added. Raises BadRecord or RuleError."""
 
     def __init__(self, record: Any) -> None:
-        played = list(positions(record))
-        self.states = [state for state, _ in played]
-        """The position before each move, and then the last one."""
-        self.moves = [move for _, move in played if move is not None]
-        turns = [state.turn for state in self.states]
-        self.turn_starts = [at for at, turn in enumerate(turns) if not at or turn != turns[at - 1]]
-        state = self.states[-1]
+        super().__init__(record)
+        state = self.after(len(self.moves))
         self.resigned = _seats(record.get("resigned"), state.players)
         is_finished = state.over or bool(self.resigned)
         self.review = state.review(unfinished=True) if is_finished else None
         self.standings = tuple(state.standings(self.resigned)) if is_finished else ()
         self.labels = _labels(record.get("labels"), default_labels(state))
-        self.problem = problem if isinstance(problem := record.get("problem"), str) else ""
+        problem = record.get("problem")
+        self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
         """Why the game went no further, in the record of one that broke."""
 
 
@@ -58,7 +56,7 @@ class ReplayScreen(BoardScreen[None]):
         self._replay = replay
         self._preferences = preferences or Preferences()
         self._seat = seat
-        self._at = 0
+        self._at, self._state = 0, replay.after(0)
         super().__init__(self._current(), paced)
 
     def caption(self) -> Line:
@@ -77,11 +75,11 @@ class ReplayScreen(BoardScreen[None]):
             self._seat = seats[(seats.index(self._seat) + 1) % len(seats)]
             self.show(self._current(), with_moments=False)
         elif key in _BY_MOVE:
-            self._go_to(self._at + _BY_MOVE[key])
+            await self._go_to(self._at + _BY_MOVE[key])
         elif key in _BY_TURN:
-            self._go_to(self._start_of_turn(_BY_TURN[key]))
+            await self._go_to(self._start_of_turn(_BY_TURN[key]))
         elif key in ("home", "g", "end", "G"):
-            self._go_to(0 if key in ("home", "g") else len(self._replay.moves))
+            await self._go_to(0 if key in ("home", "g") else len(self._replay.moves))
         else:
             return False
         return True
@@ -110,8 +108,7 @@ class ReplayScreen(BoardScreen[None]):
         return boxed(area, wrapped(lines, area), title, corner, ink="accent")
 
     def _current(self) -> Snapshot:
-        replay = self._replay
-        state = replay.states[self._at]
+        replay, state = self._replay, self._state
         self._next: tuple[Decision, Move] | None = None
         if self._at < len(replay.moves) and (decision := state.decision()):
             (move,) = (it for it in decision.moves if it.id == replay.moves[self._at])
@@ -131,10 +128,12 @@ class ReplayScreen(BoardScreen[None]):
             review=replay.review,
         )
 
-    def _go_to(self, at: int) -> None:
-        before, self._at = self._at, max(0, min(at, len(self._replay.moves)))
-        if self._at != before:
-            self.show(self._current(), with_moments=self._at == before + 1)
+    async def _go_to(self, at: int) -> None:
+        before, at = self._at, max(0, min(at, len(self._replay.moves)))
+        if at != before:
+            # Playing on from the nearest checkpoint could hold up every other table.
+            self._at, self._state = at, await asyncio.to_thread(self._replay.after, at)
+            self.show(self._current(), with_moments=at == before + 1)
 
     def _start_of_turn(self, turns: int) -> int:
         starts = [*self._replay.turn_starts, len(self._replay.moves)]
