@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from backline_engine.game import Game
+from backline_engine.lab.batches import in_usable_folder
 from backline_engine.lab.entrants import BotError, enter
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.variations import parse_options
@@ -15,6 +16,17 @@ from backline_engine.lab.variations import parse_options
 DEFAULT_GAMES = 200
 DEFAULT_BOTS = "easy"
 DEFAULT_RECORDS = Path("failed-games")
+
+
+def _anchored(folder: Path) -> Path | None:
+    """The lab leaves a current folder that it cannot use, and this must not move with it."""
+    if in_usable_folder():
+        return folder
+    try:
+        return folder.absolute()
+    except FileNotFoundError:
+        return None
+
 
 Players = Annotated[
     int | None,
@@ -49,7 +61,10 @@ Scheduler = Annotated[
 MaxMoves = Annotated[
     int, typer.Option(min=1, metavar="N", help="A game still going after this many has failed.")
 ]
-Records = Annotated[Path, typer.Option(metavar="DIR", help="Where failed games are saved.")]
+Records = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where failed games are saved.", callback=_anchored),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print the report as CSV, a figure a row.")]
 

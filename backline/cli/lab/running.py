@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Protocol, Self, TypeVar
 
@@ -11,7 +12,8 @@ from rich import progress
 from rich.console import Console, RenderableType
 
 from backline.cli.lab.spreadsheet import as_csv
-from backline_engine.lab.batches import WorkersError, batches, core_count, on_cluster, on_cores
+from backline_engine.lab.batches import WorkersError, batches, core_count, on_cores
+from backline_engine.lab.cluster import on_cluster
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.statistics import Json
 from backline_engine.lab.tally import Failures
@@ -53,8 +55,9 @@ def play_all(
         refresh_per_second=4,
     )
     cores = min(jobs or core_count(), games)
+    tell = partial(errors.print, markup=False, emoji=False, highlight=False, soft_wrap=True)
     try:
-        with on_cores(cores) if scheduler is None else on_cluster(scheduler) as workers, bar:
+        with on_cores(cores) if scheduler is None else on_cluster(scheduler, tell) as workers, bar:
             task = bar.add_task("", total=games)
             for count, result in batches(play, games, workers):
                 # Into the batch, so that Ctrl-C cannot leave the total half changed.
@@ -71,7 +74,11 @@ def play_all(
     return total, Ending()
 
 
-def save_records(playtest: Playtest, failures: Failures, folder: Path) -> list[Json]:
+def save_records(playtest: Playtest, failures: Failures, folder: Path | None) -> list[Json]:
+    if folder is None:
+        if failures.kept:
+            typer.echo("failed games cannot be saved: the current folder is deleted", err=True)
+        return []
     saved = []
     try:
         for failed in failures.kept:

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
 _BATCH_SECONDS = 0.4
 """Long enough to dwarf the cost of sending a batch, and short enough for a lively progress bar."""
 _LARGEST_BATCH = 2_000
-_CONNECT_SECONDS = 10
-_WORKER_SECONDS = 60
+_LOOK_SECONDS = 1
+"""Between looks at whether the workers are still there."""
 
 
 class WorkersError(Exception):
@@ -27,7 +28,7 @@ class WorkersError(Exception):
 class Workers(NamedTuple):
     executor: Executor
     capacity: Callable[[], int]
-    """How many batches can be played at once just now."""
+    """How many batches can be played at once just now. Raises WorkersError if none ever will."""
 
 
 def batches(
@@ -49,7 +50,7 @@ def batches(
                 done = Future[tuple[T, float]]()
                 running[done] = numbers
                 done.set_result(_timed(play, numbers))
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        for future in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
             played, (result, seconds) = len(running.pop(future)), future.result()
             fitting = int(played * _BATCH_SECONDS / max(seconds, 1e-4))
             size = max(1, min(fitting, 8 * played, _LARGEST_BATCH))
@@ -68,11 +69,25 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
+def in_usable_folder() -> bool:
+    try:
+        return os.access(Path.cwd(), os.X_OK)
+    except OSError:
+        return False
+
+
+def leave_unusable_folder() -> None:
+    """A spawned process starts by entering the current folder, which may be shut or deleted."""
+    if not in_usable_folder():
+        os.chdir("/")
+
+
 @contextmanager
 def on_cores(jobs: int) -> Iterator[Workers | None]:
     if jobs == 1:
         yield None
         return
+    leave_unusable_folder()
     earlier = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
@@ -100,30 +115,3 @@ def _end_with_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def on_cluster(address: str) -> Iterator[Workers]:
-    """Dask plays a lost worker's batches again elsewhere, and they come out the same."""
-    try:
-        import distributed
-    except ImportError:
-        raise WorkersError("a cluster needs Dask: pip install 'backline[cluster]'") from None
-    dask: Any = distributed
-    try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WorkersError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except TimeoutError:
-            raise WorkersError(f"the scheduler at {address} has no workers") from None
-        try:
-            executor = client.get_executor(pure=False)
-            yield Workers(executor, lambda: max(1, sum(client.nthreads().values())))
-        except Exception as error:
-            raise WorkersError(
-                f"the cluster at {address} failed: {error!r}; its scheduler and workers"
-                " need the same release of Backline as this"
-            ) from error

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -403,7 +403,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_report():
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("backline_engine.lab.batches._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("backline_engine.lab.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
@@ -412,3 +412,49 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
     assert result.exit_code == 1
     assert f"no Dask scheduler answers at {address}" in result.stderr
+
+
+@contextmanager
+def playing_on_a_cluster():
+    """The scheduler, its only worker and the lab, once some games have been played."""
+    pytest.importorskip("distributed")
+    quiet = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    impatient = (
+        "import backline.cli, backline_engine.lab.cluster as c;"
+        "c._WORKER_SECONDS = 1; backline.cli.main()"
+    )
+    with ExitStack() as stack:
+
+        def start(*arguments, **pipes):
+            process = stack.enter_context(subprocess.Popen([sys.executable, *arguments], **pipes))
+            stack.callback(process.kill)
+            return process
+
+        found = "--scheduler-file=scheduler.json"
+        scheduler = start("-m", "distributed.cli.dask_scheduler", "--port=0", found, *quiet)
+        worker = start(
+            *("-m", "distributed.cli.dask_worker", found, "--nthreads=1", "--no-nanny", *quiet),
+            stderr=subprocess.PIPE,
+        )
+        next(line for line in worker.stderr if b"Registered to" in line)
+        address = json.loads(Path("scheduler.json").read_text())["address"]
+        command = f"simulate market --games 100000 --bots {own_bot('lost', COUNTING)},easy --json"
+        lab = start(
+            *("-c", impatient, *command.split(), "--scheduler", address),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        wait_until(lambda: sum(moves_by_process().values()) > 12)
+        yield scheduler, worker, lab
+
+
+@pytest.mark.parametrize(("lost", "cause"), [(0, "has stopped answering"), (1, "has no workers")])
+def test_losing_the_scheduler_or_the_last_worker_reports_the_games_so_far(lost, cause):
+    with playing_on_a_cluster() as processes:
+        processes[lost].kill()
+        out, errors = processes[2].communicate(timeout=DEADLINE)
+
+    assert processes[2].returncode == 1
+    assert json.loads(out)["games"] > 0
+    assert errors.endswith(f"{cause}\n") and errors.count("\n") == 1 + lost
