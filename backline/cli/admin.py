@@ -72,7 +72,9 @@ def key(
 
     try:
         fingerprint = fingerprint_in(public_key.strip())
-    except ValueError:
+    except ValueError as error:
+        if " AAAA" in public_key:
+            fail(f"backline admin: KEY: {error}")
         fingerprint = _fingerprint_in_file(public_key)
     _ask(data, "key", name, fingerprint)
 
@@ -84,15 +86,15 @@ def backup(
 ) -> None:
     """Copy the tables, the accounts, the host key and the settings."""
     from backline_server.hosting.backup import back_up
-    from backline_server.hosting.settings import expanded
+    from backline_server.hosting.settings import absolute
 
     with _one_line_errors():
-        back_up(data_folder(data), expanded(folder).resolve())
+        back_up(data_folder(data), absolute(folder).resolve())
     typer.echo(f"Backed up to {folder}. It holds the host key and hidden cards: keep it private.")
 
 
 def _fingerprint_in_file(name: str) -> str:
-    from backline_server.hosting.access import fingerprint_in
+    from backline_server.hosting.access import NOT_UTF_8, fingerprint_in
     from backline_server.hosting.settings import expanded
 
     try:
@@ -100,6 +102,9 @@ def _fingerprint_in_file(name: str) -> str:
             text = file.read(LONGEST_KEY_FILE).strip()
     except OSError as error:
         fail(f"backline admin: KEY is not a public key, nor a file to read: {error.strerror}")
+    if "\0" in text:
+        fail(f"backline admin: {name}: {NOT_UTF_8}")
+    text = "\n".join(it for it in map(str.strip, text.split("\n")) if it and it[0] != "#")
     if "PRIVATE KEY" in text:
         fail(f"backline admin: {name} is a private key; give the .pub file that goes with it")
     if "\n" in text and not text.startswith("----"):

@@ -37,7 +37,10 @@ def fail(cause: str) -> NoReturn:
 
 def current_folder() -> list[str]:
     """What a command that is given no path works on, if it is run inside a game or mod."""
-    here = Path.cwd()
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        fail("The current folder has been deleted. Change to another, or name a game or mod.")
     return ["."] if any(map(is_game_or_mod, (here, *here.parents))) else []
 
 

@@ -8,6 +8,7 @@ import typer
 
 from backline.cli.common import fail
 from backline.library import CONTENT, shipped_mods
+from backline_rules.toml_file import parse_toml
 from backline_server.pace import DEFAULT_PACE
 
 DataOption = Annotated[
@@ -77,7 +78,7 @@ def serve(
     """Host games for players who connect with ssh."""
     from backline_server.hosting.errors import HostingError
     from backline_server.hosting.process import host_until_stopped
-    from backline_server.hosting.settings import expanded, read_settings
+    from backline_server.hosting.settings import read_settings
 
     flags = {
         "host": host,
@@ -91,11 +92,11 @@ def serve(
         "limits": dict(map(_limit, limit or ())),
     }
     given = {name: value for name, value in flags.items() if value is not None}
-    folder = data_folder(data)
     try:
-        from_file = read_settings(folder, settings and expanded(settings))
+        folder = data_folder(data)
+        from_file = read_settings(folder, settings)
         try:
-            chosen = from_file.with_values(given, Path.cwd())
+            chosen = from_file.with_values(given, Path())
         except ValueError as error:
             raise typer.BadParameter(str(error)) from error
         host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()])
@@ -106,14 +107,16 @@ def serve(
 def data_folder(given: Path | None) -> Path:
     from platformdirs import user_data_path
 
-    from backline_server.hosting.settings import expanded
+    from backline_server.hosting.settings import absolute
 
-    return expanded(given).absolute() if given else user_data_path("backline")
+    return absolute(given or user_data_path("backline"))
 
 
 def _limit(text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
     try:
-        return name.strip().replace("-", "_"), tomli.loads(f"value = {value}")["value"]
+        return name.strip().replace("-", "_"), parse_toml(f"value = {value}")["value"]
     except tomli.TOMLDecodeError:
         raise typer.BadParameter(f"{text!r} is not in the form NAME=NUMBER") from None
+    except ValueError as error:
+        raise typer.BadParameter(f"{name}: {error}") from None

@@ -34,17 +34,28 @@ class _Written(NamedTuple):
     value: tuple[int, int]
 
 
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises TOMLDecodeError, or a plain ValueError for a value too large to use or to show."""
+    try:
+        data = tomli.loads(text)
+        if _is_modest(data, limits.NESTING):
+            return data
+    except tomli.TOMLDecodeError:
+        raise
+    except (RecursionError, ValueError):
+        pass
+    raise ValueError(about_size(File("", "", text)).message)
+
+
 class TomlFile:
     def __init__(self, file: File) -> None:
         self.file = file
         try:
-            self.data: dict[str, Any] = tomli.loads(file.text)
+            self.data = parse_toml(file.text)
         except tomli.TOMLDecodeError as error:
             raise about_syntax(error, file) from None
-        except (RecursionError, ValueError):
+        except ValueError:
             raise about_size(file) from None
-        if not _is_modest(self.data, limits.NESTING):
-            raise about_size(file)
 
     def place(self, *keys: Key) -> Place:
         """Where the last of `keys` is written."""

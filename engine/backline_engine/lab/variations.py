@@ -14,6 +14,7 @@ from backline_rules import limits
 from backline_rules.diagnostics import ContentError, suggest
 from backline_rules.manifest import MOD_FILE
 from backline_rules.sources import Source
+from backline_rules.toml_file import parse_toml
 
 _SWEEP = re.compile(r"\s*(\w+)\.(\w+)(?:\.(\w+))?\s*=(.*\S.*)", re.DOTALL)
 _MOST_VALUES = 20
@@ -90,7 +91,7 @@ def _split(written: str) -> list[str]:
 
 def _is_toml(value: str) -> bool:
     try:
-        return len(tomli.loads(f"value = {value}")) == 1
+        return len(parse_toml(f"value = {value}")) == 1
     except tomli.TOMLDecodeError:
         return False
 

@@ -17,16 +17,28 @@ T = TypeVar("T")
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 BANNED_FILE = "banned_addresses"
-_FINGERPRINT = re.compile(r"(?:\d+\s+)?(SHA256:[A-Za-z0-9+/]{43})(?!\S)")
+_FINGERPRINT = re.compile(r"(?:\d+\s+)?(SHA256:[A-Za-z0-9+/]{43})(?![^\s#])")
+_QUOTED = r'"(?:\\.|[^"\\])*+"'
+# As in authorized_keys: any options, the kind of key, the key itself, and then any comment.
+_KEY = re.compile(rf'(?:((?:{_QUOTED}|[^\s"#])++)\s+)??([\w@.-]+)\s+(AAAA[A-Za-z0-9+/=]+)')
+# The other options limit shells and forwarding, which nobody gets here.
+_CONDITION = re.compile(r"\b(from|expiry-time|cert-authority|principals|verify-required)\b", re.I)
+NOT_UTF_8 = "this is not UTF-8 text, and looks like UTF-16; save it as UTF-8"
 
 
 def fingerprint_in(line: str) -> str:
     """Of a public key as in a `.pub` file, or as `ssh-keygen -l` prints it. Raises ValueError."""
     if found := _FINGERPRINT.match(line):
         return found[1]
+    if found := _KEY.match(line):
+        if condition := _CONDITION.search(re.sub(_QUOTED, "", found[1] or "")):
+            raise ValueError(f"Backline cannot enforce the key's option {condition[1]}; remove it")
+        line = f"{found[2]} {found[3]}"
     try:
-        return asyncssh.import_public_key(line).get_fingerprint()
+        return asyncssh.import_public_key(line.encode(errors="replace")).get_fingerprint()
     except ValueError:
+        if line.startswith("---- BEGIN SSH2 PUBLIC KEY"):
+            raise ValueError("put this key on one line, with ssh-keygen -i -f FILE") from None
         # The line is not repeated: it may be part of a private key.
         raise ValueError(
             "this is neither a public key, as in a .pub file, nor a SHA256: fingerprint"
@@ -35,10 +47,13 @@ def fingerprint_in(line: str) -> str:
 
 def network_in(line: str) -> Network:
     """Raises ValueError."""
+    address = line.partition("#")[0].strip()
     try:
-        return ipaddress.ip_network(line, strict=False)
+        return ipaddress.ip_network(address, strict=False)
     except ValueError:
-        raise ValueError(f'"{line}" is not an address, or a range such as 192.0.2.0/24') from None
+        raise ValueError(
+            f'"{address:.80}" is not an address, or a range such as 192.0.2.0/24'
+        ) from None
 
 
 class AccessLists:
@@ -96,7 +111,8 @@ class _ListFile(Generic[T]):
         lines = [line for line, entry in self._read(log.error) if entry is None or entry != drop]
         draft = self._path.with_suffix(".new")
         try:
-            draft.write_text("".join(f"{line}\n" for line in lines + [add] * bool(add)), "utf-8")
+            text = "".join(f"{line}\n" for line in lines + [add] * bool(add))
+            draft.write_text(text, "utf-8", errors="surrogateescape")
             draft.replace(self._path)
         except OSError as error:
             raise HostingError(f"cannot write {self._path}: {error.strerror}") from error
@@ -110,16 +126,22 @@ class _ListFile(Generic[T]):
 
     def _read(self, complain: Callable[[str], None]) -> list[tuple[str, T | None]]:
         try:
-            text = self._path.read_text("utf-8-sig", errors="replace")
+            # A comment may be in any encoding.
+            with self._path.open(encoding="utf-8", errors="surrogateescape") as file:
+                written = [line.removesuffix("\n") for line in file]
         except OSError as error:
             if self._may_be_missing and isinstance(error, FileNotFoundError):
                 return []
             raise HostingError(f"cannot read {self._path}: {error.strerror}") from error
         lines: list[tuple[str, T | None]] = []
-        for number, line in enumerate(text.splitlines(), 1):
-            words = line.partition("#")[0].strip()
+        for number, line in enumerate(written, 1):
+            # Files that were joined into one have a byte order mark each.
+            words = line.removeprefix("\ufeff").strip()
             try:
-                lines.append((line, self._parse(words) if words else None))
+                if "\0" in words:
+                    raise ValueError(NOT_UTF_8)
+                is_entry = words and not words.startswith("#")
+                lines.append((line, self._parse(words) if is_entry else None))
             except ValueError as error:
                 complain(f"{self._path}:{number}: {error}")
                 lines.append((line, None))

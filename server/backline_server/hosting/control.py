@@ -6,7 +6,7 @@ import json
 import os
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, chdir, closing, contextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 
 from backline_server.hosting.errors import HostingError
@@ -61,12 +61,11 @@ async def answering(data: Path, answer: Answerer) -> AsyncIterator[None]:
     with socket.socket(socket.AF_UNIX) as listener:
         try:
             path.unlink(missing_ok=True)
-            # A socket's address has room for only about a hundred bytes.
-            with chdir(data):
-                listener.bind(SOCKET_NAME)
+            with _socket_address(data) as address:
+                listener.bind(address)
             path.chmod(0o600)
         except OSError as error:
-            raise HostingError(f"cannot keep data in {data}: {error.strerror}") from error
+            raise HostingError(f"cannot keep data in {data}: {error.strerror or error}") from error
         server = await asyncio.start_unix_server(serve, sock=listener)
         try:
             yield
@@ -79,8 +78,8 @@ def ask_server(data: Path, request: Sequence[str]) -> str:
     try:
         with socket.socket(socket.AF_UNIX) as line:
             line.settimeout(PATIENCE_SECONDS)
-            with chdir(data):
-                line.connect(SOCKET_NAME)
+            with _socket_address(data) as address:
+                line.connect(address)
             line.sendall(json.dumps(request).encode() + b"\n")
             reply = json.loads(b"".join(iter(lambda: line.recv(1 << 16), b"")))
     except (OSError, ValueError) as error:
@@ -89,3 +88,14 @@ def ask_server(data: Path, request: Sequence[str]) -> str:
     if "error" in reply:
         raise HostingError(reply["error"])
     return str(reply["answer"])
+
+
+@contextmanager
+def _socket_address(data: Path) -> Iterator[str]:
+    """An address holds about a hundred bytes, and Linux gives an open folder a short name."""
+    descriptor = os.open(data, os.O_RDONLY)
+    try:
+        short = Path(f"/proc/self/fd/{descriptor}")
+        yield str((short if short.is_dir() else data) / SOCKET_NAME)
+    finally:
+        os.close(descriptor)

@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import logging
+import os
 import resource
 import signal
 import socket
@@ -36,7 +37,7 @@ SPARE_FILES = 256
 def host_until_stopped(settings: Settings, data: Path, shipped: Sequence[Path]) -> None:
     """Serve the games and mods in `shipped`, and the host's own, until a signal asks it to stop.
 
-    Raises `HostingError` if it cannot begin.
+    Every path must be absolute. Raises `HostingError` if it cannot begin.
     """
     _allow_open_files(settings.ssh_limits.connections + SPARE_FILES)
     # The port comes first, so that a second server started by mistake never touches the data.
@@ -73,6 +74,8 @@ async def _host(
         keep_pauses_short()
         server = SshServer(partial(run_session, hall), host_key, settings.ssh_limits, access)
         async with control.answering(data, Desk(hall, access, server.admitted).answer):
+            # A bot's process starts by entering the current folder, which may be shut or deleted.
+            os.chdir("/")
             await hall.start()
             await server.start(listener)
             watching = asyncio.create_task(_follow_content(catalogue, hall))

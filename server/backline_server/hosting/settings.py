@@ -10,6 +10,8 @@ from typing import Any, get_type_hints
 import tomli
 
 from backline_rules.diagnostics import listed, suggest
+from backline_rules.toml_file import parse_toml
+from backline_server.hosting.access import NOT_UTF_8
 from backline_server.hosting.address import DEFAULT_PORT
 from backline_server.hosting.errors import HostingError
 from backline_server.limits import HallLimits
@@ -69,18 +71,20 @@ class Settings:
 
 def read_settings(data: Path, named: Path | None = None) -> Settings:
     """From the file `named`, or else from the data folder's own, which need not exist."""
-    path = named or data / FILE_NAME
+    path = absolute(named or data / FILE_NAME)
     try:
-        values = tomli.loads(path.read_text("utf-8-sig"))
-        return Settings().with_values(values, path.absolute().parent)
+        values = parse_toml(path.read_text("utf-8-sig"))
+        return Settings().with_values(values, path.parent)
     except OSError as error:
         if named is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Settings()
         raise HostingError(f"cannot read {path}: {error.strerror}") from error
     except tomli.TOMLDecodeError as error:
-        raise HostingError(f"{path}:{error.lineno}:{error.colno}: {error.msg}") from error
+        cause = NOT_UTF_8 if "\0" in error.doc else error.msg
+        raise HostingError(f"{path}:{error.lineno}:{error.colno}: {cause}") from error
     except UnicodeDecodeError as error:
-        raise HostingError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
+        cause = NOT_UTF_8 if b"\0" in error.object else "this is not UTF-8 text; save it as UTF-8"
+        raise HostingError(f"{path}: {cause}") from error
     except ValueError as error:
         raise HostingError(f"{path}: {error}") from error
 
@@ -88,6 +92,13 @@ def read_settings(data: Path, named: Path | None = None) -> Settings:
 def expanded(path: str | Path) -> Path:
     # Path.expanduser raises if the user is unknown. Left as it is, such a path is just not found.
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def absolute(path: str | Path) -> Path:
+    try:
+        return expanded(path).absolute()
+    except FileNotFoundError:
+        raise HostingError(f"cannot find {path}: the current folder has been deleted") from None
 
 
 def _checked(name: str, value: Any, folder: Path) -> Any:
@@ -105,12 +116,12 @@ def _checked(name: str, value: Any, folder: Path) -> Any:
                 return value
             expected = f"a number of seconds from 0 to {LONGEST_PACE}"
         case "content", list() if all(map(_is_path, value)):
-            return [folder / expanded(each) for each in value]
+            return [absolute(folder / expanded(each)) for each in value]
         case "content", _:
             expected = 'a list of folders, such as ["games"]'
         case "allowed_keys", _:
             if _is_path(value):
-                return folder / expanded(value)
+                return absolute(folder / expanded(value))
             expected = "the name of a file of public keys"
         case "log_level", _:
             if isinstance(value, str) and value.lower() in LOG_LEVELS:
@@ -124,7 +135,7 @@ def _checked(name: str, value: Any, folder: Path) -> Any:
             raise ValueError(f"{name} belongs under [limits]")
         case _:
             raise ValueError(f"there is no setting {name!r}{suggest(name, _names())}")
-    raise ValueError(f"{name} must be {expected}, not {value!r}")
+    raise ValueError(f"{name} must be {expected}, not {value!r:.80}")
 
 
 def _checked_limit(name: str, value: Any) -> float:

@@ -75,3 +75,53 @@ def test_bans_cover_ranges_outlast_the_process_and_keep_the_hosts_comments(tmp_p
     assert not lists.bans("192.0.3.1") and not lists.bans("2001:db8::1")
     lists.unban(network_in("198.51.100.7"))
     assert (tmp_path / BANNED_FILE).read_text() == "# Spam\n192.0.2.0/24\n"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "{key} josé@pc",
+        "{key} דנה\u2028🎸 #1",
+        '{key} "unclosed',
+        "{key}\tann\r",
+        "{key}# Ann",
+        "{key}\u00a0ann",
+        "{fingerprint}# josé",
+        "# Ann\n\ufeff{key}",
+        "restrict,pty {key} ann",
+        'command="echo \\"# from\\" ssh-rsa AAAA",no-pty {key} josé',
+    ],
+)
+def test_a_key_is_read_whatever_stands_around_it(tmp_path, written):
+    text = written.format(key=line(ANN), fingerprint=ANN.get_fingerprint())
+    (tmp_path / "keys").write_bytes(f"{text}\n".encode() + f"{line(CAT)} é".encode("cp1252"))
+
+    assert allowed(AccessLists(tmp_path, tmp_path / "keys")) == [ANN, CAT]
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (line(ANN).encode("utf-16"), "UTF-16"),
+        (f"# Friends\r\n{line(ANN)}".encode("utf-16-le"), "UTF-16"),
+        (line(ANN).encode("utf-16-be"), "UTF-16"),
+        (f"{line(BOB)}\n".encode() + line(ANN).encode("utf-16"), "keys:2: .*UTF-16"),
+        (f'no-pty,from="192.0.2.1" {line(ANN)}'.encode(), "cannot enforce the key's option from"),
+        (f"cert-authority {line(ANN)}".encode(), "option cert-authority"),
+        (ANN.export_public_key("rfc4716"), "ssh-keygen -i"),
+    ],
+    ids=range(7),
+)
+def test_a_key_that_cannot_be_taken_as_saved_gives_the_cause(tmp_path, saved, cause):
+    (tmp_path / "keys").write_bytes(saved)
+
+    with pytest.raises(HostingError, match=cause):
+        AccessLists(tmp_path, tmp_path / "keys")
+
+
+def test_a_ban_leaves_a_comment_in_another_encoding_as_it_was(tmp_path):
+    (tmp_path / BANNED_FILE).write_bytes(b"# Jos\xe9\n")
+
+    AccessLists(tmp_path, None).ban(network_in("192.0.2.9"))
+
+    assert (tmp_path / BANNED_FILE).read_bytes() == b"# Jos\xe9\n192.0.2.9/32\n"

@@ -78,9 +78,8 @@ def test_a_banned_address_keeps_out_guests_too(server):
 def test_a_new_key_takes_over_an_account_and_the_old_one_is_sent_away(server, tmp_path):
     old = server.talk("loser", *AGAINST_A_BOT)
     code = old.table_code()
-    (tmp_path / "new.pub").write_text(
-        public_key(server, "finder").replace("\n", "\r\n"), "utf-8-sig"
-    )
+    line = public_key(server, "finder").replace("\n", " josé@pc\r\n")
+    (tmp_path / "new.pub").write_text(f"# From José\r\n{line}", "utf-8-sig")
 
     admin(server, "key", "loser", tmp_path / "new.pub")
 
@@ -150,3 +149,25 @@ def test_a_backup_made_in_mid_game_resumes_a_modded_game_with_the_same_host_key(
         assert "by invitation" in restored.run("stranger").stderr
     assert len((tmp_path / "known_hosts").read_text().splitlines()) == 1
     assert (tmp_path / "backups" / "monday").stat().st_mode & 0o077 == 0
+
+
+def test_a_key_file_in_utf_16_is_named_as_such(server, tmp_path):
+    (tmp_path / "new.pub").write_text(public_key(server, "finder"), "utf-16")
+
+    assert "UTF-16" in admin(server, "key", "nobody", tmp_path / "new.pub", status=1)
+
+
+@pytest.mark.parametrize("command", ["serve --port 0", "admin list", "admin backup copy"])
+@pytest.mark.parametrize(("cause", "emptied"), [("is missing", []), ("is empty", ["backline.db"])])
+def test_no_command_touches_a_lost_databases_wal(tmp_path, monkeypatch, command, cause, emptied):
+    monkeypatch.chdir(tmp_path)
+    (data := tmp_path / "data").mkdir()
+    files = {"backline.db-wal": b"moves" * 1000} | dict.fromkeys(emptied, b"")
+    for name, content in files.items():
+        (data / name).write_bytes(content)
+
+    result = CliRunner().invoke(app, [*command.split(), "--data", "data"])
+
+    assert result.exit_code == 1 and cause in result.output
+    assert {it.name: it.read_bytes() for it in data.iterdir()} == files
+    assert list(tmp_path.iterdir()) == [data]

@@ -50,6 +50,9 @@ def test_flags_win_over_the_file_and_leave_the_rest_of_it(tmp_path):
         ("prot = 22", 'did you mean "port"'),
         ('port = "22"', "port must be a whole number from 0 to 65535, not '22'"),
         ("port = true", "port must be"),
+        pytest.param(f"port = {'9' * 9000}", "a number is at most 1,000,000,000", id="huge"),
+        pytest.param(f"port = 0x{'f' * 9000}", "a number is at most 1,000,000,000", id="hex"),
+        pytest.param(f"content = {'[' * 9000}", "nested more than 60 deep", id="deep"),
         ("pace = nan", "pace must be"),
         ('content = "games"', "a list of folders"),
         ('public_host = "example.org:22"', "without a port"),
@@ -67,9 +70,12 @@ def test_a_mistake_is_named(tmp_path, text, cause):
         read(tmp_path, text)
 
 
-def test_a_file_that_is_not_utf_8_is_named_as_such(tmp_path):
-    with pytest.raises(HostingError, match="save it as UTF-8"):
-        read(tmp_path, "port = 22", "utf-16")
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("utf-16", "UTF-16"), ("utf-16-le", "UTF-16"), ("cp1252", "not UTF-8")]
+)
+def test_a_file_that_is_not_utf_8_is_named_as_such(tmp_path, encoding, cause):
+    with pytest.raises(HostingError, match=f"{cause}.*save it as UTF-8"):
+        read(tmp_path, "port = 22 # José", encoding)
 
 
 def test_the_manuals_example_is_valid(tmp_path):
