@@ -8,18 +8,18 @@ from backline_engine.machine.layout import CHANCE, LOG
 from backline_engine.playback import Playback
 from backline_engine.records import unpack
 from backline_engine.scenarios.openings import begin
-from backline_engine.shown import LogLine
 from backline_engine.state import State
 
 _CHECKPOINTS = 32
-_LOG_BYTES = 1_000_000
-"""Roughly how much of its log a position keeps, which is more than a screen scrolls back."""
+_LOG_BYTES = 2_000_000
+"""A checkpoint lets go of a log that is larger than about this."""
 
 
-class _Position(NamedTuple):
+class _Checkpoint(NamedTuple):
     moves: int
     state: State
-    log_bytes: int
+    serves_from: int
+    """One that has let go of its log is used only for positions well after it."""
 
 
 class Timeline:
@@ -30,58 +30,42 @@ class Timeline:
         self.moves = [step for step in self._steps if isinstance(step, str)]
         self.turn_starts: list[int] = []
         """For each turn that has a position, how many moves came before its first."""
-        self._checkpoints: list[_Position] = []
-        state = game.before_set_up(players, options, Playback(self._steps), logged=True)
-        begin(state)
-        start = _Position(0, state, _shorten_log(state, (), 0))
+        start = game.before_set_up(players, options, Playback(self._steps), logged=True)
+        begin(start)
+        self._latest = _Checkpoint(0, start, 0)
+        self._checkpoints = [self._latest]
         spacing, turn = len(self.moves) // _CHECKPOINTS + 1, None
-        for position in self._play_from(start):
-            if position.state.turn != turn:
-                turn = position.state.turn
-                self.turn_starts.append(position.moves)
-            if position.moves % spacing == 0 or position.moves == len(self.moves):
-                self._checkpoints.append(position._replace(state=position.state.clone()))
-        self._latest = self._checkpoints[0]
+        for moves, state in enumerate(self._play_from(start)):
+            if state.turn != turn:
+                turn = state.turn
+                self.turn_starts.append(moves)
+            if moves and moves % spacing == 0:
+                kept, serves_from = state.clone(), moves
+                if _has_large_log(kept):
+                    kept.slots[LOG], serves_from = (), moves + spacing
+                self._checkpoints.append(_Checkpoint(moves, kept, serves_from))
 
     def after(self, moves: int) -> State:
         """The logged state after so many moves. It may be shared, so it must not be played on."""
-        earlier = (it for it in (self._latest, *self._checkpoints) if it.moves <= moves)
-        nearest = max(earlier, key=lambda it: it.moves)
         # One step on from the latest shares its log lines, by which a screen knows the new ones.
-        start = self._latest if self._latest.moves == moves - 1 else nearest
-        self._latest = next(islice(self._play_from(start), moves - start.moves, None))
-        return self._latest.state
+        start = self._latest
+        if moves - start.moves not in (0, 1):
+            start = next(it for it in reversed(self._checkpoints) if it.serves_from <= moves)
+        state = next(islice(self._play_from(start.state), moves - start.moves, None))
+        self._latest = _Checkpoint(moves, state, moves)
+        return state
 
-    def _play_from(self, start: _Position) -> Iterator[_Position]:
-        """`start` and each position after it, all in one state that is played on."""
-        moves, state, log_bytes = start.moves, start.state.clone(), start.log_bytes
+    def _play_from(self, start: State) -> Iterator[State]:
+        """One copy of `start`, given before each move that is played on it, and after the last."""
+        state = start.clone()
         playback = state.slots[CHANCE] = Playback(self._steps, state.step_count)
-        counted = state.slots[LOG]
-        # Asking for a move plays the one before, and there is a position after the last.
         for _ in chain(playback.moves(state), [None]):
-            log_bytes = _shorten_log(state, counted, log_bytes)
-            counted = state.slots[LOG]
-            yield _Position(moves, state, log_bytes)
-            moves += 1
+            yield state
 
 
-def _shorten_log(state: State, counted: Any, size: int) -> int:
-    """Gives the log's size, from the `size` that it had when it ended at the link `counted`."""
-    link = state.slots[LOG]
-    while link is not counted:
-        size, link = size + _bytes_of(link[0]), link[1]
-    if size <= 2 * _LOG_BYTES:
-        return size
-    kept, size, link = [], 0, state.slots[LOG]
-    while size < _LOG_BYTES:
-        line, link = link
-        kept.append(line)
-        size += _bytes_of(line)
-    state.slots[LOG] = ()
-    for line in reversed(kept):
-        state.slots[LOG] = (line, state.slots[LOG])
-    return size
-
-
-def _bytes_of(line: LogLine) -> int:
-    return 200 + sum(80 + len(span.text) for span in line.text)
+def _has_large_log(state: State) -> bool:
+    size, link = 0, state.slots[LOG]
+    while link and size <= _LOG_BYTES:
+        size += 200 + sum(80 + len(span.text) for span in link[0].text)
+        link = link[1]
+    return size > _LOG_BYTES
