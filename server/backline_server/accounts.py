@@ -54,7 +54,7 @@ class Accounts:
 
     async def rename(self, person: Person, text: str) -> None:
         if not (name := people.typed(text, "name", LABEL_LIMIT)):
-            raise Refused("A name needs at least one character.")
+            raise Refused("A name needs at least one character that can be seen.")
         if not person.is_guest:
             with refusing_store_errors():
                 try:
