@@ -148,10 +148,9 @@ class Loopback:
             self.port,
             username=name,
             known_hosts=([HOST_KEY.convert_to_public()], [], []),
-            # Without one, this client does not try keyboard-interactive. It is never asked for.
-            password="unused",
             x509_trusted_certs=None,
-            **isolated | options,
+            # Without a password, this client does not try keyboard-interactive.
+            **isolated | {"password": "unused"} | options,
         )
         self.connections.append(connection)
         return connection

@@ -1,9 +1,12 @@
 """Every use of AsyncSSH's private names. It has no public way to do these things."""
 
 import asyncio
+from collections.abc import Callable
 
 import asyncssh
+from asyncssh.constants import MSG_USERAUTH_REQUEST
 from asyncssh.kex import get_default_kex_algs
+from asyncssh.packet import SSHPacket
 
 
 def known_key_exchanges() -> list[str]:
@@ -23,3 +26,29 @@ def packets_held_back(ssh: asyncssh.SSHServerConnection) -> int:
 def refuse_environment(channel: asyncssh.SSHServerChannel[bytes]) -> None:
     """AsyncSSH would keep every variable that is sent."""
     vars(channel)["_process_env_request"] = lambda packet: False
+
+
+def divert_user_names(ssh: asyncssh.SSHServerConnection, take: Callable[[bytes], None]) -> None:
+    """Give the user name of each attempt to log in to `take`, and a harmless one to AsyncSSH.
+
+    It would hang up on one that is unfit for a system account or a path, such as `AC/DC`, `sam🎸`
+    or `דנה2`.
+    """
+    handlers = ssh._packet_handlers
+
+    def log_in(_: object, kind: int, number: int, packet: SSHPacket) -> object:
+        request = _LoginRequest(packet.get_full_payload())
+        request.get_byte()
+        take(packet.get_string())
+        return handlers[kind](ssh, kind, number, request)
+
+    vars(ssh)["_packet_handlers"] = {**handlers, MSG_USERAUTH_REQUEST: log_in}
+
+
+class _LoginRequest(SSHPacket):
+    """The bytes stay as they were sent, as the client's signature covers them."""
+
+    def get_string(self) -> bytes:
+        is_user_name = self._idx == 1
+        string = super().get_string()
+        return b"player" if is_user_name else string

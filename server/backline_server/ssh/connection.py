@@ -21,12 +21,13 @@ from backline_server.ssh.wire import Wire
 log = logging.getLogger(__name__)
 
 NOT_INVITED = "This server is by invitation. Send your public SSH key to its host."
+USER_NAME_BYTES_KEPT = 1024
 
 
 @dataclass(frozen=True)
 class Identity:
     name: str
-    """The SSH user name: only a suggestion."""
+    """The SSH user name: only a suggestion, and not yet fit to be shown."""
     fingerprint: str | None
     """Of the key that the client proved it holds; None for a guest."""
     origin: str
@@ -57,6 +58,7 @@ class Connection(asyncssh.SSHServer):
         self.closed = asyncio.Event()
         self._door = door
         self._limits = limits
+        self._user_name = ""
         self._offered_key: str | None = None
         self._running: set[Terminal] = set()
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -103,6 +105,16 @@ class Connection(asyncssh.SSHServer):
         if self._idle_timer:
             self._idle_timer.cancel()
 
+    def _take_user_name(self, name: bytes) -> None:
+        self._user_name = name[:USER_NAME_BYTES_KEPT].decode(errors="ignore")
+
+    def _let_in_as_guest(self) -> bool:
+        self._offered_key = None
+        if not self._door.gate.access.allows(None):
+            log.info("Refused %s: no key on the allow-list", self.address)
+            raise asyncssh.DisconnectError(asyncssh.DISC_BY_APPLICATION, NOT_INVITED)
+        return True
+
     # What follows is called by AsyncSSH.
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
@@ -114,6 +126,7 @@ class Connection(asyncssh.SSHServer):
         self.address = peer[0]
         self.share = self._door.gate.new_share(self.address)
         self._wire = Wire(conn, self.share, self._limits)
+        asyncssh_internals.divert_user_names(conn, self._take_user_name)
         self._door.arrive(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -124,6 +137,7 @@ class Connection(asyncssh.SSHServer):
     def begin_auth(self, username: str) -> bool:
         if self.refusal:
             raise asyncssh.DisconnectError(asyncssh.DISC_TOO_MANY_CONNECTIONS, self.refusal)
+        # The method "none" lets nobody in: clients that have keys begin with it too.
         return True
 
     def public_key_auth_supported(self) -> bool:
@@ -139,15 +153,17 @@ class Connection(asyncssh.SSHServer):
 
     def get_kbdint_challenge(self, username: str, lang: str, submethods: str) -> bool:
         """Let in, as a guest and with no prompt, a client that has proved no key."""
-        self._offered_key = None
-        if not self._door.gate.access.allows(None):
-            log.info("Refused %s: no key on the allow-list", self.address)
-            raise asyncssh.DisconnectError(asyncssh.DISC_BY_APPLICATION, NOT_INVITED)
-        return True
+        return self._let_in_as_guest()
+
+    def password_auth_supported(self) -> bool:
+        """For clients without keyboard-interactive. Where no password helps, none is asked for."""
+        return not self.refusal and self._door.gate.access.allows(None)
+
+    def validate_password(self, username: str, password: str) -> bool:
+        return self._let_in_as_guest()
 
     def auth_completed(self) -> None:
-        name = self._ssh.get_extra_info("username")
-        self.identity = Identity(name, self._offered_key, origin_of(self.address))
+        self.identity = Identity(self._user_name, self._offered_key, origin_of(self.address))
         self._start_idle_timer()
 
     def session_requested(self) -> tuple[asyncssh.SSHServerChannel[bytes], Terminal]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import Awaitable, Callable, Collection
+from typing import Any
 
 import asyncssh
 
@@ -35,6 +36,13 @@ CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "ae
 MACS = ("hmac-sha2-256-etm@openssh.com", "hmac-sha2-256", "hmac-sha2-512")
 # Telling a client why it is refused takes a key exchange. Past this many at once, it is just cut.
 MOST_BEING_REFUSED = 16
+# AsyncSSH has these from 2.25. They would drop, with no reason given, players who connect at the
+# same moment, and an invited key that is offered after six others. `Limits` bounds all three.
+LIFTED_LIMITS: dict[str, Any] = (
+    dict.fromkeys(["max_startups", "max_auth_tries", "max_sessions"])
+    if "max_auth_tries" in asyncssh.SSHServerConnectionOptions.__annotations__
+    else {}
+)
 
 
 class SshServer:
@@ -60,6 +68,9 @@ class SshServer:
             kex_algs=[name for name in KEY_EXCHANGES if name in known],
             encryption_algs=CIPHERS,
             mac_algs=MACS,
+            # By default AsyncSSH 2.25 takes no DSA or RSA with SHA-1, and a player whose client
+            # signs that way would become a guest, cut off from their account.
+            signature_algs="*",
             # A small packet can unpack to a large one.
             compression_algs=None,
             login_timeout=self._limits.login_seconds,
@@ -69,6 +80,7 @@ class SshServer:
             agent_forwarding=False,
             x11_forwarding=False,
             gss_host=None,
+            **LIFTED_LIMITS,
         )
 
     async def stop(self) -> None:

@@ -21,6 +21,56 @@ async def test_any_key_is_an_identity(kind):
 
 
 @in_event_loop
+async def test_an_old_client_that_signs_with_sha_1_keeps_its_identity():
+    key = asyncssh.generate_private_key("ssh-rsa")
+    async with serving() as host:
+        await host.open(await host.connect(client_keys=[key], signature_algs=["ssh-rsa"]))
+
+        assert host.identities[0].fingerprint == key.get_fingerprint()
+
+
+@in_event_loop
+async def test_forty_clients_may_be_logging_in_at_once():
+    everyone = asyncio.Barrier(40)
+
+    class Waiting(asyncssh.SSHClient):
+        async def kbdint_auth_requested(self):
+            await everyone.wait()
+            return ""
+
+    async with serving() as host:
+        await asyncio.gather(*(host.connect(client_factory=Waiting) for _ in range(40)))
+
+        assert len(host.server.admitted) == 40
+
+
+@pytest.mark.parametrize("password", ["", "anything"])
+@in_event_loop
+async def test_a_password_makes_a_guest_even_after_offering_anothers_key(password):
+    anns, own = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(2))
+    (borrowed,) = asyncssh.load_keypairs([own])
+    borrowed.public_data = borrowed.key_public_data = anns.public_data
+    options = {"client_keys": [borrowed], "preferred_auth": "publickey,password"}
+    async with serving() as host:
+        await host.open(await host.connect("ann", password=password, **options))
+
+        assert host.identities == [Identity("ann", None, "127.0.0.1")]
+
+
+@pytest.mark.parametrize("user", ["ann", ""])
+@in_event_loop
+async def test_a_password_passes_neither_an_allow_list_nor_a_ban(user):
+    async with serving() as host:
+        host.lists.allowed = set()
+        with pytest.raises(asyncssh.PermissionDenied):
+            await host.connect(user, preferred_auth="password")
+
+        host.lists.allowed, host.lists.banned = None, {"127.0.0.1"}
+        with pytest.raises(asyncssh.DisconnectError, match="banned"):
+            await host.connect(user, preferred_auth="password")
+
+
+@in_event_loop
 async def test_a_client_with_no_key_is_a_guest_and_is_asked_nothing():
     class Silent(asyncssh.SSHClient):
         def kbdint_challenge_received(self, *challenge):
@@ -47,12 +97,12 @@ async def test_offering_a_key_that_one_cannot_sign_with_gains_nothing(has_own_ke
 
 
 @in_event_loop
-async def test_an_allow_list_lets_in_a_listed_key_even_when_another_is_offered_first():
-    stranger, friend = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(2))
+async def test_an_allow_list_lets_in_a_listed_key_even_when_many_others_are_offered_first():
+    *strangers, friend = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(30))
     async with serving() as host:
         host.lists.allowed = {friend.get_fingerprint()}
 
-        await host.open(await host.connect(client_keys=[stranger, friend]))
+        await host.open(await host.connect(client_keys=[*strangers, friend]))
 
         assert host.identities[0].fingerprint == friend.get_fingerprint()
 
