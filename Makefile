@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-openspiel snapshots bench lint wheel install install-product lock
+.PHONY: serve play test test-openspiel test-wheel snapshots bench lint wheel install install-product lock
 
 serve: $(VENV)/.product
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(ARGS)
@@ -29,6 +29,11 @@ test: $(VENV)/.development
 # Plays the example games in step with OpenSpiel's.
 test-openspiel: $(VENV)/.openspiel
 	$(BIN)/pytest tests/open_spiel $(ARGS)
+
+# The main job from the wheel, with the lowest, the locked and the newest libraries that it permits.
+# For one of them: make test-wheel ARGS=lowest
+test-wheel: $(VENV)/.development
+	.ci/wheel $(VENV) $(ARGS)
 
 # After a change to shipped content or to screens. Read the diff before keeping it.
 snapshots: $(VENV)/.development
