@@ -35,6 +35,25 @@ EFFECTS = {
     "repeat 2 times: restock(1)": "2 times: turn up 1 ware",
     "deal 1 from deck to hand # a comment": "Deal 1 from the deck to your hand",
     "do saffron.used": "Carry out Saffron's used",
+    "require coins > 1 or points > 1 because 'no'\nrequire stall is empty because 'no'": (
+        "Only if (you have over 1 coin or you have over 1 point) and the stall is empty"
+    ),
+    "if not (hand is empty or stall is empty): restock(1)": (
+        "If not (your hand is empty or the stall is empty): turn up 1 ware"
+    ),
+    "if (hand is empty or deck is empty) and stall is empty: restock(1)": (
+        "If (your hand is empty or the deck is empty) and the stall is empty: turn up 1 ware"
+    ),
+    "if hand is empty:\n if stall is empty: restock(1)\nelse: restock(2)": (
+        "If your hand is empty: (if the stall is empty: turn up 1 ware); otherwise turn up 2 wares"
+    ),
+    "choose one:\n a 'A': pay 1 coins\n else b 'B': lose 1 points": (
+        "Choose one: pay 1 coin or lose 1 point (if the choice before is not possible)"
+    ),
+    "add first(every ware in stall ordered by ware.price) to hand": (
+        "Add the first of every ware from the stall, ordered by the ware's price to your hand"
+    ),
+    "gain you.cost(saffron) points": "Gain points equal to your cost with Saffron",
 }
 ONGOING = {
     "change cost by 2": "+2 to the cost of a ware",
@@ -80,3 +99,21 @@ def test_a_card_shows_the_fields_that_have_something_to_say():
         "  extras: Gain 1 coin | Turn up 1 ware",
         "  (Ours.)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text"),
+    [
+        ("Take {ware}", "Take Saffron (only if Saffron is in the stall and your hand is empty)"),
+        ("Take {ware}, if you hold none", "Take Saffron, if you hold none"),
+    ],
+)
+def test_what_a_procedure_requires_is_on_the_card_unless_its_own_words_say_it(phrase, text):
+    rules = f"""
+    to take(ware: ware) "{phrase}":
+        require ware in stall because "no"
+        require hand is empty because "no"
+        move ware from stall to hand
+    """
+
+    assert card(load(mod("ware.carpet.used = 'take(saffron)'", rules)), "carpet").text == text

@@ -1,20 +1,29 @@
 """Puts an effect into words, so that a card's text and what it does cannot disagree."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import takewhile
 
 from backline_rules import limits
 from backline_rules.checking.scope import FormulaName, Symbols
 from backline_rules.checking.value_text import ValueWriter, shortened, with_article
+from backline_rules.diagnostics import Excerpt, File, Problems, listed
 from backline_rules.expressions import Const, Variable
-from backline_rules.instructions import Routine
+from backline_rules.instructions import Require, Routine
 from backline_rules.phrases import Blank, words_of
 from backline_rules.syntax.nodes import Node, parts_of
+from backline_rules.syntax.recovery import parse_readable
 from backline_rules.text import text_of
 from backline_rules.types import ONGOING, Effect
 
 _SILENT = ("say", "tell", "announce")
 _SIGNS = {"gain": "+", "lose": "-", "pay": "pay "}
 _PLAIN_AMOUNTS = ("number", "negative")
+_CONDITION = re.compile(r"\b(if|unless)\b", re.IGNORECASE)
+"""A procedure whose own words have one is taken to state its conditions."""
+_MOST_NEEDS = 8
+_LONGEST_NEED = 300
 
 
 def write_card_text(trees: dict[Routine, tuple[Node, Const]], symbols: Symbols) -> None:
@@ -41,19 +50,26 @@ def rule_text(nodes: Iterable[Node], symbols: Symbols) -> str:
     return _Writer(symbols, None, (), short=False).statements(nodes)
 
 
+@lru_cache(maxsize=256)
+def _conditions_in(line: str) -> list[Node]:
+    """Of a `require`. Many cards may run the same procedure."""
+    tree = parse_readable(Excerpt(line, File("", "", line)), "effect", Problems(), set())
+    return [statement.parts[0] for statement in tree.parts]
+
+
 class _Writer(ValueWriter):
     def statements(self, nodes: Iterable[Node]) -> str:
-        needs, sentences = list[str](), list[str]()
+        needs, sentences = list[Node](), list[str]()
         for node in nodes:
             if node.kind == "require" and not sentences:
-                needs.append(self.value(node.parts[0]))
+                needs.append(node.parts[0])
             elif text := self._statement(node):
                 sentences.append(text)
         has_clauses = any(":" in sentence or "," in sentence for sentence in sentences)
         are_signs = self.short and all(sentence.count(" ") < 2 for sentence in sentences)
         text = ("; " if has_clauses else " " if are_signs else ", ").join(sentences)
         if needs:
-            text = f"only if {' and '.join(needs)}{': ' if text else ''}{text}"
+            text = f"only if {self.all_of(needs)}{': ' if text else ''}{text}"
         return shortened(text, limits.TEXT_LENGTH)
 
     def _statement(self, node: Node) -> str:
@@ -74,7 +90,7 @@ class _Writer(ValueWriter):
             case "if":
                 return self._if(parts[:-1], parts[-1])
             case "menu":
-                options = [self._entry(*entry.parts[2:]) for entry in parts[1:]]
+                options = [self._entry(entry) for entry in parts[1:]]
                 separator = "; or " if any("," in option for option in options) else " or "
                 return f"choose one: {separator.join(options)}"
             case "choose":
@@ -91,7 +107,10 @@ class _Writer(ValueWriter):
             case "require":
                 return f"only if {self.value(parts[0])}"
             case "do":
-                return f"carry out {self.value(parts[0])}{' if possible' if parts[2] else ''}"
+                given = f" with {listed(self.arguments(parts[1]), 'and')}" * bool(
+                    parts_of(parts[1])
+                )
+                return f"carry out {self.value(parts[0])}{given}{' if possible' * bool(parts[2])}"
             case "for_each":
                 return self._headed(f"for each {self.each(parts[0], parts[1])}", parts[2])
             case "repeat":
@@ -101,15 +120,21 @@ class _Writer(ValueWriter):
         return self.reworded(node, node.end)
 
     def _headed(self, head: str, block: Node) -> str:
-        body = self.statements(block.parts)
-        # Brackets show where a block of several statements ends.
-        is_nested = "; " in body and block.parts[-1].kind != "menu" and len(block.parts) > 1
-        return body and f"{head}: {f'({body})' if is_nested else body}"
+        body = self._block(block)
+        return body and f"{head}: {body}"
+
+    def _block(self, block: Node | None, *, is_arm: bool = False) -> str:
+        """Brackets show where a block of several statements ends, and whose "otherwise" follows."""
+        nodes = [it for it in parts_of(block) if it.kind not in _SILENT]
+        body = self.statements(nodes)
+        has_many = "; " in body and len(nodes) > 1
+        is_open = is_arm and any(it.kind == "if" for it in nodes)
+        return f"({body})" if body and (has_many or is_open) else body
 
     def _if(self, arms: list[Node], otherwise: Node | None) -> str:
         heads = [f"if {self.value(condition)}" for condition in arms[::2]]
-        bodies = [self.statements(block.parts) for block in arms[1::2]]
-        last = self.statements(parts_of(otherwise))
+        bodies = [self._block(block, is_arm=True) for block in arms[1::2]]
+        last = self._block(otherwise)
         if not (any(bodies) or last):
             return ""
         texts = [f"{head}: {body or 'nothing'}" for head, body in zip(heads, bodies, strict=True)]
@@ -120,6 +145,8 @@ class _Writer(ValueWriter):
         owner = self.value(named.parts[0]) if named.kind == "attribute" else "you"
         variable = self.meaning(named.parts[-1])
         if not (isinstance(variable, Variable) and variable.shown_as):
+            if verb == "pay":
+                return f"pay {self.value(amount)} from {self.value(counter)}"
             change = "raise" if verb == "gain" else "lower"
             return f"{change} {self.value(counter)} by {self.value(amount)}"
         number, place = self.value(amount), self.value(key) if key else ""
@@ -134,13 +161,33 @@ class _Writer(ValueWriter):
 
     def _run(self, name: Node, arguments: Node | None) -> str:
         procedure = self.symbols.procedures[name.source]
-        words = self.phrase(procedure, name, self.arguments(arguments))
+        given = self.arguments(arguments)
+        words = self.phrase(procedure, name, given)
+        if not (self.short or _CONDITION.search(words)) and (
+            needs := self._needs(procedure.routine, given)
+        ):
+            words += f" (only if {needs})"
         begins_with_name = procedure.phrase and isinstance(
             next(iter(procedure.phrase.long), ""), Blank
         )
         if begins_with_name or words[1:2].isupper():
             return words
         return words[:1].lower() + words[1:]
+
+    def _needs(self, routine: Routine, given: list[str]) -> str:
+        """The `require` lines that a procedure opens with."""
+        code = self.symbols.program.code[routine.entry.at : routine.entry.at + _MOST_NEEDS]
+        conditions = []
+        for need in takewhile(lambda it: isinstance(it, Require), code):
+            start, end = need.place.find()
+            if end - start > _LONGEST_NEED:
+                return "its conditions are met"
+            conditions += _conditions_in(need.place.file.text[start:end])
+        inside = ValueWriter(self.symbols, None, (), short=False)
+        inside.stand_ins = {
+            it.name: words for it, words in zip(routine.parameters, given, strict=True)
+        }
+        return inside.all_of(conditions)
 
     def _trigger(self, name: Node, names: Node | None, condition: Node | None, block: Node) -> str:
         event = self.symbols.events[name.source]
@@ -153,11 +200,15 @@ class _Writer(ValueWriter):
         amount = self.value(by) if by.kind in _PLAIN_AMOUNTS else f"({self.value(by)})"
         return f"{'' if amount.startswith('-') else '+'}{amount} {what}"
 
-    def _entry(self, bindings: Node | None, condition: Node | None, block: Node) -> str:
+    def _entry(self, entry: Node) -> str:
+        bindings, condition, block = entry.parts[2:]
         picks = [with_article(self.each(binding)) for binding in parts_of(bindings)]
         pick = f"pick {' and '.join(picks)} and " if picks else ""
-        proviso = f" (if {self.value(condition)})" if condition else ""
-        return f"{pick}{self.statements(block.parts) or 'do nothing'}{proviso}"
+        provisos = [self.value(condition)] if condition else []
+        if entry.kind == "last_resort":
+            provisos.insert(0, "the choice before is not possible")
+        proviso = f" (if {', and '.join(provisos)})" if provisos else ""
+        return f"{pick}{self._block(block) or 'do nothing'}{proviso}"
 
     def _choice(
         self, may: Node | None, amount: Node | None, name: Node, source: Node, where: Node | None

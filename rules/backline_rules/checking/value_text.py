@@ -49,6 +49,8 @@ class ValueWriter:
         self.short = short
         self._item = item
         self._named = set(given)
+        self.stand_ins: dict[str, str] = {}
+        """Words to use for some names, such as a procedure's parameters."""
 
     def name(self, name: Node) -> str:
         """Notes a name that the effect itself gives to something, and says how it reads."""
@@ -56,7 +58,14 @@ class ValueWriter:
         return self.value(name)
 
     def meaning(self, name: Node) -> Meaning | None:
-        return None if name.source in self._named else self.symbols.values.get(name.source)
+        is_own = name.source in self._named or name.source in self.stand_ins
+        return None if is_own else self.symbols.values.get(name.source)
+
+    def all_of(self, conditions: Sequence[Node], joiner: str = "and") -> str:
+        """Brackets keep an "and" and an "or" apart."""
+        loose = {"and", "or", "conditional"} - {joiner} if len(conditions) > 1 else set()
+        words = (f"({self.value(it)})" if it.kind in loose else self.value(it) for it in conditions)
+        return f" {joiner} ".join(words)
 
     def value(self, node: Node) -> str:
         return shortened(self._value(node), _LONGEST_VALUE)
@@ -75,7 +84,16 @@ class ValueWriter:
             case "attribute":
                 owner, meaning = self.value(parts[0]), self.symbols.values.get(parts[1].source)
                 label = meaning.label if isinstance(meaning, Variable) else parts[1].source
-                return f"{'your' if owner == 'you' else owner + chr(39) + 's'} {words_of(label)}"
+                given = self.arguments(parts[2])
+                details = f" with {listed(given, 'and')}" if given else ""
+                whose = "your" if owner == "you" else f"{owner}'s"
+                return f"{whose} {words_of(label)}{details}"
+            case "and" | "or":
+                return self.all_of(parts, node.kind)
+            case "not" if parts[0].kind in ("and", "or", "conditional", "compare"):
+                return f"not ({self.value(parts[0])})"
+            case "negative" if parts[0].kind in ("arithmetic", "conditional"):
+                return f"-({self.value(parts[0])})"
             case "index":
                 return self._values(parts, " at ")
             case "number_range":
@@ -90,15 +108,21 @@ class ValueWriter:
             case "every":
                 return f"every {words_of(parts[0].source)}"
             case "query":
-                return f"every {self.among(parts[0], parts[1], parts[2])}"
+                return f"every {self.among(parts[0], parts[1], parts[2])}{self._order(parts[3])}"
             case "kind_query":
-                return f"every {words_of(parts[0].source)} where {self._about(*parts[:2])}"
+                where = self._about(*parts[:2])
+                return f"every {words_of(parts[0].source)} where {where}{self._order(parts[2])}"
             case "mapping":
                 each = self.each(parts[1], parts[2])
                 return f"{self.value(parts[0])}, for each {each}"
         return self.reworded(node, node.end)
 
+    def _order(self, ordering: Node | None) -> str:
+        return f", ordered by {self._values(ordering.parts, ' then ')}" if ordering else ""
+
     def _named_value(self, name: Node, arguments: Node | None) -> str:
+        if name.source in self.stand_ins:
+            return self.stand_ins[name.source]
         meaning, given = self.meaning(name), self.arguments(arguments)
         if isinstance(meaning, FormulaName):
             return self.phrase(meaning, name, given)
