@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import random
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -65,28 +66,39 @@ class SeededChance:
 
 
 class Favouring:
-    """Makes each of some items come up first, the first time that chance deals with it."""
+    """Makes each of some items come up first, the first time that chance deals with it.
 
-    def __init__(self, fair: Chance, ids: Sequence[str]) -> None:
+    An item named twice comes up twice. With `is_replay`, `fair` gives outcomes that are settled
+    already, and this only keeps track of which items are still `waiting`.
+    """
+
+    def __init__(self, fair: Chance, ids: Sequence[str], *, is_replay: bool = False) -> None:
         self._fair = fair
-        self._waiting = list(ids)
+        self._is_replay = is_replay
+        self.waiting = list(ids)
 
     def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
-        favoured = rolled_as(self._due(faces, name, times), faces, name)
+        present = set(map(name, faces)) if self.waiting else set()
+        due = [item for item in self.waiting if item in present][:times]
+        for item in due:
+            self.waiting.remove(item)
+        favoured = [] if self._is_replay else rolled_as(due, faces, name)
         return favoured + self._fair.roll(faces, times, name)[len(favoured) :]
 
     def shuffle(self, cards: Sequence[int], name: Namer) -> list[int]:
-        top = self._due(cards, name, len(cards))
-        return shuffled_as(top, self._fair.shuffle(cards, name), name)
+        left = Counter(map(name, cards) if self.waiting else ())
+        top = []
+        for item in self.waiting:
+            if left[item]:
+                left[item] -= 1
+                top.append(item)
+        self.waiting = [item for item in self.waiting if item not in left]
+        return shuffled_as([] if self._is_replay else top, self._fair.shuffle(cards, name), name)
 
     def fork(self) -> Chance:
-        return favouring(self._fair.fork(), self._waiting)
-
-    def _due(self, values: Sequence[int], name: Namer, most: int) -> list[str]:
-        present = set(map(name, values)) if self._waiting else set()
-        due = [item for item in self._waiting if item in present][:most]
-        self._waiting = [item for item in self._waiting if item not in due]
-        return due
+        if not self.waiting:
+            return self._fair.fork()
+        return Favouring(self._fair.fork(), self.waiting, is_replay=self._is_replay)
 
 
 def favouring(fair: Chance, ids: Sequence[str]) -> Chance:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from threading import RLock
 from typing import Any
 
-from backline_engine.chance import Chance, SystemChance, chance_from, favouring
+from backline_engine.chance import Chance, Favouring, SystemChance, chance_from, favouring
 from backline_engine.coverage import Coverage
+from backline_engine.forcing import kinds_dealt, shortfall
 from backline_engine.machine.layout import CHANCE, WATCHER, Layout
 from backline_engine.machine.machine import Machine
 from backline_engine.own_checks import failed_checks
@@ -18,11 +21,14 @@ from backline_engine.scenarios.openings import begin, opening_of
 from backline_engine.state import State, Step, WatchedState
 from backline_engine.watching import Reviewer, Watcher
 from backline_rules.cards import cards
+from backline_rules.checking.scope import counted
 from backline_rules.diagnostics import suggest
-from backline_rules.instructions import Roll, Say, Shuffle
+from backline_rules.instructions import Say
 from backline_rules.loading import check_content
 from backline_rules.sources import HELP_FILE, Source
 from backline_rules.text import CONTROL_CHARACTERS
+
+_NEVER_DEALT = "{} is never shuffled or rolled, so cannot be forced"
 
 
 class Game:
@@ -44,6 +50,7 @@ class Game:
         self.opening = opening_of(self.sources, self.program)
         """The scenario at whose end play begins, in place of set-up, if there is one."""
         self.has_worth = self.program.worth is not None
+        self._last_forcing: tuple[object, str] = (None, "")
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"
@@ -64,11 +71,15 @@ class Game:
     ) -> State:
         """A game at its first decision. With no seed, chance is the operating system's.
 
-        The items in `force` come out on top of the first shuffle that holds them.
+        The items in `force` come out on top of the first shuffle that holds them. There is a
+        warning if this game's shuffles and rolls lack one, or hold too few copies of it.
         Raises ValueError for a number of players, an option or an item that the game lacks.
         """
         players = self.player_counts[0] if players is None else players
-        chance = favouring(chance_from(seed), self._ids_of(force)) if force else chance_from(seed)
+        items = self._in_full(force) if force else []
+        chance = favouring(chance_from(seed), _ids(items))
+        if complaint := self._against_forcing(items, players, options or {}):
+            warnings.warn(complaint, stacklevel=2)
         state = self.before_set_up(players, options or {}, chance, logged=logged, coverage=coverage)
         begin(state)
         return state
@@ -84,11 +95,11 @@ class Game:
     ) -> State:
         """The game after `steps`, with the system's chance from there on. Raises BadRecord."""
         playback = Playback(steps)
-        state = self.before_set_up(players, options, playback, logged=logged)
+        chance = Favouring(playback, _ids(self._in_full(force)), is_replay=True)
+        state = self.before_set_up(players, options, chance if force else playback, logged=logged)
         begin(state)
         playback.play_moves(state)
-        yet_to_come = [item for item in self._ids_of(force) if not playback.has_dealt(item)]
-        state.slots[CHANCE] = favouring(SystemChance(), yet_to_come)
+        state.slots[CHANCE] = favouring(SystemChance(), chance.waiting)
         return state
 
     def review(self, players: int, options: Mapping[str, Any], steps: Sequence[Step]) -> Review:
@@ -119,18 +130,30 @@ class Game:
 
     @cached_property
     def forceable(self) -> tuple[str, ...]:
-        """The items of each kind that the rules ever shuffle or roll, as `kind.id`."""
-        dealt = {
-            getattr(values.type, "of", None)
-            for it in self.program.code
-            if isinstance(it, Shuffle | Roll)
-            for values in [it.pile if isinstance(it, Shuffle) else it.faces]
-        }
-        kinds = [kind for kind in self.program.kinds.values() if kind in dealt]
-        return tuple(f"{kind}.{item}" for kind in kinds for item in kind.ids)
+        """The items that a shuffle or roll can bring up at some table, as `kind.id`."""
+        never = shortfall(self, dict.fromkeys(_ids(self._of_dealt_kinds), 1))
+        return tuple(it for it in self._of_dealt_kinds if it.partition(".")[2] not in never)
 
-    def forced(self, names: Iterable[str]) -> list[str]:
-        """`names` in full, each once. Raises ValueError for one that cannot be forced."""
+    @cached_property
+    def _of_dealt_kinds(self) -> dict[str, None]:
+        return {f"{kind}.{item}": None for kind in kinds_dealt(self.program) for item in kind.ids}
+
+    def forced(
+        self,
+        names: Iterable[str],
+        players: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> list[str]:
+        """`names` in full. Raises ValueError if they cannot all be forced.
+
+        That is judged for a table of `players` with `options`, or with none given for any table.
+        """
+        items = self._in_full(names)
+        if complaint := self._against_forcing(items, players, options or {}):
+            raise ValueError(complaint)
+        return items
+
+    def _in_full(self, names: Iterable[str]) -> list[str]:
         if isinstance(names, str):
             raise TypeError("force is a list of items")
         items = {
@@ -139,15 +162,42 @@ class Game:
             for item in kind.ids
             for name in (item, f"{kind}.{item}")
         }
-        found: dict[str, None] = {}
+        found = []
         for name in names:
             if name not in items:
                 shown = repr(str(name)[:80])[1:-1]
                 raise ValueError(f'no item is called "{shown}"{suggest(shown, items)}')
-            if items[name] not in self.forceable:
-                raise ValueError(f"{items[name]} is never shuffled or rolled, so cannot be forced")
-            found[items[name]] = None
-        return list(found)
+            if items[name] not in self._of_dealt_kinds:
+                raise ValueError(_NEVER_DEALT.format(items[name]))
+            found.append(items[name])
+        return found
+
+    def _against_forcing(
+        self, items: Sequence[str], players: int | None, options: Mapping[str, Any]
+    ) -> str:
+        """Why `items` cannot all be forced, if they cannot."""
+        if not items:
+            return ""
+        setting = None if players is None else (players, self.manifest.settle(players, options))
+        # The lab begins thousands of games in the same way.
+        if self._last_forcing[0] != (tuple(items), setting):
+            short = shortfall(self, Counter(_ids(items)), setting)
+            complaints = (
+                self._too_few(item, wanted, short[name], players)
+                for item, wanted in Counter(items).items()
+                if (name := item.partition(".")[2]) in short
+            )
+            self._last_forcing = (tuple(items), setting), "; ".join(complaints)
+        return self._last_forcing[1]
+
+    def _too_few(self, item: str, wanted: int, most: int, players: int | None) -> str:
+        if most:
+            copies = "1 copy" if most == 1 else f"{most} copies"
+            return f"{item} cannot be forced {wanted} times: its shuffle holds only {copies}"
+        if players is None or item not in self.forceable:
+            return _NEVER_DEALT.format(item)
+        table = f"{counted(players, 'player')}{' and these options' * bool(self.manifest.options)}"
+        return f"{item} is not shuffled or rolled with {table}, so cannot be forced"
 
     def names_of(self, items: Iterable[str]) -> list[str]:
         """What players call each of `items`, which are given as `kind.id`."""
@@ -156,9 +206,6 @@ class Game:
     @cached_property
     def _names(self) -> dict[str, str]:
         return {f"{card.kind}.{card.id}": card.name for card in cards(self.program)}
-
-    def _ids_of(self, names: Iterable[str]) -> list[str]:
-        return [item.partition(".")[2] for item in self.forced(names)]
 
     @cached_property
     def _watched_machine(self) -> Machine:
@@ -169,6 +216,10 @@ class Game:
         watched.machine = self._watched_machine
         watched.slots[WATCHER] = watcher
         return watched
+
+
+def _ids(items: Iterable[str]) -> list[str]:
+    return [item.partition(".")[2] for item in items]
 
 
 def load_game(sources: Sequence[Source]) -> Game:

@@ -21,7 +21,7 @@ def requested(game: Game, request: TableRequest, person: Person) -> Plan:
     if len(request.labels) != 1 and not (person.is_local and request.labels):
         raise Refused("Opening a table takes one seat for you.")
     players, options = _size_and_options(game, request)
-    settings = _settings(game, request)
+    settings = _settings(game, request, players, options)
     if request.level not in LEVELS:
         level = quoted(request.level)
         raise Refused(f'Bots here play at the level {listed(LEVELS)}, not "{level}".')
@@ -80,13 +80,13 @@ def _size_and_options(game: Game, request: TableRequest) -> tuple[int, Options]:
     return players, options
 
 
-def _settings(game: Game, request: TableRequest) -> Settings:
+def _settings(game: Game, request: TableRequest, players: int, options: Options) -> Settings:
     if request.clock is not None and not SHORTEST_CLOCK <= request.clock <= LONGEST_CLOCK:
         raise Refused(
             f"A turn clock runs for {SHORTEST_CLOCK} seconds to {LONGEST_CLOCK // 86400} days."
         )
     try:
-        forced = tuple(game.forced(request.forced))
+        forced = tuple(game.forced(request.forced, players, options))
     except ValueError as error:
         raise Refused(one_line(str(error))) from error
     return Settings(forced, request.private, request.clock, request.hints)

@@ -4,6 +4,7 @@ import pytest
 
 from backline_ui.lobby import describe
 from backline_ui.plain import visit
+from backline_ui.protocol import Refused
 from tests.support.hall import read, with_host
 
 
@@ -26,3 +27,9 @@ async def test_both_lobbies_name_them_before_anyone_joins(host):
 
     assert "High Card (forced into the deal: Ruby), 1 open" in visit._about(listed)
     assert "Forced into the deal: Ruby" in str(describe.about_table(listed, []))
+
+
+@with_host
+async def test_more_copies_than_the_deck_holds_are_refused(host):
+    with pytest.raises(Refused, match="cannot be forced 9 times"):
+        await host.open(forced=("ruby",) * 9)
