@@ -10,7 +10,7 @@ from backline_engine.game import Game, load_game
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
 from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import Source, is_game_or_mod, read_source
+from backline_rules.sources import Source, has_manifest, is_game_or_mod, read_source
 from backline_rules.toml_file import TomlFile
 
 Folder = str | PathLike[str]
@@ -35,7 +35,11 @@ def _shipped(manifest: str) -> dict[str, Path]:
 
 
 def game_folder(game: Folder) -> Path:
-    return _folder(game, shipped_games(), "game")
+    shipped = shipped_games()
+    # A mod may have its game's name.
+    if str(game) in shipped and not has_manifest(Path(game), GAME_FILE):
+        return shipped[str(game)]
+    return _folder(game, shipped, "game")
 
 
 def mod_folder(mod: Folder) -> Path:
@@ -76,12 +80,14 @@ def load(game: Folder, mods: Iterable[Folder] = ()) -> Game:
     """A game with mods laid over it in order, each by its shipped name or its folder.
 
     Raises ContentError. Where two mods change the same thing, the later wins, with a warning.
+    There is also one for each file that looks meant as content and is not read.
     """
     if isinstance(mods, str):
         raise TypeError("mods is a list of folders")
-    loaded = load_game([read_source(it) for it in (game_folder(game), *map(mod_folder, mods))])
-    for overlap in overlaps(loaded):
-        warnings.warn(overlap.headline, stacklevel=2)
+    sources = [read_source(it) for it in (game_folder(game), *map(mod_folder, mods))]
+    loaded = load_game(sources)
+    for warning in (*(it for source in sources for it in source.warnings), *overlaps(loaded)):
+        warnings.warn(warning.headline, stacklevel=2)
     return loaded
 
 
@@ -108,15 +114,16 @@ def load_with_scenarios(game_or_mod: Folder, games: Iterable[Path] = ()) -> Game
 def game_and_mods(game_or_mod: Folder, mods: Iterable[Path] = ()) -> tuple[Folder, list[Path]]:
     """Where a mod is named in place of a game: its game, and the mod ahead of the other `mods`."""
     folder = _folder(game_or_mod, shipped_games() | shipped_mods(), "game")
-    if os.path.lexists(folder / GAME_FILE) or not os.path.lexists(folder / MOD_FILE):
+    if has_manifest(folder, GAME_FILE) or not has_manifest(folder, MOD_FILE):
         return game_or_mod, list(mods)
-    return _game_of(read_source(folder), folder.resolve(), ()), [folder, *mods]
+    others = [it for it in mods if it.resolve() != folder.resolve()]
+    return _game_of(read_source(folder), folder.resolve(), ()), [folder, *others]
 
 
 def _game_of(mod: Source, folder: Path, games: Iterable[Path]) -> Path:
     name, shipped = game_of_mod(mod), shipped_games()
     for place in (*games, folder.parent / Path(name).name, *folder.parents):
-        if os.path.lexists(place / GAME_FILE) and place.resolve().name == name:
+        if has_manifest(place, GAME_FILE) and place.resolve().name == name:
             return place
     if name in shipped:
         return shipped[name]

@@ -8,7 +8,13 @@ from typing import Annotated
 import typer
 
 from backline import library
-from backline.cli.common import PathsArgument, current_folder, label_of, warn_of_overlaps
+from backline.cli.common import (
+    PathsArgument,
+    current_folder,
+    label_of,
+    warn_of_files,
+    warn_of_overlaps,
+)
 from backline_engine.game import Game, load_game
 from backline_rules.diagnostics import ContentError, listed
 from backline_rules.sources import Source, read_source
@@ -57,6 +63,7 @@ def check(
 
 def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game | None:
     try:
+        warn_of_files(folder)
         game = library.load_with_scenarios(folder, others)
     except ContentError as error:
         count = len(error.diagnostics)

@@ -10,8 +10,8 @@ import typer
 
 from backline import library
 from backline_engine.game import Game
-from backline_rules.diagnostics import ContentError
-from backline_rules.sources import is_game_or_mod
+from backline_rules.diagnostics import ContentError, Diagnostic
+from backline_rules.sources import is_game_or_mod, read_source
 
 GameArgument = Annotated[
     str, typer.Argument(metavar="GAME", help="A shipped game's name, or a game's or mod's folder.")
@@ -51,8 +51,11 @@ def label_of(folder: Path) -> str:
 def load_or_fail(game: str, mods: Iterable[Path] | None = None) -> Game:
     """`game` may be a mod, which stands for its game with that mod."""
     try:
+        base, mods = library.game_and_mods(game, mods or ())
+        for folder in (library.game_folder(base), *map(library.mod_folder, mods)):
+            warn_of_files(folder, scenarios=False)
         with warnings.catch_warnings(action="ignore"):
-            loaded = library.load(*library.game_and_mods(game, mods or ()))
+            loaded = library.load(base, mods)
     except ContentError as error:
         fail(str(error))
     warn_of_overlaps(loaded)
@@ -60,5 +63,14 @@ def load_or_fail(game: str, mods: Iterable[Path] | None = None) -> Game:
 
 
 def warn_of_overlaps(game: Game) -> None:
-    for overlap in library.overlaps(game):
-        typer.echo(replace(overlap, message=f"warning: {overlap.message}"), err=True)
+    _warn(library.overlaps(game))
+
+
+def warn_of_files(folder: Path, *, scenarios: bool = True) -> None:
+    """Comes before loading, as an unread file may be the cause of mistakes. Raises ContentError."""
+    _warn(read_source(folder, scenarios=scenarios).warnings)
+
+
+def _warn(found: Iterable[Diagnostic]) -> None:
+    for it in found:
+        typer.echo(replace(it, message=f"warning: {it.message}"), err=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from backline import library
-from backline.cli.common import PathsArgument, current_folder, label_of
+from backline.cli.common import PathsArgument, current_folder, label_of, warn_of_files
 from backline_engine.coverage import Coverage
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
@@ -38,6 +38,7 @@ def test(
     for folder in folders:
         name = folder.name if folder.is_relative_to(library.CONTENT) else label_of(folder)
         try:
+            warn_of_files(folder)
             game = library.load_with_scenarios(folder, folders)
             passed &= _run_scenarios(game, name, lists_unreached=bool(paths))
             passed &= _compare_snapshots(game, folder, name, update=snapshot_update)
@@ -64,8 +65,8 @@ def _run_scenarios(game: Game, name: str, *, lists_unreached: bool) -> bool:
 
 def _list_unreached(game: Game, coverage: Coverage, name: str) -> None:
     """A mod answers only for its own rules."""
-    own = f"{game.sources[-1].name}/"
-    unreached = [it for it in coverage.unreached(game) if it.place.file.name.startswith(own)]
+    own = len(game.sources) - 1
+    unreached = [it for it in coverage.unreached(game) if it.place.file.layer == own]
     if not unreached:
         return
     typer.echo(f"{name}: no scenario reaches")

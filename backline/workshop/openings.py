@@ -1,5 +1,6 @@
 """Finds the scenario that `play --scenario` names."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
@@ -8,8 +9,7 @@ from backline import library
 from backline_engine.game import Game, load_game
 from backline_engine.scenarios import opening_with
 from backline_rules.diagnostics import ContentError, Diagnostic, listed
-from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import SCENARIO_FOLDER, read_source
+from backline_rules.sources import SCENARIO_FOLDER, is_game_or_mod, read_source
 
 
 def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
@@ -19,18 +19,19 @@ def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
     a colon and words from the name of one.
     """
     path, words = Path(wanted), ""
-    name, marker, rest = str(wanted).partition(".rules:")
-    if marker and not path.is_file():
-        path, words = Path(f"{name}.rules"), rest.strip()
+    if (found := re.fullmatch(r"(?is)(.*?\.rules):(.*)", str(wanted))) and not path.is_file():
+        path, words = Path(found[1]), found[2].strip()
     if not path.is_file():
         _refuse(path, "there is no such file")
     if (owner := _owner(path)) is None:
         _refuse(path, f'put this file in the "{SCENARIO_FOLDER}" folder of a game or mod')
     sources = library.load_with_scenarios(owner).sources
+    spellings = read_source(owner, scenarios=True).spellings
     extra = [read_source(mod) for mod in mods if mod.resolve() != owner.resolve()]
     game = load_game([*sources, *extra])
 
-    file = sources[-1].file(path.resolve().relative_to(owner.resolve()).as_posix())
+    typed = path.resolve().relative_to(owner.resolve()).as_posix()
+    file = sources[-1].file(next((it for it in spellings if spellings[it] == typed), typed))
     in_file = [it for it in game.program.scenarios if it.place.file.name == file.name]
     if not in_file:
         _refuse(path, "this file holds no scenario")
@@ -45,8 +46,7 @@ def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
 
 def _owner(path: Path) -> Path | None:
     for folder in (*path.parents, *path.resolve().parents):
-        manifests = (folder.parent / GAME_FILE, folder.parent / MOD_FILE)
-        if folder.name == SCENARIO_FOLDER and any(map(Path.is_file, manifests)):
+        if folder.name.lower() == SCENARIO_FOLDER and is_game_or_mod(folder.parent):
             return folder.parent
     return None
 

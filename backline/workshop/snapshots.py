@@ -13,7 +13,7 @@ from syrupy.extensions.amber.serializer import AmberDataSerializer
 from backline_engine.game import Game, load_game
 from backline_engine.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
 from backline_rules.diagnostics import ContentError
-from backline_rules.sources import Source, read_source
+from backline_rules.sources import Source, path_in, read_source
 
 FILE = Path("__snapshots__", "content.ambr")
 
@@ -41,7 +41,7 @@ def compare(game: Game, kept: Mapping[str, str]) -> Comparison:
         f"{kind}.{item}"
         for kind in game.program.kinds.values()
         for item, place in zip(kind.ids, kind.places, strict=True)
-        if place.file.name.startswith(f"{mods[-1].name}/")
+        if place.file.layer == len(mods)
     }
     to_keep = {name: it for name, it in taken.items() if name in own or it != inherited.get(name)}
     return Comparison(to_keep, list(_differences({**inherited, **kept}, taken)))
@@ -60,12 +60,15 @@ def _with_and_without(base: Source, mod: Source) -> tuple[Game, Game]:
 
 def read(folder: Path) -> dict[str, str]:
     """Empty if none have been kept."""
-    return {it.name: str(it.data) for it in AmberDataSerializer.read_file(str(folder / FILE))}
+    return {
+        it.name: str(it.data) for it in AmberDataSerializer.read_file(str(path_in(folder, FILE)))
+    }
 
 
 def write(folder: Path, snapshots: Mapping[str, str]) -> None:
-    (folder / FILE).parent.mkdir(exist_ok=True)
-    collection = SnapshotCollection(str(folder / FILE))
+    path = path_in(folder, FILE)
+    path.parent.mkdir(exist_ok=True)
+    collection = SnapshotCollection(str(path))
     for name, text in snapshots.items():
         collection.add(Snapshot(name, text))
     AmberDataSerializer.write_file(collection)

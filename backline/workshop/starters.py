@@ -9,8 +9,8 @@ from pathlib import Path
 
 from backline_engine.game import Game, load_game
 from backline_rules.diagnostics import ContentError, Excerpt, listed, suggest
+from backline_rules.file_names import SCREEN_FILE
 from backline_rules.limits import FORMAT
-from backline_rules.loading import SCREEN_FILE
 from backline_rules.manifest import GAME_FILE, MOD_FILE
 from backline_rules.sources import Source, read_source
 from backline_rules.syntax.nodes import Node

@@ -13,7 +13,7 @@ from backline_engine.scenarios.lessons import GUIDE_FILE
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
 from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import Source, read_source
+from backline_rules.sources import Source, has_manifest, path_in, read_source
 from backline_rules.text import CONTROL_CHARACTERS
 
 _WATCHED_SUFFIXES = (".toml", ".rules", ".md", "")
@@ -43,6 +43,7 @@ class Change:
     folder: Path
     error: ContentError | None = None
     is_offered: bool = True
+    warnings: tuple[Diagnostic, ...] = ()
 
     @property
     def id(self) -> str:
@@ -50,7 +51,8 @@ class Change:
 
     def __str__(self) -> str:
         if self.error is None:
-            return f"{self.id} is {'loaded' if self.is_offered else 'no longer offered'}"
+            outcome = f"{self.id} is {'loaded' if self.is_offered else 'no longer offered'}"
+            return "\n".join([outcome, *(f"warning: {it}" for it in self.warnings)])
         outcome = "new tables get its last good version" if self.is_offered else "it is not offered"
         return f"{self.id} cannot be loaded, so {outcome}:\n{self.error}"
 
@@ -64,6 +66,12 @@ class _Shelf:
     problems: dict[Path, ContentError] = field(default_factory=dict)
     mod_bases: dict[Path, Game] = field(default_factory=dict)
     """The game that each mod was checked against."""
+    warnings: dict[Path, tuple[Diagnostic, ...]] = field(default_factory=dict)
+
+    def read(self, folder: Path) -> Source:
+        source = read_source(folder)
+        self.warnings[folder] = source.warnings
+        return source
 
     def source(self, folder: Path) -> Source | None:
         if folder in self.games:
@@ -98,6 +106,10 @@ class Catalogue:
     def problems(self) -> dict[Path, ContentError]:
         return dict(self._shelf.problems)
 
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [it for found in self._shelf.warnings.values() for it in found]
+
     def mods(self, game_id: str) -> tuple[Mod, ...]:
         return tuple(mod for mod in self._shelf.mods.values() if mod.game == game_id)
 
@@ -123,7 +135,7 @@ class Catalogue:
 
     def _guide_folder(self, game_id: str) -> Path | None:
         folders = (folder for folder in self._shelf.games if folder.name == game_id)
-        return next((folder for folder in folders if (folder / GUIDE_FILE).is_file()), None)
+        return next((folder for folder in folders if path_in(folder, GUIDE_FILE).is_file()), None)
 
     def refresh(self) -> list[Change]:
         """Reads the folders again, and loads what has changed."""
@@ -143,9 +155,15 @@ class Catalogue:
                 )
         self._shelf = new
         return [
-            Change(folder, new.problems.get(folder), new.source(folder) is not None)
+            Change(
+                folder,
+                new.problems.get(folder),
+                new.source(folder) is not None,
+                new.warnings.get(folder, ()),
+            )
             for folder in {**old.games, **old.mods, **new.games, **new.mods, **new.problems}
             if old.source(folder) != new.source(folder)
+            or old.warnings.get(folder, ()) != new.warnings.get(folder, ())
             or str(old.problems.get(folder)) != str(new.problems.get(folder))
         ]
 
@@ -159,7 +177,7 @@ class Catalogue:
         is_stale = True
         async for saved in awatch(
             *roots,
-            watch_filter=lambda _, path: Path(path).suffix in _WATCHED_SUFFIXES,
+            watch_filter=lambda _, path: Path(path).suffix.lower() in _WATCHED_SUFFIXES,
             step=_QUIET_MILLISECONDS,
             rust_timeout=1000,
             yield_on_timeout=True,
@@ -191,14 +209,16 @@ class Catalogue:
 
 def _folders_with(manifest: str, root: Path) -> list[Path]:
     depths = ("", "[!.]*/", "[!.]*/[!.]*/")
-    return [path.parent for depth in depths for path in sorted(root.glob(depth + manifest))]
+    any_case = "".join(f"[{letter}{letter.upper()}]" for letter in manifest)
+    found = (path.parent for depth in depths for path in sorted(root.glob(depth + any_case)))
+    return [folder for folder in dict.fromkeys(found) if has_manifest(folder, manifest)]
 
 
 def _load_game(folder: Path, old: _Shelf, new: _Shelf) -> None:
     if folder in old.games:
         new.games[folder] = old.games[folder]
     try:
-        if (source := read_source(folder)) != old.source(folder):
+        if (source := new.read(folder)) != old.source(folder):
             new.games[folder] = load_game([source])
     except ContentError as error:
         new.problems[folder] = error
@@ -219,7 +239,7 @@ def _load_mod(folder: Path, old: _Shelf, new: _Shelf) -> None:
         new.mod_bases[folder] = games[name]
 
     try:
-        offer(read_source(folder))
+        offer(new.read(folder))
     except ContentError as error:
         new.problems[folder] = error
         # An edit to its game may have left even the last good version behind.

@@ -9,6 +9,7 @@ from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
 from backline_rules.checking.own_checks import FailedCheck, report_failed_checks
 from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, suggest
+from backline_rules.file_names import SCREEN_FILE
 from backline_rules.manifest import (
     GAME_FILE,
     GAME_KEYS,
@@ -26,8 +27,6 @@ from backline_rules.sources import SCENARIO_FOLDER, Source
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.recovery import parse_readable
 from backline_rules.toml_file import TomlFile, read_readable
-
-SCREEN_FILE = "screen.toml"
 
 
 @dataclass

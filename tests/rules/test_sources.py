@@ -83,7 +83,8 @@ def test_each_file_in_another_encoding_is_named(encoding, game, folder):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["toml.txt", "TOML", "rules.rtf", "rule", "rule.txt", "rulse", "tml", "tomll", "tonl"]
+    "suffix",
+    ["toml.txt", "TOML.txt", "rules.rtf", "rule", "rule.txt", "rulse", "tml", "tomll", "tonl"],
 )
 def test_a_file_whose_name_is_nearly_right_is_not_passed_over(suffix, game, folder):
     write(folder, {f"a.{suffix}": ""})

@@ -13,7 +13,7 @@ from backline_engine.chance import Namer
 from backline_engine.playback import Playback
 from backline_engine.scenarios.openings import begin
 from backline_rules.program import Scenario
-from backline_rules.sources import SCENARIO_FOLDER
+from backline_rules.sources import SCENARIO_FOLDER, path_in
 
 if TYPE_CHECKING:
     from backline_engine.state import State, Step
@@ -24,7 +24,7 @@ _MOST_MOVES_LISTED = 8
 
 def save_scenario(state: State, folder: Path) -> Path:
     """Adds a file to the scenarios of the game or mod in `folder`. Raises OSError."""
-    scenarios = folder / SCENARIO_FOLDER
+    scenarios = path_in(folder, SCENARIO_FOLDER)
     scenarios.mkdir(exist_ok=True)
     number = next(n for n in count(1) if not (scenarios / f"saved-{n}.rules").exists())
     path = scenarios / f"saved-{number}.rules"
