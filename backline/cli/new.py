@@ -42,7 +42,7 @@ def mod(
     except LookupError as error:
         fail(str(error))
     _write(folder, files, play=f"{shlex.quote(game)} --mod {shlex.quote(str(folder))}")
-    typer.echo(f"The game's own files, to read, are in {base.sources[0].folder}")
+    typer.echo(f"The game's own files, to read, are in {library.game_folder(game)}")
     try:
         library.load_with_scenarios(folder)
     except ContentError as error:
