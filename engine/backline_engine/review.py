@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from backline_engine.coverage import Coverage
 
+_MOST_TURNS = 20_000
+
 
 @dataclass
 class Review:
@@ -37,4 +39,6 @@ class Scorekeeper:
         ]
 
     def end_stretch(self) -> None:
+        # Turns need no moves, so nothing else bounds them. The last entry is always the latest.
+        del self._review.by_turn[_MOST_TURNS:]
         self._review.by_turn.append(self._scores)

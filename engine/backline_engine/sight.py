@@ -35,6 +35,8 @@ class Sight:
         self.viewer = viewer
         self.deciding = deciding
         self.winners = winners
+        self.effort = 0
+        """The steps spent on this so far, and on the move that a preview shows."""
         self.turn: int = s[at.TURN]
         self.turn_seat: int | None = s[at.TURN_SEAT]
         layout = machine.layout
@@ -51,9 +53,15 @@ class Sight:
                 seen[slot] = (*map(int, s[slot][:shown]), *[None] * (len(s[slot]) - shown))
         set_outside_names(machine, seen, viewer, deciding, winners)
 
-    def evaluate(self, snippet: Snippet, you: int | None, *arguments: Any) -> Any:
-        """Raises RuleError if the snippet cannot be worked out."""
-        return self._machine.evaluate(self._slots, snippet, you, arguments)
+    def evaluate(
+        self, snippet: Snippet, you: int | None, *arguments: Any, steps: int = limits.STEPS
+    ) -> Any:
+        """Raises RuleError if the snippet cannot be worked out within `steps`."""
+        self._slots[at.FUEL] = steps = min(steps, limits.STEPS)
+        try:
+            return self._machine.evaluate(self._slots, snippet, you, arguments, steps)
+        finally:
+            self.effort += steps - self._slots[at.FUEL] + self._machine.cost(snippet)
 
     def held(self, named: Variable | Local) -> Hashable:
         """Equal in two sights if all that they show of `named` is the same."""

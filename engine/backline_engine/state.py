@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from backline_engine import sampling
 from backline_engine.chance import checked_seed
 from backline_engine.decisions import Wording
-from backline_engine.errors import IllegalMove
+from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.machine import layout as at
+from backline_engine.machine import log
 from backline_engine.machine.layout import CHANCE, FUEL, OVER, PC, WATCHER, YOU, Slots
 from backline_engine.machine.lookahead import Offer
 from backline_engine.machine.menus import Option, Options
+from backline_engine.machine.profiling import name_costly_lines
+from backline_engine.machine.signals import OutOfFuel, count_entries
 from backline_engine.machine.steps.luck import note_step
 from backline_engine.shown import Decision, LogLine, Standing
 from backline_engine.sight import Sight
@@ -23,6 +27,7 @@ from backline_rules.text import plain
 
 if TYPE_CHECKING:
     from backline_engine.game import Game
+    from backline_engine.machine.machine import Machine
     from backline_engine.review import Review
 
 RECORD_FORMAT = 1
@@ -33,13 +38,22 @@ Step = str | dict[str, list[str]]
 """In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
 
 
+@dataclass
+class _Shown:
+    """What is worked out once for a position, however many viewers ask."""
+
+    offer: Offer | None = None
+    decision: Decision | None = None
+    ranking: list[list[int]] | None = None
+
+
 class State:
     """The whole truth about one game, secrets included. Seats count from 0.
 
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_offer", "effort", "game", "machine", "options", "players", "slots")
+    __slots__ = ("_moves", "_shown", "effort", "game", "machine", "options", "players", "slots")
 
     def __init__(
         self, game: Game, players: int, options: Mapping[str, bool | int], slots: Slots
@@ -50,7 +64,7 @@ class State:
         self.slots = slots
         self.machine = game.machine
         self._moves: Options | None = None
-        self._offer: Offer | None = None
+        self._shown: _Shown | None = None
         self.effort = 0
         """The work done on this object so far, in steps. It is the same on every run."""
 
@@ -104,9 +118,15 @@ class State:
         moves = self._moves or self._find_moves()
         if type(move) is not str or (option := moves.get(move)) is None:
             option = self._option(move)
-        self._moves = self._offer = None
-        self.machine.play(self.slots, move, option)
-        self.effort += _FULL_TANK - self.slots[FUEL]
+        s = self.slots
+        history, before = s[at.HISTORY], None if s[at.LOG] is None else self.clone()
+        self._moves = self._shown = None
+        try:
+            self.machine.play(s, move, option)
+        except RuleError as error:
+            self._name_costly_lines(error, move, before, history)
+            raise
+        self.effort += _FULL_TANK - s[FUEL]
 
     def clone(self) -> State:
         slots = self.slots[:]
@@ -194,7 +214,8 @@ class State:
 
     def standings(self, resigned: Collection[int] = ()) -> list[Standing]:
         """Best first. Those who resigned come after all who did not."""
-        keys = [
+        shown = self._showing()
+        keys = shown.ranking = shown.ranking or [
             [self.machine.evaluate(self.slots, key, seat) for key in self.machine.program.ranking]
             for seat in range(self.players)
         ]
@@ -214,16 +235,23 @@ class State:
         """For the eyes of the seat to act alone."""
         if self.to_act is None:
             return None
-        return Wording(self.machine, self.slots).decision(self._current_offer())
+        if (shown := self._showing()).decision is None:
+            shown.decision = Wording(self.machine, self.slots).decision(self._current_offer())
+        return shown.decision
 
     def preview(self, move: str) -> State:
         """The position as far as the seat to act can foresee `move`. It cannot be played on."""
-        return self._with(self.machine.ahead.preview(self.slots, self._option(move)))
+        foreseen = self._with(self.machine.ahead.preview(self.slots, self._option(move)))
+        foreseen.effort = _FULL_TANK - foreseen.slots[FUEL]
+        return foreseen
 
     def sight(self, seat: int | None) -> Sight:
         if seat is not None:
             self._check_seat(seat)
-        return Sight(self.machine, self.slots, seat, self.to_act, tuple(self.winners))
+        sight = Sight(self.machine, self.slots, seat, self.to_act, tuple(self.winners))
+        if self.slots[PC] == at.HALTED:
+            sight.effort = self.effort
+        return sight
 
     def log(self, seat: int | None, since: int = 0) -> list[LogLine]:
         """The lines that `seat` may read. Unless the game keeps its log, this replays it."""
@@ -231,12 +259,20 @@ class State:
         if link is None:
             replayed = self.game.resume(self.players, self.options, self.steps(), logged=True)
             return replayed.log(seat, since)
-        lines = []
-        while link:
-            line, link = link
-            if line.only_for is None or line.only_for == seat:
-                lines.append(line)
-        return lines[::-1][since:]
+        return [it for it in log.newest_first(link) if it.only_for in (None, seat)][::-1][since:]
+
+    @property
+    def public_lines(self) -> int:
+        """How many a logged game has written for all to read, those that it let go included."""
+        return log.public_lines(self.slots[at.LOG])
+
+    def count_entries(self) -> int:
+        """In all the lists that the position holds, those of the calls under way included."""
+        held, frame = self.slots[self.machine.layout.public.start :], self.slots[at.FRAME]
+        while frame:
+            held += frame[1]
+            frame = frame[2]
+        return count_entries(held)
 
     @property
     def step_count(self) -> int:
@@ -262,7 +298,7 @@ class State:
 
     def position_changed(self) -> None:
         """To be called after writing to `slots` from outside, as scenarios do."""
-        self._moves = self._offer = None
+        self._moves = self._shown = None
 
     def _with(self, slots: Slots) -> State:
         return State(self.game, self.players, self.options, slots)
@@ -281,14 +317,41 @@ class State:
         if s[PC] < 0:
             return {}
         s[FUEL] = limits.STEPS
-        moves = self._moves = self.machine.ahead.moves(s)
+        try:
+            moves = self._moves = self.machine.ahead.moves(s)
+        except RuleError as error:
+            if s[at.HISTORY] is not None:
+                name_costly_lines(error, self.machine, lambda machine: machine.ahead.offer(s))
+            raise
         self.effort += _FULL_TANK - s[FUEL]
         return moves
 
     def _current_offer(self) -> Offer:
-        if self._offer is None:
-            self._offer = self.machine.ahead.offer(self.slots)
-        return self._offer
+        if (shown := self._showing()).offer is None:
+            shown.offer = self.machine.ahead.offer(self.slots)
+        return shown.offer
+
+    def _showing(self) -> _Shown:
+        self._shown = self._shown or _Shown()
+        return self._shown
+
+    def _name_costly_lines(
+        self, error: RuleError, move: str, before: State | None, history: Any
+    ) -> None:
+        """Only a logged game can afford a copy before each move. Others go by their record."""
+        # Playback is written in terms of this class.
+        from backline_engine.playback import Playback
+
+        if history is None or not isinstance(error.__cause__, OutOfFuel):
+            return
+
+        def again(machine: Machine) -> None:
+            steps, made = self.steps(), history[2]
+            state = before or self.game.resume(self.players, self.options, steps[:made])
+            state.slots[CHANCE] = Playback(steps, made + 1)
+            machine.play(state.slots, move, state._option(move))
+
+        name_costly_lines(error, self.machine, again)
 
     def _option(self, move: str) -> Option:
         moves = self._moves or self._find_moves()

@@ -14,11 +14,14 @@ from backline_engine.machine.naming import items_in
 from backline_engine.machine.reading import changed_by, variables_in
 from backline_engine.review import Review, Scorekeeper
 from backline_rules import instructions as ir
+from backline_rules import limits
 from backline_rules.expressions import Read
 from backline_rules.phrases import words_of
 from backline_rules.types import Kind, ListOf
 
 _AT_THE_START = "the start"
+_UNTRACED = "long moves"
+_LOOK_COST = 20
 
 
 class Watcher:
@@ -68,12 +71,17 @@ class Watcher:
 
 
 class Reviewer(Watcher):
-    """Also looks at the scores after everything that could have changed them."""
+    """Also looks at the scores after everything that could have changed them.
+
+    Looking has a budget for each move. Past it, the rest of that move's points go under one name.
+    """
 
     def __init__(self, machine: Machine, review: Review, players: int) -> None:
         super().__init__(machine, review.coverage)
         self._players = players
         self._keeper = Scorekeeper(review, players)
+        self._fuel = limits.STEPS
+        self._slots: Slots = []
         scored = variables_in(self._program.ranking[0].body)
         self._may_score = {
             pc
@@ -82,15 +90,26 @@ class Reviewer(Watcher):
         }
 
     def start(self, s: Slots) -> None:
+        self._slots = s
         self._keeper.credit(self._scores(s) or [0] * self._players, _AT_THE_START)
 
     def finish(self) -> None:
+        self._catch_up()
         self._keeper.end_stretch()
+
+    def chose(self, s: Slots, chosen: Option, offered: list[Option]) -> None:
+        self._catch_up()
+        super().chose(s, chosen, offered)
+
+    def _catch_up(self) -> None:
+        if self._fuel < 0 and (scores := self._scores(self._slots)):
+            self._keeper.credit(scores, _UNTRACED)
+        self._fuel = limits.STEPS
 
     def ran(self, s: Slots, pc: int) -> None:
         self.coverage.instructions.add(pc)
         if pc in self._may_score:
-            if (scores := self._scores(s)) and self._keeper.differs(scores):
+            if self._fuel >= 0 and (scores := self._scores(s)) and self._keeper.differs(scores):
                 self._keeper.credit(scores, self._source(s, pc))
         elif isinstance(mark := self._machine.code[pc], ir.MarkTurn) and mark.begins:
             self._keeper.end_stretch()
@@ -98,11 +117,17 @@ class Reviewer(Watcher):
     def _scores(self, s: Slots) -> list[int] | None:
         key, position = self._program.ranking[0], s[:]
         position[at.MOVER] = position[at.WATCHER] = None
-        try:
-            return [self._machine.evaluate(position, key, seat) for seat in range(self._players)]
-        except RuleError:
-            # Halfway through a change, a score may have no value yet.
-            return None
+        self._fuel -= _LOOK_COST + (len(s) >> 7) + self._players * self._machine.cost(key)
+        scores = []
+        for seat in range(self._players):
+            try:
+                scores.append(self._machine.evaluate(position, key, seat))
+            except RuleError:
+                # Halfway through a change, a score may have no value yet.
+                return None
+            finally:
+                self._fuel -= limits.STEPS - position[at.FUEL]
+        return scores
 
     def _source(self, s: Slots, pc: int) -> str:
         running = [pc, *self._calls(s)]

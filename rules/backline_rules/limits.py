@@ -30,3 +30,17 @@ CHECK_STEPS = 600_000
 """For all of a game's `check` lines together."""
 MOVES = 5_000
 """On offer at one decision."""
+
+LOG_LINES = 10_000
+LOG_BYTES = 16_000_000
+"""Past either, a log lets go of its older half."""
+POSITION_ENTRIES = 500_000
+"""In all the lists of a table's position together."""
+TABLE_STEPS = 50_000
+"""Moves, rolls and shuffles in a table's journal."""
+TABLE_CHARACTERS = 2_000_000
+"""In the ids of all those moves and outcomes."""
+FRAME_STEPS = 400_000
+"""For drawing the whole board once, or everything that is looked at together."""
+GLIMPSE_STEPS = 100_000
+"""For drawing one moment, or the words of one preview."""

@@ -26,6 +26,7 @@ __all__ = ["Hall", "Visitor"]
 log = logging.getLogger(__name__)
 
 CHORE_SECONDS = 5.0
+WAKING_SECONDS = 0.5
 # After a crash, the server is taken to have been down since it last noted that it was alive.
 ALIVE_SECONDS = 300
 DAY = 24 * 3600
@@ -54,6 +55,7 @@ class Hall:
         self.arrivals = Arrivals(self.services)
         self.wrong_codes = Throttle(limits.wrong_codes_per_minute, limits.wrong_code_burst)
         self._noted_alive: float | None = None
+        self._waking: set[str] = set()
         self._broken: set[str] = set()
         """Tables that would only fail again if they were woken."""
 
@@ -124,18 +126,24 @@ class Hall:
 
     async def _wake_tables(self) -> None:
         for code in await self.services.store.tables.needing_attention(SOON_SECONDS):
-            if code in self._broken:
-                continue
-            try:
-                table = await self.registry.find(code)
-            except StoreRefused:
-                return
-            except Refused:
-                self._broken.add(code)
-                continue
+            if code not in self._broken and code not in self._waking:
+                self._waking.add(code)
+                # A table that is slow to replay must not keep the others asleep.
+                waking = self.services.in_background(self._wake(code))
+                await asyncio.wait([waking], timeout=WAKING_SECONDS)
+
+    async def _wake(self, code: str) -> None:
+        try:
+            table = await self.registry.find(code)
             table.wake()
             if table.status == "stopped":
                 self._broken.add(code)
+        except StoreRefused:
+            pass
+        except Refused:
+            self._broken.add(code)
+        finally:
+            self._waking.discard(code)
 
     async def _note_alive(self) -> None:
         if time.monotonic() - (self._noted_alive or 0) > ALIVE_SECONDS:

@@ -28,6 +28,7 @@ from backline_engine.machine.layout import (
 )
 from backline_engine.machine.lookahead import LookAhead
 from backline_engine.machine.menus import Option
+from backline_engine.machine.profiling import name_costly_lines
 from backline_engine.machine.signals import BREAKDOWNS, rule_error, spend
 from backline_engine.machine.values.evaluation import Evaluator
 from backline_engine.sight import Sight
@@ -57,6 +58,7 @@ class Machine:
         self.code.append(ir.EndGame(mains[-1].place))
         self._players = layout.slot(PLAYERS)
         self._snippets: dict[Snippet, tuple[list[int], Value, int]] = {}
+        self._costs: dict[Snippet, int] = {}
         self._tables: dict[Any, Slots] = {}
 
     @cached_property
@@ -111,7 +113,13 @@ class Machine:
 
     def begin(self, s: Slots) -> None:
         s[FUEL] = s[LOG_FUEL] = STEPS
-        self._advance(s, len(self.program.code))
+        before, start = s[:], len(self.program.code)
+        before[at.CHANCE], before[at.WATCHER] = s[at.CHANCE].fork(), None
+        try:
+            self._advance(s, start)
+        except RuleError as error:
+            name_costly_lines(error, self, lambda machine: machine._advance(before, start))
+            raise
         s[EXPOSED] = 0
 
     def call(self, s: Slots, routine: ir.Routine, return_to: int = HALTED) -> None:
@@ -169,7 +177,12 @@ class Machine:
         return branch.target
 
     def evaluate(
-        self, s: Slots, snippet: Snippet, you: int | None = None, arguments: Sequence[Any] = ()
+        self,
+        s: Slots,
+        snippet: Snippet,
+        you: int | None = None,
+        arguments: Sequence[Any] = (),
+        fuel: int = STEPS,
     ) -> Any:
         """Leaves the game in `s` as it was."""
         before = s[YOU]
@@ -180,12 +193,19 @@ class Machine:
             if slots:
                 for slot, argument in zip(slots, arguments, strict=True):
                     s[slot] = argument
-            s[YOU], s[FUEL] = you, STEPS
+            s[YOU], s[FUEL] = you, fuel
             return value(s)
         except BREAKDOWNS as error:
             raise rule_error(error, snippet.place) from error
         finally:
             s[YOU] = before
+
+    def cost(self, snippet: Snippet) -> int:
+        """The steps of `snippet` that `evaluate` does not count as it goes."""
+        if snippet not in self._costs:
+            with self.layout.compiling:
+                self._costs[snippet] = self.evaluator.cost(snippet.body)
+        return self._costs[snippet]
 
     def _compile(self, snippet: Snippet) -> tuple[list[int], Value, int]:
         layout = self.layout

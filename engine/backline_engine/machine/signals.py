@@ -1,5 +1,6 @@
 """The ways in which running an instruction can be cut short, and the budgets that do so."""
 
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from backline_engine.errors import RuleError
@@ -14,6 +15,10 @@ class Unforeseeable(Exception):
 
 class Fault(Exception):
     """The rules did something impossible. Whoever knows the line makes a RuleError of it."""
+
+
+class OutOfFuel(Fault):
+    pass
 
 
 BREAKDOWNS = (Fault, TypeError, ZeroDivisionError, RecursionError)
@@ -31,7 +36,7 @@ def rule_error(error: Exception, place: Place) -> RuleError:
 
 
 def out_of_fuel() -> NoReturn:
-    raise Fault(f"the rules took more than {limits.STEPS:,} steps; does a loop never end?")
+    raise OutOfFuel(f"the rules took more than {limits.STEPS:,} steps, which is the limit")
 
 
 def spend(s: Slots, steps: int) -> None:
@@ -58,6 +63,17 @@ def check_nesting(s: Slots, lists: tuple[Any, ...]) -> None:
         if values and type(values[0]) is tuple:
             waiting += values
     spend(s, (len(waiting) >> 2) + (entries >> 4))
+
+
+def count_entries(values: Iterable[Any]) -> int:
+    """Of the lists among `values`, at any depth. It stops once past what a position may hold."""
+    waiting, entries = [it for it in values if type(it) is tuple], 0
+    for inner in waiting:
+        if (entries := entries + len(inner)) > limits.POSITION_ENTRIES:
+            break
+        if inner and type(inner[0]) is tuple:
+            waiting += [it for it in inner if type(it) is tuple]
+    return entries
 
 
 def bounded(number: int) -> int:

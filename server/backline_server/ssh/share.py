@@ -2,6 +2,9 @@
 
 Counting keys or bytes cannot bound what a client costs, as one key may redraw a whole screen. So
 the time itself is measured, and a client that has had its share waits before it is heard again.
+
+A game can make one frame slow, and any number may watch it. So slow work is also counted against
+its table, and the viewers of all overloaded tables take turns, with a rest for the others between.
 """
 
 import asyncio
@@ -9,11 +12,52 @@ import time
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from backline_server.ssh.allowance import Allowance
 
 _payer: ContextVar["Share | None"] = ContextVar("payer", default=None)
+
+SLOW_SECONDS = 0.02
+"""Work that runs this long at a stretch counts against its table, and earns others a rest."""
+_LONGEST_REST = 0.5
+
+
+class Load:
+    """The slow work that one table's viewers have caused of late."""
+
+    def __init__(self) -> None:
+        self.allowance = Allowance(per_second=0.1, burst=0.2, longest_wait=30)
+
+    def join(self) -> Callable[[], None]:
+        """Counts whoever is paying as a viewer, until the result is called."""
+        loads = share.loads if (share := _payer.get()) else []
+        loads.append(self)
+        return lambda: loads.remove(self)
+
+
+class _Rest:
+    """A pause that the viewers of overloaded tables sit out, leaving it in the order they came."""
+
+    def __init__(self) -> None:
+        self.is_on = False
+        self._waiting: list[asyncio.Future[None]] = []
+
+    def begin(self, seconds: float) -> None:
+        if not self.is_on:
+            self.is_on = True
+            asyncio.get_running_loop().call_later(min(seconds, _LONGEST_REST), self._end)
+
+    def wait(self) -> "asyncio.Future[None]":
+        self._waiting.append(over := asyncio.get_running_loop().create_future())
+        return over
+
+    def _end(self) -> None:
+        waiting, self._waiting, self.is_on = self._waiting, [], False
+        for over in waiting:
+            if not over.done():
+                over.set_result(None)
 
 
 class Share:
@@ -21,7 +65,12 @@ class Share:
 
     def __init__(self, allowances: Callable[[], Sequence[Allowance]] = tuple) -> None:
         self.seconds_used = 0.0
+        self.loads: list[Load] = []
         self._allowances = allowances
+
+    @property
+    def is_at_overloaded_table(self) -> bool:
+        return any(load.allowance.spend(0) for load in self.loads)
 
     def charge(self, seconds: float) -> None:
         self.seconds_used += seconds
@@ -45,28 +94,40 @@ class Share:
 
 def meter_tasks() -> None:
     """Have the running loop charge each new task to whoever is paying where it is started."""
-    asyncio.get_running_loop().set_task_factory(_new_task)
+    asyncio.get_running_loop().set_task_factory(partial(_new_task, _Rest()))
 
 
-def _new_task(loop: asyncio.AbstractEventLoop, work: Any, **details: Any) -> "asyncio.Task[Any]":
+def _new_task(
+    rest: _Rest, loop: asyncio.AbstractEventLoop, work: Any, **details: Any
+) -> "asyncio.Task[Any]":
     context = details.get("context")
     share = _payer.get() if context is None else context.get(_payer)
-    return asyncio.Task(_Metered(work, share) if share else work, loop=loop, **details)
+    return asyncio.Task(_Metered(work, share, rest) if share else work, loop=loop, **details)
 
 
 class _Metered(Coroutine[Any, Any, Any]):
-    __slots__ = ("_share", "_work")
+    __slots__ = ("_rest", "_share", "_work")
 
-    def __init__(self, work: Coroutine[Any, Any, Any], share: Share) -> None:
+    def __init__(self, work: Coroutine[Any, Any, Any], share: Share, rest: _Rest) -> None:
         self._work = work
+        self._rest = rest
         self._share = share
 
     def send(self, value: Any) -> Any:
+        share = self._share
+        if self._rest.is_on and share.is_at_overloaded_table:
+            # The task waits for this as if the work had asked to, and then sends again.
+            return next(self._rest.wait().__await__())
         began = time.thread_time()
         try:
             return self._work.send(value)
         finally:
-            self._share.charge(time.thread_time() - began)
+            share.charge(seconds := time.thread_time() - began)
+            if seconds > SLOW_SECONDS:
+                for load in share.loads:
+                    load.allowance.spend(seconds)
+                if share.is_at_overloaded_table:
+                    self._rest.begin(seconds)
 
     def throw(self, *exception: Any) -> Any:
         return self._work.throw(*exception)

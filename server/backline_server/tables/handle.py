@@ -40,6 +40,7 @@ class Handle:
         self._subscriptions = [
             table.subscribers.add(self._subscribers.notify),
             person.subscribers.add(self._viewer_changed),
+            table.load.join(),
         ]
         table.viewers.append(person)
         table.changed()
@@ -96,7 +97,7 @@ class Handle:
             return position.undone()
 
         self._visitor.count_a_change()
-        await self.table.change(plan, slow=self.table.position.before_last_choice is None)
+        await self.table.change(plan)
 
     async def hint(self) -> str:
         if not self.table.position.setup.settings.hints:

@@ -128,6 +128,9 @@ class Ledger:
     moves: tuple[Move, ...] = ()
     settled: int = 0
     """How many of the moves can no longer be taken back."""
+    step_count: int = 0
+    characters: int = 0
+    """With `step_count`, the size of every move in the journal, those taken back included."""
     stood_in: frozenset[int] = frozenset()
     resigned: frozenset[int] = frozenset()
     barred: frozenset[str | None] = frozenset()
@@ -198,9 +201,10 @@ class Ledger:
             case Start(first):
                 turned = self.seats[first:] + self.seats[:first]
                 seats = tuple(held and replace(held, seat=n) for n, held in enumerate(turned))
-                return replace(self, seats=seats, start=entry, first=None)
+                return replace(self, seats=seats, start=entry, first=None)._grown(entry.steps)
             case Move():
-                return replace(self, moves=(*self.moves, entry), settled=self._settled_by(entry))
+                moves, settled = (*self.moves, entry), self._settled_by(entry)
+                return replace(self, moves=moves, settled=settled)._grown(entry.steps)
             case Undo(keep):
                 return replace(self, moves=self.moves[:keep])
             case StandIn(seat):
@@ -214,6 +218,11 @@ class Ledger:
                 return replace(self, rematch=entry)
             case Stop(problem):
                 return replace(self, problem=problem)
+
+    def _grown(self, steps: Sequence[Any]) -> "Ledger":
+        ids = (it for step in steps for it in ([step] if isinstance(step, str) else step["chance"]))
+        characters = self.characters + sum(len(it) + 1 for it in ids)
+        return replace(self, step_count=self.step_count + len(steps), characters=characters)
 
     def _settled_by(self, move: Move) -> int:
         if move.revealed or move.by == "bot":

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -12,12 +13,15 @@ from backline_engine.game import Game
 from backline_engine.lab.playtest import MOST_MOVES, waiting_at
 from backline_engine.shown import Standing
 from backline_engine.state import State
+from backline_rules import limits
 from backline_server.people import one_line
 from backline_server.store import Listing, Setup
 from backline_server.tables.journal import Entry, Ledger, Move, Start, Stop, Undo
+from backline_server.tables.working import GivingWay, give_way
 from backline_ui.protocol import Refused, Status
 
 FORCED_MOVES_IN_A_ROW = 1000
+POSITIONS_KEPT_FOR_UNDO = 4
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,8 @@ class Position:
     def replayed(game: Game, setup: Setup, ledger: Ledger) -> "Position":
         if not ledger.start:
             return Position(game, setup, ledger)
-        force = setup.settings.forced
-        state = game.resume(setup.players, setup.options, ledger.steps, logged=True, force=force)
+        force, steps = setup.settings.forced, GivingWay(ledger.steps)
+        state = game.resume(setup.players, setup.options, steps, logged=True, force=force)
         return Position(game, setup, ledger, state)
 
     @cached_property
@@ -55,9 +59,19 @@ class Position:
     def to_act(self) -> int | None:
         return self.state.to_act if self.state and self.status == "playing" else None
 
-    @cached_property
+    @property
     def public_lines(self) -> int:
-        return len(self.state.log(None)) if self.state else 0
+        return self.state.public_lines if self.state else 0
+
+    def prepare(self) -> None:
+        """Runs the rules for all that viewers will ask, so that the loop need not."""
+        give_way()
+        if self.state and not self.standings and (seat := self.to_act) is not None:
+            # Rules that break here stop the table when it is shown, with the move kept.
+            with suppress(RuleError):
+                self.state.moves()
+                if not self.ledger.played_by_bot(seat):
+                    self.state.decision()
 
     @cached_property
     def standings(self) -> tuple[Standing, ...]:
@@ -111,33 +125,40 @@ class Position:
         return self.started(entries, first, state)
 
     def started(self, entries: Sequence[Entry], first: int, state: State) -> "Change":
-        entries = [*entries, Start(first, state.steps()), *_play_forced(state)]
-        return Change(entries, replace(self, ledger=self.ledger.after(*entries), state=state))
+        entries = [*entries, Start(first, state.steps())]
+        forced, ledger = _play_forced(state, self.ledger.after(*entries))
+        return Change([*entries, *forced], replace(self, ledger=ledger, state=state))
 
     def moved(self, move_id: str, by: Literal["person", "bot"], revision: int) -> "Change":
         """After a move and those that it forces."""
         state = self.in_play(revision).clone()
         try:
-            entries: list[Entry] = [_play(state, move_id, by), *_play_forced(state)]
+            move = _play(state, move_id, by)
         except IllegalMove as error:
             # Everyone is told why a bot cannot move, and the reason may name its secrets.
             cause = one_line(str(error)) if by == "person" else "Its move was not on offer."
             raise Refused(cause) from error
-        if not state.over and len(self.ledger.moves) + len(entries) >= MOST_MOVES:
+        forced, ledger = _play_forced(state, self.ledger.after(move))
+        entries: list[Entry] = [move, *forced]
+        if not state.over and len(ledger.moves) >= MOST_MOVES:
             problem = (
                 f"The game was not over after {MOST_MOVES:,} moves, the limit."
                 f" It was last at the decision at {waiting_at(state)}."
             )
             entries.append(Stop(problem))
-        ledger = self.ledger.after(*entries)
+            ledger = ledger.after(entries[-1])
         before = None
         if ledger.may_undo is not None:
             same_turn = ledger.settled < len(self.ledger.moves)
-            before = self if same_turn else replace(self, before_last_choice=None)
+            before = self._keeping(POSITIONS_KEPT_FOR_UNDO - 1 if same_turn else 0)
         return Change(entries, Position(self.game, self.setup, ledger, state, before))
 
+    def _keeping(self, earlier: int) -> "Position":
+        before = self.before_last_choice if earlier else None
+        return replace(self, before_last_choice=before and before._keeping(earlier - 1))
+
     def undone(self) -> "Change":
-        """Slow if the table has been read from the store since the move."""
+        """Replays the game, unless the position before the move was kept."""
         undo = Undo(self.ledger.last_choice)
         ledger = self.ledger.after(undo)
         if self.before_last_choice:
@@ -150,6 +171,10 @@ class Change:
     entries: Sequence[Entry]
     position: Position
 
+    def prepared(self) -> "Change":
+        self.position.prepare()
+        return self
+
 
 def _play(state: State, move_id: str, by: Literal["person", "bot", "rules"]) -> Move:
     seat, turn, since = state.to_act, state.turn, state.step_count
@@ -158,10 +183,27 @@ def _play(state: State, move_id: str, by: Literal["person", "bot", "rules"]) -> 
     return Move(seat, by, state.steps(since=since), turn, state.revealed)
 
 
-def _play_forced(state: State) -> list[Move]:
+def _play_forced(state: State, ledger: Ledger) -> tuple[list[Move], Ledger]:
     moves: list[Move] = []
-    while not state.over and (move_id := state.forced_move()) is not None:
+    while True:
+        _check_size(state, ledger)
+        give_way()
+        if state.over or (move_id := state.forced_move()) is None:
+            return moves, ledger
         if len(moves) == FORCED_MOVES_IN_A_ROW:
-            raise RuleError(f"{FORCED_MOVES_IN_A_ROW} moves in a row left nobody a choice")
+            cause = f"{FORCED_MOVES_IN_A_ROW} moves in a row left nobody a choice"
+            raise RuleError(f"{waiting_at(state)}: {cause}")
         moves.append(_play(state, move_id, "rules"))
-    return moves
+        ledger = ledger.after(moves[-1])
+
+
+def _check_size(state: State, ledger: Ledger) -> None:
+    """Only new moves are held to these limits, so a stored table opens whatever its size."""
+    for size, most, what in (
+        (ledger.step_count, limits.TABLE_STEPS, "moves, rolls and shuffles"),
+        (ledger.characters, limits.TABLE_CHARACTERS, "characters in its record"),
+        (state.count_entries(), limits.POSITION_ENTRIES, "entries in its lists"),
+    ):
+        if size > most and not state.over:
+            cause = f"by this choice the game had more than {most:,} {what}, which is the limit"
+            raise RuleError(f"{waiting_at(state)}: {cause}")

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
@@ -47,13 +48,16 @@ class Registry:
     async def open(self, plan: Callable[[str], Change], *, private: bool, address: str) -> Table:
         """Open the table that `plan` makes for a code."""
 
+        def prepared(code: str) -> Change:
+            return plan(code).prepared()
+
         async def open_table() -> Table:
             shortest, attempt = PRIVATE_CODE_LENGTH if private else PUBLIC_CODE_LENGTH, 0
             while True:
                 code = people.new_table_code(shortest + attempt // ATTEMPTS_AT_EACH_LENGTH)
                 attempt += 1
                 try:
-                    change = plan(code)
+                    change = await self._services.workers.run(partial(prepared, code))
                 except RuleError as error:
                     cause = people.one_line(str(error))
                     raise Refused(f"The game cannot be set up: {cause}") from error

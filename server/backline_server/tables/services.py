@@ -11,6 +11,7 @@ from backline_server.limits import HallLimits, Ration
 from backline_server.store import Store, StoreError
 from backline_server.subscribers import Subscribers
 from backline_server.tables.thinking import Thinkers
+from backline_server.tables.working import Workers
 from backline_ui.protocol import Refused
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ class Services:
         self.pace = pace
         self.ssh_command = ssh_command
         self.thinkers = Thinkers(limits.bot_processes)
+        self.workers = Workers()
         self.lobbies = Subscribers()
         self.chat = Ration("chat lines", limits.chat_lines_per_minute, limits.chat_burst)
         self.changes = Ration("changes", limits.changes_per_minute, limits.change_burst)
@@ -44,12 +46,13 @@ class Services:
 
     async def wind_down(self) -> None:
         """Finish the commits under way, take no more, and stop the bots and the clocks."""
-        self.closing = True
+        self.closing = self.workers.closing = True
         await asyncio.gather(*self._changes, return_exceptions=True)
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
         self.thinkers.close()
+        self.workers.close()
 
 
 def _started(work: Coroutine[Any, Any, T], tasks: set["asyncio.Task[Any]"]) -> "asyncio.Task[T]":

@@ -6,12 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 
 from backline_engine.errors import BadRecord, RuleError
 from backline_engine.game import load_game
 from backline_engine.review import Review
 from backline_rules.diagnostics import ContentError
 from backline_server.people import Person, one_line
+from backline_server.ssh.share import Load
 from backline_server.store import Conflict, Saved
 from backline_server.store.tables import CHAT_LINES_KEPT
 from backline_server.subscribers import Subscribers
@@ -23,6 +25,7 @@ from backline_server.tables.position import Change, Position
 from backline_server.tables.services import Services, StoreRefused, refusing_store_errors
 from backline_server.tables.talk import Said, notices
 from backline_server.tables.thinking import SLOW_LEVEL
+from backline_server.tables.working import GivingWay
 from backline_ui.protocol import Refused, Status
 
 log = logging.getLogger(__name__)
@@ -39,6 +42,7 @@ class Table:
         self.viewers: list[Person] = []
         """A person is here once for each session that they have open on this table."""
         self.subscribers = Subscribers()
+        self.load = Load()
         self.version = 0
         """Counts every change that a viewer could notice, stored or not."""
         self.clock = Clock(position.setup.settings.clock).at(position)
@@ -67,7 +71,7 @@ class Table:
 
     @classmethod
     async def restore(cls, services: Services, saved: Saved) -> "Table":
-        position, talk = await asyncio.to_thread(_read_back, saved)
+        position, talk = await services.workers.run(partial(_read_back, saved))
         table = cls(services, position)
         table.talk.extend(talk)
         table.clock = table.clock.with_left(saved.clock_left)
@@ -100,14 +104,18 @@ class Table:
         """Commit the entries that `plan` returns. The game starts once its seats are full."""
         await self.change(lambda position: position.arranged(plan(position.ledger)))
 
-    async def change(self, plan: Callable[[Position], Change], *, slow: bool = False) -> None:
-        """Commit what `plan` makes of the position, with no other change in between."""
+    async def change(self, plan: Callable[[Position], Change]) -> None:
+        """Commit what `plan` makes of the position, with no other change in between.
+
+        `plan` is called on another thread.
+        """
 
         async def change() -> None:
             async with self._lock:
                 with self.stopping_on_failure():
-                    position = self.position
-                    planned = await asyncio.to_thread(plan, position) if slow else plan(position)
+                    planned = await self.services.workers.run(
+                        lambda: plan(self.position).prepared()
+                    )
                     if self._failure and any(isinstance(it, Move | Undo) for it in planned.entries):
                         raise Refused(f"This table has stopped. {self.problem}")
                     if planned.entries:
@@ -204,16 +212,18 @@ class Table:
             self.services.lobbies.notify(listing.seats)
 
     async def _catch_up(self, saved: Saved) -> None:
-        position, talk = await asyncio.to_thread(_read_back, saved)
+        position, talk = await self.services.workers.run(partial(_read_back, saved))
         self.talk = deque(talk, maxlen=CHAT_LINES_KEPT)
         await self._show(position)
 
     async def _show(self, position: Position, *, quiet: bool = False, undone: bool = False) -> None:
-        if position.status == "finished" and position.state and not self.review:
+        if position.status == "finished" and (state := position.state) and not self.review:
             # The game is over all the same if its points cannot be traced.
-            with suppress(RuleError, ValueError):
-                self.review = await asyncio.to_thread(
-                    position.state.clone().review, unfinished=True
+            with suppress(RuleError, ValueError, Refused):
+                self.review = await self.services.workers.run(
+                    lambda: state.game.review(
+                        state.players, state.options, GivingWay(state.steps())
+                    )
                 )
         self.position = position
         if self._hint and self._hint[0] != position.ledger.revision:
@@ -228,7 +238,9 @@ def _read_back(saved: Saved) -> tuple[Position, list[Said]]:
     try:
         game = load_game(setup.sources)
         ledger = Position.empty(game, setup).ledger.after(*map(journal.from_json, saved.journal))
-        return Position.replayed(game, setup, ledger), [Said(**line) for line in saved.chat]
+        position = Position.replayed(game, setup, ledger)
+        position.prepare()
+        return position, [Said(**line) for line in saved.chat]
     except ContentError as error:
         raise Refused(f"Table {code} cannot be read back: {error.summary}") from error
     except (BadRecord, RuleError, LookupError, TypeError, ValueError) as error:

@@ -1,6 +1,6 @@
 """A table's chat and notices, and their places among the lines of the log."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -58,7 +58,10 @@ def notices(before: Position, change: Change) -> Iterator[Said]:
             yield Said(after.public_lines, words.format(holder.label))
 
 
-def merged(log: Iterable[LogLine], talk: Sequence[Said]) -> tuple[LogLine | ChatLine | Notice, ...]:
+def merged(
+    log: Sequence[LogLine], talk: Sequence[Said], written: int = 0
+) -> tuple[LogLine | ChatLine | Notice, ...]:
+    """`written` counts the public lines, with the old ones that `log` has let go."""
     if not talk:
         return tuple(log)
     # An undo shortens the log. What was said after the lost lines moves up with its notice.
@@ -66,7 +69,7 @@ def merged(log: Iterable[LogLine], talk: Sequence[Said]) -> tuple[LogLine | Chat
     for said in reversed(talk):
         waiting.append((min(said.after, waiting[-1][0]) if waiting else said.after, said))
     feed: list[LogLine | ChatLine | Notice] = []
-    public_lines = 0
+    public_lines = max(0, written - sum(line.only_for is None for line in log))
     for line in log:
         if line.only_for is None:
             while waiting and waiting[-1][0] <= public_lines:

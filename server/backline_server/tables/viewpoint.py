@@ -130,7 +130,7 @@ class Viewpoint:
             sight=state.sight(seat),
             to_act=to_act,
             decision=state.decision() if chooses else None,
-            feed=talk.merged(state.log(seat), self._heard()),
+            feed=talk.merged(state.log(seat), self._heard(), state.public_lines),
             standings=table.position.standings,
             review=table.review,
             can_undo=self.can_undo(),

@@ -3,7 +3,7 @@ import pytest
 from backline import RuleError
 from backline_engine.machine.memory import Memory
 from tests.support.runaways import RUNAWAYS, STEPS
-from tests.support.sketches import sketch, turn
+from tests.support.sketches import log, played, sketch, turn
 
 
 def stopped_by(action):
@@ -85,3 +85,52 @@ def test_remembered_answers_cost_the_same_steps_as_new_ones():
 def test_an_impossible_line_is_named(line, words):
     with pytest.raises(RuleError, match=rf"game\.rules:4: {words}"):
         turn(f'say "first"\n{line}')
+
+
+FINITE = """
+    to play:
+        as players[1]:
+            choose n from [1, 2]
+            roll die from 1..6
+            gain sum(sum(a - b for each a in 1..500) for each b in 1..500) points
+            for each a in 1..100:
+                set points to sum(a + b for each b in 1..1000)
+"""
+
+
+@pytest.mark.parametrize("logged", [False, True])
+def test_the_step_limit_names_the_lines_that_used_most_of_it(logged):
+    state = sketch(FINITE).new(2, logged=logged)
+
+    # Line 5 takes a step for each of 250,000 terms, and a sixteenth of one to add it.
+    assert stopped_by(lambda: state.play("1")).endswith(
+        f"{STEPS}, which is the limit; most went on sketch/game.rules:5 (89%),"
+        " sketch/game.rules:7 (11%)"
+    )
+
+
+def test_the_costly_lines_are_named_in_set_up_and_in_look_ahead():
+    work = "set points to sum(b % (coins + 1) for each b in 1..1000)"
+    in_set_up = f"repeat 400 times:\n    {work}"
+    ahead = f'choose n from 1..400\n{work}\nrequire points + n > 0 because "no"'
+
+    assert "most went on sketch/game.rules:4 (" in stopped_by(lambda: turn(in_set_up))
+    assert "most went on sketch/game.rules:4 (" in stopped_by(turn(ahead).moves)
+
+
+def test_a_log_of_long_lines_is_kept_within_its_bytes():
+    state = turn(f'repeat 4 times:\n    repeat 2000 times: say "{"x" * 2000}"\nsay "last"')
+
+    lines = log(state, 0)
+
+    assert lines[-1] == "last"
+    assert 1_000_000 < sum(map(len, lines)) <= 4_000_000
+
+
+def test_a_review_that_cannot_trace_every_point_still_adds_up():
+    state = played(turn("repeat 15 times:\n    repeat 2000 times: gain 1 points"), "rest")
+
+    sources = state.review().sources[0]
+
+    assert sum(sources.values()) == 30_000
+    assert 0 < sources["long moves"] < 30_000

@@ -7,7 +7,7 @@ from backline_server.ssh.allowance import Allowance
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import Gate
 from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share, meter_tasks
+from backline_server.ssh.share import Load, Share, meter_tasks
 from tests.support.loopback import Lists, in_event_loop, serving, until
 
 
@@ -103,3 +103,24 @@ async def test_a_flood_of_packets_that_reach_no_terminal_is_held_to_the_same_sha
 
         # The share buys 100 of these packets, and each slice after that some 50 more.
         assert connection.share.seconds_used < 1
+
+
+@in_event_loop
+async def test_the_viewers_of_a_slow_table_take_turns_and_let_others_go_first(work, monkeypatch):
+    async def view(name, load, seconds):
+        load.join()
+        await moved.wait()
+        work(seconds)
+        drawn.append(name)
+
+    monkeypatch.setattr("backline_server.ssh.share._LONGEST_REST", 0.01)
+    meter_tasks()
+    moved, drawn, slow, tasks = asyncio.Event(), [], Load(), []
+    for viewer in [("a", slow, 1), ("b", slow, 1), ("c", slow, 1), ("other", Load(), 0)]:
+        with Share().paying():
+            tasks.append(asyncio.create_task(view(*viewer)))
+    await asyncio.sleep(0)
+    moved.set()
+    await asyncio.gather(*tasks)
+
+    assert drawn == ["a", "other", "b", "c"]

@@ -12,6 +12,7 @@ from backline_ui.board.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, bo
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import Memo
 from backline_ui.board.painter import Painter
+from backline_ui.board.shapes import shaved
 
 # Heights with the border. The moves keep theirs even if the board must be cut for it.
 _LEAST_HEIGHT = {
@@ -195,11 +196,12 @@ def _share(
     growing = growing or [len(heights) - 1]
     for turn in range(room - sum(heights)):
         heights[growing[turn % len(growing)]] += 1
-    for _ in range(sum(heights) - room):
-        slack = [height - floor for height, floor in zip(heights, least, strict=True)]
-        if max(slack) > 0:
-            heights[slack.index(max(slack))] -= 1
-        else:
-            others = [n for n, height in enumerate(heights) if height and n != growing[0]]
-            heights[(others or growing)[-1]] -= 1
+    slack = [height - floor for height, floor in zip(heights, least, strict=True)]
+    slack = shaved(slack, sum(heights) - room)
+    heights = [floor + rest for floor, rest in zip(least, slack, strict=True)]
+    excess = sum(heights) - room
+    for n in sorted(range(len(heights)), key=lambda n: (n == growing[0], -n)):
+        cut = max(min(heights[n], excess), 0)
+        heights[n] -= cut
+        excess -= cut
     return heights

@@ -46,14 +46,14 @@ def spaces(count: int) -> Line:
 
 def styled(text: Text, names: Sequence[str]) -> Line:
     """The engine's text, with each seat under its name and in its colour."""
-    line: Line = ()
+    line: list[Run] = []
     for span in text:
         if span.seat is None:
             line += words(span.text, span.color)
         else:
             name = names[span.seat] if span.seat < len(names) else span.text
             line += words(name, seat_ink(span.seat))
-    return line
+    return tuple(line)
 
 
 def text(line: Line) -> str:
@@ -66,10 +66,10 @@ def width(line: Line) -> int:
 
 def join(lines: Iterable[Line], separator: Line) -> Line:
     """The lines that are not empty, with `separator` between them."""
-    joined: Line = ()
+    joined: list[Run] = []
     for line in lines:
         joined += separator + line if joined and line else line
-    return joined
+    return tuple(joined)
 
 
 @lru_cache(maxsize=2048)
@@ -166,29 +166,36 @@ def wrap(line: Line, room: int, hang: int = 2) -> list[Line]:
     whole = text(line)
     indent = min(len(whole) - len(whole.lstrip(" ")) + hang, room // 2)
     lines: list[Line] = []
-    current: Line = ()
-    gap: Line = ()
+    current: list[Run] = []
+    gap: list[Run] = []
+    used = 0
     for word in _words_and_gaps(unsprung(line), max(room - indent, 2)):
         if word[0].text.isspace():
             gap += word
             continue
-        if current and width(current + gap + word) > room:
-            lines.append(current)
-            current, gap = spaces(indent), ()
-        current, gap = current + gap + word, ()
-    return [*lines, current]
+        used += width((*gap, *word))
+        if current and used > room:
+            lines.append(tuple(current))
+            current, gap, used = [*spaces(indent)], [], indent + width(word)
+        current += gap
+        current += word
+        gap = []
+    return [*lines, tuple(current)]
 
 
 def _words_and_gaps(line: Line, longest: int) -> list[Line]:
     # A word may change colour midway, as in "Moth's", and must still stay whole.
-    parts: list[Line] = []
+    parts: list[list[Run]] = []
+    used = 0
     for run in line:
         for token in re.findall(" +|[^ ]+", run.text):
             for piece in chop_cells(token, longest):
-                part = (Run(piece, *run[1:]),)
+                part, size = Run(piece, *run[1:]), _cells(piece)
                 in_word = parts and not piece.isspace() and not parts[-1][-1].text.isspace()
-                if in_word and width(parts[-1] + part) <= longest:
-                    parts[-1] += part
+                if in_word and used + size <= longest:
+                    parts[-1].append(part)
+                    used += size
                 else:
-                    parts.append(part)
-    return parts
+                    parts.append([part])
+                    used = size
+    return [*map(tuple, parts)]

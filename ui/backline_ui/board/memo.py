@@ -7,18 +7,24 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from backline_rules.screen.inputs import Inputs, inputs_of
 
 _MOST_ENTRIES = 3000
+_MOST_STEPS = 2_000_000
+"""Drawing pays for its text, so this bounds the memory that the entries take."""
 
 
 class Memo(dict[Hashable, tuple[Any, Any, int]]):
-    """For each thing drawn: what it was drawn from, the result, and the evaluations it took.
+    """For each thing drawn: what it was drawn from, the result, and the steps it took.
 
     An entry is used only by a painter that would have drawn it from the very same values. So the
     viewers of one table can share a memo, whatever secrets each of them sees.
     """
 
+    _steps = 0
+
     def keep(self, key: Hashable, drawn_from: Any, result: Any, cost: int = 0) -> None:
-        if len(self) >= _MOST_ENTRIES:
+        if len(self) >= _MOST_ENTRIES or self._steps > _MOST_STEPS:
             self.clear()
+            self._steps = 0
+        self._steps += cost - (self[key][2] if key in self else 0)
         self[key] = drawn_from, result, cost
 
 

@@ -8,6 +8,8 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, assert_never, cast
 
 from backline_engine.errors import RuleError
+from backline_rules import limits
+from backline_rules.diagnostics import Place
 from backline_rules.expressions import Snippet, Variable
 from backline_rules.screen import model
 from backline_rules.text import COLORS, plain
@@ -21,8 +23,8 @@ from backline_ui.theme import seat_ink
 if TYPE_CHECKING:
     from backline_engine.sight import Sight
 
-# Each expression runs under the engine's budget, but nested repeats would multiply it.
-MOST_EVALUATIONS = 20_000
+# In steps, so that laying text out is paid for at about the rate of running rules.
+_EVALUATION_COST, _PIECE_COST = 8, 2
 _GAP = ln.spaces(2)
 
 
@@ -32,6 +34,23 @@ class Overdrawn(Exception):
 
 # Either means that the content is broken. The screen says so and the game goes on.
 DRAWING_ERRORS = (RuleError, Overdrawn)
+
+
+class Budget:
+    """The steps left for some drawing. Painters that are given the same one share it."""
+
+    def __init__(self, steps: int = limits.FRAME_STEPS) -> None:
+        self.steps = self.left = steps
+        self.place: Place | None = None
+        """Of the expression that was last worked out."""
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise Overdrawn(
+                f"{self.place or 'screen.toml'}: drawing this and what came before it took more"
+                f" than {self.steps:,} steps, which is the limit"
+            )
 
 
 class Scope(NamedTuple):
@@ -64,12 +83,14 @@ def _remembered(draw: _Draw) -> _Draw:
         named, own, uses_you = inputs(part)
         key = draw, part, scope if uses_you else scope[1:], room
         drawn_from = (*map(painter._held, named), *map(painter._held_by, own, repeat(scope.you)))
-        if (known := memo.get(key)) and known[0] == drawn_from:
+        known = memo.get(key)
+        # What does not fit the budget is drawn afresh, to find the line at which it runs out.
+        if known and known[0] == drawn_from and known[2] <= painter._budget.left:
             painter._spend(known[2])
             return known[1]
-        before = painter._evaluations
+        before = painter._budget.left
         result = draw(painter, part, scope, *room)
-        memo.keep(key, drawn_from, result, painter._evaluations - before)
+        memo.keep(key, drawn_from, result, before - painter._budget.left)
         return result
 
     return cast(_Draw, drawn)
@@ -84,13 +105,19 @@ class Painter:
     """Draws once, for one position. `names` are the seats' labels."""
 
     def __init__(
-        self, sight: Sight, names: Sequence[str], you: int, memo: Memo | None = None
+        self,
+        sight: Sight,
+        names: Sequence[str],
+        you: int,
+        memo: Memo | None = None,
+        budget: Budget | None = None,
     ) -> None:
         self.memo = memo
         self._sight = sight
         self._held = cache(sight.held)
         self._held_by = cache(partial(_held_by, self._held))
-        self._evaluations = 0
+        self._budget = budget or Budget()
+        self._spend = self._budget.spend
         self._met: dict[str, tuple[model.Subject, Any]] = {}
         self.top = Scope(you, tuple(names))
 
@@ -99,7 +126,7 @@ class Painter:
 
     def instances(self, panel: model.Panel, scope: Scope) -> list[Scope]:
         """One scope for each time that `panel` appears."""
-        self._spend(1)
+        self._spend(_EVALUATION_COST)
         return [
             inner.inked(self._ink(panel.color, inner))
             for inner in (self._each(panel.repeat, scope) if panel.repeat else [scope])
@@ -120,7 +147,8 @@ class Painter:
     @_remembered
     def line(self, template: model.Template, scope: Scope) -> Line:
         """A template on one line. The panels in it take their compact form."""
-        line: Line = ()
+        line: list[ln.Run] = []
+        self._spend(_PIECE_COST * len(template.pieces))
         for piece in template.pieces:
             if isinstance(piece, model.Mark):
                 line += (ln.SPRING,)
@@ -128,8 +156,8 @@ class Painter:
                 parts = (self._compact(piece, inner) for inner in self.instances(piece, scope))
                 line += ln.join(parts, _GAP)
             else:
-                line += ln.styled(self.value(piece, scope), scope.names)
-        return line
+                line += self._styled(piece, scope)
+        return tuple(line)
 
     @_remembered
     def body(self, panel: model.Panel, scope: Scope, room: int) -> list[Line]:
@@ -137,6 +165,9 @@ class Painter:
         return self._body(panel, scope, room)
 
     def _body(self, panel: model.Panel, scope: Scope, room: int) -> list[Line]:
+        return [*map(self._paid_for, self._laid_out(panel, scope, room))]
+
+    def _laid_out(self, panel: model.Panel, scope: Scope, room: int) -> list[Line]:
         match body := panel.body:
             case model.Lines():
                 lines = self._lines(body.lines, scope, room)
@@ -164,19 +195,28 @@ class Painter:
         """The card of every item drawn so far, for a painter that has no memo."""
         for subject, item in self._met.values():
             scope = self.top._replace(values=(item,))
-            yield ItemCard(*(ln.styled(self.value(s, scope), scope.names) for s in subject.card))
+            yield ItemCard(*(self._styled(part, scope) for part in subject.card))
 
     def value(self, snippet: Snippet, scope: Scope) -> Any:
-        self._spend(1)
-        return self._sight.evaluate(snippet, scope.you, *scope.values)
+        sight, budget, before = self._sight, self._budget, self._sight.effort
+        budget.place = snippet.place
+        budget.spend(_EVALUATION_COST)
+        try:
+            return sight.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
+        finally:
+            budget.spend(sight.effort - before)
 
-    def _spend(self, evaluations: int) -> None:
-        self._evaluations += evaluations
-        if self._evaluations > MOST_EVALUATIONS:
-            raise Overdrawn(f"screen.toml draws more than {MOST_EVALUATIONS:,} things at once")
+    def _styled(self, snippet: Snippet, scope: Scope) -> Line:
+        return self._paid_for(ln.styled(self.value(snippet, scope), scope.names))
+
+    def _paid_for(self, line: Line) -> Line:
+        self._spend(_PIECE_COST * (1 + len(line)))
+        self._spend(len(ln.text(line)))
+        return line
 
     def _each(self, loop: model.Loop, scope: Scope) -> list[Scope]:
         elements = self.value(loop.over, scope)
+        self._spend(_PIECE_COST * len(elements))
         you, names, values, ink = scope
         if loop.is_you:
             return [Scope(seat, names, values, ink) for seat in elements if seat is not None]
@@ -187,6 +227,7 @@ class Painter:
         if color is None or value is None:
             return ""
         text = self._sight.text(value, color.type)
+        self._spend(len(text))
         for span in text:
             if span.seat is not None:
                 return seat_ink(span.seat)
@@ -205,6 +246,7 @@ class Painter:
                 self._met |= {it: (subject, item) for it, item in zip(ids, known, strict=True)}
             if other := subject.only_with:
                 others = self._ids(self.value(other, scope), other)
+                self._spend(len(ids) * len(others))
                 ids = tuple(ln.both(first, second) for first in ids for second in others)
             about += ids
         return about
@@ -214,10 +256,12 @@ class Painter:
             return ()
         if snippet.type == PLAYER:
             return (f"seat{value}",)
-        return self._sight.touches(value, snippet.type)
+        self._spend(len(ids := self._sight.touches(value, snippet.type)))
+        return ids
 
     def _lines(self, templates: Sequence[model.Template], scope: Scope, room: int) -> list[Line]:
         lines: list[Line] = []
+        self._spend(_PIECE_COST * len(templates))
         for template in templates:
             match template.pieces:
                 case ():
@@ -263,7 +307,7 @@ class Painter:
                 line = ln.join((ln.join(row, ln.spaces(1)) for row in rows), _GAP)
             case _:
                 assert_never(body)
-        return ln.tagged(line, self._about(panel.about, scope))
+        return ln.tagged(self._paid_for(line), self._about(panel.about, scope))
 
     @_remembered
     def _cell(self, cells: model.Cells, scope: Scope) -> list[Line]:
@@ -294,6 +338,7 @@ class Painter:
             else self._cell(track.cells, inner)[0]
             for number, inner in enumerate(self._each(track.cells.each, scope), 1)
         ]
+        self._spend(len(track.link) * len(spaces))
         return shapes.track(spaces, at, track.link, scope.ink)
 
     def _table(self, table: model.Table, scope: Scope, room: int) -> list[Line]:
@@ -307,9 +352,12 @@ class Painter:
 
     def _grid(self, grid: model.Grid, scope: Scope, room: int) -> list[Line]:
         squares = self._each(grid.cells.each, scope)
+        heads = [self.line(head, scope) for head in grid.heads]
+        cells = [self._cell(grid.cells, square)[0] for square in squares]
+        self._spend(max(map(ln.width, (*cells, *heads)), default=0) * len(cells))
         return shapes.grid(
-            [self.line(head, scope) for head in grid.heads],
-            [self._cell(grid.cells, square)[0] for square in squares],
+            heads,
+            cells,
             [self._about(grid.cells.about, square) for square in squares],
             grid.columns,
             room,
@@ -319,6 +367,7 @@ class Painter:
         every = self._each(dice.cells.each, scope)
         faces = [self._cell(dice.cells, die) for die in every]
         size = max((ln.width(line) for face in faces for line in face), default=1) + 2
+        self._spend(size * sum(map(len, faces)))
         loose: list[list[Line]] = []
         apart: list[list[Line]] = []
         for die, face in zip(every, faces, strict=True):

@@ -1,6 +1,7 @@
 """The look of each kind of panel, given its cells as lines."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -48,7 +49,7 @@ def _shortened(name: str, room: int) -> str:
 
 def track(cells: Sequence[Line], at: int | None, link: str, ink: str) -> Line:
     """Spaces in a row. Those up to `at`, counted from 1, are joined by a heavier line."""
-    line: Line = ()
+    line: list[Run] = []
     for number, cell in enumerate(cells, 1):
         reached = at is not None and number <= at
         if number > 1 and reached:
@@ -56,7 +57,7 @@ def track(cells: Sequence[Line], at: int | None, link: str, ink: str) -> Line:
         elif number > 1:
             line += ln.words(link, "frame")
         line += ln.tinted(cell, ink) if reached else cell
-    return line
+    return tuple(line)
 
 
 def card(title: Line, corner: Line, body: Sequence[Line], ink: str) -> list[Line]:
@@ -77,8 +78,7 @@ def table(heads: Sequence[Line], rows: Sequence[Sequence[Line]], room: int) -> l
     wide_gaps = max(0, min(room - sum(widths) - between, between))
     gaps = [0, *[1] * (between - wide_gaps), *[2] * wide_gaps]
     spare = room - sum(widths) - sum(gaps)
-    for _ in range(-spare):
-        widths[widths.index(max(widths))] -= 1
+    widths = shaved(widths, -spare)
     if spare > 0 and any(sprung):
         widths[sprung.index(True)] += spare
     aligned = [
@@ -89,6 +89,20 @@ def table(heads: Sequence[Line], rows: Sequence[Sequence[Line]], room: int) -> l
         tuple(run for gap, cell in zip(gaps, row, strict=True) for run in ln.spaces(gap) + cell)
         for row in zip(*aligned, strict=True)
     ]
+
+
+def shaved(sizes: list[int], amount: int) -> list[int]:
+    """`sizes` with `amount` taken off, each unit from the first of the largest, down to 0."""
+    if amount <= 0:
+        return sizes
+
+    def above(level: int) -> int:
+        return sum(size - level for size in sizes if size > level)
+
+    level = bisect_left(range(max(sizes)), True, key=lambda level: above(level) <= amount)
+    tallest = [at for at, size in enumerate(sizes) if size >= level > 0]
+    lower = set(tallest[: amount - above(level)])
+    return [min(size, level) - (at in lower) for at, size in enumerate(sizes)]
 
 
 def _aligned(column: Sequence[Line], room: int, values: Sequence[Line]) -> list[Line]:

@@ -8,6 +8,7 @@ from backline_rules.text import plain
 from backline_ui.plain.dialogue import choose_line, numbered
 from backline_ui.plain.reading import spoken
 from backline_ui.protocol import Refused, Snapshot, TableHandle
+from backline_ui.table.choosing.chooser import addable
 from backline_ui.table.choosing.previews import Previews
 
 # A choice of several is listed whole up to here, and past it is made one pick at a time.
@@ -34,7 +35,12 @@ class Question:
             lines.append(f"Picked so far: {so_far}. Type clear to start again.")
         elif self._by_picks:
             lines.append("Pick one at a time, or give all the numbers on one line.")
-        lines += numbered(self._words(each, len(choices), with_ids) for each in choices)
+        moves = [each for each in choices if isinstance(each, Move)]
+        is_short = len(choices) <= MOST_PREVIEWS
+        previewed = is_short and (self._by_picks or self._previews.can_list(moves))
+        if is_short and not previewed:
+            lines.append("These moves take too long to work out for all to have a preview.")
+        lines += numbered(self._words(each, previewed, with_ids) for each in choices)
         return [*lines, self.last_line]
 
     @property
@@ -74,7 +80,8 @@ class Question:
         left = list(self.decision.candidates)
         for pick in picked:
             left.remove(pick)
-        return [each for each in left if self._can_lead_to_a_move([*picked, each])]
+        ids = addable(self.decision, (pick.id for pick in picked))
+        return [each for each in left if each.id in ids]
 
     def _can_lead_to_a_move(self, picks: Sequence[Candidate]) -> bool:
         ids = Counter(pick.id for pick in picks)
@@ -84,12 +91,12 @@ class Question:
         ids = sorted(pick.id for pick in picks)
         return next((move for move in self.decision.moves if sorted(move.picks) == ids), None)
 
-    def _words(self, choice: Move | Candidate, among: int, with_id: bool) -> str:
+    def _words(self, choice: Move | Candidate, previewed: bool, with_id: bool) -> str:
         words = plain(choice.label, self._labels)
         if isinstance(choice, Candidate):
             return words
         if self._by_picks:
             words = f"Done: {words}"
-        if among <= MOST_PREVIEWS and (changes := self._previews(choice)):
+        if previewed and (changes := self._previews(choice)):
             words += f" ({'; '.join(map(spoken, changes))})"
         return f"{words} [{choice.id}]" if with_id else words

@@ -56,8 +56,13 @@ def news(before: Sequence[Entry], snapshot: Snapshot) -> list[str]:
     pairs = enumerate(zip(before, snapshot.feed, strict=False))
     differing = (at for at, (old, new) in pairs if old is not new and old != new)
     same = next(differing, min(len(before), len(snapshot.feed)))
-    known, fresh = Counter(told(before[same:], snapshot)), []
-    for line in told(snapshot.feed[same:], snapshot):
+    # A log that has let go of its oldest lines differs from the start, but shares the rest.
+    shared = {*map(id, before[same:])} & {*map(id, snapshot.feed[same:])}
+    lost, gained = (
+        [it for it in feed[same:] if id(it) not in shared] for feed in (before, snapshot.feed)
+    )
+    known, fresh = Counter(told(lost, snapshot)), []
+    for line in told(gained, snapshot):
         known[line] -= 1
         if known[line] < 0:
             fresh.append(line)

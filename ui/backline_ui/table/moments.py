@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from backline_engine.shown import LogLine
+from backline_rules import limits
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.board.memo import Memo
-from backline_ui.board.painter import DRAWING_ERRORS, Painter
+from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter
 from backline_ui.protocol import Snapshot
 from backline_ui.table.feed import feed_box
 from backline_ui.table.scene import Scene, whose_view
@@ -39,10 +40,11 @@ class Moments:
 
     @property
     def frame(self) -> Frame | None:
+        budget = Budget(limits.GLIMPSE_STEPS)
         while self._waiting and not self._frames:
             before, line, now = self._waiting.popleft()
             try:
-                self._frames += frames(before, line, self._memo)
+                self._frames += frames(before, line, self._memo, budget)
                 self.backdrop = _backdrop(before, line, now)
             except DRAWING_ERRORS:
                 # The log has the sentence, and a check of the game reports the mistake.
@@ -65,13 +67,17 @@ class Moments:
         self.backdrop = []
 
 
-def frames(scene: Scene, line: LogLine, memo: Memo | None = None) -> list[Frame]:
+def frames(
+    scene: Scene, line: LogLine, memo: Memo | None = None, budget: Budget | None = None
+) -> list[Frame]:
     """Every frame of the moment that `line` shows. Raises one of `DRAWING_ERRORS`."""
     happened = line.moment
     assert happened
     moment = scene.snapshot.game.screen.moments[happened.name]
     you = whose_view(scene.snapshot) if happened.you is None else happened.you
-    painter = Painter(happened.sight, scene.snapshot.labels, you, memo)
+    painter = Painter(
+        happened.sight, scene.snapshot.labels, you, memo, budget or Budget(limits.GLIMPSE_STEPS)
+    )
     scope = painter.top._replace(values=tuple(happened.values))
     count = 1 if moment.frames is None else painter.value(moment.frames, scope) or 0
     place = next((box.block.area for box in scene.boxes if box.name == moment.over), None)

@@ -13,7 +13,7 @@ from backline_ui.board.boxes import Area, Block, bare, boxed
 from backline_ui.board.layout import Board, Placed, arrange, current_page
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import Memo
-from backline_ui.board.painter import DRAWING_ERRORS, Painter
+from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter
 from backline_ui.board.shapes import BOT_MARK
 from backline_ui.protocol import Snapshot
 from backline_ui.table.ending.chart import chart_box
@@ -31,9 +31,11 @@ _LARGEST = (160, 48)
 _REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
 
 
-def painter_for(snapshot: Snapshot, sight: Sight, memo: Memo | None = None) -> Painter:
+def painter_for(
+    snapshot: Snapshot, sight: Sight, memo: Memo | None = None, budget: Budget | None = None
+) -> Painter:
     names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
-    return Painter(sight, names, whose_view(snapshot), memo)
+    return Painter(sight, names, whose_view(snapshot), memo, budget)
 
 
 def whose_view(snapshot: Snapshot) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from backline_engine.machine import secrecy
+from backline_engine.machine import log, secrecy
 from backline_engine.machine.flow.holding import Holding
 from backline_engine.machine.layout import (
     EXPOSED,
@@ -17,7 +17,7 @@ from backline_engine.machine.layout import (
     Step,
 )
 from backline_engine.machine.reading import expressions_of
-from backline_engine.machine.signals import spend
+from backline_engine.machine.signals import count_entries, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.shown import LogLine, Moment
 from backline_engine.sight import Sight
@@ -25,6 +25,7 @@ from backline_rules import expressions as ex
 from backline_rules.instructions import Say
 
 _LINE_COST = 20
+_LINE_BYTES, _SPAN_BYTES, _ENTRY_BYTES = 300, 80, 8
 
 
 def discloses(instruction: Say, holding: Holding) -> bool:
@@ -44,12 +45,16 @@ def say(instruction: Say, site: Site, spectate: Callable[[Slots], Sight]) -> Ste
         if site.holding.may_be_secret(cards)
     ]
 
-    def moment(s: Slots) -> Moment | None:
+    variables = slice(evaluator.layout.public.start, evaluator.layout.secret.stop)
+
+    def moment(s: Slots) -> tuple[Moment | None, int]:
+        """With the bytes that it holds on to, as it keeps a whole position."""
         if not instruction.moment:
-            return None
+            return None, 0
         spend(s, len(s) >> 4)
         given = tuple(value(s) for value in values)
-        return Moment(instruction.moment, given, s[YOU], spectate(s))
+        entries = len(s) + count_entries([*s[variables], *given])
+        return Moment(instruction.moment, given, s[YOU], spectate(s)), _ENTRY_BYTES * entries
 
     def run(s: Slots) -> int:
         seat = int(reader(s)) if reader else None
@@ -60,8 +65,10 @@ def say(instruction: Say, site: Site, spectate: Callable[[Slots], Sight]) -> Ste
         if s[LOG] is not None:
             kept, s[FUEL] = (s[FUEL], s[EXPOSED]), s[LOG_FUEL]
             spend(s, cost)
-            line = LogLine(text(s), s[TURN], s[TURN_SEAT], seat, moment(s))
-            s[LOG], s[LOG_FUEL] = (line, s[LOG]), s[FUEL]
+            words, (shown, size) = text(s), moment(s)
+            size += _LINE_BYTES + sum(_SPAN_BYTES + 4 * len(span.text) for span in words)
+            line = LogLine(words, s[TURN], s[TURN_SEAT], seat, shown)
+            s[LOG], s[LOG_FUEL] = log.appended(s[LOG], line, size), s[FUEL]
             s[FUEL], s[EXPOSED] = kept
         return after
 

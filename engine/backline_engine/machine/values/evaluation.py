@@ -306,7 +306,7 @@ class Evaluator:
         if name == "paint_as":
             assert isinstance(last.type, Kind)
             colors, (text, item) = last.type.fields["color"].values, operands
-            return lambda s: operations.paint(text(s), plain(colors[item(s)]))
+            return lambda s: operations.paid_paint(s, text(s), plain(colors[item(s)]))
         if name == "join":
             assert isinstance(first.type, ListOf | Per)
             show, values = self.showers.of(first.type.of), operands[0]

@@ -64,7 +64,7 @@ def _repeat(s: Slots, values: Values, times: int) -> Values:
 
 
 def _merged(s: Slots, lists: Sequence[Values]) -> Values:
-    check_length(s, sum(map(len, lists)))
+    check_length(s, sum(map(len, _paid_for(s, tuple(lists)))))
     return tuple(chain.from_iterable(lists))
 
 
@@ -105,12 +105,16 @@ def paint(text: Text, color: str) -> Text:
     return tuple(span._replace(color=color) for span in text) if color else text
 
 
+def paid_paint(s: Slots, text: Text, color: str) -> Text:
+    if len(text) > _SHORT:
+        spend(s, len(text))
+    return paint(text, color)
+
+
 _PURE: dict[str, Callable[..., Any]] = {
     "/": operator.floordiv,
     "%": operator.mod,
     "last": lambda values: values[-1] if values else None,
-    "same_text": lambda left, right: plain(left) == plain(right),
-    "paint": lambda text, color: paint(text, plain(color)),
 }
 
 # These go through a whole list, their last operand, so they cost steps in proportion.
@@ -126,7 +130,7 @@ _SCANS: dict[str, Callable[..., Any]] = {
     "distinct": lambda values: tuple(dict.fromkeys(values)),
     "reversed": lambda values: values[::-1],
     "starting_with": _starting_with,
-    "same_entries": lambda left, right: sorted(left) == sorted(right),
+    "same_entries": lambda left, right: len(left) == len(right) and sorted(left) == sorted(right),
 }
 
 # These build something that may be large, so they check the budgets themselves.
@@ -139,6 +143,8 @@ _GROWING: dict[str, Callable[..., Any]] = {
     "text": _text,
     "repeat_text": _repeat_text,
     "join": joined_text,
+    "same_text": lambda s, left, right: plain(_paid_for(s, left)) == plain(_paid_for(s, right)),
+    "paint": lambda s, text, color: paid_paint(s, text, plain(_paid_for(s, color))),
 }
 
 # Written out, because they are the most used or must leave an operand unread.

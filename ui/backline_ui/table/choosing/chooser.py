@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
 from itertools import permutations
 
 from backline_engine.shown import Decision, Move
@@ -23,6 +24,15 @@ def touched_by(move: Move) -> list[str]:
     return [*named, *(both(*pair) for pair in permutations(named, 2))]
 
 
+def addable(decision: Decision, picked: Iterable[str]) -> set[str]:
+    """The ids of the candidates that can join `picked` on the way to some move."""
+    wanted, found = Counter(picked), set[str]()
+    for move in decision.moves:
+        if len(move.picks) > wanted.total() and wanted <= (picks := Counter(move.picks)):
+            found.update(picks - wanted)
+    return found
+
+
 class Chooser:
     """A cursor over the moves or, in a choice of several, over the candidates and `Confirm`."""
 
@@ -30,8 +40,11 @@ class Chooser:
         self.decision = decision
         self.cursor = 0
         self.picked: set[int] = set()
-        self._allowed = [(Counter(move.picks), move) for move in decision.moves]
-        self._items = {item for move in decision.moves for item in move.touches}
+        self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
+        self._addable = lru_cache(maxsize=1)(partial(addable, decision))
+        self._items: dict[str, list[str]] = {}
+        for item in {item for move in decision.moves for item in move.touches}:
+            self._items.setdefault(item.partition(".")[2], []).append(item)
 
     @property
     def several(self) -> bool:
@@ -50,8 +63,7 @@ class Chooser:
         """The highlighted move, or the one that the picks make up, if they do."""
         if not self.several:
             return self.decision.moves[self.cursor]
-        picks = self._picks(self.picked)
-        return next((move for allowed, move in self._allowed if allowed == picks), None)
+        return self._by_picks.get(self._picks())
 
     @property
     def pick_counts(self) -> tuple[int, int]:
@@ -82,8 +94,9 @@ class Chooser:
         self.cursor = ids.index(move_id)
         if self.several:
             wanted, self.picked = Counter(self.decision.moves[self.cursor].picks), set()
-            for row in range(len(self.decision.candidates)):
-                if self._picks(self.picked | {row}) <= wanted:
+            for row, candidate in enumerate(self.decision.candidates):
+                if wanted[candidate.id]:
+                    wanted[candidate.id] -= 1
                     self.picked.add(row)
             self.cursor = self.rows - 1
         return True
@@ -96,8 +109,7 @@ class Chooser:
     def can_add(self, row: int) -> bool:
         if row >= len(self.decision.candidates) or row in self.picked:
             return False
-        picks = self._picks(self.picked | {row})
-        return any(picks <= allowed for allowed, _ in self._allowed)
+        return self.decision.candidates[row].id in self._addable(self._picks())
 
     def toggle(self) -> None:
         if self.can_add(self.cursor):
@@ -120,9 +132,8 @@ class Chooser:
         return [
             item
             for candidate in self.decision.candidates[row : row + 1]
-            for item in self._items
-            if item.partition(".")[2] == candidate.id
+            for item in self._items.get(candidate.id, ())
         ]
 
-    def _picks(self, rows: set[int]) -> Counter[str]:
-        return Counter(self.decision.candidates[row].id for row in rows)
+    def _picks(self) -> tuple[str, ...]:
+        return tuple(sorted(self.decision.candidates[row].id for row in self.picked))

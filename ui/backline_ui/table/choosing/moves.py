@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from rich.cells import cell_len
 
@@ -25,10 +26,17 @@ Preview = Callable[[Move], Sequence[Line]]
 class MoveList:
     """Draws one decision, and remembers how far it has scrolled."""
 
-    def __init__(self, decision: Decision, names: Sequence[str], preview: Preview) -> None:
+    def __init__(
+        self,
+        decision: Decision,
+        names: Sequence[str],
+        preview: Preview,
+        can_list_previews: Callable[[Sequence[Move]], bool] = bool,
+    ) -> None:
         self.chooser = Chooser(decision)
         self.names = names
         self._preview = preview
+        self._can_list_previews = can_list_previews
         self._top = 0
         self._advised: tuple[int, Line] | None = None
         self._refusals = lru_cache(maxsize=1)(
@@ -70,6 +78,8 @@ class MoveList:
         """Each move over what it would change, if there is room for that."""
         if self.chooser.several or 2 * self.chooser.rows > height:
             return None
+        if not self._can_list_previews(self.chooser.decision.moves):
+            return None
         lines: list[Line] = []
         for row, move in enumerate(self.chooser.decision.moves):
             changes = _packed(self._preview(move), room - _PREVIEW_INDENT)
@@ -86,7 +96,8 @@ class MoveList:
         """The rows in view, and the words of the highlighted one that had to be cut."""
         cursor, rows = self.chooser.cursor, self.chooser.rows
         if rows < height:
-            whole = [line for row in range(rows) for line in self._wrapped_row(row, room)]
+            wrapped = (line for row in range(rows) for line in self._wrapped_row(row, room))
+            whole = [*islice(wrapped, height + 1)]
             if len(whole) <= height:
                 return whole, ()
         shown = max(min(rows, height), 1)
@@ -121,10 +132,10 @@ class MoveList:
         chooser, decision = self.chooser, self.chooser.decision
         number = ln.words(f"{row + 1} " if row < NUMBER_KEYS else "  ", "grey")
         if not chooser.several:
-            line = number + ln.styled(decision.moves[row].label, self.names)
+            line = number + ln.styled(decision.moves[row].label[:room], self.names)
         elif row < len(decision.candidates):
             box = ln.words("[✓] ", "accent") if row in chooser.picked else ln.words("[ ] ")
-            line = number + box + ln.styled(decision.candidates[row].label, self.names)
+            line = number + box + ln.styled(decision.candidates[row].label[:room], self.names)
             if row not in chooser.picked and not chooser.can_add(row):
                 line = ln.dimmed(line)
         else:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from backline_engine.shown import Move
 from backline_engine.sight import Sight
+from backline_rules import limits
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import Memo
-from backline_ui.board.painter import DRAWING_ERRORS
+from backline_ui.board.painter import DRAWING_ERRORS, Budget
 from backline_ui.board.preview import Facts, changes, facts
 from backline_ui.protocol import Snapshot
 from backline_ui.table.scene import painter_for
@@ -25,6 +26,22 @@ class Previews:
         self._memo = memo
         self._templates = snapshot.game.screen.preview
         self._known: dict[str, Sequence[Line]] = {}
+        self._spent = 0
+        self._listable: bool | None = None
+
+    def can_list(self, moves: Sequence[Move]) -> bool:
+        """Whether the previews of all the decision's `moves` fit in one budget.
+
+        If they do not, each is to be asked for only when the player turns to its move.
+        """
+        if self._listable is None:
+            self._listable = False
+            for move in moves:
+                if self._spent > limits.GLIMPSE_STEPS:
+                    return False
+                self(move)
+            self._listable = True
+        return self._listable
 
     def __call__(self, move: Move) -> Sequence[Line]:
         if move.id not in self._known:
@@ -39,8 +56,16 @@ class Previews:
         return self._facts(self._snapshot.sight) if self._snapshot.sight else {}
 
     def _facts(self, sight: Sight) -> Facts:
-        return facts(self._templates, painter_for(self._snapshot, sight, self._memo))
+        budget = Budget(limits.GLIMPSE_STEPS)
+        try:
+            return facts(self._templates, painter_for(self._snapshot, sight, self._memo, budget))
+        finally:
+            self._spent += budget.steps - budget.left
 
     def _work_out(self, move: Move) -> Sequence[Line]:
-        after = self._foresee(move.id) if self._templates else None
+        if not self._templates:
+            return []
+        after = self._foresee(move.id)
+        # A move that cannot be foreseen may have run to the step limit.
+        self._spent += limits.STEPS if after is None else after.effort
         return [] if after is None else changes(self._before, self._facts(after))

@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 
 from backline_engine.shown import Decision
+from backline_rules.text import plain
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
+
+_MOST_CHARACTERS = 50_000
 
 
 def by_reason(decision: Decision, names: Sequence[str]) -> dict[Line, list[Line]]:
     """Each reason, with the labels of the moves that it stands in the way of."""
     reasons: dict[Line, list[Line]] = {}
-    for refusal in decision.refusals:
+    characters = 0
+    for number, refusal in enumerate(decision.refusals):
+        if characters > _MOST_CHARACTERS:
+            rest = ln.words(f"{len(decision.refusals) - number:,} more moves")
+            reasons[ln.words("too many to explain")] = [rest]
+            break
         if refusal.reason:
+            characters += len(plain(refusal.label + refusal.reason))
             label = ln.styled(refusal.label, names)
             reasons.setdefault(ln.styled(refusal.reason, names), []).append(label)
     return reasons

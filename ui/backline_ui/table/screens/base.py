@@ -180,7 +180,9 @@ class BoardScreen(Screen[T]):
             self.move_list.names = snapshot.labels
         else:
             previews = Previews(self.foresee, snapshot, self._memo)
-            self.move_list = MoveList(snapshot.decision, snapshot.labels, previews)
+            self.move_list = MoveList(
+                snapshot.decision, snapshot.labels, previews, previews.can_list
+            )
             self._accept_keys_from_now(after_reading=not self._expects_prompt)
             self._expects_prompt = True
 
