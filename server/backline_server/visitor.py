@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -30,6 +29,7 @@ from backline_ui.protocol import (
     TableSummary,
     Unsubscribe,
 )
+from backline_ui.table.screens.guide import beats_of
 
 if TYPE_CHECKING:
     from backline_server.hall import Hall
@@ -154,7 +154,9 @@ class Visitor:
         # Each new combination is checked and compiled, which is real work.
         self.count_a_change()
         try:
-            return await asyncio.to_thread(self._hall.catalogue.game, game, mods)
+            return await self._hall.services.workers.run(
+                partial(self._hall.catalogue.game, game, mods)
+            )
         except NotOffered as error:
             raise Refused(str(error)) from None
         except ContentError as error:
@@ -165,8 +167,14 @@ class Visitor:
         return self._hall.catalogue.has_guide(game)
 
     async def guide(self, game: str) -> Game | None:
+        def load() -> Game | None:
+            if guide := self._hall.catalogue.guide(game):
+                with suppress(LookupError):
+                    beats_of(guide)
+            return guide
+
         try:
-            return await asyncio.to_thread(self._hall.catalogue.guide, game)
+            return await self._hall.services.workers.run(load)
         except ContentError as error:
             cause = one_line(error.diagnostics[0].message)
             raise Refused(f"The guided game cannot be loaded: {cause}") from None

@@ -1,7 +1,10 @@
 """A guided first game: the learner makes the moves that the guide explains."""
 
+from functools import lru_cache
+
 from backline_engine.game import Game
 from backline_engine.scenarios import lesson
+from backline_engine.scenarios.lessons import Beat
 from backline_engine.shown import Move
 from backline_engine.sight import Sight
 from backline_ui.board import lines as ln
@@ -19,14 +22,20 @@ _LEARNER = 0
 _LEAST_LOG_HEIGHT = 5
 
 
+@lru_cache(maxsize=8)
+def beats_of(game: Game) -> list[Beat]:
+    """Plays the whole guide, so a server asks on a thread first. Raises ContentError."""
+    # Moves that nobody explains or makes are passed over; the log tells of them.
+    return [it for it in lesson(game) if it.text or it.yours or it.move is None]
+
+
 class GuideScreen(BoardScreen[bool]):
     """Ends with True if the learner wants a real game. Raises ContentError for a broken guide."""
 
     def __init__(
         self, game: Game, preferences: Preferences | None = None, *, paced: bool = True
     ) -> None:
-        # Moves that nobody explains or makes are passed over; the log tells of them.
-        self._beats = [it for it in lesson(game) if it.text or it.yours or it.move is None]
+        self._beats = beats_of(game)
         self._labels = default_labels(self._beats[0].state)
         self._preferences = preferences or Preferences()
         self._at = 0
