@@ -152,6 +152,8 @@ class Problems:
     def __init__(self) -> None:
         self._found: dict[Diagnostic, None] = {}
         self._first: set[Diagnostic] = set()
+        self.shared_names: set[str] = set()
+        """The names beginning with _ that both the game and a mod declare."""
 
     def __len__(self) -> int:
         return len(self._found)

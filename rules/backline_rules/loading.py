@@ -1,14 +1,15 @@
 """From the files of a game and its mods to a checked program and screen."""
 
 import gc
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
 from backline_rules.checking.own_checks import FailedCheck, report_failed_checks
-from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, suggest
+from backline_rules.diagnostics import ContentError, Excerpt, Mistake, Place, Problems, suggest
 from backline_rules.file_names import SCREEN_FILE
 from backline_rules.manifest import (
     GAME_FILE,
@@ -60,6 +61,26 @@ def check_content(
     The game's own `check` lines take an engine to work out, which `run_checks` supplies.
     """
     problems = Problems()
+    try:
+        return _checked(sources, run_checks, problems)
+    except ContentError:
+        if not problems.shared_names:
+            raise
+    game = _renamed(sources[0], problems.shared_names)
+    return _checked([game, *sources[1:]], run_checks, Problems())
+
+
+def _renamed(game: Source, names: set[str]) -> Source:
+    """A game's names that begin with _ give way to a mod's, which may be older."""
+    name = re.compile(rf"\b({'|'.join(names)})\b")
+    return replace(game, files={path: name.sub(r"_\1_", it) for path, it in game.files.items()})
+
+
+def _checked(
+    sources: Sequence[Source],
+    run_checks: Callable[[Program], Iterable[FailedCheck]],
+    problems: Problems,
+) -> tuple[Program, Screen]:
     files = _manifest_files(sources, problems)
     parsed = _Parsed()
     program = Program(read_manifest(files[0], problems, parsed.unread))

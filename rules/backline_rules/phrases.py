@@ -38,4 +38,4 @@ def _filled(part: str | Blank, values: Mapping[str, str]) -> str:
 
 
 def words_of(name: str) -> str:
-    return name.replace("_", " ")
+    return name.replace("_", " ").strip() or name

@@ -62,6 +62,8 @@ class Symbols:
         """Notes that `name` is declared at `place`; no other of its family may have it."""
         check_name(name, place)
         if earlier := self._declared.get((family, name)):
+            if name.startswith("_") and (earlier.file.layer == 0) != (place.file.layer == 0):
+                self.problems.shared_names.add(name)
             if earlier.file.layer > place.file.layer:
                 # A mod's item has the name, so each of the game's uses of it would seem wrong.
                 self.problems.add(earlier, f'the name "{name}" is taken: it is declared at {place}')
