@@ -86,7 +86,8 @@ def load(game: Folder, mods: Iterable[Folder] = ()) -> Game:
         raise TypeError("mods is a list of folders")
     sources = [read_source(it) for it in (game_folder(game), *map(mod_folder, mods))]
     loaded = load_game(sources)
-    for warning in (*(it for source in sources for it in source.warnings), *overlaps(loaded)):
+    of_files = (it for source in sources for it in source.warnings)
+    for warning in (*of_files, *loaded.program.warnings, *overlaps(loaded)):
         warnings.warn(warning.headline, stacklevel=2)
     return loaded
 

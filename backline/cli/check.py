@@ -14,6 +14,7 @@ from backline.cli.common import (
     label_of,
     warn_of_files,
     warn_of_overlaps,
+    warn_of_rules,
 )
 from backline_engine.game import Game, load_game
 from backline_rules.diagnostics import ContentError, listed
@@ -69,6 +70,7 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
         count = len(error.diagnostics)
         typer.echo(f"{error}\n{label}: {count} mistakes" if count > 1 else error)
         return None
+    warn_of_rules(game)
     if games:
         # Drawing the screens needs the whole user interface, which is slow to import.
         from backline.workshop.conformance import check_games

@@ -58,8 +58,13 @@ def load_or_fail(game: str, mods: Iterable[Path] | None = None) -> Game:
             loaded = library.load(base, mods)
     except ContentError as error:
         fail(str(error))
+    warn_of_rules(loaded)
     warn_of_overlaps(loaded)
     return loaded
+
+
+def warn_of_rules(game: Game) -> None:
+    _warn(game.program.warnings)
 
 
 def warn_of_overlaps(game: Game) -> None:

@@ -1,7 +1,7 @@
 """What one seat knows of a game, and worlds that agree with it."""
 
 import random
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import Any
 
@@ -10,7 +10,7 @@ from backline_engine.machine import layout as at
 from backline_engine.machine.flow.holding import exchanged
 from backline_engine.machine.layout import Slots
 from backline_engine.machine.machine import Machine
-from backline_engine.machine.secrecy import Hidden, hidden, known_to
+from backline_engine.machine.secrecy import Guess, Hidden, hidden, known_to
 
 _SERIAL = attrgetter("serial")
 
@@ -24,7 +24,8 @@ def sample(s: Slots, machine: Machine, seat: int, seed: int) -> Slots:
         world[slot] = s[slot]
     world[at.CHANCE] = chance
     world[at.HISTORY] = world[at.LOG] = world[at.WATCHER] = None
-    if not (dealt := _dealt_afresh(s, machine, seat, chance) if s[at.POOLS] else None):
+    is_open = not (s[at.POOLS] or s[at.GUESSES])
+    if is_open or not (dealt := _dealt_afresh(s, machine, seat, chance)):
         return world
     for zone in layout.secret_zones:
         for slot in layout.all_slots(zone):
@@ -42,6 +43,10 @@ def _dealt_afresh(s: Slots, machine: Machine, seat: int, chance: SeededChance) -
     unknown, in_order = ~known_to(s, seat), _in_order_of_place(s, machine)
     cards = dict(zip(map(_SERIAL, in_order), in_order, strict=True))
     draw, dealt = random.Random(chance.next()).random, dict[int, Hidden]()
+    for guess in s[at.GUESSES]:
+        if guess.serials & unknown and not guess.knowers >> seat & 1:
+            dealt |= _guessed_afresh(guess, cards, unknown, draw)
+    cards |= dealt
     for pool in s[at.POOLS]:
         if pool := pool & unknown:
             serials = [serial for serial in cards if pool >> serial & 1]
@@ -51,6 +56,22 @@ def _dealt_afresh(s: Slots, machine: Machine, seat: int, chance: SeededChance) -
             serials = [serials[at] for at in sorted(range(len(keys)), key=keys.__getitem__)]
             dealt.update(zip(serials, map(hidden, map(int, values), serials), strict=True))
     return dealt
+
+
+def _guessed_afresh(
+    guess: Guess, cards: dict[int, Hidden], unknown: int, draw: Callable[[], float]
+) -> dict[int, Hidden]:
+    last = guess.serials.bit_length()
+    serials = [it for it in range(last - guess.serials.bit_count(), last) if it in cards]
+    left = list(guess.among)
+    for serial in serials:
+        if not unknown >> serial & 1 and cards[serial] in left:
+            left.remove(cards[serial])
+    return {
+        serial: hidden(left.pop(int(draw() * len(left))), serial)
+        for serial in serials
+        if unknown >> serial & 1
+    }
 
 
 def _in_order_of_place(s: Slots, machine: Machine) -> list[Hidden]:

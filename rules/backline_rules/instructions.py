@@ -61,9 +61,9 @@ class Adjust(Instruction):
 class Transfer(Instruction):
     """Takes `what` from `source` and puts it in `target`. Either may be outside the game."""
 
-    how: Literal["these", "all", "top"]
+    how: Literal["these", "all", "top", "entry"]
     what: Expr | None
-    """A list for "these", a number for "top"."""
+    """A list for "these", how many for "top", and a position for "entry"."""
     source: Read | None
     target: Read | None
     on_top: bool = False

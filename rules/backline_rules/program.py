@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from backline_rules.diagnostics import Place
+from backline_rules.diagnostics import Diagnostic, Place
 from backline_rules.expressions import Formula, Local, Snippet, Variable
 from backline_rules.instructions import Instruction, Routine
 from backline_rules.manifest import Manifest, ModManifest
@@ -82,6 +82,8 @@ class Program:
     invariants: list[Assertion] = field(default_factory=list)
     checks: list[Assertion] = field(default_factory=list)
     scenarios: list[Scenario] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    """About rules that load, but may not do what their writer expects."""
 
     @property
     def most_seats(self) -> int:

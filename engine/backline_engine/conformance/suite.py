@@ -17,6 +17,7 @@ from backline_engine.conformance.secrets import (
     leak_in_position,
     leak_in_set_up,
 )
+from backline_engine.conformance.twins import leak_in_choice
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.lab.playtest import MOST_MOVES, waiting_at
@@ -237,6 +238,9 @@ class _Trial:
                     raise RuleError(f"{waiting_at(state)}: {leak}")
                 if leak := leak_in_move(state, move, viewer, self._random):
                     raise RuleError(f"{waiting_at(state)}: after this choice, {leak}")
+        with _keeping("secrets stay secret"):
+            if leak := leak_in_choice(state, move, self._random):
+                raise RuleError(f"{waiting_at(state)}: after this choice, {leak}")
 
     def _any_viewer(self, state: State, but: int | None = -1) -> int | None:
         return self._random.choice([it for it in (None, *range(state.players)) if it != but])

@@ -6,11 +6,13 @@ from typing import TypeVar
 from backline_engine.machine.flow import risk
 from backline_engine.machine.flow.graph import Graph
 from backline_engine.machine.flow.holding import Holding
+from backline_engine.machine.flow.privacy import Privacy
 from backline_engine.machine.flow.relevance import irrelevant
+from backline_engine.machine.hiding import Hider
 from backline_engine.machine.layout import Slots, Value
 from backline_engine.machine.lookahead import LookAhead
 from backline_engine.machine.menus import Menu
-from backline_engine.machine.reading import expressions_of
+from backline_engine.machine.reading import entry_type, expressions_of
 from backline_engine.machine.steps.compiler import Mode, Steps
 from backline_engine.machine.values.evaluation import Evaluator
 from backline_engine.sight import Sight
@@ -46,7 +48,11 @@ class Compiled:
         self.evaluator = evaluator
         self.spectate = spectate
         self.graph = Graph(code, routines)
-        self.holding = Holding(self.graph, evaluator.layout)
+        layout = evaluator.layout
+        privacy = Privacy(self.graph, layout.seats, has_secrets=bool(layout.secret_zones))
+        self.hider = Hider(privacy, layout)
+        self.holding = Holding(self.graph, layout, privacy.locals)
+        evaluator.expect_secrets({entry_type(local.type) for local in privacy.locals})
         evaluator.open_handed = {
             local for it in routines for local in (*it.parameters, *it.locals)
         } - self.holding.secretive
@@ -78,4 +84,4 @@ class Compiled:
     def _menu(self, at: int) -> Menu:
         choice = self.code[at]
         assert isinstance(choice, ir.Choose)
-        return Menu(choice, self.evaluator, self.holding, self.risks)
+        return Menu(choice, self.evaluator, self.holding, self.hider, self.risks)

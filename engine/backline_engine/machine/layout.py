@@ -51,8 +51,9 @@ PUBLIC_REGISTERS: Final = slice(TURN, SEAT_NAMES + 1)
 SERIAL: Final = 17
 POOLS: Final = 18
 BURIED: Final = 19
-KNOWN_TO_ALL: Final = 20
-KNOWN_TO: Final = 21
+GUESSES: Final = 20
+KNOWN_TO_ALL: Final = 21
+KNOWN_TO: Final = 22
 """The first of one slot for each seat."""
 
 REVEALED: Final = 1

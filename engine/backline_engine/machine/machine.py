@@ -98,7 +98,7 @@ class Machine:
         ):
             s[index] = 0
         s[PC], s[FRAME], s[HISTORY] = HALTED, at.BOTTOM_FRAME, (None, None, 0)
-        s[at.POOLS] = s[at.BURIED] = ()
+        s[at.POOLS] = s[at.BURIED] = s[at.GUESSES] = ()
         s[slot(PLAYERS)] = s[slot(SEATS)] = tuple(range(players))
         for name, local in self.program.options.items():
             s[slot(local)] = options[name]
@@ -141,7 +141,7 @@ class Machine:
         s[FUEL] = s[LOG_FUEL] = STEPS
         branch, values = option
         if values:
-            branch.bind(s, values)
+            branch.take(s, values)
         s[MOVER], s[EXPOSED] = s[YOU], 0
         self._advance(s, branch.target)
 
@@ -171,7 +171,7 @@ class Machine:
         branch, values = next(iter(self.ahead.moves(s).values()))
         try:
             spend(s, 0)
-            branch.bind(s, values)
+            branch.take(s, values)
         except BREAKDOWNS as error:
             raise rule_error(error, self.code[s[PC]].place) from error
         return branch.target

@@ -7,9 +7,10 @@ from typing import Any
 
 from backline_engine.machine import secrecy
 from backline_engine.machine.flow.holding import Holding
+from backline_engine.machine.hiding import Hider
 from backline_engine.machine.layout import FUEL, YOU, Slots, Value
 from backline_engine.machine.naming import items_in, namer
-from backline_engine.machine.reading import entry_type, within
+from backline_engine.machine.reading import entry_type, expressions_of, within
 from backline_engine.machine.signals import Fault, out_of_fuel, spend
 from backline_engine.machine.steps.zones import position_of
 from backline_engine.machine.values.evaluation import Evaluator
@@ -28,7 +29,9 @@ _NO_OPTIONS: Options = {}
 
 
 class Branch:
-    def __init__(self, line: ir.Branch, evaluator: Evaluator, holding: Holding, risk: int) -> None:
+    def __init__(
+        self, line: ir.Branch, evaluator: Evaluator, holding: Holding, hider: Hider, risk: int
+    ) -> None:
         self.name, self.is_last_resort = line.name, line.is_last_resort
         self.target, self.risk = line.target.at, risk
         self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
@@ -42,6 +45,10 @@ class Branch:
         self._prefix = f"{self.name}:" if self.name else ""
         self.options: Callable[[Slots], Options] = self._lister()
         self.bind: Callable[[Slots, Sequence[Any]], None] = self._binder()
+        self._hider = hider
+        self._private = [at for at, it in enumerate(line.bindings) if it[0] in hider.privacy.locals]
+        self.take = self._bind_in_private if self._private else self.bind
+        """Like `bind`, for a move that is really made."""
 
     @cached_property
     def label(self) -> Value:
@@ -64,6 +71,28 @@ class Branch:
                 s[slots[at]] = self._very_cards(s, at, value) if self.is_secret[at] else value
 
         return bind_one if self.is_secret == [False] else bind_each
+
+    def _bind_in_private(self, s: Slots, values: Sequence[Any]) -> None:
+        """To everyone else, each value could have been any other that was on offer."""
+        fuel, seat, line = s[FUEL], s[YOU], self._line
+        offered = [option[1] for option in self.options(s).values()]
+        self.bind(s, values)
+        is_public = self._hider.privacy.is_public(
+            line.where, *(it for _, it in line.bindings), but=[it for it, _ in line.bindings]
+        )
+        for at in self._private:
+            chosen = s[self.slots[at]] if self.amounts else (s[self.slots[at]],)
+            if secrecy.mask_of(chosen):
+                cards = secrecy.cards_in(self.sources[at](s))
+                secrecy.mix(s, cards, seat, self._evaluator.layout.seats)
+                continue
+            if not is_public:
+                among = self._hider.candidates(line.bindings[at][0])(s) * len(chosen)
+            else:
+                among = self.sources[at](s) if self.amounts else {it[at] for it in offered}
+            hidden = self._hider.guessed(s, chosen, among, 1 << seat)
+            s[self.slots[at]] = hidden if self.amounts else hidden[0]
+        s[FUEL] = fuel
 
     def _very_cards(self, s: Slots, binding: int, value: Any) -> Any:
         """An option names only a sort of card. The rules must get the card itself."""
@@ -185,17 +214,27 @@ class Branch:
 
 class Menu:
     def __init__(
-        self, choose: ir.Choose, evaluator: Evaluator, holding: Holding, risks: Sequence[int]
+        self,
+        choose: ir.Choose,
+        evaluator: Evaluator,
+        holding: Holding,
+        hider: Hider,
+        risks: Sequence[int],
     ) -> None:
         self.place = choose.place
         self.branches = [
-            Branch(it, evaluator, holding, risks[it.target.at]) for it in choose.branches
+            Branch(it, evaluator, holding, hider, risks[it.target.at]) for it in choose.branches
         ]
         self.is_foreseeable = not any(_may_read_unseen(it, holding) for it in choose.branches)
         """Whether its moves depend on nothing that is hidden from its player."""
         self._choose, self._evaluator = choose, evaluator
         self._shown = [cards for it in self.branches for cards in it.shown_on_arrival(holding)]
-        self.on_arrival = self._show_cards if self._shown else None
+        # A player sees whatever their menu is made from.
+        read = set(within(*expressions_of(choose), formulas=False)) & hider.privacy.locals
+        read -= {local for branch in choose.branches for local, _ in branch.bindings}
+        self._shown += [_cards_held(evaluator.compile(local)) for local in read]
+        self._holding, self._hider = holding, hider
+        self.on_arrival = self._show_cards if self._shown or hider.derived else None
 
     @cached_property
     def prompt(self) -> Value:
@@ -203,8 +242,14 @@ class Menu:
             return self._evaluator.compile(self._choose.prompt)
 
     def _show_cards(self, s: Slots) -> None:
+        if self._hider.derived:
+            self._hider.hide_held(s, self._holding.needed(s))
         for cards in self._shown:
             secrecy.show(s, cards(s), s[YOU])
+
+
+def _cards_held(local: Value) -> Value:
+    return lambda s: secrecy.cards_in(local(s))
 
 
 def _may_read_unseen(line: ir.Branch, holding: Holding) -> bool:

@@ -122,3 +122,13 @@ def changed_by(instruction: ir.Instruction) -> list[ex.Local | ex.Read]:
         case ir.Next():
             return [instruction.each, instruction.position]
     return []
+
+
+def named_in(text: ex.Expr) -> list[ex.Expr]:
+    """The values that `text` always spells out."""
+    match text:
+        case ex.Shown(value=value) | ex.Operation(name="join", operands=[value, _]):
+            return [value]
+        case ex.Operation(name="text"):
+            return [value for part in text.operands for value in named_in(part)]
+    return []

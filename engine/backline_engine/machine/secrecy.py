@@ -5,15 +5,20 @@ each seat's KNOWN_TO hold the cards that they can name. POOLS holds sets of card
 to a seat that does not know it, a card could be any other unknown card of its pool. A sample deals
 each pool afresh, so it keeps what the seat knows, such as the order of a deck's sections. BURIED
 holds the cards that left the game unseen, as they are still candidates.
+
+A value that was chosen, rolled or worked out in private comes from no pool. GUESSES holds what else
+each could have been, and a sample picks among those before it deals the pools.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, NamedTuple, NoReturn
 
 from backline_engine.machine.layout import (
     BURIED,
     EXPOSED,
+    GUESSES,
     KNOWN_TO,
     KNOWN_TO_ALL,
     LOOKING_AHEAD,
@@ -42,6 +47,18 @@ def hidden(card: int, serial: int) -> Hidden:
     made = Hidden(card)
     made.serial = serial
     return made
+
+
+EVERYONE = -1
+"""As a mask of seats. It takes in spectators too."""
+
+
+class Guess(NamedTuple):
+    serials: int
+    among: tuple[int, ...]
+    """The cards took different entries of these."""
+    knowers: int = 0
+    """The seats that knew the cards before they were mixed with others."""
 
 
 class _Veil:
@@ -108,7 +125,7 @@ def show(s: Slots, cards: Iterable[Any], seat: int | None) -> None:
 
 
 def concealed(s: Slots, cards: Sequence[int]) -> list[Hidden]:
-    """`cards` as they enter a secret zone. Those that were not secret, everyone has watched."""
+    """`cards` as they enter a secret zone. Any that is no secret by now, all have watched."""
     first = serial = s[SERIAL]
     # Masks get longer with every card, and so slower to use.
     spend(s, len(cards) * (1 + (serial >> 12)) >> 1)
@@ -120,6 +137,23 @@ def concealed(s: Slots, cards: Sequence[int]) -> list[Hidden]:
         made.append(card)
     s[SERIAL], s[KNOWN_TO_ALL] = serial, known | (1 << serial) - (1 << first)
     return made
+
+
+def guessed(
+    s: Slots, values: Sequence[int], among: Iterable[int], knowers: int, seats: int
+) -> tuple[Hidden, ...]:
+    """`values` as cards that only the seats of the mask `knowers` can name."""
+    first, among = s[SERIAL], tuple(sorted(map(int, among)))
+    spend(s, (len(values) + (len(s[GUESSES]) >> 4)) * (1 + (first >> 12)) >> 1)
+    s[SERIAL] = last = first + len(values)
+    serials = (1 << last) - (1 << first)
+    if knowers == EVERYONE or len(among) <= len(values) or among[0] == among[-1]:
+        s[KNOWN_TO_ALL] |= serials
+    else:
+        s[GUESSES] = (*s[GUESSES], Guess(serials, among))
+        for seat in range(seats):
+            s[KNOWN_TO + seat] |= serials * (knowers >> seat & 1)
+    return tuple([hidden(int(value), first + at) for at, value in enumerate(values)])
 
 
 def mix(s: Slots, cards: Sequence[Hidden], viewer: int | None, seats: int) -> None:
@@ -138,14 +172,27 @@ def mix(s: Slots, cards: Sequence[Hidden], viewer: int | None, seats: int) -> No
         elif pool & unknown:
             others.append(pool & unknown)
     s[POOLS] = (*others, merged)
+    if s[GUESSES]:
+        s[GUESSES] = tuple(_noting_knowers(s, mixed, seats))
     for slot in range(KNOWN_TO_ALL, KNOWN_TO + seats):
         s[slot] &= ~mixed
     if viewer is not None:
         s[KNOWN_TO + viewer] |= mixed
 
 
+def _noting_knowers(s: Slots, mixed: int, seats: int) -> Iterator[Guess]:
+    """A seat that loses track of a card still knows what it was that went in."""
+    spend(s, len(s[GUESSES]) >> 2)
+    for guess in s[GUESSES]:
+        if guess.serials & ~s[KNOWN_TO_ALL]:
+            if guess.serials & mixed:
+                knowing = [it for it in range(seats) if not guess.serials & ~known_to(s, it)]
+                guess = guess._replace(knowers=guess.knowers | sum(1 << it for it in knowing))
+            yield guess
+
+
 def bury(s: Slots, cards: Iterable[Hidden]) -> None:
-    known = s[KNOWN_TO_ALL]
-    if unseen := [card for card in cards if not known >> card.serial & 1]:
+    pooled = reduce(or_, s[POOLS], 0) & ~s[KNOWN_TO_ALL]
+    if unseen := [card for card in cards if pooled >> card.serial & 1]:
         spend(s, (len(s[BURIED]) + len(unseen)) >> 3)
         s[BURIED] = (*s[BURIED], *unseen)

@@ -1,15 +1,18 @@
 """Checks the statements that change the position: each becomes one instruction."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, cast
 
-from backline_rules.checking.scope import Scope
-from backline_rules.checking.values import check
-from backline_rules.diagnostics import Mistake, listed
+from backline_rules.checking.scope import FormulaName, Scope
+from backline_rules.checking.values import check, check_arguments
+from backline_rules.diagnostics import Diagnostic, Mistake, listed
 from backline_rules.expressions import Const, Expr, Local, Operation, Read, Variable
 from backline_rules.instructions import Adjust, Assign, Instruction, Routine, Shuffle, Transfer
 from backline_rules.syntax.nodes import Node
 from backline_rules.types import NOTHING, NUMBER, ListOf, Per, Type, described, fits
+
+_ENTRY = "entry"
 
 
 def _changeable(node: Node, scope: Scope, routine: Routine) -> Local | Read:
@@ -117,17 +120,53 @@ def _add(node: Node, scope: Scope, routine: Routine) -> Instruction:
 
 def _remove(node: Node, scope: Scope, routine: Routine) -> Instruction:
     _refuse_counter(node.parts[1], "lose", node.parts[0], scope)
-    source, entry = _zone(node.parts[1], scope)
-    return Transfer(node.place, "these", _cards(node.parts[0], entry, scope), source, None)
+    return _taking(node, node.parts[0], node.parts[1], scope)
 
 
 def _move(node: Node, scope: Scope, routine: Routine) -> Instruction:
     what, from_, side, to = node.parts
     source, entry = _zone(from_ or what, scope)
     target, _ = _target(side, to, entry, scope)
-    cards = _cards(what, entry, scope) if from_ else None
-    how: Literal["these", "all"] = "these" if from_ else "all"
-    return Transfer(node.place, how, cards, source, target, side.source == "onto")
+    taking = (
+        _taking(node, what, from_, scope)
+        if from_
+        else Transfer(node.place, "all", None, source, None)
+    )
+    return replace(taking, target=target, on_top=side.source == "onto")
+
+
+def _taking(node: Node, what: Node, from_: Node, scope: Scope) -> Transfer:
+    """`what` is one thing, a list, or `entry(N)`."""
+    is_own = isinstance(scope.symbols.values.get(_ENTRY), FormulaName)
+    if what.kind == "call" and what.parts[0].source == _ENTRY and not is_own:
+        (number,) = check_arguments(what.parts[0], what.parts[1], [("position", NUMBER)], scope)
+        return Transfer(node.place, "entry", number, _pile(from_, scope)[0], None)
+    source, entry = _zone(from_, scope)
+    cards = _cards(what, entry, scope)
+    is_open_pile = source.variable.zone == "pile" and not source.variable.secret
+    if is_open_pile and (position := _position_meant(what, from_)):
+        message = (
+            f"if {from_.source} holds this more than once, the topmost copy is taken;"
+            f' to take the very one, write "{_ENTRY}({position})"'
+        )
+        scope.symbols.program.warnings.append(Diagnostic.at(what.place, message))
+    return Transfer(node.place, "these", cards, source, None)
+
+
+def _position_meant(what: Node, pile: Node) -> str | None:
+    """For `pile[n]` and `last(pile)`, which name a card by where it lies."""
+
+    def is_the_pile(node: Node) -> bool:
+        return node.source.removeprefix("your ") == pile.source.removeprefix("your ")
+
+    if what.kind == "index" and is_the_pile(what.parts[0]) and what.parts[1].source != "1":
+        return str(what.parts[1].source)
+    is_last = what.kind == "call" and what.parts[0].source == "last"
+    if is_last and any(map(is_the_pile, what.parts[1].parts)):
+        return f"count({pile.source})"
+    if what.kind == "list":
+        return next(filter(None, (_position_meant(it, pile) for it in what.parts)), None)
+    return None
 
 
 def _deal(node: Node, scope: Scope, routine: Routine) -> Instruction:

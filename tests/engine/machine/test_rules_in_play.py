@@ -1,5 +1,6 @@
 import pytest
 
+from backline_engine.errors import RuleError
 from tests.support.sketches import log, mine, played, sketch, turn
 
 ASK = "\nchoose n from [1]"
@@ -178,3 +179,46 @@ def test_a_broken_invariant_is_worded_with_its_line():
     assert state.broken_invariants() == [
         "sketch/game.rules:8: this should always hold, but does not: Ant is left"
     ]
+
+
+@pytest.mark.parametrize(
+    ("deed", "row", "shelf"),
+    [
+        ("remove entry(3) from row", ["ant", "bee"], []),
+        ("move entry(count(row)) from row to shelf", ["ant", "bee"], ["ant"]),
+        ("move entry(2) from row onto row", ["bee", "ant", "ant"], []),
+        # Stored games depend on this.
+        ("remove row[3] from row", ["bee", "ant"], []),
+    ],
+)
+def test_a_card_can_be_taken_by_its_position(deed, row, shelf):
+    table = turn(f"add [ant, bee, ant] to row\n{deed}").view(None)["table"]
+
+    assert (table["row"], table["shelf"]) == (row, shelf)
+
+
+def test_a_position_that_a_pile_lacks_is_an_error():
+    with pytest.raises(RuleError, match=r"game.rules:4.* row holds 1, so has no entry 2"):
+        turn("add ant to row\nremove entry(2) from row")
+
+
+@pytest.mark.parametrize(
+    ("deed", "advice"),
+    [
+        ("remove row[3] from row", ["entry(3)"]),
+        ("move last(row) from row to shelf", ["entry(count(row))"]),
+        ("remove [row[2], row[3]] from row", ["entry(2)"]),
+        ("remove row[1] from row", []),
+        ("remove ant from row", []),
+    ],
+)
+def test_naming_a_card_by_where_it_lies_gets_a_warning(deed, advice):
+    warnings = turn(f"add [ant, bee, ant] to row\n{deed}").game.program.warnings
+
+    assert [it.message.split('"')[-2] for it in warnings] == advice
+
+
+def test_a_games_own_formula_called_entry_comes_first():
+    state = turn("add [ant, bee] to row\nremove entry(1) from row", "define entry(n: number) = bee")
+
+    assert state.view(None)["table"]["row"] == ["ant"]

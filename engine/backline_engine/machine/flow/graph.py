@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 from backline_engine.machine.reading import entry_type, within
 from backline_rules import instructions as ir
 from backline_rules.expressions import Const, Expr, Local, Printed
 from backline_rules.types import Effect
+
+_T = TypeVar("_T")
 
 
 class Graph:
@@ -47,6 +50,20 @@ class Graph:
             case ir.Choose(branches=branches):
                 return [branch.target.at for branch in branches]
         return [at + 1]
+
+    def with_callers(self, marks: dict[int, set[_T]]) -> dict[int, set[_T]]:
+        """`marks`, and for each call those of all the instructions that it may lead to."""
+        found = {at: set(own) for at, own in marks.items()}
+        by_group: dict[Hashable, set[_T]] = defaultdict(set)
+        waiting = list(found)
+        for at in waiting:
+            routine = self.routine_at[at]
+            for group in self.groups_of[routine] if routine else ():
+                if not found[at] <= by_group[group]:
+                    by_group[group] |= found[at]
+                    found |= dict.fromkeys(self.calls[group], by_group[group])
+                    waiting += self.calls[group]
+        return found
 
     def _group(self, callee: ir.Routine | Expr) -> Hashable:
         if isinstance(callee, ir.Routine):

@@ -14,15 +14,17 @@ from backline_rules.types import Type
 
 
 class Holding:
-    def __init__(self, graph: Graph, layout: Layout) -> None:
+    def __init__(self, graph: Graph, layout: Layout, private: set[Local]) -> None:
+        """`private` are the names whose own values are made secret cards."""
         self._graph = graph
         self._layout = layout
-        self._secret_types = {entry_type(zone.type) for zone in layout.secret_zones}
+        self._secret_types = {entry_type(it.type) for it in layout.secret_zones}
+        self._secret_types |= {entry_type(it.type) for it in private}
         self._read_by: dict[Formula, set[Type]] = {}
         self.secretive: set[Expr] = set()
         """The locals that may hold a card of a secret zone."""
         if self._secret_types:
-            self._find_secretive()
+            self._find_secretive(private)
         self._secretive_slots = {layout.slot(it) for it in self.secretive if isinstance(it, Local)}
         self._needed: dict[int, tuple[int, ...]] = {}
         self._secrets_needed: dict[int, tuple[int, ...]] = {}
@@ -71,9 +73,9 @@ class Holding:
             s[slot] = exchanged(s[slot], other)
         s[FRAME] = exchanged(s[FRAME], other)
 
-    def _find_secretive(self) -> None:
+    def _find_secretive(self, private: set[Local]) -> None:
         passes_to: dict[object, list[object]] = defaultdict(list)
-        found: list[object] = []
+        found: list[object] = [*private]
         for receiver, value in self._handovers():
             if (cards := entry_type(value.type)) in self._secret_types:
                 found += [receiver] * (cards in self.secrets_read(value))

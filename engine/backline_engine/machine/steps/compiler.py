@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING
 
+from backline_engine.machine import secrecy
 from backline_engine.machine.flow.risk import AS_CALLER, MAY_FAIL, SAFE
 from backline_engine.machine.layout import (
     FRAME,
@@ -78,6 +79,8 @@ class Steps:
         if self._mode is Mode.PROBE and self._compiled.risks[at] == SAFE:
             return lambda s: HALTED
         step = self._step(at)
+        if shown := self._compiled.hider.privacy.shown_by(self._code[at]):
+            step = _showing(step, [*map(self._evaluator.layout.slot, shown)])
         return _watched(step, at) if self._mode is Mode.WATCHED else step
 
     def _is_plain_return(self, at: int) -> bool:
@@ -105,7 +108,10 @@ class Steps:
             case ir.Jump(target=target, unless=None) if type(self._code[target.at]) is ir.Next:
                 return target.at
             case ir.Say() as say if self._mode is not Mode.LOGGED:
-                matters = self._mode is Mode.QUIET and saying.discloses(say, self._compiled.holding)
+                matters = self._mode is Mode.QUIET and (
+                    saying.discloses(say, self._compiled.holding)
+                    or self._compiled.hider.privacy.shown_by(say)
+                )
                 return None if matters else at + 1
             case ir.Call(callee=ir.Routine(length=1)):
                 return at + 1
@@ -140,7 +146,7 @@ class Steps:
                 is_paid = target.at > at or type(self._code[target.at]) is ir.Next
                 cost = 0 if is_paid else compiled.cost(target.at, at + 1)
                 return control.loop(cost, goto(target.at))
-        site = Site(evaluator, compiled.holding, goto(at + 1), REFUSED - at)
+        site = Site(evaluator, compiled.holding, compiled.hider, at, goto(at + 1), REFUSED - at)
         match instruction:
             case ir.Jump(target=target, unless=condition) if condition:
                 return self._fork(condition, site.after, goto(target.at))
@@ -239,6 +245,15 @@ class Steps:
             case ir.Transfer(target=Read(variable=zone)) | ir.Assign(target=Read(variable=zone)):
                 return lambda s: text_of(f"{zone.label} holds only {zone.capacity}")
         raise NotImplementedError(type(self._code[at]))
+
+
+def _showing(step: Step, slots: list[int]) -> Step:
+    def run(s: Slots) -> int:
+        if not s[LOOKING_AHEAD]:
+            secrecy.show(s, secrecy.cards_in(tuple([s[slot] for slot in slots])), None)
+        return step(s)
+
+    return run
 
 
 def _watched(step: Step, at: int) -> Step:

@@ -137,9 +137,9 @@ def wait(at: int, on_arrival: Callable[[Slots], None] | None) -> Step:
     def run(s: Slots) -> int:
         if s[YOU] is None:
             raise Fault('no player is acting; put this choice inside "turn of …:" or "as …:"')
+        s[PC] = at
         if on_arrival:
             on_arrival(s)
-        s[PC] = at
         return WAITING
 
     return run

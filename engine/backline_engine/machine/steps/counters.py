@@ -10,7 +10,7 @@ from backline_rules import expressions as ex
 from backline_rules import limits
 from backline_rules.instructions import Adjust, Assign
 from backline_rules.text import Text, plain, text_of
-from backline_rules.types import NUMBER, TEXT, Per
+from backline_rules.types import NUMBER, TEXT, TRUTH, Per
 
 _MOST = limits.NUMBER
 
@@ -19,7 +19,7 @@ def assign(instruction: Assign, site: Site) -> Step:
     evaluator, target, after = site.evaluator, instruction.target, site.after
     value = evaluator.compile(instruction.value)
     if target not in site.holding.secretive and site.holding.may_be_secret(instruction.value):
-        value = _shown_to_all(value)
+        value = _shown_to_all(value, bool if instruction.value.type == TRUTH else int)
     if target.type == NUMBER or (isinstance(target, ex.Read) and target.variable.type == NUMBER):
         value = _within_limits(target, instruction.value, value, evaluator)
 
@@ -59,10 +59,10 @@ def assign(instruction: Assign, site: Site) -> Step:
     return set_anywhere
 
 
-def _shown_to_all(card: Value) -> Value:
+def _shown_to_all(card: Value, plainly: type[int]) -> Value:
     def run(s: Slots) -> int | None:
         secrecy.show(s, [shown := card(s)], None)
-        return None if shown is None else int(shown)
+        return None if shown is None else plainly(shown)
 
     return run
 

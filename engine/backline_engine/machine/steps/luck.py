@@ -42,6 +42,14 @@ def roll(instruction: Roll, site: Site) -> Step:
     times = evaluator.compile(instruction.times) if instruction.times else None
     name = namer(entry_type(instruction.result.type))
 
+    hider, among = site.hider, None
+    if is_private := instruction.result in hider.privacy.locals:
+        among = (
+            None
+            if hider.privacy.is_public(instruction.faces)
+            else hider.candidates(instruction.result)
+        )
+
     def run(s: Slots) -> int:
         secrecy.surprise(s)
         faces, count = die(s), max(0, times(s)) if times else 1
@@ -52,6 +60,8 @@ def roll(instruction: Roll, site: Site) -> Step:
             raise Fault("there is nothing to roll")
         rolled = s[CHANCE].roll(faces, count, name)
         note_step(s, (name, rolled))
+        if is_private and not secrecy.mask_of(rolled):
+            rolled = [hider.guessed(s, [it], among(s) if among else faces, 0)[0] for it in rolled]
         s[slot] = tuple(rolled) if times else rolled[0]
         return after
 

@@ -16,12 +16,11 @@ from backline_engine.machine.layout import (
     Slots,
     Step,
 )
-from backline_engine.machine.reading import expressions_of
+from backline_engine.machine.reading import expressions_of, named_in
 from backline_engine.machine.signals import count_entries, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.shown import LogLine, Moment
 from backline_engine.sight import Sight
-from backline_rules import expressions as ex
 from backline_rules.instructions import Say
 
 _LINE_COST = 20
@@ -41,7 +40,7 @@ def say(instruction: Say, site: Site, spectate: Callable[[Slots], Sight]) -> Ste
     cost = _LINE_COST + evaluator.cost(*expressions_of(instruction))
     told = [
         evaluator.compile(cards)
-        for cards in (_named_in(instruction.text) if reader else ())
+        for cards in (named_in(instruction.text) if reader else ())
         if site.holding.may_be_secret(cards)
     ]
 
@@ -73,13 +72,3 @@ def say(instruction: Say, site: Site, spectate: Callable[[Slots], Sight]) -> Ste
         return after
 
     return run
-
-
-def _named_in(text: ex.Expr) -> list[ex.Expr]:
-    """The values that `text` always spells out."""
-    match text:
-        case ex.Shown(value=value) | ex.Operation(name="join", operands=[value, _]):
-            return [value]
-        case ex.Operation(name="text"):
-            return [value for part in text.operands for value in _named_in(part)]
-    return []

@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from backline_engine.machine.flow.holding import Holding
+from backline_engine.machine.hiding import Hider
 from backline_engine.machine.values.evaluation import Evaluator
 
 
 class Site(NamedTuple):
     evaluator: Evaluator
     holding: Holding
+    hider: Hider
+    at: int
     after: int
     """What the step returns to go on."""
     refused: int

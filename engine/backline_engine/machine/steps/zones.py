@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from backline_engine.machine import secrecy
-from backline_engine.machine.layout import KNOWN_TO_ALL, Slots, Step, Value
+from backline_engine.machine.layout import KNOWN_TO, KNOWN_TO_ALL, MOVER, Slots, Step, Value
 from backline_engine.machine.naming import namer
 from backline_engine.machine.reading import entry_type
 from backline_engine.machine.secrecy import Hidden
@@ -66,9 +66,12 @@ def fill(instruction: Assign, site: Site) -> Step:
     assert isinstance(target, Read)
     zone, value = Zone(target, site.evaluator), site.evaluator.compile(instruction.value)
     address, width = zone.address, target.type.size if isinstance(target.type, Per) else 1
+    hide = site.hider.entering(site.at)
 
     def run(s: Slots) -> int:
         first, cards = address(s), value(s)
+        if hide:
+            cards = hide(s, cards, secrecy.mask_of(s[first]))
         if cards:
             if zone.is_overfilled_by(len(cards)):
                 return refused
@@ -111,6 +114,14 @@ def _splitter(how: str, what: Value | None, source: Zone | None) -> Split:
         return lambda s, held: (what(s), ())
     if how == "top":
         return lambda s, held: (held[: (count := max(0, what(s)))], held[count:])
+    if how == "entry":
+
+        def take_entry(s: Slots, held: Cards) -> tuple[Cards, Cards]:
+            if not 0 < (number := what(s)) <= len(held):
+                raise Fault(f"{source.variable.name} holds {len(held)}, so has no entry {number}")
+            return held[number - 1 : number], held[: number - 1] + held[number:]
+
+        return take_entry
 
     def pick_out(s: Slots, held: Cards) -> tuple[Cards, Cards]:
         wanted = what(s)
@@ -218,16 +229,19 @@ def _move(
     """Any transfer at all. It writes to no zone until look-ahead has had its chance to stop."""
     on_top, after, refused = instruction.on_top, site.after, site.refused
     from_secret = bool(source and source.secret)
-    is_picked = from_secret and instruction.how == "these"
-    is_named = is_picked and not (instruction.what and site.holding.may_be_secret(instruction.what))
+    is_picked = from_secret and instruction.how in ("these", "entry")
+    what = instruction.what if from_secret and instruction.how == "these" else None
+    is_named = what is not None and not site.holding.may_be_secret(what)
     to_secret = bool(target and target.secret)
     into_place = bool(target and not target.variable.zone)
+    hide = site.hider.entering(site.at)
+    is_private_pick = site.at in site.hider.privacy.picks
 
     def run(s: Slots) -> int:
         from_slot = source.address(s) if source else -1
         to_slot = target.address(s) if target else -1
         held = s[from_slot] if source else ()
-        if source and is_picked and held:
+        if source and what and held:
             secrecy.look_into(s, source.viewer(from_slot))
         taken, rest = split(s, held)
         if not (taken or into_place):
@@ -235,7 +249,9 @@ def _move(
         there = () if into_place or not target else rest if to_slot == from_slot else s[to_slot]
         if target and target.is_overfilled_by(len(there) + len(taken)):
             return refused
-        if source and is_named and source.viewer(from_slot) is None:
+        if source and is_private_pick:
+            _lose_track(s, source, held)
+        if source and is_named and not is_private_pick and source.viewer(from_slot) is None:
             # No player picked these out, so the rules say which they are.
             secrecy.show(s, taken, None)
         elif source and is_picked and (to_secret or not target):
@@ -244,7 +260,7 @@ def _move(
             if (viewer := target.viewer(to_slot)) is not None:
                 secrecy.show(s, taken, viewer)
         elif target:
-            taken = target.admitted(s, to_slot, taken)
+            taken = target.admitted(s, to_slot, hide(s, taken, 0) if hide else taken)
         if source and source.variable.top_face_up and to_slot != from_slot:
             rest = source.arranged(s, rest)
         if into_place:
@@ -265,3 +281,14 @@ def _leave_unseen(s: Slots, source: Zone, slot: int, taken: Cards, *, is_for_goo
         secrecy.mix(s, s[slot], viewer, source.seats)
     if is_for_good:
         secrecy.bury(s, taken)
+
+
+def _lose_track(s: Slots, source: Zone, cards: Cards) -> None:
+    """Those who knew where some of `cards` lay do not see which of them is being taken."""
+    mover, mask = s[MOVER], secrecy.mask_of(cards)
+    others = (None, *(seat for seat in range(source.seats) if seat != mover))
+    if any(mask & secrecy.known_to(s, seat) for seat in others):
+        kept = 0 if mover is None else mask & secrecy.known_to(s, mover)
+        secrecy.mix(s, cards, None, source.seats)
+        if kept:
+            s[KNOWN_TO + mover] |= kept

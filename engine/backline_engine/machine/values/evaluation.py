@@ -17,7 +17,7 @@ from backline_engine.machine.values.simplifying import Simplifier
 from backline_rules import expressions as ex
 from backline_rules.program import Program
 from backline_rules.text import plain
-from backline_rules.types import TEXT, Kind, ListOf, Per
+from backline_rules.types import TEXT, Kind, ListOf, Per, Type
 
 Address = Callable[[Slots], int]
 
@@ -46,6 +46,12 @@ class Evaluator:
         self._tests: dict[ex.Expr, Value] = {}
         self._remembered_by: Inputs | None = None
         """The inputs of the nearest enclosing expression whose answers are kept."""
+
+    def expect_secrets(self, types: set[Type]) -> None:
+        """Values of these types may be secret cards too, so their answers are not to be shared."""
+        if not types <= self._secret_types:
+            self._secret_types |= types
+            self._formulas, self._compiled, self._tests = {}, {}, {}
 
     def compile(self, expr: ex.Expr) -> Value:
         if expr not in self._compiled:
