@@ -21,7 +21,7 @@ from backline_engine.game import Game
 from backline_rules.diagnostics import ContentError, listed
 from backline_rules.loading import game_of_mod
 from backline_rules.manifest import MOD_FILE
-from backline_rules.sources import read_source
+from backline_rules.sources import has_manifest, read_source
 from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class _Start:
 
 
 def _from_names(game: str | None, mods: Sequence[Path]) -> _Start:
-    if game and (Path(game) / MOD_FILE).is_file():
+    if game and has_manifest(Path(game), MOD_FILE):
         return _from_names(None, [Path(game), *mods])
     if not (game or mods):
         return _Start([library.CONTENT, *library.shipped_mods().values()])

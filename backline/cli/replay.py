@@ -18,6 +18,9 @@ def replay(
 ) -> None:
     """Step through a saved game, move by move."""
     # Imported here so that the other commands start without Textual.
+    import asyncio
+
+    from backline_server.ssh.terminal.local import run_locally
     from backline_ui.protocol import Preferences
     from backline_ui.table.screens.replay import Replay, ReplayApp
 
@@ -31,5 +34,4 @@ def replay(
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         fail("backline replay needs a terminal; its input or output is redirected")
     app = ReplayApp(game, Preferences(theme, ascii_only))
-    app.run()
-    raise typer.Exit(app.return_code or 0)
+    raise typer.Exit(asyncio.run(run_locally(app)))

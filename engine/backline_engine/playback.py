@@ -11,11 +11,6 @@ class Playback:
     def __init__(self, steps: Sequence[Step], taken: int = 0) -> None:
         self._steps = steps
         self._taken = taken
-        self._dealt: set[str] = set()
-
-    def has_dealt(self, item: str) -> bool:
-        """Whether a shuffle or a roll so far could have given the item with this id."""
-        return item in self._dealt
 
     def play_moves(self, state: State) -> None:
         for _ in self.moves(state):
@@ -35,11 +30,9 @@ class Playback:
                 raise self._misfit(str(error)) from None
 
     def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
-        self._dealt.update(map(name, faces))
         return self._outcome(times, lambda ids: rolled_as(ids, faces, name))
 
     def shuffle(self, cards: Sequence[int], name: Namer) -> list[int]:
-        self._dealt.update(map(name, cards))
         return self._outcome(len(cards), lambda ids: shuffled_as(ids, cards, name))
 
     def fork(self) -> Chance:

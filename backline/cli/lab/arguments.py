@@ -109,6 +109,6 @@ def playtest_of(
     with blaming("--option"):
         settled = parse_options(game, options or ())
     with blaming("--force"):
-        forced = game.forced(force or ())
+        forced = game.forced(force or (), players, settled)
     seating = names + names[-1:] * (players - len(names))
     return Playtest(game, seating, seed, settled, rotate, forced, most_moves)

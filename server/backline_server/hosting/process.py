@@ -14,6 +14,7 @@ from pathlib import Path
 
 from backline_engine.catalogue import Catalogue, Change
 from backline_rules.manifest import MOD_FILE
+from backline_rules.sources import has_manifest
 from backline_server.hall import Hall
 from backline_server.hosting import control
 from backline_server.hosting.access import AccessLists
@@ -107,10 +108,12 @@ def _load_content(shipped: Sequence[Path], own: Sequence[Path]) -> Catalogue:
     catalogue = Catalogue([*shipped, *own])
     problems = catalogue.problems
     for folder in (each.resolve() for each in own):
-        if folder in problems and not (folder / MOD_FILE).exists():
+        if folder in problems and not has_manifest(folder, MOD_FILE):
             raise HostingError(problems[folder].summary)
     for folder, error in problems.items():
         log.warning("%s is not offered: %s", folder.name, error.summary)
+    for warning in catalogue.warnings:
+        log.warning("%s", warning.headline)
     return catalogue
 
 

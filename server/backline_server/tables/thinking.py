@@ -13,6 +13,7 @@ from contextlib import redirect_stderr
 
 from backline_engine.bots import TIME_CAP, bot
 from backline_engine.errors import RuleError
+from backline_engine.lab.batches import leave_unusable_folder
 from backline_engine.state import State
 
 log = logging.getLogger(__name__)
@@ -79,6 +80,7 @@ class Thinkers:
             raise
 
     def _new_pool(self) -> ProcessPoolExecutor:
+        leave_unusable_folder()
         # Forking would copy the store's threads and every player's connection.
         return ProcessPoolExecutor(
             self._processes, multiprocessing.get_context("spawn"), _settle_in

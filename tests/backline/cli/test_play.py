@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import termios
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+import backline
 from backline.cli import app
 from backline_server.ssh.terminal.display import LEAVE_SCREEN
 from tests.support import dicey
@@ -113,3 +115,19 @@ def test_a_closed_terminal_ends_the_program_even_with_no_hangup_signal(tmp_path)
             os.dup2(nothing.fileno(), client.fileno())
 
         assert client.process.wait(PATIENCE) == 128 + signal.SIGHUP
+
+
+def test_a_replay_takes_its_input_and_ends_as_play_does(tmp_path):
+    state = backline.load("tic-tac-toe").new(2, 1)
+    for _ in range(3):
+        state.play(state.moves()[0])
+    (file := tmp_path / "game.json").write_text(json.dumps(state.record()))
+
+    with closing(Client([BACKLINE, "replay", file], (80, 24))) as client:
+        client.wait_for("Move 1 of 3")
+        os.write(client.fileno(), b"\x1b]lq\x1b\\\xff\x1b[C")
+        client.wait_for("Move 2 of 3")
+        client.process.terminate()
+
+        assert client.exit_status() == 128 + signal.SIGTERM
+        assert client.output.endswith(LEAVE_SCREEN.encode())

@@ -22,9 +22,9 @@ def test_on_the_screen_a_reply_plays_no_move_and_chat_is_edited_at_the_cursor(se
     ann = server.connect("ann", *TABLE)
     ann.wait_for("Your move")
 
-    ann.press(REPLIES, "cac", LEFT, "b", REPLIES, HOME, "0", ENTER)
+    ann.press(REPLIES, "cac", LEFT, "b", REPLIES, HOME, "0", "\x05 no\x17\x7f!", ENTER)
 
-    ann.wait_for("<ann> 0abc ")
+    ann.wait_for("<ann> 0abc! ")
     assert "ann marks" not in ann.text
 
 

@@ -16,6 +16,7 @@ from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block, bare
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import shared_memo
+from backline_ui.lobby.parts.typed import EDITING_KEYS
 from backline_ui.protocol import Snapshot
 from backline_ui.table import footer
 from backline_ui.table.canvas import Canvas
@@ -228,7 +229,7 @@ class BoardScreen(Screen[T]):
     # Keys and the mouse.
 
     async def on_key(self, event: events.Key) -> None:
-        if event.key.startswith("ctrl+") and event.key != "ctrl+u":
+        if event.key.startswith("ctrl+") and event.key not in EDITING_KEYS:
             return
         event.stop()
         event.prevent_default()
