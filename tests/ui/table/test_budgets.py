@@ -3,10 +3,13 @@ import random
 import pytest
 
 from backline_rules import limits
+from backline_ui.board import lines as ln
 from backline_ui.board.shapes import shaved
 from backline_ui.plain.reading import news
 from backline_ui.protocol import Preferences
 from backline_ui.table.choosing.previews import Previews
+from backline_ui.table.reading.help import help_topics
+from backline_ui.table.reading.topics import board_topics
 from backline_ui.table.scene import Scene
 from backline_ui.table.screens.offline import snapshot_of
 from tests.support.heavy import PREVIEWS, ROWS, files, heavy
@@ -74,3 +77,21 @@ def test_shaving_takes_each_unit_from_the_first_of_the_largest():
             expected[expected.index(max(expected))] -= 1
 
         assert shaved(sizes, amount) == expected
+
+
+def test_the_topics_of_a_board_share_one_budget():
+    screen = '[text.a]\nrepeat = "n in 1..20"\nlines = "{heavy(n)}"'
+    snapshot = seen(heavy(files(screen=screen)).new(logged=True))
+
+    pages = [topic.lines(200) for topic in board_topics(snapshot)]
+
+    assert "heavy/screen.toml:" in ln.text(pages[-1][0])
+    assert snapshot.sight.effort < 410_000
+
+
+def test_a_very_long_help_is_shown_whole_as_it_was_written():
+    content = {**files(), "help.md": "# Long\n" + "some *words*\n" * 20_000}
+
+    lines = help_topics(seen(heavy(content).new(logged=True)))[0].lines(80)
+
+    assert [*map(ln.text, lines)].count("some *words*") == 20_000

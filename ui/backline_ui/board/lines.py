@@ -26,6 +26,7 @@ Line = tuple[Run, ...]
 # Has no width of its own: `fit` stretches it, so that what follows ends at the right edge.
 SPRING = Run("", ink="spring")
 CARD_EDGE = "▌"
+_MOST_WRAPPED = 100_000
 
 # Measuring is most of what drawing does, and the same few runs are measured again and again.
 _cells = lru_cache(maxsize=4096)(cell_len)
@@ -181,6 +182,24 @@ def wrap(line: Line, room: int, hang: int = 2) -> list[Line]:
         current += word
         gap = []
     return [*lines, tuple(current)]
+
+
+def wrap_all(lines: Iterable[Line], room: int, hang: int = 2) -> list[Line]:
+    """For text of any length. Wrapping is slow, so past a point the lines are only chopped."""
+    parts: list[Line] = []
+    characters = 0
+    for line in lines:
+        characters += len(text(line))
+        parts += wrap(line, room, hang) if characters <= _MOST_WRAPPED else chopped(line, room)
+    return parts
+
+
+def chopped(line: Line, room: int) -> list[Line]:
+    """`line` without its colours, broken wherever it might be too wide."""
+    whole = text(line)
+    step = max(room if whole.isascii() else room // 2, 1)
+    about = line[0].about if line else ()
+    return [(Run(whole[at : at + step], about=about),) for at in range(0, len(whole), step)] or [()]
 
 
 def _words_and_gaps(line: Line, longest: int) -> list[Line]:

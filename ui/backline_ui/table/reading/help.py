@@ -20,6 +20,8 @@ from backline_ui.table.reading.topics import WIDEST_PROSE, table_rules
 
 _HEADING = re.compile(r"^##? +(.+)$", re.MULTILINE)
 _SUBJECTS = re.compile(r"<!--\s*for:([^>]*)-->", re.IGNORECASE)
+# Markdown is slow to lay out, and a search lays out all of it.
+_MOST_MARKDOWN, _SECTION_COST = 40_000, 100
 _KEYS = {
     "↑ ↓ j k": "Move through the list. PgUp, PgDn, g and G go further.",
     "enter": "Play the highlighted move.",
@@ -48,13 +50,12 @@ class _Section(NamedTuple):
 
 def help_topics(snapshot: Snapshot) -> list[Topic]:
     """One for each first- or second-level heading of the game's help, and then the table's own."""
-    return [
-        *(
-            Topic(ln.words(it.title), partial(_markdown, it.text))
-            for it in _sections(snapshot.game)
-        ),
-        Topic(ln.words("Options and mods"), partial(table_rules, snapshot)),
-    ]
+    topics, characters = [], 0
+    for section in _sections(snapshot.game):
+        characters += _SECTION_COST + len(section.text)
+        draw = _markdown if characters <= _MOST_MARKDOWN else _as_written
+        topics.append(Topic(ln.words(section.title), partial(draw, section.text)))
+    return [*topics, Topic(ln.words("Options and mods"), partial(table_rules, snapshot))]
 
 
 def keys_topic() -> Topic:
@@ -91,6 +92,11 @@ def _sections(game: Game) -> list[_Section]:
         if (text := _SUBJECTS.sub("", text)).strip():
             sections.append(_Section(title, text, tuple(" ".join(s.split()) for s in subjects)))
     return sections or [_Section(game.name, "This game has no help.", ())]
+
+
+def _as_written(source: str, room: int) -> list[Line]:
+    room = min(room, WIDEST_PROSE)
+    return [part for line in source.splitlines() for part in ln.chopped(ln.words(line), room)]
 
 
 @lru_cache(maxsize=128)

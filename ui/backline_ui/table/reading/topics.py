@@ -11,7 +11,7 @@ from backline_ui.board import lines as ln
 from backline_ui.board import shapes
 from backline_ui.board.details import details
 from backline_ui.board.lines import Line
-from backline_ui.board.painter import DRAWING_ERRORS, Painter, Scope
+from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter, Scope
 from backline_ui.protocol import Seat, Snapshot
 from backline_ui.table import feed
 from backline_ui.table.ending.chart import CHART_TITLE, chart
@@ -61,7 +61,7 @@ def _every_card(program: Program, room: int) -> list[Line]:
             parts = [ln.words(card.text), *printed, ln.words(card.note, "grey")]
             name = ln.tagged(ln.words(card.name, card.color, bold=True), (f"{kind}.{card.id}",))
             lines.append(name + ln.words(": ") + ln.join(parts, ln.words("; ", "grey")))
-    return [part for line in lines[1:] for part in ln.wrap(line, min(room, WIDEST_PROSE))]
+    return ln.wrap_all(lines[1:], min(room, WIDEST_PROSE))
 
 
 def table_rules(snapshot: Snapshot, room: int) -> list[Line]:
@@ -85,7 +85,8 @@ def table_rules(snapshot: Snapshot, room: int) -> list[Line]:
 def board_topics(snapshot: Snapshot) -> list[Topic]:
     if (sight := snapshot.sight) is None:
         return []
-    fresh = partial(painter_for, snapshot, sight)
+    # A search draws every topic at once.
+    fresh = partial(painter_for, snapshot, sight, budget=Budget())
     painter = fresh()
     try:
         return [
@@ -131,7 +132,7 @@ def _under_headings(sections: Mapping[str, Sequence[Line]], room: int) -> list[L
     for heading, section in sections.items():
         if any(section):
             lines += [ln.words(heading, "accent"), *filter(None, section), ()]
-    return [part for line in lines[:-1] for part in ln.wrap(line, min(room, WIDEST_PROSE), 0)]
+    return ln.wrap_all(lines[:-1], min(room, WIDEST_PROSE), 0)
 
 
 def _who(seat: Seat, is_viewer: bool) -> str:
