@@ -31,7 +31,7 @@ CHANCE: Final = 5
 HISTORY: Final = 6
 """The record's steps, newest first, as nested (step, earlier, count). None in a sample."""
 LOG: Final = 7
-"""Newest first, as nested (line, earlier). None if nobody will read it."""
+"""As log.py keeps it. None if nobody will read it."""
 WATCHER: Final = 8
 MOVER: Final = 9
 """The seat whose move is being carried out or tried out. None between moves."""

@@ -98,7 +98,7 @@ def remove(ledger: Ledger, seat: int) -> list[Entry]:
 def rename(ledger: Ledger, seat: int, text: str) -> list[Entry]:
     label = typed(text, "name", LABEL_LIMIT)
     if not label:
-        raise Refused("A name needs at least one character.")
+        raise Refused("A name needs at least one character that can be seen.")
     _require_free(ledger, seat, label)
     return [Rename(seat, label)]
 
