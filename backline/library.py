@@ -7,11 +7,11 @@ from os import PathLike
 from pathlib import Path
 
 from backline_engine.game import Game, load_game
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.sources import Source, has_manifest, is_game_or_mod, read_source
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
-from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import Source, has_manifest, is_game_or_mod, read_source
-from backline_rules.toml_file import TomlFile
 
 Folder = str | PathLike[str]
 

@@ -17,8 +17,8 @@ from backline.cli.common import (
     warn_of_rules,
 )
 from backline_engine.game import Game, load_game
+from backline_rules.content.sources import Source, read_source
 from backline_rules.diagnostics import ContentError, listed
-from backline_rules.sources import Source, read_source
 
 _MOST_FAILURES_SHOWN = 3
 

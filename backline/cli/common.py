@@ -10,8 +10,8 @@ import typer
 
 from backline import library
 from backline_engine.game import Game
+from backline_rules.content.sources import is_game_or_mod, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic
-from backline_rules.sources import is_game_or_mod, read_source
 
 GameArgument = Annotated[
     str, typer.Argument(metavar="GAME", help="A shipped game's name, or a game's or mod's folder.")

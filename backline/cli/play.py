@@ -18,10 +18,10 @@ from backline.cli.common import ModsOption, fail, load_or_fail
 from backline.cli.lab.arguments import blaming
 from backline_engine.bots import DEFAULT_LEVEL, LEVELS
 from backline_engine.game import Game
+from backline_rules.content.manifest import MOD_FILE
+from backline_rules.content.sources import has_manifest, read_source
 from backline_rules.diagnostics import ContentError, listed
 from backline_rules.loading import game_of_mod
-from backline_rules.manifest import MOD_FILE
-from backline_rules.sources import has_manifest, read_source
 from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import typer
 
 from backline.cli.common import fail
 from backline.library import CONTENT, shipped_mods
-from backline_rules.toml_file import parse_toml
+from backline_rules.content.toml_file import parse_toml
 from backline_server.pace import DEFAULT_PACE
 
 DataOption = Annotated[

@@ -12,8 +12,8 @@ from syrupy.extensions.amber.serializer import AmberDataSerializer
 
 from backline_engine.game import Game, load_game
 from backline_engine.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
+from backline_rules.content.sources import Source, path_in, read_source
 from backline_rules.diagnostics import ContentError
-from backline_rules.sources import Source, path_in, read_source
 
 FILE = Path("__snapshots__", "content.ambr")
 

@@ -8,15 +8,15 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from backline_engine.game import Game, load_game
+from backline_rules.content.file_names import SCREEN_FILE
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.sources import Source, read_source
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import ContentError, Excerpt, listed, suggest
-from backline_rules.file_names import SCREEN_FILE
+from backline_rules.ir.types import NUMBER, Kind
 from backline_rules.limits import FORMAT
-from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import Source, read_source
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
-from backline_rules.toml_file import TomlFile
-from backline_rules.types import NUMBER, Kind
 
 EVERY_ITEM = "all"
 

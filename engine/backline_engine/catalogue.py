@@ -10,10 +10,10 @@ from pathlib import Path
 
 from backline_engine.game import Game, load_game
 from backline_engine.scenarios.lessons import GUIDE_FILE
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.sources import Source, has_manifest, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
-from backline_rules.manifest import GAME_FILE, MOD_FILE
-from backline_rules.sources import Source, has_manifest, path_in, read_source
 from backline_rules.text import CONTROL_CHARACTERS
 
 _WATCHED_SUFFIXES = (".toml", ".rules", ".md", "")

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from backline_rules import instructions as ir
+from backline_rules.content.sources import SCENARIO_FOLDER
 from backline_rules.diagnostics import Place
-from backline_rules.expressions import YOU
-from backline_rules.program import Program
-from backline_rules.sources import SCENARIO_FOLDER
-from backline_rules.types import Kind
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import YOU
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import Kind
 
 if TYPE_CHECKING:
     from backline_engine.game import Game

@@ -4,10 +4,10 @@ from backline_engine.machine import lookahead
 from backline_engine.machine.layout import FUEL, PC, REFUSED, WAITING, WATCHER, YOU, Slots, Value
 from backline_engine.machine.machine import Machine
 from backline_engine.machine.menus import Menu, Option
-from backline_engine.machine.reading import entry_type
 from backline_engine.machine.signals import Unforeseeable
 from backline_engine.shown import Candidate, Decision, Move, Refusal
 from backline_rules import limits
+from backline_rules.ir.walk import entry_type
 from backline_rules.text import Text, text_of
 
 _NONE = text_of("None")

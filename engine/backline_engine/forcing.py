@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 from backline_engine.chance import Chance, Namer, SeededChance
 from backline_engine.errors import RuleError
 from backline_engine.scenarios.openings import begin
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
-from backline_rules.program import Program
-from backline_rules.types import Kind, ListOf, Per, Type
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import Kind, ListOf, Per, Type
 
 if TYPE_CHECKING:
     from backline_engine.game import Game

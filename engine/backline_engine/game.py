@@ -22,10 +22,10 @@ from backline_engine.state import State, Step, WatchedState
 from backline_engine.watching import Reviewer, Watcher
 from backline_rules.cards import cards
 from backline_rules.checking.scope import counted
+from backline_rules.content.sources import HELP_FILE, Source
 from backline_rules.diagnostics import suggest
-from backline_rules.instructions import Say
+from backline_rules.ir.instructions import Say
 from backline_rules.loading import check_content
-from backline_rules.sources import HELP_FILE, Source
 from backline_rules.text import CONTROL_CHARACTERS
 
 _NEVER_DEALT = "{} is never shuffled or rolled, so cannot be forced"

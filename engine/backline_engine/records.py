@@ -8,8 +8,8 @@ from backline_engine.errors import BadRecord
 from backline_engine.game import Game, load_game
 from backline_engine.state import RECORD_FORMAT, State, Step
 from backline_rules import limits
+from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError
-from backline_rules.sources import Source
 from backline_rules.text import CONTROL_CHARACTERS
 
 MOST_BYTES = 20_000_000

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from backline_engine.machine import layout as at
 from backline_engine.machine.layout import Slots
 from backline_engine.machine.naming import as_json, items_in
-from backline_rules import limits, program
-from backline_rules.expressions import Local, Snippet, Variable
+from backline_rules import limits
+from backline_rules.ir import program
+from backline_rules.ir.expressions import Local, Snippet, Variable
+from backline_rules.ir.types import Kind, Type
 from backline_rules.text import Text
-from backline_rules.types import Kind, Type
 
 if TYPE_CHECKING:
     from backline_engine.machine.machine import Machine

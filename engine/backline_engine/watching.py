@@ -11,13 +11,13 @@ from backline_engine.machine.layout import Slots
 from backline_engine.machine.machine import Machine
 from backline_engine.machine.menus import Option
 from backline_engine.machine.naming import items_in
-from backline_engine.machine.reading import changed_by, variables_in
 from backline_engine.review import Review, Scorekeeper
-from backline_rules import instructions as ir
 from backline_rules import limits
-from backline_rules.expressions import Read
-from backline_rules.phrases import words_of
-from backline_rules.types import Kind, ListOf
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import Read
+from backline_rules.ir.phrases import words_of
+from backline_rules.ir.types import Kind, ListOf
+from backline_rules.ir.walk import changed_by, variables_in
 
 _AT_THE_START = "the start"
 _UNTRACED = "long moves"

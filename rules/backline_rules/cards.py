@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from backline_rules.checking.declarations import COMMON_FIELDS
-from backline_rules.phrases import words_of
-from backline_rules.program import Program
+from backline_rules.ir.phrases import words_of
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import ONGOING, TEXT, TRUTH, Effect, Field, Kind, ListOf, Per, Type
 from backline_rules.text import plain
-from backline_rules.types import ONGOING, TEXT, TRUTH, Effect, Field, Kind, ListOf, Per, Type
 
 BETWEEN_EFFECTS = " | "
 """In a list of them, as an effect's own text may hold commas."""

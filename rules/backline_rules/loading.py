@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from backline_rules.checking.check_lines import FailedCheck, report_failed_checks
 from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
-from backline_rules.checking.own_checks import FailedCheck, report_failed_checks
-from backline_rules.diagnostics import ContentError, Excerpt, Mistake, Place, Problems, suggest
-from backline_rules.file_names import SCREEN_FILE
-from backline_rules.manifest import (
+from backline_rules.content.file_names import SCREEN_FILE
+from backline_rules.content.manifest import (
     GAME_FILE,
     GAME_KEYS,
     MOD_FILE,
@@ -21,13 +20,14 @@ from backline_rules.manifest import (
     read_manifest,
     read_mod_manifest,
 )
+from backline_rules.content.sources import SCENARIO_FOLDER, Source
+from backline_rules.content.toml_file import TomlFile, read_readable
+from backline_rules.diagnostics import ContentError, Excerpt, Mistake, Place, Problems, suggest
+from backline_rules.ir.program import Program
 from backline_rules.mods import Additions, describe_mods, refuse_double_replacements
-from backline_rules.program import Program
 from backline_rules.screen import Screen, read_screen
-from backline_rules.sources import SCENARIO_FOLDER, Source
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.recovery import parse_readable
-from backline_rules.toml_file import TomlFile, read_readable
 
 
 @dataclass

@@ -8,16 +8,16 @@ from backline_rules import limits
 from backline_rules.cards import card, in_words
 from backline_rules.checking.card_text import rule_text
 from backline_rules.checking.checker import SET_UP
-from backline_rules.checking.layers import Edit, Entry, Layers, differs
+from backline_rules.checking.layers import Edit, LayeredItem, Layers, differs
 from backline_rules.checking.scope import Symbols
 from backline_rules.checking.value_text import ValueWriter, name_of, shortened
+from backline_rules.content.manifest import ModManifest
 from backline_rules.diagnostics import Diagnostic, Place, Problems, listed
-from backline_rules.expressions import Const
-from backline_rules.manifest import ModManifest
-from backline_rules.phrases import words_of
+from backline_rules.ir.expressions import Const
+from backline_rules.ir.phrases import words_of
+from backline_rules.ir.types import ONGOING, Effect, Field, Kind, ListOf, Per, Type
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_rules.types import ONGOING, Effect, Field, Kind, ListOf, Per, Type
 
 _OWNERS = {"player_state": "each player", "table_state": "the table"}
 
@@ -91,7 +91,7 @@ class _Report:
             )
             self.overlaps[later].append(Diagnostic.at(place, message))
 
-    def item(self, kind: Kind, item_id: str, entry: Entry) -> None:
+    def item(self, kind: Kind, item_id: str, entry: LayeredItem) -> None:
         if entry.edits[-1].layer < 1:
             return
         values: dict[str, Any] = {name: it.default for name, it in kind.fields.items()}
@@ -125,7 +125,7 @@ class _Report:
         for name, written in edit.fields.items():
             self._overlap(changed_by.get(name, 0), edit.layer, f"{item}.{name}", written.key_place)
 
-    def _addition(self, kind: Kind, item_id: str, entry: Entry) -> str:
+    def _addition(self, kind: Kind, item_id: str, entry: LayeredItem) -> str:
         adds = f"Adds the {words_of(kind.name)}"
         if entry.is_removed:
             return f"{adds} {words_of(item_id).capitalize()}, which a later mod removes"
@@ -135,7 +135,7 @@ class _Report:
         return f"{adds} {it.name}{': ' if details else ''}{details}"
 
     def _field(
-        self, kind: Kind, item_id: str, name: str, old: Any, edit: Edit, entry: Entry
+        self, kind: Kind, item_id: str, name: str, old: Any, edit: Edit, entry: LayeredItem
     ) -> str:
         printed, label = kind.fields[name], words_of(name)
         if entry.is_removed or entry.fields.get(name) is not edit.fields[name]:

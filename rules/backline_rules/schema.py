@@ -4,9 +4,9 @@ from typing import Any
 from urllib.parse import quote
 
 from backline_rules import limits
-from backline_rules.program import Program
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import NUMBER, TRUTH, Field, Kind, ListOf, Per, Type, described
 from backline_rules.text import COLORS
-from backline_rules.types import NUMBER, TRUTH, Field, Kind, ListOf, Per, Type, described
 
 Schema = dict[str, Any]
 

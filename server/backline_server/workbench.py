@@ -12,9 +12,9 @@ from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.reloading import replay_under
 from backline_engine.scenarios import save_scenario
+from backline_rules.content.manifest import MOD_FILE
 from backline_rules.diagnostics import ContentError
 from backline_rules.limits import FORMAT
-from backline_rules.manifest import MOD_FILE
 from backline_server.tables import opening
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Stop, Vacate

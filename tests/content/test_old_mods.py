@@ -6,7 +6,7 @@ import pytest
 
 import backline
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 
 RELEASED = {
     game: set(words)

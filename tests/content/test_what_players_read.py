@@ -9,7 +9,7 @@ from backline.library import CONTENT
 from backline_engine.game import load_game
 from backline_engine.scenarios import opening_with
 from backline_rules.cards import cards
-from backline_rules.sources import Source, read_source
+from backline_rules.content.sources import Source, read_source
 from backline_rules.text import plain
 from tests.support.shipped import GAMES
 from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, viewing

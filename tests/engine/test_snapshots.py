@@ -2,7 +2,7 @@ import pytest
 
 from backline_engine.game import load_game
 from backline_engine.snapshots import TRIALS_FILE, describe
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey
 
 CHARMS = {

@@ -10,7 +10,7 @@ from backline import library
 from backline.cli import app
 from backline.workshop.openings import load_opening
 from backline_engine.catalogue import Catalogue
-from backline_rules.sources import read_source
+from backline_rules.content.sources import read_source
 from tests.support import bazaar
 from tests.support.bazaar import write
 

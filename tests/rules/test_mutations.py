@@ -13,8 +13,8 @@ import backline
 from backline import library
 from backline_engine.game import Game
 from backline_rules.cards import cards
+from backline_rules.content.sources import Source, read_source
 from backline_rules.schema import toml_schema
-from backline_rules.sources import Source, read_source
 from backline_rules.text import CONTROL_CHARACTERS
 from tests.support import bazaar
 

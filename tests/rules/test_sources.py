@@ -7,7 +7,7 @@ import pytest
 
 import backline
 from backline_rules.cards import cards
-from backline_rules.sources import Source, read_source
+from backline_rules.content.sources import Source, read_source
 from tests.support import bazaar
 from tests.support.bazaar import write
 

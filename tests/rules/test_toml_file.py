@@ -1,7 +1,7 @@
 import pytest
 
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import File
-from backline_rules.toml_file import TomlFile
 
 TEXT = '''\
 # price = "a decoy" [a.b]

@@ -6,8 +6,8 @@ import pytest
 
 from backline_engine.game import load_game
 from backline_rules.cards import cards
+from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError
-from backline_rules.sources import Source
 
 FILES = {
     "game.toml": """\

@@ -3,7 +3,7 @@
 import textwrap
 
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 
 FILES = {
     "game.toml": 'format = 1\nname = "Dicey"\nplayers = [2, 3]\n\n[option.rich]\n',

@@ -1,7 +1,7 @@
 """A small drafting game with known answers, for testing bots and the lab."""
 
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 
 RULES = """
 kind ware:

@@ -1,7 +1,7 @@
 """A small game with dice, secret hands, a choice of several and a refusal, for testing screens."""
 
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 
 FILES = {
     "game.toml": 'format = 1\nname = "Fairground"\nplayers = [2, 3]\nnotice = "All made up."\n',

@@ -3,7 +3,7 @@
 from textwrap import dedent, indent
 
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from backline_rules.text import plain
 
 _DECLARATIONS = """

@@ -12,7 +12,7 @@ from backline.cli.lab.drawing import counted, heading, line, note, percent, perc
 from backline_engine.lab import items
 from backline_engine.lab.statistics import Json
 from backline_rules.diagnostics import listed
-from backline_rules.phrases import words_of
+from backline_rules.ir.phrases import words_of
 
 Parts = Iterator[RenderableType]
 

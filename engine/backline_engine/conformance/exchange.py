@@ -7,7 +7,7 @@ from backline_engine.chance import Namer, SeededChance
 from backline_engine.machine.layout import FRAME
 from backline_engine.machine.secrecy import Hidden, hidden, known_to
 from backline_engine.state import State
-from backline_rules.types import ListOf, Type
+from backline_rules.ir.types import ListOf, Type
 
 
 class Card(NamedTuple):

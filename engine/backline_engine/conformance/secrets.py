@@ -12,8 +12,8 @@ from backline_engine.errors import RuleError
 from backline_engine.machine.naming import namer
 from backline_engine.scenarios.openings import begin
 from backline_engine.state import State
+from backline_rules.ir.types import Type
 from backline_rules.text import plain
-from backline_rules.types import Type
 
 Draw = Callable[[State, int | None], Any]
 """Gives what one viewer's screen shows of a position, in any form that can be compared."""

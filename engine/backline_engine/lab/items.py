@@ -7,10 +7,10 @@ from backline_engine.coverage import groups_of
 from backline_engine.game import Game
 from backline_engine.lab.statistics import Json, ratio, wilson
 from backline_engine.lab.tally import WIN, Tally
-from backline_rules.expressions import Const, Expr, Operation
-from backline_rules.instructions import Branch, Choose
+from backline_rules.ir.expressions import Const, Expr, Operation
+from backline_rules.ir.instructions import Branch, Choose
+from backline_rules.ir.types import Kind, ListOf
 from backline_rules.text import plain
-from backline_rules.types import Kind, ListOf
 
 NEVER_OFFERED = "never offered"
 NEVER_TAKEN = "never taken"

@@ -11,10 +11,10 @@ from backline_engine.game import Game, load_game
 from backline_engine.lab.comparison import Version
 from backline_engine.lab.playtest import Playtest
 from backline_rules import limits
+from backline_rules.content.manifest import MOD_FILE
+from backline_rules.content.sources import Source
+from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import ContentError, suggest
-from backline_rules.manifest import MOD_FILE
-from backline_rules.sources import Source
-from backline_rules.toml_file import parse_toml
 
 _SWEEP = re.compile(r"\s*(\w+)\.(\w+)(?:\.(\w+))?\s*=(.*\S.*)", re.DOTALL)
 _MOST_VALUES = 20

@@ -12,11 +12,11 @@ from backline_engine.machine.hiding import Hider
 from backline_engine.machine.layout import Slots, Value
 from backline_engine.machine.lookahead import LookAhead
 from backline_engine.machine.menus import Menu
-from backline_engine.machine.reading import entry_type, expressions_of
 from backline_engine.machine.steps.compiler import Mode, Steps
 from backline_engine.machine.values.evaluation import Evaluator
 from backline_engine.sight import Sight
-from backline_rules import instructions as ir
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.walk import entry_type, expressions_of
 
 _T = TypeVar("_T")
 

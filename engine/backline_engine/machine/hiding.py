@@ -21,8 +21,8 @@ from backline_engine.machine.layout import (
     Value,
 )
 from backline_engine.machine.secrecy import EVERYONE, Hidden
-from backline_rules.expressions import Local
-from backline_rules.types import PLAYER
+from backline_rules.ir.expressions import Local
+from backline_rules.ir.types import PLAYER
 
 _TIDY_EVERY = 64
 

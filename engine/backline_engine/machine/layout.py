@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable
 from threading import RLock
 from typing import Any, Final
 
-from backline_engine.machine.reading import expressions_of, formula_of, within
-from backline_rules import expressions
-from backline_rules.expressions import Expr, Local, Query, Variable
-from backline_rules.instructions import Routine
-from backline_rules.program import PLAYERS, SEATS, Program
-from backline_rules.types import Kind, Per
+from backline_rules.ir import expressions
+from backline_rules.ir.expressions import Expr, Local, Query, Variable
+from backline_rules.ir.instructions import Routine
+from backline_rules.ir.program import PLAYERS, SEATS, Program
+from backline_rules.ir.types import Kind, Per
+from backline_rules.ir.walk import expressions_of, formula_of, within
 
 Slots = list[Any]
 Value = Callable[[Slots], Any]

@@ -32,12 +32,12 @@ from backline_engine.machine.profiling import name_costly_lines
 from backline_engine.machine.signals import BREAKDOWNS, rule_error, spend
 from backline_engine.machine.values.evaluation import Evaluator
 from backline_engine.sight import Sight
-from backline_rules import instructions as ir
 from backline_rules.checking.checker import PLAY, SET_UP
 from backline_rules.diagnostics import Place
-from backline_rules.expressions import Snippet
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import Snippet
+from backline_rules.ir.program import PLAYERS, SEATS, Program
 from backline_rules.limits import STEPS
-from backline_rules.program import PLAYERS, SEATS, Program
 from backline_rules.text import Span
 
 _SCRIPTED_MOVE_COST = 20

@@ -10,15 +10,15 @@ from backline_engine.machine.flow.holding import Holding
 from backline_engine.machine.hiding import Hider
 from backline_engine.machine.layout import FUEL, YOU, Slots, Value
 from backline_engine.machine.naming import items_in, namer
-from backline_engine.machine.reading import entry_type, expressions_of, within
 from backline_engine.machine.signals import Fault, out_of_fuel, spend
 from backline_engine.machine.steps.zones import position_of
 from backline_engine.machine.values.evaluation import Evaluator
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
 from backline_rules import limits
 from backline_rules.checking.statements import NO_PICK
-from backline_rules.types import ListOf, Type
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import ListOf, Type
+from backline_rules.ir.walk import entry_type, expressions_of, within
 
 Option = tuple["Branch", tuple[Any, ...]]
 """A line of a menu, and the values of its bindings."""

@@ -7,9 +7,9 @@ from backline_engine.chance import Namer
 from backline_engine.machine.layout import SEAT_NAMES, Slots
 from backline_engine.machine.values.operations import joined_text, paint
 from backline_rules import limits
-from backline_rules.program import Program
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 from backline_rules.text import Span, Text, plain, text_of
-from backline_rules.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 
 Shower = Callable[[Slots, Any], Text]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from backline_engine.scenarios.running import Run
 from backline_rules.diagnostics import ContentError
-from backline_rules.program import Scenario
+from backline_rules.ir.program import Scenario
 from backline_rules.text import Text
 
 if TYPE_CHECKING:

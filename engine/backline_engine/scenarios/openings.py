@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from backline_engine.errors import RuleError
 from backline_engine.machine.layout import CHANCE, HISTORY, LOG
 from backline_engine.scenarios.running import Run
+from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError, Diagnostic
-from backline_rules.program import Program, Scenario
-from backline_rules.sources import Source
+from backline_rules.ir.program import Program, Scenario
 
 if TYPE_CHECKING:
     from backline_engine.game import Game

@@ -14,11 +14,11 @@ from backline_engine.scenarios.script import Outcome, ScriptedChance
 from backline_engine.sight import set_outside_names
 from backline_rules.checking.checker import PLAY, SET_UP
 from backline_rules.diagnostics import Diagnostic, suggest
-from backline_rules.expressions import Snippet
-from backline_rules.instructions import Choose
-from backline_rules.program import Scenario, Step
+from backline_rules.ir.expressions import Snippet
+from backline_rules.ir.instructions import Choose
+from backline_rules.ir.program import Scenario, ScenarioLine
+from backline_rules.ir.types import PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 from backline_rules.text import Text, plain
-from backline_rules.types import PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 
 if TYPE_CHECKING:
     from backline_engine.coverage import Coverage
@@ -53,7 +53,7 @@ class Run:
         """Told of each move, whether the scenario names it, and what is taught before it."""
         self.last_words: tuple[Text, ...] = ()
         """What is taught after the last move."""
-        self._untaught: list[Step] = []
+        self._untaught: list[ScenarioLine] = []
         self._machine = state.machine
         self._script = state.slots[CHANCE] = ScriptedChance()
         self._is_set_up = False
@@ -96,10 +96,10 @@ class Run:
         steps, self._untaught = self._untaught, []
         return tuple(self._value(step.values[0]) for step in steps)
 
-    def _teach(self, step: Step) -> None:
+    def _teach(self, step: ScenarioLine) -> None:
         self._untaught.append(step)
 
-    def _given(self, step: Step) -> None:
+    def _given(self, step: ScenarioLine) -> None:
         assert step.routine
         self._set_up()
         self._play_forced_moves()
@@ -115,7 +115,7 @@ class Run:
         s[PC], s[YOU], s[FRAME] = waiting_at, you, frame
         self.state.position_changed()
 
-    def _start(self, step: Step) -> None:
+    def _start(self, step: ScenarioLine) -> None:
         assert step.routine
         self._set_up()
         self._has_begun = True
@@ -125,7 +125,7 @@ class Run:
         self.state.position_changed()
         self._check_invariants()
 
-    def _chance(self, step: Step) -> None:
+    def _chance(self, step: ScenarioLine) -> None:
         for snippet in step.values:
             value, type_ = self._value(snippet), snippet.type
             if value is None or (isinstance(type_, ListOf) and None in value):
@@ -135,7 +135,7 @@ class Run:
             else:
                 self._script.waiting.append(Outcome(namer(type_)(value), step.place))
 
-    def _play(self, step: Step) -> None:
+    def _play(self, step: ScenarioLine) -> None:
         self._begin()
         for move in step.words:
             self._play_named(move)
@@ -155,7 +155,7 @@ class Run:
             raise Failed(f"{error}{offer}") from None
         self._check_invariants()
 
-    def _expect(self, step: Step) -> None:
+    def _expect(self, step: ScenarioLine) -> None:
         self._begin()
         self._play_forced_moves()
         condition, *sides = step.values
@@ -170,13 +170,13 @@ class Run:
                 facts += f" (after moves that had no alternative: {', '.join(forced)})"
             raise NotSo(f"this is not so{facts}")
 
-    def _offers(self, step: Step) -> None:
+    def _offers(self, step: ScenarioLine) -> None:
         self._begin()
         self._play_forced_moves(until=lambda: set(step.words) == set(self.state.moves()))
         if set(step.words) != set(self.state.moves()):
             raise NotSo(f"the moves on offer are {self._offered()}")
 
-    def _refuses(self, step: Step) -> None:
+    def _refuses(self, step: ScenarioLine) -> None:
         move, *reason = step.words
         program = self.state.game.program
         self._begin()
@@ -209,7 +209,7 @@ class Run:
         if reason[0] not in given:
             raise NotSo(f'the reason given is "{given}"')
 
-    def _says(self, step: Step) -> None:
+    def _says(self, step: ScenarioLine) -> None:
         self._begin()
         self._play_forced_moves()
         lines = [plain(line.text) for line in self.state.log(0)]

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from backline_engine.chance import Namer
 from backline_engine.playback import Playback
 from backline_engine.scenarios.openings import begin
-from backline_rules.program import Scenario
-from backline_rules.sources import SCENARIO_FOLDER, path_in
+from backline_rules.content.sources import SCENARIO_FOLDER, path_in
+from backline_rules.ir.program import Scenario
 
 if TYPE_CHECKING:
     from backline_engine.state import State, Step

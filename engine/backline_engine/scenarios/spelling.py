@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from backline_rules.checking.statements import NO_PICK
-from backline_rules.instructions import Branch, Choose
-from backline_rules.program import Program
-from backline_rules.types import PLAYER, Kind, ListOf, Type
+from backline_rules.ir.instructions import Branch, Choose
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import PLAYER, Kind, ListOf, Type
 
 
 def choices(program: Program) -> Iterator[Choose]:

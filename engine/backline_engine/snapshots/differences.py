@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from backline_engine.state import State
-from backline_rules.types import NUMBER, PLAYER, Kind, ListOf, Per, Type
+from backline_rules.ir.types import NUMBER, PLAYER, Kind, ListOf, Per, Type
 
 
 def differences(before: State, after: State, you: int) -> list[str]:

@@ -15,7 +15,7 @@ from backline_engine.snapshots.steady import SteadyChance, steady_game
 from backline_engine.snapshots.trials import PLAYED, Trials, trials_of
 from backline_engine.state import State
 from backline_rules.cards import card
-from backline_rules.expressions import Snippet
+from backline_rules.ir.expressions import Snippet
 
 TRIALS_FILE = "scenarios/snapshots.rules"
 """Where a game keeps its procedures `arrange_KIND` and `try_KIND`."""

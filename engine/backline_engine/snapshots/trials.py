@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from typing import Any
 
-from backline_rules.expressions import Local
-from backline_rules.program import Program
-from backline_rules.types import (
+from backline_rules.ir.expressions import Local
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import (
     NUMBER,
     ONGOING,
     PLAYER,

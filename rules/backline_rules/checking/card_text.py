@@ -9,13 +9,13 @@ from backline_rules import limits
 from backline_rules.checking.scope import FormulaName, Symbols
 from backline_rules.checking.value_text import ValueWriter, shortened, with_article
 from backline_rules.diagnostics import Excerpt, File, Problems, listed
-from backline_rules.expressions import Const, Variable
-from backline_rules.instructions import Require, Routine
-from backline_rules.phrases import Blank, words_of
+from backline_rules.ir.expressions import Const, Variable
+from backline_rules.ir.instructions import Require, Routine
+from backline_rules.ir.phrases import Blank, words_of
+from backline_rules.ir.types import ONGOING, Effect
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.syntax.recovery import parse_readable
 from backline_rules.text import text_of
-from backline_rules.types import ONGOING, Effect
 
 _SILENT = ("say", "tell", "announce")
 _SIGNS = {"gain": "+", "lose": "-", "pay": "pay "}

@@ -7,10 +7,10 @@ from typing import Literal, cast
 from backline_rules.checking.scope import FormulaName, Scope
 from backline_rules.checking.values import check, check_arguments
 from backline_rules.diagnostics import Diagnostic, Mistake, listed
-from backline_rules.expressions import Const, Expr, Local, Operation, Read, Variable
-from backline_rules.instructions import Adjust, Assign, Instruction, Routine, Shuffle, Transfer
+from backline_rules.ir.expressions import Const, Expr, Local, Operation, Read, Variable
+from backline_rules.ir.instructions import Adjust, Assign, Instruction, Routine, Shuffle, Transfer
+from backline_rules.ir.types import NOTHING, NUMBER, ListOf, Per, Type, described, fits
 from backline_rules.syntax.nodes import Node
-from backline_rules.types import NOTHING, NUMBER, ListOf, Per, Type, described, fits
 
 _ENTRY = "entry"
 

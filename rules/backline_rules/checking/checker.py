@@ -15,10 +15,10 @@ from backline_rules.checking.layers import Layers
 from backline_rules.checking.scenarios import check_scenario
 from backline_rules.checking.scope import Rule, Scope, Symbols
 from backline_rules.checking.values import check, check_template, words
+from backline_rules.content.manifest import checked_prose
 from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, suggest
-from backline_rules.expressions import Local, Snippet, Variable
-from backline_rules.manifest import checked_prose
-from backline_rules.program import (
+from backline_rules.ir.expressions import Local, Snippet, Variable
+from backline_rules.ir.program import (
     OUTSIDE_NAMES,
     PLAYERS,
     SEATS,
@@ -26,9 +26,9 @@ from backline_rules.program import (
     Program,
     ScriptedSeat,
 )
+from backline_rules.ir.types import NUMBER, PLAYER, TRUTH, Kind, Per, Type, described
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
-from backline_rules.types import NUMBER, PLAYER, TRUTH, Kind, Per, Type, described
 
 SET_UP = "set_up"
 PLAY = "play"

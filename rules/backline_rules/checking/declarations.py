@@ -5,13 +5,11 @@ from typing import Any, Literal
 from backline_rules import limits
 from backline_rules.checking.scope import Scope, Symbols, check_name
 from backline_rules.checking.values import check, whole_number
+from backline_rules.content.manifest import GAME_KEYS, MOD_KEYS, checked_prose
 from backline_rules.diagnostics import Mistake
-from backline_rules.expressions import Const, Local, Variable
-from backline_rules.manifest import GAME_KEYS, MOD_KEYS, checked_prose
-from backline_rules.phrases import Blank, Phrase, Wording, words_of
-from backline_rules.syntax.nodes import Node, parts_of
-from backline_rules.syntax.templates import read_phrase
-from backline_rules.types import (
+from backline_rules.ir.expressions import Const, Local, Variable
+from backline_rules.ir.phrases import Blank, Phrase, PhraseParts, words_of
+from backline_rules.ir.types import (
     NUMBER,
     ONGOING,
     PLAYER,
@@ -26,6 +24,8 @@ from backline_rules.types import (
     described,
     is_choosable,
 )
+from backline_rules.syntax.nodes import Node, parts_of
+from backline_rules.syntax.templates import read_phrase
 
 COMMON_FIELDS = ("name", "short", "glyph", "color", "text", "note")
 """Every item has these texts."""
@@ -147,8 +147,8 @@ def declare_variable(
     )
     if type_ == NUMBER:
         variable.initial = max(0, low or 0)
-        key: Wording = (" at ", Blank("key")) if keys else ()
-        wording: Wording = (Blank("n"), f" {variable.label}", *key)
+        key: PhraseParts = (" at ", Blank("key")) if keys else ()
+        wording: PhraseParts = (Blank("n"), f" {variable.label}", *key)
         variable.shown_as = Phrase(wording, wording)
     for trait in traits:
         _apply_trait(variable, trait)

@@ -11,7 +11,7 @@ from backline_rules.checking.scope import FormulaName, Rule, Runnable, Scope, Sy
 from backline_rules.checking.statements import writing
 from backline_rules.checking.values import check, check_condition
 from backline_rules.diagnostics import AlreadyReported, Mistake, listed
-from backline_rules.expressions import (
+from backline_rules.ir.expressions import (
     YOU,
     Const,
     Expr,
@@ -22,12 +22,12 @@ from backline_rules.expressions import (
     Read,
     Variable,
 )
-from backline_rules.instructions import Call, Routine
-from backline_rules.phrases import Phrase
+from backline_rules.ir.instructions import Call, Routine
+from backline_rules.ir.phrases import Phrase
+from backline_rules.ir.types import NUMBER, TRUTH, ListOf, described
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.syntax.recovery import parse_readable
 from backline_rules.syntax.templates import read_phrase
-from backline_rules.types import NUMBER, TRUTH, ListOf, described
 
 _ZERO = Const(NUMBER, 0)
 

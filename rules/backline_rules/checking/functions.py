@@ -1,8 +1,8 @@
 """The types of the built-in functions and operators."""
 
 from backline_rules.diagnostics import Mistake, Place, listed
-from backline_rules.expressions import Expr, Operation, Outline, Read, Shown
-from backline_rules.types import (
+from backline_rules.ir.expressions import Expr, Operation, Outline, Read, Shown
+from backline_rules.ir.types import (
     NOTHING,
     NUMBER,
     TEXT,

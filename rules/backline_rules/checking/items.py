@@ -3,17 +3,15 @@
 from typing import Any, NamedTuple
 
 from backline_rules import limits
-from backline_rules.checking.layers import Entry, Layers, Written, missing_fields
+from backline_rules.checking.layers import LayeredItem, Layers, Written, missing_fields
 from backline_rules.checking.scope import Symbols
+from backline_rules.content.manifest import checked_prose
+from backline_rules.content.toml_file import Key
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, Place, listed, suggest
-from backline_rules.expressions import Const
-from backline_rules.instructions import Routine
-from backline_rules.manifest import checked_prose
-from backline_rules.phrases import words_of
-from backline_rules.syntax.nodes import Node
-from backline_rules.text import COLORS, plain, text_of
-from backline_rules.toml_file import Key
-from backline_rules.types import (
+from backline_rules.ir.expressions import Const
+from backline_rules.ir.instructions import Routine
+from backline_rules.ir.phrases import words_of
+from backline_rules.ir.types import (
     NUMBER,
     ONGOING,
     TEXT,
@@ -26,6 +24,8 @@ from backline_rules.types import (
     Type,
     described,
 )
+from backline_rules.syntax.nodes import Node
+from backline_rules.text import COLORS, plain, text_of
 
 _MOST_IDS_LISTED = 8
 
@@ -52,7 +52,7 @@ def read_items(
     return reader.effects
 
 
-def _name_items(kind: Kind, entries: dict[str, Entry], symbols: Symbols) -> None:
+def _name_items(kind: Kind, entries: dict[str, LayeredItem], symbols: Symbols) -> None:
     for item_id, entry in entries.items():
         if entry.is_removed:
             symbols.removed[item_id] = entry.place
@@ -92,7 +92,7 @@ class _FieldReader:
         self._symbols = symbols
         self.effects: list[PrintedEffect] = []
 
-    def read_item(self, item: Const, kind: Kind, entry: Entry) -> None:
+    def read_item(self, item: Const, kind: Kind, entry: LayeredItem) -> None:
         item_id, problems = kind.ids[item.value], self._symbols.problems
         missing = missing_fields(kind, entry.fields)
         unexplained = [name for name in missing if name not in entry.misspelt]

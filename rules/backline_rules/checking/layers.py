@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from backline_rules.checking.scope import Symbols
+from backline_rules.content.manifest import unknown_setting
+from backline_rules.content.toml_file import Key, TomlFile
 from backline_rules.diagnostics import (
     AlreadyReported,
     Excerpt,
@@ -15,10 +17,8 @@ from backline_rules.diagnostics import (
     listed,
     suggest,
 )
-from backline_rules.manifest import unknown_setting
+from backline_rules.ir.types import ONGOING, Effect, Kind, described
 from backline_rules.syntax.nodes import Node, parts_of
-from backline_rules.toml_file import Key, TomlFile
-from backline_rules.types import ONGOING, Effect, Kind, described
 
 
 class ItemFile(NamedTuple):
@@ -72,7 +72,7 @@ class Edit(NamedTuple):
 
 
 @dataclass
-class Entry:
+class LayeredItem:
     """An item, as all that has been written about it."""
 
     edits: list[Edit]
@@ -96,7 +96,7 @@ _NAMED_IN_RULES = -1
 class Layers:
     def __init__(self) -> None:
         self.files: list[ItemFile] = []
-        self.entries: dict[Kind, dict[str, Entry]] = {}
+        self.entries: dict[Kind, dict[str, LayeredItem]] = {}
         self.is_partial = False
         """Whether an item was lost to a mistake, so that counting them would mislead."""
 
@@ -108,7 +108,7 @@ class Layers:
             for name in parts_of(node.parts[1]):
                 if name.source in entries:
                     problems.add(name.place, f'"{name.source}" is in this list twice')
-                entries[name.source] = Entry([Edit(_NAMED_IN_RULES, name.place, {})])
+                entries[name.source] = LayeredItem([Edit(_NAMED_IN_RULES, name.place, {})])
         for file in self.files:
             for name in file.toml.data:
                 if name not in file.settings:
@@ -182,7 +182,7 @@ class Layers:
                 symbols.problems.add(toml.place(*keys, name), message)
         if not entry and file.layer:
             _refuse_misspelt_id(kind, item_id, {*fields, *misspelt}, entries, place)
-        entry = entries.setdefault(item_id, Entry([]))
+        entry = entries.setdefault(item_id, LayeredItem([]))
         entry.edits.append(Edit(file.layer, place, fields))
         if any(_changes_effect(kind, name, it, entry) for name, it in fields.items()):
             # The game's own words for the old effect would now be untrue.
@@ -197,7 +197,7 @@ def differs(old: Any, new: Any) -> bool:
     return bool(old != new)
 
 
-def _changes_effect(kind: Kind, name: str, new: Written, entry: Entry) -> bool:
+def _changes_effect(kind: Kind, name: str, new: Written, entry: LayeredItem) -> bool:
     printed = kind.fields[name]
     old = entry.fields[name].value if name in entry.fields else printed.default
     is_effect = isinstance(printed.type, Effect) or printed.type == ONGOING
@@ -209,7 +209,7 @@ def missing_fields(kind: Kind, given: Collection[str]) -> list[str]:
 
 
 def _refuse_misspelt_id(
-    kind: Kind, item_id: str, given: set[str], entries: dict[str, Entry], place: Place
+    kind: Kind, item_id: str, given: set[str], entries: dict[str, LayeredItem], place: Place
 ) -> None:
     """A mod's table that could not be a new item was more likely meant for an old one."""
     missing = missing_fields(kind, given)

@@ -7,11 +7,11 @@ from backline_rules.checking.scope import Scope
 from backline_rules.checking.statements import writing
 from backline_rules.checking.values import check, check_template
 from backline_rules.diagnostics import Mistake
-from backline_rules.expressions import Snippet
-from backline_rules.instructions import Routine
-from backline_rules.program import Scenario, Step
+from backline_rules.ir.expressions import Snippet
+from backline_rules.ir.instructions import Routine
+from backline_rules.ir.program import Scenario, ScenarioLine
+from backline_rules.ir.types import TRUTH, ListOf, described, is_choosable
 from backline_rules.syntax.nodes import Node, parts_of
-from backline_rules.types import TRUTH, ListOf, described, is_choosable
 
 _CHECKING_STEPS = ("expect", "offers", "refuses", "says", "teach")
 
@@ -37,29 +37,31 @@ def check_scenario(node: Node, scope: Scope) -> Scenario:
     return Scenario(name.quoted.text, name.place, count, options, steps)
 
 
-def _step(node: Node, scope: Scope) -> Step:
+def _step(node: Node, scope: Scope) -> ScenarioLine:
     verb: Any = node.kind
     if verb in ("given", "start"):
         routine = Routine(verb, node.place)
         scope.symbols.program.routines.append(routine)
         with writing(routine, scope.symbols) as writer:
             writer.block(node.parts[0].parts, scope)
-        return Step(verb, node.place, routine=routine)
+        return ScenarioLine(verb, node.place, routine=routine)
     if verb == "expect":
         (condition,) = node.parts
         sides = condition.parts[::2] if condition.kind == "compare" else []
         sides = condition.parts if condition.kind in ("is_empty", "is_not_empty") else sides
         values = [Snippet((), check(condition, scope, TRUTH), condition.place)]
         values += [Snippet((), check(side, scope), side.place) for side in sides]
-        return Step(
+        return ScenarioLine(
             verb, condition.place, tuple(side.source for side in sides), None, tuple(values)
         )
     if verb == "teach":
         lesson = Snippet((), check_template(node.parts[0].quoted, scope), node.place)
-        return Step(verb, node.place, values=(lesson,))
+        return ScenarioLine(verb, node.place, values=(lesson,))
     if verb == "chance":
-        return Step(verb, node.place, values=tuple(_outcome(part, scope) for part in node.parts))
-    return Step(verb, node.place, tuple(part.quoted.text for part in node.parts if part))
+        return ScenarioLine(
+            verb, node.place, values=tuple(_outcome(part, scope) for part in node.parts)
+        )
+    return ScenarioLine(verb, node.place, tuple(part.quoted.text for part in node.parts if part))
 
 
 def _outcome(node: Node, scope: Scope) -> Snippet:

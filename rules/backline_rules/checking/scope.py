@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, NoReturn
 
+from backline_rules.content.sources import SCENARIO_FOLDER
 from backline_rules.diagnostics import AlreadyReported, Mistake, Place, Problems, suggest
-from backline_rules.expressions import Const, Expr, Formula, Local, Variable
-from backline_rules.instructions import Routine
-from backline_rules.phrases import Phrase
-from backline_rules.program import Program
-from backline_rules.sources import SCENARIO_FOLDER
+from backline_rules.ir.expressions import Const, Expr, Formula, Local, Variable
+from backline_rules.ir.instructions import Routine
+from backline_rules.ir.phrases import Phrase
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import Kind, Type
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.words import NAME, RESERVED_WORDS, reserved_message
-from backline_rules.types import Kind, Type
 
 
 class Rule(NamedTuple):

@@ -15,9 +15,10 @@ from backline_rules.checking.values import (
     check_template,
     words,
 )
+from backline_rules.content.manifest import checked_prose
 from backline_rules.diagnostics import Mistake, Place
-from backline_rules.expressions import YOU, Const, Expr, Local, Operation
-from backline_rules.instructions import (
+from backline_rules.ir.expressions import YOU, Const, Expr, Local, Operation
+from backline_rules.ir.instructions import (
     Assign,
     Branch,
     Call,
@@ -34,10 +35,8 @@ from backline_rules.instructions import (
     Routine,
     Say,
 )
-from backline_rules.manifest import checked_prose
-from backline_rules.phrases import words_of
-from backline_rules.syntax.nodes import Node, parts_of
-from backline_rules.types import (
+from backline_rules.ir.phrases import words_of
+from backline_rules.ir.types import (
     NOTHING,
     NUMBER,
     PLAYER,
@@ -49,6 +48,7 @@ from backline_rules.types import (
     fits,
     is_choosable,
 )
+from backline_rules.syntax.nodes import Node, parts_of
 
 NO_PICK = "nothing"
 """The id of the move that picks nothing. It is a reserved word, so no item has it."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from backline_rules.checking.scope import FormulaName, Meaning, Runnable, Symbols
 from backline_rules.diagnostics import listed
-from backline_rules.expressions import Const, Variable
-from backline_rules.phrases import Blank, words_of
+from backline_rules.ir.expressions import Const, Variable
+from backline_rules.ir.phrases import Blank, words_of
+from backline_rules.ir.types import NUMBER, TRUTH, Kind
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.text import plain
-from backline_rules.types import NUMBER, TRUTH, Kind
 
 _LONGEST_VALUE = 300
 """A phrase may repeat its blanks, so phrases within phrases could otherwise grow without end."""

@@ -6,7 +6,7 @@ from backline_rules import limits
 from backline_rules.checking import functions
 from backline_rules.checking.scope import FormulaName, Meaning, Scope, counted
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, suggest
-from backline_rules.expressions import (
+from backline_rules.ir.expressions import (
     YOU,
     Apply,
     Const,
@@ -18,11 +18,7 @@ from backline_rules.expressions import (
     Read,
     Variable,
 )
-from backline_rules.syntax.nodes import Node, parts_of
-from backline_rules.syntax.parser import parse
-from backline_rules.syntax.templates import split_template
-from backline_rules.text import text_of
-from backline_rules.types import (
+from backline_rules.ir.types import (
     NOTHING,
     NUMBER,
     PLAYER,
@@ -37,6 +33,10 @@ from backline_rules.types import (
     fits,
     is_choosable,
 )
+from backline_rules.syntax.nodes import Node, parts_of
+from backline_rules.syntax.parser import parse
+from backline_rules.syntax.templates import split_template
+from backline_rules.text import text_of
 
 
 def check(node: Node, scope: Scope, wanted: Type | None = None) -> Expr:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.screen.default import default_screen
 from backline_rules.screen.model import Screen
 from backline_rules.screen.pages import read_pages
-from backline_rules.toml_file import TomlFile
 
 if TYPE_CHECKING:
     from backline_rules.checking.checker import Checker

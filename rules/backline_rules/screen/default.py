@@ -7,11 +7,11 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import File
-from backline_rules.expressions import Variable
-from backline_rules.program import Program
-from backline_rules.toml_file import TomlFile
-from backline_rules.types import NUMBER, Kind
+from backline_rules.ir.expressions import Variable
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import NUMBER, Kind
 
 # The loop variables start with an underscore, to keep clear of the game's own names.
 _ITEM, _KEY = "_item", "_key"

@@ -3,14 +3,14 @@
 from dataclasses import fields, is_dataclass
 from typing import NamedTuple
 
-from backline_rules import expressions as ir
 from backline_rules.diagnostics import Place
-from backline_rules.expressions import YOU, Local, Variable
+from backline_rules.ir import expressions as ir
+from backline_rules.ir.expressions import YOU, Local, Variable
+from backline_rules.ir.types import Kind
 from backline_rules.screen.model import Cells, Panel
-from backline_rules.types import Kind
 
 
-class Inputs(NamedTuple):
+class ScreenInputs(NamedTuple):
     named: tuple[Variable | Local, ...]
     """The variables, and the names from outside such as `deciding`."""
     own: tuple[Variable, ...]
@@ -18,7 +18,7 @@ class Inputs(NamedTuple):
     uses_you: bool
 
 
-def inputs_of(part: object) -> Inputs:
+def inputs_of(part: object) -> ScreenInputs:
     """`part` is a panel, a template or anything else that holds snippets."""
     read: dict[Variable | Local, None] = {}
     own: dict[Variable, None] = {}
@@ -40,7 +40,7 @@ def inputs_of(part: object) -> Inputs:
             bound.update(_names_given_by(node))
             is_other = is_other or _changes_you(node)
             pending += ((inner, is_other) for inner in _parts(node))
-    return Inputs(
+    return ScreenInputs(
         tuple(name for name in read if name not in bound and name is not YOU),
         tuple(variable for variable in own if variable not in read),
         YOU in read,

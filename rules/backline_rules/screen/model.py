@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from backline_rules.expressions import Snippet
+from backline_rules.ir.expressions import Snippet
 
 
 class Mark(Enum):
@@ -57,18 +57,18 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Lines:
+class LinesBody:
     lines: tuple[Template, ...]
     wrap: bool = False
 
 
 @dataclass(frozen=True)
-class Card:
+class CardBody:
     lines: tuple[Template, ...]
 
 
 @dataclass(frozen=True)
-class Meter:
+class MeterBody:
     value: Snippet
     most: Snippet
     full: Template
@@ -76,14 +76,14 @@ class Meter:
 
 
 @dataclass(frozen=True)
-class Slots:
+class SlotsBody:
     cells: Cells
     width: int
     widest: int
 
 
 @dataclass(frozen=True)
-class Track:
+class TrackBody:
     cells: Cells
     at: Snippet | None
     marker: Template
@@ -91,31 +91,41 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBody:
     cells: Cells
     heads: tuple[Template, ...] = ()
     sideways: bool = False
 
 
 @dataclass(frozen=True)
-class Grid:
+class GridBody:
     cells: Cells
     columns: int
     heads: tuple[Template, ...] = ()
 
 
 @dataclass(frozen=True)
-class Dice:
+class DiceBody:
     cells: Cells
     apart: Snippet | None
 
 
 @dataclass(frozen=True)
-class Hand:
+class HandBody:
     cells: Cells
 
 
-Body = Lines | Card | Meter | Slots | Track | Table | Grid | Dice | Hand
+Body = (
+    LinesBody
+    | CardBody
+    | MeterBody
+    | SlotsBody
+    | TrackBody
+    | TableBody
+    | GridBody
+    | DiceBody
+    | HandBody
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +172,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Animation:
     """A brief animation. Its panel is given the moment's values, and then the frame's number."""
 
     panel: Panel
@@ -181,4 +191,4 @@ class Screen:
     look: tuple[Panel, ...]
     preview: tuple[Template, ...] = ()
     ascii: Mapping[str, str] = field(default_factory=dict)
-    moments: Mapping[str, Moment] = field(default_factory=dict)
+    moments: Mapping[str, Animation] = field(default_factory=dict)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import Excerpt, Mistake, suggest
+from backline_rules.ir.types import NUMBER, TRUTH
 from backline_rules.screen.model import (
+    Animation,
     Arrangement,
     Builtin,
     Column,
-    Moment,
     Page,
     Panel,
     Screen,
@@ -21,8 +23,6 @@ from backline_rules.screen.model import (
 )
 from backline_rules.screen.panels import KEYS_BY_KIND, Panels
 from backline_rules.screen.section import Section
-from backline_rules.toml_file import TomlFile
-from backline_rules.types import NUMBER, TRUTH
 
 if TYPE_CHECKING:
     from backline_rules.checking.checker import Checker
@@ -94,7 +94,7 @@ class _Reader:
         wide = self.arrangement(section, "wide") if "wide" in section else narrow
         return Page(None, headers, wide, narrow)
 
-    def moment(self, section: Section, name: str, pages: list[Page]) -> Moment:
+    def moment(self, section: Section, name: str, pages: list[Page]) -> Animation:
         section.refuse_unknown(("show", "frames", "seconds", "over"), "a moment", self._problems)
         declared = self._program.moments
         if name not in declared:
@@ -111,7 +111,7 @@ class _Reader:
             message = f'no row places a box called "{over}"{suggest(over, boxes)}'
             raise Mistake(section.value_place("over"), message)
         show = section.excerpt("show")
-        return Moment(
+        return Animation(
             self._panels.panel(show.text, show.place(), {**names, _FRAME: NUMBER}),
             self._panels.optional(section, "frames", names, NUMBER),
             section.amount("seconds", least=0.05, most=2, default=0.2),

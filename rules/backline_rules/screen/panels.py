@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, Place, suggest
-from backline_rules.expressions import Snippet
+from backline_rules.ir.expressions import Snippet
+from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Type, described
 from backline_rules.screen import model
 from backline_rules.screen.section import Section
 from backline_rules.text import COLORS
-from backline_rules.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Type, described
 
 if TYPE_CHECKING:
     from backline_rules.checking.checker import Checker
@@ -168,7 +168,7 @@ class Panels:
 
     def _whole(self, kind: str, section: Section, names: Names) -> model.Body:
         if kind == "meter":
-            return model.Meter(
+            return model.MeterBody(
                 self.expression(section, "value", names, NUMBER),
                 self.expression(section, "most", names, NUMBER),
                 self._label(section, "full", names, "▮"),
@@ -176,8 +176,8 @@ class Panels:
             )
         lines = self.templates(section.excerpts("lines", required=True), names)
         if kind == "card":
-            return model.Card(lines)
-        return model.Lines(lines, section.get(bool, "wrap", False))
+            return model.CardBody(lines)
+        return model.LinesBody(lines, section.get(bool, "wrap", False))
 
     def _celled(self, kind: str, section: Section, names: Names) -> model.Body:
         each, inner = self._loop(section.excerpt("each"), names)
@@ -191,23 +191,23 @@ class Panels:
         )
         match kind:
             case "slots":
-                return model.Slots(
+                return model.SlotsBody(
                     cells, *(section.count(key, most=40, default=0) for key in ("width", "widest"))
                 )
             case "track":
                 at = self.optional(section, "at", names, NUMBER)
                 link = section.excerpt("link").text if "link" in section else "─"
-                return model.Track(cells, at, self._label(section, "marker", inner, "◉"), link)
+                return model.TrackBody(cells, at, self._label(section, "marker", inner, "◉"), link)
             case "table":
                 heads = self._heads(section, names, len(shown))
-                return model.Table(cells, heads, section.get(bool, "sideways", False))
+                return model.TableBody(cells, heads, section.get(bool, "sideways", False))
             case "grid":
                 columns = section.count("columns", most=40)
-                return model.Grid(cells, columns, self._heads(section, names, columns))
+                return model.GridBody(cells, columns, self._heads(section, names, columns))
             case "dice":
-                return model.Dice(cells, self.optional(section, "apart", inner, TRUTH))
+                return model.DiceBody(cells, self.optional(section, "apart", inner, TRUTH))
             case _:
-                return model.Hand(cells)
+                return model.HandBody(cells)
 
     def _heads(self, section: Section, names: Names, columns: int) -> tuple[model.Template, ...]:
         heads = self.templates(section.excerpts("heads"), names)

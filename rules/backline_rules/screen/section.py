@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
+from backline_rules.content.toml_file import Key, TomlFile
 from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, listed, suggest
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_rules.toml_file import Key, TomlFile
 
 T = TypeVar("T")
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from backline_rules import limits
 from backline_rules.diagnostics import Excerpt
-from backline_rules.syntax.complaints import Unreadable, about_character, about_token
+from backline_rules.syntax.errors import Unreadable, about_character, about_token
 from backline_rules.syntax.nodes import Node
-from backline_rules.syntax.tables import END, Start, tables
+from backline_rules.syntax.tables import END, StartSymbol, tables
 from backline_rules.syntax.tokens import STRAY, TOO_DEEP, LayoutError, Token, tokens
 
 _Tree = tuple[str, list[Any], int, int]
@@ -24,7 +24,7 @@ class _Unexpected(Exception):
         self.states = states
 
 
-def parse(excerpt: Excerpt, start: Start) -> Node:
+def parse(excerpt: Excerpt, start: StartSymbol) -> Node:
     """Raises Unreadable, a Mistake, for the first thing that cannot be read."""
     try:
         return _node(_tree(excerpt.text, start), excerpt, 0)
@@ -38,7 +38,7 @@ def parse(excerpt: Excerpt, start: Start) -> Node:
 
 
 @lru_cache(maxsize=4096)
-def _tree(text: str, start: Start) -> _Tree:
+def _tree(text: str, start: StartSymbol) -> _Tree:
     actions, productions, starts, ends, literals, _ = tables()
     states = [starts[start]]
     # Each tree, and where it starts and ends with any brackets round it.

@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from backline_rules.diagnostics import Excerpt, Problems
-from backline_rules.syntax.complaints import Unreadable, brackets
+from backline_rules.syntax.errors import Unreadable, brackets
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
-from backline_rules.syntax.tables import Start
+from backline_rules.syntax.tables import StartSymbol
 from backline_rules.syntax.words import NAME
 
 _LINE = re.compile(r"^([\t \xa0]*)[^\s#]", re.MULTILINE)
@@ -26,7 +26,9 @@ class _Line(NamedTuple):
     is_else: bool
 
 
-def parse_readable(excerpt: Excerpt, start: Start, problems: Problems, unread: set[str]) -> Node:
+def parse_readable(
+    excerpt: Excerpt, start: StartSymbol, problems: Problems, unread: set[str]
+) -> Node:
     """A tree of the lines that can be read.
 
     The words of the others go in `unread`: those lines may have declared them, so their uses
@@ -50,7 +52,7 @@ def parse_readable(excerpt: Excerpt, start: Start, problems: Problems, unread: s
 
 
 def _readable_parts(
-    piece: Excerpt, start: Start, problems: Problems, unread: set[str]
+    piece: Excerpt, start: StartSymbol, problems: Problems, unread: set[str]
 ) -> list[Node]:
     while True:
         try:

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from platformdirs import user_cache_path
 
-Start = Literal["file", "effect", "ongoing", "snippet"]
+StartSymbol = Literal["file", "effect", "ongoing", "snippet"]
 
 GRAMMAR = Path(__file__).with_name("grammar.lark")
 END = "$END"
@@ -31,7 +31,7 @@ class Production(NamedTuple):
     passes_only_part: bool
 
 
-class Tables(NamedTuple):
+class ParserTables(NamedTuple):
     actions: list[dict[str, int]]
     """For each state and symbol: the state to shift to, or ~the production to reduce by."""
     productions: list[Production]
@@ -44,12 +44,12 @@ class Tables(NamedTuple):
 
 
 @cache
-def tables() -> Tables:
+def tables() -> ParserTables:
     digest = hashlib.sha256(GRAMMAR.read_bytes() + Path(__file__).read_bytes()).hexdigest()
     kept = user_cache_path("backline") / f"grammar-{digest[:16]}.json"
     try:
         actions, productions, *rest = json.loads(kept.read_bytes())
-        return Tables(actions, [Production(*it) for it in productions], *rest)
+        return ParserTables(actions, [Production(*it) for it in productions], *rest)
     except (OSError, ValueError, TypeError):
         built = _built()
     with suppress(OSError):
@@ -60,14 +60,16 @@ def tables() -> Tables:
     return built
 
 
-def _built() -> Tables:
+def _built() -> ParserTables:
     from lark import Lark
     from lark.parsers.lalr_analysis import Shift
 
-    lark = Lark(GRAMMAR.read_text(encoding="utf-8"), parser="lalr", start=list(get_args(Start)))
+    lark = Lark(
+        GRAMMAR.read_text(encoding="utf-8"), parser="lalr", start=list(get_args(StartSymbol))
+    )
     table: Any = lark.parse_interactive("", "file").parser_state.parse_conf.parse_table
     numbers = {rule: number for number, rule in enumerate(lark.rules)}
-    return Tables(
+    return ParserTables(
         actions=[
             {
                 str(symbol): target if action is Shift else ~numbers[target]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backline_rules import limits
 from backline_rules.diagnostics import Excerpt, Mistake, listed
-from backline_rules.phrases import Blank, Phrase, Wording
+from backline_rules.ir.phrases import Blank, Phrase, PhraseParts
 from backline_rules.syntax.nodes import Node
 from backline_rules.text import CONTROL_CHARACTERS
 
@@ -68,7 +68,7 @@ def read_phrase(phrase: Node, names: Collection[str]) -> Phrase:
     return Phrase(_wording(long, names), _wording(short or long, names))
 
 
-def _wording(string: Node, names: Collection[str]) -> Wording:
+def _wording(string: Node, names: Collection[str]) -> PhraseParts:
     wording: list[str | Blank] = []
     for piece in split_template(string.quoted):
         if isinstance(piece, str):

@@ -13,8 +13,8 @@ from functools import partial
 from pathlib import Path
 
 from backline_engine.catalogue import Catalogue, Change
-from backline_rules.manifest import MOD_FILE
-from backline_rules.sources import has_manifest
+from backline_rules.content.manifest import MOD_FILE
+from backline_rules.content.sources import has_manifest
 from backline_server.hall import Hall
 from backline_server.hosting import control
 from backline_server.hosting.access import AccessLists

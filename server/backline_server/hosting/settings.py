@@ -9,8 +9,8 @@ from typing import Any, get_type_hints
 
 import tomli
 
+from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import listed, suggest
-from backline_rules.toml_file import parse_toml
 from backline_server.hosting.access import NOT_UTF_8
 from backline_server.hosting.address import DEFAULT_PORT
 from backline_server.hosting.errors import HostingError

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import Any
 
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from backline_server.store.database import Conflict, Database, column, dump
 from backline_ui.protocol import Options, Status
 

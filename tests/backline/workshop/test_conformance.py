@@ -1,7 +1,7 @@
 from backline.workshop.conformance import check_games
 from backline_engine.game import load_game
 from backline_engine.state import State
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey, files
 
 SCREEN = 'narrow = ["purse", "moves | log"]\n[text.purse]\nlines = ["{%s}"]\n'

@@ -8,7 +8,7 @@ import pytest
 from backline_engine.bots import bot
 from backline_engine.conformance import Suite
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 
 SIGNS = ["rock", "paper", "scissors"]
 SEEDS = range(60)

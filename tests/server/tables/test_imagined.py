@@ -8,7 +8,7 @@ from backline_engine.conformance import Suite
 from backline_engine.game import load_game
 from backline_engine.lab.entrants import enter
 from backline_engine.lab.playtest import Playtest
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from backline_server.tables import thinking
 from backline_ui.protocol import Refused
 from tests.support.hall import finish, move, until, with_host

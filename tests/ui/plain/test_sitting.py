@@ -5,7 +5,7 @@ import pytest
 
 import backline
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from tests.support.fairground import fairground
 from tests.support.hall import finish, move, with_host
 from tests.support.plain import Reader

@@ -1,7 +1,7 @@
 import pytest
 
 from backline_engine.game import load_game
-from backline_rules.sources import Source
+from backline_rules.content.sources import Source
 from tests.support.fairground import fairground
 from tests.support.table_screen import SeededTable, in_a_loop, viewing
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from backline_rules.screen.inputs import Inputs, inputs_of
+from backline_rules.screen.inputs import ScreenInputs, inputs_of
 
 _MOST_ENTRIES = 3000
 _MOST_STEPS = 2_000_000
@@ -29,7 +29,7 @@ class Memo(dict[Hashable, tuple[Any, Any, int]]):
 
 
 _memos: WeakValueDictionary[Hashable, Memo] = WeakValueDictionary()
-_inputs: WeakKeyDictionary[object, Inputs] = WeakKeyDictionary()
+_inputs: WeakKeyDictionary[object, ScreenInputs] = WeakKeyDictionary()
 
 
 def shared_memo(table: Hashable) -> Memo:
@@ -37,7 +37,7 @@ def shared_memo(table: Hashable) -> Memo:
     return _memos.setdefault(table, Memo())
 
 
-def inputs(part: object) -> Inputs:
+def inputs(part: object) -> ScreenInputs:
     if (found := _inputs.get(part)) is None:
         found = _inputs[part] = inputs_of(part)
     return found

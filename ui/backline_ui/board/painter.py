@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, assert_never, cast
 from backline_engine.errors import RuleError
 from backline_rules import limits
 from backline_rules.diagnostics import Place
-from backline_rules.expressions import Snippet, Variable
+from backline_rules.ir.expressions import Snippet, Variable
+from backline_rules.ir.types import PLAYER, Per
 from backline_rules.screen import model
 from backline_rules.text import COLORS, plain
-from backline_rules.types import PLAYER, Per
 from backline_ui.board import lines as ln
 from backline_ui.board import shapes
 from backline_ui.board.lines import Line
@@ -169,24 +169,24 @@ class Painter:
 
     def _laid_out(self, panel: model.Panel, scope: Scope, room: int) -> list[Line]:
         match body := panel.body:
-            case model.Lines():
+            case model.LinesBody():
                 lines = self._lines(body.lines, scope, room)
                 if body.wrap:
                     return [part for line in lines for part in ln.wrap(line, room)]
                 return lines
-            case model.Card():
+            case model.CardBody():
                 return self._lines(body.lines, scope, room)
-            case model.Table():
+            case model.TableBody():
                 return self._table(body, scope, room)
-            case model.Grid():
+            case model.GridBody():
                 return self._grid(body, scope, room)
-            case model.Dice():
+            case model.DiceBody():
                 return self._dice(body, scope, room)
-            case model.Hand():
+            case model.HandBody():
                 return self._hand(body, scope, room)
-            case model.Slots():
+            case model.SlotsBody():
                 return shapes.flow([[slot] for slot in self._slots(body, scope)], room, gap=1)
-            case model.Meter() | model.Track():
+            case model.MeterBody() | model.TrackBody():
                 return [self._compact(panel, scope)]
             case _:
                 assert_never(body)
@@ -279,7 +279,7 @@ class Painter:
 
     def _embedded(self, panel: model.Panel, scope: Scope, room: int) -> list[Line]:
         title, corner = self.title(panel, scope), self.corner(panel, scope)
-        if isinstance(panel.body, model.Card):
+        if isinstance(panel.body, model.CardBody):
             return shapes.card(title, corner, self._body(panel, scope, room - 1), scope.ink)
         lines = self._body(panel, scope, room)
         if title or corner:
@@ -291,18 +291,18 @@ class Painter:
     def _compact(self, panel: model.Panel, scope: Scope) -> Line:
         parts: list[Line]
         match body := panel.body:
-            case model.Lines() | model.Card():
+            case model.LinesBody() | model.CardBody():
                 parts = [self.line(template, scope) for template in (panel.title, *body.lines)]
                 line = ln.tinted(ln.join(parts, _GAP), scope.ink if panel.color else "")
-            case model.Meter():
+            case model.MeterBody():
                 value, most = self.value(body.value, scope), self.value(body.most, scope)
                 full = ln.tinted(self.line(body.full, scope), scope.ink)
                 line = shapes.meter(value or 0, most or 0, full, self.line(body.empty, scope))
-            case model.Track():
+            case model.TrackBody():
                 line = self._track(body, scope)
-            case model.Slots():
+            case model.SlotsBody():
                 line = ln.join(self._slots(body, scope), ln.spaces(bool(body.widest)))
-            case model.Table() | model.Grid() | model.Dice() | model.Hand():
+            case model.TableBody() | model.GridBody() | model.DiceBody() | model.HandBody():
                 rows = (self._cell(body.cells, at) for at in self._each(body.cells.each, scope))
                 line = ln.join((ln.join(row, ln.spaces(1)) for row in rows), _GAP)
             case _:
@@ -321,7 +321,7 @@ class Painter:
         drawn[name] = ln.tagged(drawn[name], about)
         return drawn
 
-    def _slots(self, slots: model.Slots, scope: Scope) -> list[Line]:
+    def _slots(self, slots: model.SlotsBody, scope: Scope) -> list[Line]:
         drawn = []
         if room := slots.width or slots.widest:
             scope = scope._replace(names=shapes.abbreviations(scope.names, room))
@@ -330,7 +330,7 @@ class Painter:
             drawn.append(ln.tagged(slot, self._about(slots.cells.about, inner)))
         return drawn
 
-    def _track(self, track: model.Track, scope: Scope) -> Line:
+    def _track(self, track: model.TrackBody, scope: Scope) -> Line:
         at = None if track.at is None else self.value(track.at, scope)
         spaces = [
             ln.emboldened(self.line(track.marker, inner))
@@ -341,7 +341,7 @@ class Painter:
         self._spend(len(track.link) * len(spaces))
         return shapes.track(spaces, at, track.link, scope.ink)
 
-    def _table(self, table: model.Table, scope: Scope, room: int) -> list[Line]:
+    def _table(self, table: model.TableBody, scope: Scope, room: int) -> list[Line]:
         heads = [ln.tinted(self.line(head, scope), "grey") for head in table.heads]
         rows = [self._cell(table.cells, at) for at in self._each(table.cells.each, scope)]
         if table.sideways:
@@ -350,7 +350,7 @@ class Painter:
             )
         return shapes.table(heads, rows, room)
 
-    def _grid(self, grid: model.Grid, scope: Scope, room: int) -> list[Line]:
+    def _grid(self, grid: model.GridBody, scope: Scope, room: int) -> list[Line]:
         squares = self._each(grid.cells.each, scope)
         heads = [self.line(head, scope) for head in grid.heads]
         cells = [self._cell(grid.cells, square)[0] for square in squares]
@@ -363,7 +363,7 @@ class Painter:
             room,
         )
 
-    def _dice(self, dice: model.Dice, scope: Scope, room: int) -> list[Line]:
+    def _dice(self, dice: model.DiceBody, scope: Scope, room: int) -> list[Line]:
         every = self._each(dice.cells.each, scope)
         faces = [self._cell(dice.cells, die) for die in every]
         size = max((ln.width(line) for face in faces for line in face), default=1) + 2
@@ -377,7 +377,7 @@ class Painter:
         between = [[ln.spaces(3)] * len(apart[0])] if apart and loose else []
         return shapes.flow([*apart, *between, *loose], room)
 
-    def _hand(self, hand: model.Hand, scope: Scope, room: int) -> list[Line]:
+    def _hand(self, hand: model.HandBody, scope: Scope, room: int) -> list[Line]:
         cards = self._each(hand.cells.each, scope)
         faces = [self._cell(hand.cells, card) for card in cards]
         widest = max((ln.width(line) for face in faces for line in face), default=1)

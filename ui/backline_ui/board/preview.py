@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from rich.cells import cell_len
 
-from backline_rules.screen.model import Lines, Panel, Template
+from backline_rules.screen.model import LinesBody, Panel, Template
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.board.painter import Painter
@@ -17,7 +17,7 @@ def facts(templates: Sequence[Template], painter: Painter) -> Facts:
     found: Facts = {}
     for number, template in enumerate(templates):
         match template.pieces:
-            case (Panel(body=Lines(lines=lines)) as panel,):
+            case (Panel(body=LinesBody(lines=lines)) as panel,):
                 for scope in painter.instances(panel, painter.top):
                     for place, line in enumerate(lines):
                         found[number, scope.you, scope.values, place] = painter.line(line, scope)

@@ -6,7 +6,7 @@ from functools import partial
 
 from backline_engine.bots import LEVELS
 from backline_engine.game import Game
-from backline_rules.manifest import Option
+from backline_rules.content.manifest import GameOption
 from backline_ui.plain import reading
 from backline_ui.plain.dialogue import Dialogue
 from backline_ui.protocol import ModSummary, Refused, TableRequest, Visitor
@@ -74,7 +74,7 @@ class _Form:
         if (chosen := await self._dialogue.choose("Which level?", list(LEVELS))) is not None:
             self._request = replace(self._request, level=list(LEVELS)[chosen])
 
-    async def _option(self, option: Option) -> None:
+    async def _option(self, option: GameOption) -> None:
         choices = [reading.setting({option.id: value}, option) for value in option.values]
         title = f"{option.name}. {option.about}".strip()
         if (chosen := await self._dialogue.choose(title, choices)) is not None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from backline_engine.shown import LogLine
-from backline_rules.manifest import Option
+from backline_rules.content.manifest import GameOption
 from backline_rules.text import plain
 from backline_ui.board import lines as ln
 from backline_ui.board.layout import current_page
@@ -76,7 +76,7 @@ def seat_lines(snapshot: Snapshot) -> list[str]:
     ]
 
 
-def setting(options: Options, option: Option) -> str:
+def setting(options: Options, option: GameOption) -> str:
     value = options.get(option.id, option.default)
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 

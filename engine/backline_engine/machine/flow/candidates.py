@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable
 from itertools import product
 
 from backline_engine.machine.flow.graph import Graph
-from backline_engine.machine.reading import entry_type, expressions_of, within
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
 from backline_rules import limits
-from backline_rules.types import PLAYER, TRUTH, Kind, Type
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import PLAYER, TRUTH, Kind, Type
+from backline_rules.ir.walk import entry_type, expressions_of, within
 
 _MOST = 200
 _SOME_NUMBERS = range(11)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Hashable
 
 from backline_engine.machine.flow.graph import Graph
-from backline_engine.machine.reading import within
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
-from backline_rules.types import TEXT
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import TEXT
+from backline_rules.ir.walk import within
 
 
 def is_menu(choose: ir.Choose) -> bool:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
-from backline_engine.machine.reading import entry_type, within
-from backline_rules import instructions as ir
-from backline_rules.expressions import Const, Expr, Local, Printed
-from backline_rules.types import Effect
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import Const, Expr, Local, Printed
+from backline_rules.ir.types import Effect
+from backline_rules.ir.walk import entry_type, within
 
 _T = TypeVar("_T")
 

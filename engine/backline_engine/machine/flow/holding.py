@@ -6,11 +6,11 @@ from typing import Any
 
 from backline_engine.machine.flow.graph import Graph
 from backline_engine.machine.layout import FRAME, PC, Layout, Slots
-from backline_engine.machine.reading import entry_type, expressions_of, formula_of, within
 from backline_engine.machine.secrecy import Hidden, cards_in
-from backline_rules import instructions as ir
-from backline_rules.expressions import Expr, Formula, Local, Read
-from backline_rules.types import Type
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import Expr, Formula, Local, Read
+from backline_rules.ir.types import Type
+from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
 
 
 class Holding:

@@ -18,10 +18,10 @@ from backline_engine.machine.flow.forks import (
     unannounced_lines,
 )
 from backline_engine.machine.flow.graph import Graph
-from backline_engine.machine.reading import changed_by, entry_type, named_in, within
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
-from backline_rules.types import TRUTH, Type, is_choosable
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import TRUTH, Type, is_choosable
+from backline_rules.ir.walk import changed_by, entry_type, named_in, within
 
 # In the graph of what depends on what, the nodes are names, variables, the positions of
 # instructions, and these.

@@ -5,15 +5,15 @@ from collections.abc import Callable, Hashable, Sequence
 
 from backline_engine.machine.flow.graph import Graph
 from backline_engine.machine.flow.risk import AS_CALLER, SAFE, may_refuse
-from backline_engine.machine.reading import (
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.walk import (
     changed_by,
     expressions_of,
     formula_of,
     variables_in,
     within,
 )
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
 
 _THE_TURN = 1
 """Sets of variables are bit masks. Ending the turn or the game changes this one, which all need."""

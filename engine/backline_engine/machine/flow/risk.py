@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Final
 
 from backline_engine.machine.flow.graph import Graph
-from backline_engine.machine.reading import parts
-from backline_rules import instructions as ir
-from backline_rules.expressions import YOU, Apply, Const, Expr, Operation, Read
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import YOU, Apply, Const, Expr, Operation, Read
+from backline_rules.ir.walk import parts
 
 SAFE: Final = 0
 AS_CALLER: Final = 1

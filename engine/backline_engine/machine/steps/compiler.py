@@ -21,8 +21,8 @@ from backline_engine.machine.layout import (
 from backline_engine.machine.signals import BREAKDOWNS, rule_error
 from backline_engine.machine.steps import control, counters, luck, saying, zones
 from backline_engine.machine.steps.site import Site
-from backline_rules import instructions as ir
-from backline_rules.expressions import Const, Expr, Operation, Read
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import Const, Expr, Operation, Read
 from backline_rules.text import text_of
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from backline_engine.machine.signals import Fault, bounded, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.machine.values.evaluation import Evaluator
 from backline_engine.machine.values.formulas import as_player
-from backline_rules import expressions as ex
 from backline_rules import limits
-from backline_rules.instructions import Adjust, Assign
+from backline_rules.ir import expressions as ex
+from backline_rules.ir.instructions import Adjust, Assign
+from backline_rules.ir.types import NUMBER, TEXT, TRUTH, Per
 from backline_rules.text import Text, plain, text_of
-from backline_rules.types import NUMBER, TEXT, TRUTH, Per
 
 _MOST = limits.NUMBER
 

@@ -6,11 +6,11 @@ from typing import Any
 from backline_engine.machine import secrecy
 from backline_engine.machine.layout import CHANCE, HISTORY, Slots, Step
 from backline_engine.machine.naming import namer
-from backline_engine.machine.reading import entry_type
 from backline_engine.machine.signals import Fault, check_length, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.machine.steps.zones import Zone
-from backline_rules.instructions import Roll, Shuffle
+from backline_rules.ir.instructions import Roll, Shuffle
+from backline_rules.ir.walk import entry_type
 
 
 def note_step(s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]]) -> None:

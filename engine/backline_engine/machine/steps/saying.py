@@ -16,12 +16,12 @@ from backline_engine.machine.layout import (
     Slots,
     Step,
 )
-from backline_engine.machine.reading import expressions_of, named_in
 from backline_engine.machine.signals import count_entries, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.shown import LogLine, Moment
 from backline_engine.sight import Sight
-from backline_rules.instructions import Say
+from backline_rules.ir.instructions import Say
+from backline_rules.ir.walk import expressions_of, named_in
 
 _LINE_COST = 20
 _LINE_BYTES, _SPAN_BYTES, _ENTRY_BYTES = 300, 80, 8

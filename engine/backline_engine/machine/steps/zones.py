@@ -6,14 +6,14 @@ from typing import Any
 from backline_engine.machine import secrecy
 from backline_engine.machine.layout import KNOWN_TO, KNOWN_TO_ALL, MOVER, Slots, Step, Value
 from backline_engine.machine.naming import namer
-from backline_engine.machine.reading import entry_type
 from backline_engine.machine.secrecy import Hidden
 from backline_engine.machine.signals import Fault, check_length, spend
 from backline_engine.machine.steps.site import Site
 from backline_engine.machine.values.evaluation import Evaluator
-from backline_rules.expressions import Read
-from backline_rules.instructions import Assign, Transfer
-from backline_rules.types import Per
+from backline_rules.ir.expressions import Read
+from backline_rules.ir.instructions import Assign, Transfer
+from backline_rules.ir.types import Per
+from backline_rules.ir.walk import entry_type
 
 Cards = tuple[Any, ...]
 Split = Callable[[Slots, Cards], tuple[Cards, Cards]]

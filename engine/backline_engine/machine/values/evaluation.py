@@ -7,17 +7,17 @@ from typing import Any
 from backline_engine.machine.layout import FUEL, WATCHER, ZERO, Layout, Slots, Value
 from backline_engine.machine.memory import Memory
 from backline_engine.machine.naming import Showers
-from backline_engine.machine.reading import entry_type, formula_of, parts, within
 from backline_engine.machine.secrecy import look_into
 from backline_engine.machine.signals import BREAKDOWNS, Fault, check_nesting
 from backline_engine.machine.values import formulas, operations, queries
 from backline_engine.machine.values.inputs import InputFinder, Inputs, is_nested, key_offset
 from backline_engine.machine.values.remembering import remembered
 from backline_engine.machine.values.simplifying import Simplifier
-from backline_rules import expressions as ex
-from backline_rules.program import Program
+from backline_rules.ir import expressions as ex
+from backline_rules.ir.program import Program
+from backline_rules.ir.types import TEXT, Kind, ListOf, Per, Type
+from backline_rules.ir.walk import entry_type, formula_of, parts, within
 from backline_rules.text import plain
-from backline_rules.types import TEXT, Kind, ListOf, Per, Type
 
 Address = Callable[[Slots], int]
 

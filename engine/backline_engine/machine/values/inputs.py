@@ -5,9 +5,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from backline_engine.machine.layout import YOU, ZERO, Layout, Slots
-from backline_engine.machine.reading import entry_type, parts
-from backline_rules import expressions as ex
-from backline_rules.types import TEXT, ListOf, Per, Type
+from backline_rules.ir import expressions as ex
+from backline_rules.ir.types import TEXT, ListOf, Per, Type
+from backline_rules.ir.walk import entry_type, parts
 
 _MOST_SLOTS = 32
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import reduce
 from itertools import islice
 
-from backline_engine.machine.reading import parts, rebuilt, within
-from backline_rules import expressions as ex
-from backline_rules.expressions import YOU, Const, Expr, Operation
-from backline_rules.types import NUMBER, TEXT, TRUTH
+from backline_rules.ir import expressions as ex
+from backline_rules.ir.expressions import YOU, Const, Expr, Operation
+from backline_rules.ir.types import NUMBER, TEXT, TRUTH
+from backline_rules.ir.walk import parts, rebuilt, within
 
 _LONGEST_INLINED = 24
 _LONGEST_CHAIN = 6

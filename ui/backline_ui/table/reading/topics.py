@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from itertools import groupby
 
 from backline_rules.cards import Card, cards
-from backline_rules.program import Program
+from backline_rules.ir.program import Program
 from backline_rules.screen.model import Panel
 from backline_ui.board import lines as ln
 from backline_ui.board import shapes

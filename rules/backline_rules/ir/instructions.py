@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from backline_rules.diagnostics import Place
-from backline_rules.expressions import Const, Expr, Local, Read
-from backline_rules.types import Effect
+from backline_rules.ir.expressions import Const, Expr, Local, Read
+from backline_rules.ir.types import Effect
 
 
 @dataclass(eq=False)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from backline_rules import expressions as ex
-from backline_rules import instructions as ir
-from backline_rules.types import ListOf, Per, Type
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import ListOf, Per, Type
 
 
 def parts(expr: ex.Expr) -> list[ex.Expr]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import tomli
 
 from backline_rules import limits
+from backline_rules.content.toml_errors import about_size, about_syntax
 from backline_rules.diagnostics import Excerpt, File, Mistake, Place, Problems
-from backline_rules.syntax.toml_complaints import about_size, about_syntax
 from backline_rules.syntax.words import NAME
 
 Key = str | int

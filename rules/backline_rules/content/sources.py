@@ -15,8 +15,7 @@ from typing import Any, NoReturn
 import tomli
 
 from backline_rules import limits
-from backline_rules.diagnostics import ContentError, Diagnostic, File, Mistake, Place
-from backline_rules.file_names import (
+from backline_rules.content.file_names import (
     HELP_FILE,
     SCENARIO_FOLDER,
     SCREEN_FILE,
@@ -26,7 +25,8 @@ from backline_rules.file_names import (
     is_plain_text,
     suffix_meant,
 )
-from backline_rules.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE
+from backline_rules.diagnostics import ContentError, Diagnostic, File, Mistake, Place
 from backline_rules.text import CONTROL_CHARACTERS
 
 __all__ = [

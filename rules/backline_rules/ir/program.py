@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from backline_rules.content.manifest import Manifest, ModManifest
 from backline_rules.diagnostics import Diagnostic, Place
-from backline_rules.expressions import Formula, Local, Snippet, Variable
-from backline_rules.instructions import Instruction, Routine
-from backline_rules.manifest import Manifest, ModManifest
-from backline_rules.types import PLAYER, TRUTH, Kind, ListOf
+from backline_rules.ir.expressions import Formula, Local, Snippet, Variable
+from backline_rules.ir.instructions import Instruction, Routine
+from backline_rules.ir.types import PLAYER, TRUTH, Kind, ListOf
 
 PLAYERS = Local(ListOf(PLAYER), "players")
 SEATS = Local(ListOf(PLAYER), "seats")
@@ -40,7 +40,7 @@ class Assertion:
 
 
 @dataclass(eq=False)
-class Step:
+class ScenarioLine:
     """One line of a scenario."""
 
     verb: Literal[
@@ -59,7 +59,7 @@ class Scenario:
     place: Place
     players: int
     options: dict[str, bool | int]
-    steps: list[Step]
+    steps: list[ScenarioLine]
 
 
 @dataclass(eq=False)

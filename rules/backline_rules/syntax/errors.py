@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from backline_rules.diagnostics import Excerpt, Mistake, about_odd_character, listed, suggest
-from backline_rules.syntax.tables import Start, tables
+from backline_rules.syntax.tables import StartSymbol, tables
 from backline_rules.syntax.tokens import Token
 from backline_rules.syntax.words import RESERVED_WORDS, reserved_message
 
@@ -93,7 +93,9 @@ def about_character(excerpt: Excerpt, at: int) -> Unreadable:
     return Unreadable(excerpt, at, at + 1, message)
 
 
-def about_token(excerpt: Excerpt, token: Token, terminals: set[str], start: Start) -> Unreadable:
+def about_token(
+    excerpt: Excerpt, token: Token, terminals: set[str], start: StartSymbol
+) -> Unreadable:
     """`terminals` are those that could have stood in the place of `token`."""
     (terminal, at, end), text = token, excerpt.text
     unclosed = [opening for opening, closing in brackets(text) if closing is None and opening < at]
@@ -146,7 +148,7 @@ def about_token(excerpt: Excerpt, token: Token, terminals: set[str], start: Star
 
 
 def _about_first_word(
-    first: re.Match[str], at: int, found: str, literals: list[str], start: Start
+    first: re.Match[str], at: int, found: str, literals: list[str], start: StartSymbol
 ) -> str:
     """The parser often takes a wrong first word for a name, and stumbles only on the next."""
     word = first[1]

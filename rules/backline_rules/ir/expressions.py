@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from backline_rules.diagnostics import Place
-from backline_rules.phrases import Phrase
-from backline_rules.types import PLAYER, Kind, Per, Type
+from backline_rules.ir.phrases import Phrase
+from backline_rules.ir.types import PLAYER, Kind, Per, Type
 
 
 @dataclass(eq=False)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from backline_rules.checking.layers import Layers
 from backline_rules.diagnostics import Place, Problems
-from backline_rules.expressions import Const, Expr, Formula, Printed
-from backline_rules.program import Assertion
-from backline_rules.types import ONGOING, Effect, Kind
+from backline_rules.ir.expressions import Const, Expr, Formula, Printed
+from backline_rules.ir.program import Assertion
+from backline_rules.ir.types import ONGOING, Effect, Kind
 
 
 class FailedCheck(NamedTuple):

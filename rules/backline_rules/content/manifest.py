@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from backline_rules import limits
+from backline_rules.content.toml_file import Key, TomlFile
 from backline_rules.diagnostics import Diagnostic, Mistake, Place, Problems, listed, suggest
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_rules.toml_file import Key, TomlFile
 
 GAME_FILE = "game.toml"
 MOD_FILE = "mod.toml"
@@ -38,7 +38,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Option:
+class GameOption:
     """Something that the host of a table settles before play."""
 
     id: str
@@ -71,7 +71,7 @@ class Manifest:
     notice: str = ""
     seat_word: str = "player"
     seat_names: tuple[str, ...] = ()
-    options: Mapping[str, Option] = field(default_factory=dict)
+    options: Mapping[str, GameOption] = field(default_factory=dict)
 
     def settle(self, players: int, options: Mapping[str, Any]) -> dict[str, bool | int]:
         """Every option's value at a table. Raises ValueError for a table that cannot be."""
@@ -177,7 +177,7 @@ def check_format(file: TomlFile) -> None:
         raise Mistake(file.value_place("format"), f"write format = {limits.FORMAT}")
 
 
-def _read_option(file: TomlFile, name: str, problems: Problems) -> Option:
+def _read_option(file: TomlFile, name: str, problems: Problems) -> GameOption:
     keys = ("option", name)
     table = _get(dict, file, *keys)
     for key in table:
@@ -195,7 +195,7 @@ def _read_option(file: TomlFile, name: str, problems: Problems) -> Option:
         default = _get(bool, file, *keys, "default", default=False)
     if default not in values:
         raise Mistake(file.value_place(*keys, "default"), "the default must be one of the values")
-    return Option(
+    return GameOption(
         id=name,
         name=_prose(file, *keys, "name", default=name.replace("_", " ").capitalize()),
         about=_prose(file, *keys, "about", default=""),

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from backline_rules.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 
 SCENARIO_FOLDER = "scenarios"
 HELP_FILE = "help.md"

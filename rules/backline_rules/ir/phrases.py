@@ -10,13 +10,13 @@ class Blank(NamedTuple):
     singular_and_plural: tuple[str, str] | None = None
 
 
-Wording = tuple[str | Blank, ...]
+PhraseParts = tuple[str | Blank, ...]
 
 
 @dataclass(frozen=True)
 class Phrase:
-    long: Wording
-    short: Wording
+    long: PhraseParts
+    short: PhraseParts
 
     def filled(self, values: Mapping[str, str], *, short: bool = False) -> str:
         return "".join(_filled(part, values) for part in (self.short if short else self.long))

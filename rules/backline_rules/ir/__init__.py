@@ -1,0 +1,1 @@
+"""A checked game as the engine gets it: types, expressions and instructions."""
