@@ -4,7 +4,7 @@ from backline.library import load
 from backline_engine.bots import bot
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.game import Game
-from backline_engine.records import replay
+from backline_engine.records.reader import replay
 from backline_engine.state import State
 from backline_rules.diagnostics import ContentError
 

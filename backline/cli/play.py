@@ -25,7 +25,7 @@ from backline_rules.loading import game_of_mod
 from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
 
 if TYPE_CHECKING:
-    from backline_ui.protocol import TableRequest
+    from backline_engine.protocol import TableRequest
 
 
 def play(
@@ -127,7 +127,7 @@ def _wish(
     game: Game, players: int | None, bots: int | None, level: str, force: Sequence[str]
 ) -> TableRequest:
     """Raises BadParameter for a table that cannot be."""
-    from backline_ui.protocol import TableRequest
+    from backline_engine.protocol import TableRequest
 
     mods = tuple(mod.id for mod in game.program.mods)
     with blaming("--force"):
@@ -157,13 +157,13 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
     from platformdirs import user_data_path
 
     from backline_engine.catalogue import Catalogue
+    from backline_engine.protocol import Refused
     from backline_server.hall import Hall
     from backline_server.ssh.terminal.local import run_locally
     from backline_server.store import StoreError
     from backline_server.tables import opening
     from backline_server.workbench import Workbench
     from backline_ui.app import BacklineApp
-    from backline_ui.protocol import Refused
 
     # Whatever the hall has to say reaches the screen; as a log, it would be written over it.
     logging.getLogger("backline_server").setLevel(logging.ERROR)

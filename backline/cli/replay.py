@@ -8,7 +8,7 @@ import typer
 
 from backline.cli.common import fail
 from backline_engine.errors import RuleError
-from backline_engine.records import read_json
+from backline_engine.records.reader import read_json
 
 
 def replay(
@@ -20,8 +20,8 @@ def replay(
     # Imported here so that the other commands start without Textual.
     import asyncio
 
+    from backline_engine.protocol import Preferences
     from backline_server.ssh.terminal.local import run_locally
-    from backline_ui.protocol import Preferences
     from backline_ui.table.screens.replay import Replay, ReplayApp
 
     try:

@@ -8,10 +8,10 @@ import typer
 
 from backline import library
 from backline.cli.common import PathsArgument, current_folder, label_of, warn_of_files
-from backline_engine.coverage import Coverage
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.scenarios import run_scenario
+from backline_engine.testing.scenarios import run_scenario
+from backline_engine.tracing.coverage import Coverage
 from backline_rules.checking.scope import counted
 from backline_rules.diagnostics import ContentError
 

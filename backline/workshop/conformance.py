@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from backline_engine.conformance import Failure, Suite
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Seat, Snapshot
 from backline_engine.state import State
+from backline_engine.testing.conformance import Failure, Suite
 from backline_ui.board.painter import DRAWING_ERRORS
-from backline_ui.protocol import Seat, Snapshot
 from backline_ui.table.moments import frames
 from backline_ui.table.reading.topics import look_topics
 from backline_ui.table.scene import SMALLEST, WIDE, Scene

@@ -11,7 +11,7 @@ from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.amber.serializer import AmberDataSerializer
 
 from backline_engine.game import Game, load_game
-from backline_engine.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
+from backline_engine.testing.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
 from backline_rules.content.sources import Source, path_in, read_source
 from backline_rules.diagnostics import ContentError
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from backline_engine.game import Game, load_game
-from backline_engine.scenarios.lessons import GUIDE_FILE
+from backline_engine.testing.scenarios.lessons import GUIDE_FILE
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import Source, has_manifest, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
@@ -37,7 +37,7 @@ class Mod:
 
 
 @dataclass(frozen=True)
-class Change:
+class CatalogueChange:
     """A folder that was loaded, found broken or taken away."""
 
     folder: Path
@@ -137,7 +137,7 @@ class Catalogue:
         folders = (folder for folder in self._shelf.games if folder.name == game_id)
         return next((folder for folder in folders if path_in(folder, GUIDE_FILE).is_file()), None)
 
-    def refresh(self) -> list[Change]:
+    def refresh(self) -> list[CatalogueChange]:
         """Reads the folders again, and loads what has changed."""
         old, new = self._shelf, _Shelf()
         for folder in self._find(GAME_FILE, new.problems):
@@ -155,7 +155,7 @@ class Catalogue:
                 )
         self._shelf = new
         return [
-            Change(
+            CatalogueChange(
                 folder,
                 new.problems.get(folder),
                 new.source(folder) is not None,
@@ -167,7 +167,7 @@ class Catalogue:
             or str(old.problems.get(folder)) != str(new.problems.get(folder))
         ]
 
-    async def watch(self, report: Callable[[Change], None]) -> None:
+    async def watch(self, report: Callable[[CatalogueChange], None]) -> None:
         """Refreshes whenever a file is saved, until cancelled. Loading is done in a thread."""
         from watchfiles import awatch
 

@@ -1,11 +1,11 @@
 """Puts a decision into words, for the seat that must make it."""
 
-from backline_engine.machine import lookahead
-from backline_engine.machine.layout import FUEL, PC, REFUSED, WAITING, WATCHER, YOU, Slots, Value
-from backline_engine.machine.machine import Machine
-from backline_engine.machine.menus import Menu, Option
-from backline_engine.machine.signals import Unforeseeable
-from backline_engine.shown import Candidate, Decision, Move, Refusal
+from backline_engine.closures import lookahead
+from backline_engine.closures.machine import Machine
+from backline_engine.closures.menus import BoundMove, Menu
+from backline_engine.messages import Candidate, Decision, Move, Refusal
+from backline_engine.runtime.faults import Unforeseeable
+from backline_engine.runtime.layout import FUEL, PC, REFUSED, TRACER, WAITING, YOU, Slots, Value
 from backline_rules import limits
 from backline_rules.ir.walk import entry_type
 from backline_rules.text import Text, text_of
@@ -15,7 +15,7 @@ _NOTHING_TO_CHOOSE = text_of("there is nothing to choose")
 _SECRET_REASON = text_of("the rules do not allow it")
 
 
-class Wording:
+class DecisionWriter:
     """All the words of one decision, which share one budget."""
 
     def __init__(self, machine: Machine, s: Slots) -> None:
@@ -40,7 +40,7 @@ class Wording:
             ),
         )
 
-    def reason(self, refusal: lookahead.Refusal) -> Text:
+    def reason(self, refusal: lookahead.RefusalPoint) -> Text:
         stopped, there, further = refusal
         if stopped == WAITING:
             return _NOTHING_TO_CHOOSE
@@ -60,7 +60,7 @@ class Wording:
         except Unforeseeable:
             return _SECRET_REASON
 
-    def _label(self, s: Slots, option: Option) -> Text:
+    def _label(self, s: Slots, option: BoundMove) -> Text:
         def worded(s: Slots) -> Text:
             option[0].bind(s, option[1])
             return option[0].label(s) or _NONE
@@ -69,13 +69,13 @@ class Wording:
 
     def _text(self, s: Slots, at: int, words: Value) -> Text:
         s = s[:]
-        s[FUEL], s[WATCHER] = self._fuel, None
+        s[FUEL], s[TRACER] = self._fuel, None
         text: Text = self._machine.guarded(s, words, self._machine.code[at].place)
         self._fuel = s[FUEL]
         return text
 
 
-def _picks(option: Option) -> tuple[str, ...]:
+def _picks(option: BoundMove) -> tuple[str, ...]:
     branch, values = option
     return tuple(map(branch.namers[0], values[0])) if branch.amounts else ()
 
@@ -84,7 +84,7 @@ def _candidates(machine: Machine, s: Slots, menu: Menu) -> tuple[Candidate, ...]
     branch = menu.branches[0]
     if not branch.amounts:
         return ()
-    show = machine.evaluator.showers.of(entry_type(branch.types[0]))
+    show = machine.evaluator.formatters.of(entry_type(branch.types[0]))
     s[FUEL] = limits.STEPS
     cards = sorted(machine.guarded(s, branch.sources[0], menu.place))
     return tuple(Candidate(branch.namers[0](card), show(s, card)) for card in cards)

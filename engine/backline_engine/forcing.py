@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from backline_engine.chance import Chance, Namer, SeededChance
 from backline_engine.errors import RuleError
-from backline_engine.scenarios.openings import begin
+from backline_engine.testing.scenarios.openings import begin
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.program import Program

@@ -10,16 +10,16 @@ from threading import RLock
 from typing import Any
 
 from backline_engine.chance import Chance, Favouring, SystemChance, chance_from, favouring
-from backline_engine.coverage import Coverage
+from backline_engine.check_lines import failed_checks
+from backline_engine.closures.machine import Machine
 from backline_engine.forcing import kinds_dealt, shortfall
-from backline_engine.machine.layout import CHANCE, WATCHER, Layout
-from backline_engine.machine.machine import Machine
-from backline_engine.own_checks import failed_checks
-from backline_engine.playback import Playback
-from backline_engine.review import Review
-from backline_engine.scenarios.openings import begin, opening_of
-from backline_engine.state import State, Step, WatchedState
-from backline_engine.watching import Reviewer, Watcher
+from backline_engine.records.playback import Playback
+from backline_engine.runtime.layout import CHANCE, TRACER, Layout
+from backline_engine.state import RecordStep, State, TracedState
+from backline_engine.testing.scenarios.openings import begin, opening_of
+from backline_engine.tracing.coverage import Coverage
+from backline_engine.tracing.review import Review
+from backline_engine.tracing.tracer import ReviewTracer, Tracer
 from backline_rules.cards import cards
 from backline_rules.checking.scope import counted
 from backline_rules.content.sources import HELP_FILE, Source
@@ -88,7 +88,7 @@ class Game:
         self,
         players: int,
         options: Mapping[str, Any],
-        steps: Sequence[Step],
+        steps: Sequence[RecordStep],
         *,
         force: Iterable[str] = (),
         logged: bool = False,
@@ -102,10 +102,12 @@ class Game:
         state.slots[CHANCE] = favouring(SystemChance(), chance.waiting)
         return state
 
-    def review(self, players: int, options: Mapping[str, Any], steps: Sequence[Step]) -> Review:
+    def review(
+        self, players: int, options: Mapping[str, Any], steps: Sequence[RecordStep]
+    ) -> Review:
         review, playback = Review(), Playback(steps)
-        reviewer = Reviewer(self._watched_machine, review, players)
-        state = self._watched(self.before_set_up(players, options, playback), reviewer)
+        reviewer = ReviewTracer(self._traced_machine, review, players)
+        state = self._traced(self.before_set_up(players, options, playback), reviewer)
         reviewer.start(state.slots)
         begin(state)
         playback.play_moves(state)
@@ -126,7 +128,7 @@ class Game:
         state = State(self, players, settled, slots)
         if coverage is None:
             return state
-        return self._watched(state, Watcher(self._watched_machine, coverage))
+        return self._traced(state, Tracer(self._traced_machine, coverage))
 
     @cached_property
     def forceable(self) -> tuple[str, ...]:
@@ -208,14 +210,14 @@ class Game:
         return {f"{card.kind}.{card.id}": card.name for card in cards(self.program)}
 
     @cached_property
-    def _watched_machine(self) -> Machine:
-        return Machine(self.program, self.machine.layout, watched=True)
+    def _traced_machine(self) -> Machine:
+        return Machine(self.program, self.machine.layout, traced=True)
 
-    def _watched(self, state: State, watcher: Watcher) -> State:
-        watched = WatchedState(self, state.players, state.options, state.slots)
-        watched.machine = self._watched_machine
-        watched.slots[WATCHER] = watcher
-        return watched
+    def _traced(self, state: State, tracer: Tracer) -> State:
+        traced = TracedState(self, state.players, state.options, state.slots)
+        traced.machine = self._traced_machine
+        traced.slots[TRACER] = tracer
+        return traced
 
 
 def _ids(items: Iterable[str]) -> list[str]:

@@ -7,34 +7,34 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from backline_engine import sampling
 from backline_engine.chance import checked_seed
-from backline_engine.decisions import Wording
+from backline_engine.closures.lookahead import Offer
+from backline_engine.closures.menus import BoundMove, BoundMoves
+from backline_engine.closures.profiling import name_costly_lines
+from backline_engine.closures.steps.chance import note_step
+from backline_engine.decisions import DecisionWriter
 from backline_engine.errors import IllegalMove, RuleError
-from backline_engine.machine import layout as at
-from backline_engine.machine import log
-from backline_engine.machine.layout import CHANCE, FUEL, OVER, PC, WATCHER, YOU, Slots
-from backline_engine.machine.lookahead import Offer
-from backline_engine.machine.menus import Option, Options
-from backline_engine.machine.profiling import name_costly_lines
-from backline_engine.machine.signals import OutOfFuel, count_entries
-from backline_engine.machine.steps.luck import note_step
-from backline_engine.shown import Decision, LogLine, Standing
-from backline_engine.sight import Sight
+from backline_engine.knowledge import sampling
+from backline_engine.messages import Decision, LogLine, Standing
+from backline_engine.runtime import layout as at
+from backline_engine.runtime import log
+from backline_engine.runtime.faults import OutOfFuel, count_entries
+from backline_engine.runtime.layout import CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
+from backline_engine.view import View
 from backline_rules import limits
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
 
 if TYPE_CHECKING:
+    from backline_engine.closures.machine import Machine
     from backline_engine.game import Game
-    from backline_engine.machine.machine import Machine
-    from backline_engine.review import Review
+    from backline_engine.tracing.review import Review
 
 RECORD_FORMAT = 1
-_FULL_TANK = limits.STEPS + 5
+_FUEL_PER_CALL = limits.STEPS + 5
 """What a call starts with, and a few steps more for the cost of the call itself."""
 
-Step = str | dict[str, list[str]]
+RecordStep = str | dict[str, list[str]]
 """In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
 
 
@@ -63,7 +63,7 @@ class State:
         self.options = options
         self.slots = slots
         self.machine = game.machine
-        self._moves: Options | None = None
+        self._moves: BoundMoves | None = None
         self._shown: _Shown | None = None
         self.effort = 0
         """The work done on this object so far, in steps. It is the same on every run."""
@@ -76,7 +76,7 @@ class State:
         # A record and a log are chains too long for pickle to follow, so they travel as lists.
         slots = self.slots[:]
         steps = self.steps() if slots[at.HISTORY] else None
-        slots[at.HISTORY] = slots[at.LOG] = slots[at.WATCHER] = None
+        slots[at.HISTORY] = slots[at.LOG] = slots[at.TRACER] = None
         return _unpickled, (self.game, self.players, dict(self.options), slots, steps)
 
     @property
@@ -126,11 +126,11 @@ class State:
         except RuleError as error:
             self._name_costly_lines(error, move, before, history)
             raise
-        self.effort += _FULL_TANK - s[FUEL]
+        self.effort += _FUEL_PER_CALL - s[FUEL]
 
     def clone(self) -> State:
         slots = self.slots[:]
-        slots[CHANCE], slots[WATCHER] = slots[CHANCE].fork(), None
+        slots[CHANCE], slots[TRACER] = slots[CHANCE].fork(), None
         twin = State(self.game, self.players, self.options, slots)
         if self.machine is twin.machine:
             twin._moves = self._moves
@@ -175,7 +175,7 @@ class State:
         self._check_seat(seat)
         program = self.machine.program
         estimate: int = self.machine.evaluate(self.slots, program.worth or program.ranking[0], seat)
-        self.effort += _FULL_TANK - self.slots[at.FUEL]
+        self.effort += _FUEL_PER_CALL - self.slots[at.FUEL]
         return estimate
 
     def worths(self) -> list[int]:
@@ -236,19 +236,21 @@ class State:
         if self.to_act is None:
             return None
         if (shown := self._showing()).decision is None:
-            shown.decision = Wording(self.machine, self.slots).decision(self._current_offer())
+            shown.decision = DecisionWriter(self.machine, self.slots).decision(
+                self._current_offer()
+            )
         return shown.decision
 
     def preview(self, move: str) -> State:
         """The position as far as the seat to act can foresee `move`. It cannot be played on."""
         foreseen = self._with(self.machine.ahead.preview(self.slots, self._option(move)))
-        foreseen.effort = _FULL_TANK - foreseen.slots[FUEL]
+        foreseen.effort = _FUEL_PER_CALL - foreseen.slots[FUEL]
         return foreseen
 
-    def sight(self, seat: int | None) -> Sight:
+    def sight(self, seat: int | None) -> View:
         if seat is not None:
             self._check_seat(seat)
-        sight = Sight(self.machine, self.slots, seat, self.to_act, tuple(self.winners))
+        sight = View(self.machine, self.slots, seat, self.to_act, tuple(self.winners))
         if self.slots[PC] == at.HALTED:
             sight.effort = self.effort
         return sight
@@ -278,8 +280,8 @@ class State:
     def step_count(self) -> int:
         return int(self._history()[2])
 
-    def steps(self, since: int = 0) -> list[Step]:
-        steps: list[Step] = []
+    def steps(self, since: int = 0) -> list[RecordStep]:
+        steps: list[RecordStep] = []
         step, earlier, count = self._history()
         while count > since:
             steps.append({"chance": list(map(*step))} if isinstance(step, tuple) else step)
@@ -312,7 +314,7 @@ class State:
         if isinstance(seat, float) or seat not in range(self.players):
             raise ValueError(f"the seats are 0 to {self.players - 1}, not {seat!r}")
 
-    def _find_moves(self) -> Options:
+    def _find_moves(self) -> BoundMoves:
         s = self.slots
         if s[PC] < 0:
             return {}
@@ -323,7 +325,7 @@ class State:
             if s[at.HISTORY] is not None:
                 name_costly_lines(error, self.machine, lambda machine: machine.ahead.offer(s))
             raise
-        self.effort += _FULL_TANK - s[FUEL]
+        self.effort += _FUEL_PER_CALL - s[FUEL]
         return moves
 
     def _current_offer(self) -> Offer:
@@ -340,7 +342,7 @@ class State:
     ) -> None:
         """Only a logged game can afford a copy before each move. Others go by their record."""
         # Playback is written in terms of this class.
-        from backline_engine.playback import Playback
+        from backline_engine.records.playback import Playback
 
         if history is None or not isinstance(error.__cause__, OutOfFuel):
             return
@@ -353,7 +355,7 @@ class State:
 
         name_costly_lines(error, self.machine, again)
 
-    def _option(self, move: str) -> Option:
+    def _option(self, move: str) -> BoundMove:
         moves = self._moves or self._find_moves()
         if not isinstance(move, str):
             raise IllegalMove(f"a move is one of the ids that moves() gives, not {move!r}")
@@ -362,25 +364,29 @@ class State:
         if self.to_act is None:
             raise IllegalMove("the game is over" if self.over else "this game cannot go on")
         if refused := self._current_offer().refused.get(move):
-            reason = plain(Wording(self.machine, self.slots).reason(refused[1]))
+            reason = plain(DecisionWriter(self.machine, self.slots).reason(refused[1]))
             raise IllegalMove(f'"{move}" cannot be played: {reason}')
         shown = repr(move[:80])[1:-1]
         raise IllegalMove(f'"{shown}" is not a move on offer{suggest(shown, moves)}')
 
 
-class WatchedState(State):
-    """Reports all that it does to the watcher in its slots. Its clones are ordinary states."""
+class TracedState(State):
+    """Reports all that it does to the tracer in its slots. Its clones are ordinary states."""
 
     __slots__ = ()
 
     def play(self, move: str) -> None:
         offered = list((self._moves or self._find_moves()).values())
-        self.slots[at.WATCHER].chose(self.slots, self._option(move), offered)
+        self.slots[at.TRACER].chose(self.slots, self._option(move), offered)
         super().play(move)
 
 
 def _unpickled(
-    game: Game, players: int, options: dict[str, bool | int], s: Slots, steps: list[Step] | None
+    game: Game,
+    players: int,
+    options: dict[str, bool | int],
+    s: Slots,
+    steps: list[RecordStep] | None,
 ) -> State:
     if steps is not None:
         s[at.HISTORY] = (None, None, 0)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from backline_engine.protocol import Refused, TableSummary
 from backline_server.accounts import Accounts
 from backline_server.people import quoted
 from backline_server.store import Account, Conflict
@@ -13,7 +14,6 @@ from backline_server.tables import seating
 from backline_server.tables.journal import Entry, Ledger, StandIn
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services, refusing_store_errors
-from backline_ui.protocol import Refused, TableSummary
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from backline_engine.protocol import Refused
 from backline_server.people import Person
 from backline_server.tables.services import Services, refusing_store_errors
 from backline_server.tables.table import Table
-from backline_ui.protocol import Refused
 
 REMEMBERED_SECONDS = 24 * 3600
 

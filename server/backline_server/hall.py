@@ -9,6 +9,7 @@ from pathlib import Path
 
 from backline_engine.catalogue import Catalogue
 from backline_engine.game import Game
+from backline_engine.protocol import Refused
 from backline_server.accounts import LOCAL_KEY, Accounts
 from backline_server.admin import Admin
 from backline_server.arrivals import Arrivals
@@ -19,7 +20,6 @@ from backline_server.tables.clock import SOON_SECONDS
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services, StoreRefused
 from backline_server.visitor import Visitor
-from backline_ui.protocol import Refused
 
 __all__ = ["Hall", "Visitor"]
 

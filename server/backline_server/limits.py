@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from backline_engine.protocol import Refused
 from backline_server.people import Person
-from backline_ui.protocol import Refused
 
 # Keys cost nothing to make, so an address is limited too: to what this many people may do.
 PEOPLE_AT_AN_ADDRESS = 20

@@ -9,9 +9,9 @@ from itertools import dropwhile
 
 from rich.cells import cell_len
 
+from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
 from backline_rules.text import CONTROL_CHARACTERS
 from backline_server.subscribers import Subscribers
-from backline_ui.protocol import LABEL_LIMIT, Preferences, Refused
 
 # Persian and the Indic scripts are spelt with these; other format characters only hide things.
 _JOINERS = "\u200c\u200d"

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Container
 
-from backline_ui.protocol import Unsubscribe
+from backline_engine.protocol import Unsubscribe
 
 log = logging.getLogger(__name__)
 

@@ -1,8 +1,8 @@
 """A stored listing, as one visitor is shown it."""
 
-from backline_engine.shown import Standing
+from backline_engine.messages import Standing
+from backline_engine.protocol import TableSummary
 from backline_server.store import Listing
-from backline_ui.protocol import TableSummary
 
 
 def summary(listing: Listing, seat: int | None) -> TableSummary:

@@ -11,6 +11,14 @@ from typing import TYPE_CHECKING
 
 from backline_engine.catalogue import NotOffered
 from backline_engine.game import Game
+from backline_engine.protocol import (
+    ModSummary,
+    Preferences,
+    Refused,
+    TableRequest,
+    TableSummary,
+    Unsubscribe,
+)
 from backline_rules.diagnostics import ContentError
 from backline_server.people import Person, one_line, quoted
 from backline_server.summaries import summary
@@ -21,14 +29,6 @@ from backline_server.tables.position import Change
 from backline_server.tables.registry import NoSuchTable
 from backline_server.tables.services import StoreRefused, refusing_store_errors
 from backline_server.tables.table import Table
-from backline_ui.protocol import (
-    ModSummary,
-    Preferences,
-    Refused,
-    TableRequest,
-    TableSummary,
-    Unsubscribe,
-)
 from backline_ui.table.screens.guide import beats_of
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ PAST_GAMES_LISTED = 20
 
 
 class Visitor:
-    """Implements `backline_ui.protocol.Visitor`."""
+    """Implements `backline_engine.protocol.Visitor`."""
 
     def __init__(self, hall: Hall, person: Person, address: str) -> None:
         self.person = person

@@ -10,8 +10,9 @@ from shlex import quote
 from backline_engine.catalogue import Catalogue
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.reloading import replay_under
-from backline_engine.scenarios import save_scenario
+from backline_engine.protocol import Refused, TableHandle
+from backline_engine.records.reloading import replay_under
+from backline_engine.testing.scenarios import save_scenario
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.diagnostics import ContentError
 from backline_rules.limits import FORMAT
@@ -20,11 +21,10 @@ from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Stop, Vacate
 from backline_server.tables.position import Change
 from backline_server.visitor import Visitor
-from backline_ui.protocol import Refused, TableHandle
 
 
 class Workbench:
-    """Implements `backline_ui.protocol.Workbench`.
+    """Implements `backline_engine.protocol.Workbench`.
 
     `own` are the user's games and mods, which scenarios may be added to, unlike the shipped ones.
     `load_opening` reads again the scenario that play began from.

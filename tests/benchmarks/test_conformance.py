@@ -10,7 +10,7 @@ import pytest
 
 import backline
 from backline.workshop.conformance import draw
-from backline_engine.conformance import Suite
+from backline_engine.testing.conformance import Suite
 from tests.support.shipped import GAMES
 
 COUNT = int(os.environ.get("CONFORMANCE_GAMES", "1000"))

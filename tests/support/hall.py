@@ -6,11 +6,11 @@ import sqlite3
 from contextlib import closing
 
 from backline_engine.game import load_game
+from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
 from backline_server.hall import Hall
 from backline_server.limits import HallLimits
-from backline_ui.protocol import ChatLine, Notice, TableRequest
 
 GAME = """
 format = 1

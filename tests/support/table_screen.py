@@ -9,7 +9,7 @@ from functools import wraps
 from textual.app import App
 
 from backline_engine.errors import IllegalMove
-from backline_ui.protocol import ChatLine, Preferences, Refused
+from backline_engine.protocol import ChatLine, Preferences, Refused
 from backline_ui.table import TableScreen
 from backline_ui.table.screens.offline import snapshot_of
 from backline_ui.theme import THEMES

@@ -15,10 +15,10 @@ from pathlib import Path
 from backline import library
 from backline_engine.catalogue import Catalogue
 from backline_engine.chance import SystemChance
-from backline_engine.scenarios import opening_with
+from backline_engine.protocol import Preferences, TableRequest
+from backline_engine.testing.scenarios import opening_with
 from backline_server.hall import Hall
 from backline_server.store import copy_database
-from backline_ui.protocol import Preferences, TableRequest
 
 NAMES = ("ann", "bob", "cy")
 MOVES_IN_A_RUNNING_GAME = 4

@@ -9,12 +9,19 @@ from textual.binding import Binding, BindingType
 from textual.driver import Driver
 from textual.message import Message
 
+from backline_engine.protocol import (
+    Refused,
+    Snapshot,
+    TableHandle,
+    TableRequest,
+    Visitor,
+    Workbench,
+)
 from backline_ui.lobby.curtain import Answer, Curtain
 from backline_ui.lobby.home import Lobby
 from backline_ui.lobby.parts.dialogs import Note
 from backline_ui.lobby.parts.sheet import ASCII, Sheet
 from backline_ui.lobby.waiting_room import WaitingRoom
-from backline_ui.protocol import Refused, Snapshot, TableHandle, TableRequest, Visitor, Workbench
 from backline_ui.table import TableScreen
 from backline_ui.theme import textual_theme
 

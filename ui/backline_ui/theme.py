@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
 
-from backline_ui.protocol import Preferences
+from backline_engine.protocol import Preferences
 
 # Each ink on a dark and on a light background. All are among xterm's 256 colours, so nothing
 # shifts on the way to the terminal.

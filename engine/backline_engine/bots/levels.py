@@ -5,9 +5,9 @@ import random
 from typing import NamedTuple, Protocol
 
 from backline_engine.bots.budget import Budget
-from backline_engine.bots.foresight import Foresight
-from backline_engine.bots.judging import Judge
-from backline_engine.bots.planning import Planner
+from backline_engine.bots.evaluation import PositionEvaluator
+from backline_engine.bots.expectimax import Expectimax
+from backline_engine.bots.rollouts import Rollouts
 from backline_engine.bots.tree_search import TreeSearch
 from backline_engine.chance import checked_seed
 from backline_engine.state import State
@@ -81,11 +81,11 @@ def bot(
 def _search(world: State, level: Level, budget: Budget, dice: random.Random) -> str:
     if not world.game.has_worth:
         return TreeSearch(world, budget, dice).best_move()
-    judge = Judge(world, budget, level.rivals)
-    plans = Planner(world, judge, budget, dice).plans()
+    judge = PositionEvaluator(world, budget, level.rivals)
+    plans = Expectimax(world, judge, budget, dice).plans()
     if budget.exhausted or not all(plan.is_whole for plan in plans):
         return plans[0].moves[0]
-    return Foresight(world, judge, budget, dice).best_of(plans).moves[0]
+    return Rollouts(world, judge, budget, dice).best_of(plans).moves[0]
 
 
 def _moves(state: State) -> list[str]:

@@ -11,11 +11,11 @@ import random
 from collections.abc import Hashable
 
 from backline_engine.bots.budget import Budget
-from backline_engine.bots.judging import lead
-from backline_engine.bots.refuting import Refuter, is_within_reach
+from backline_engine.bots.endgame import EndgameSolver, is_within_reach
+from backline_engine.bots.evaluation import lead
 from backline_engine.state import State
 
-Values = list[float]
+Payoffs = list[float]
 """For each seat, from about -1 for a loss to 1 for a win."""
 
 _EXPLORATION = 1.2
@@ -36,10 +36,10 @@ class _Node:
         self.trials = 0
         self.visits = [0] * len(moves)
         self.totals = [0.0] * len(moves)
-        self.proofs: dict[int, Values] = {}
-        self.proved: Values | None = None
+        self.proofs: dict[int, Payoffs] = {}
+        self.proved: Payoffs | None = None
 
-    def prove(self, at: int, values: Values) -> None:
+    def prove(self, at: int, values: Payoffs) -> None:
         self.proofs[at] = values = [value * _HASTE for value in values]
         if _is_win(values[self.seat]) or len(self.proofs) == len(self.moves):
             self.proved = self.proofs[self.best_proof()]
@@ -87,7 +87,7 @@ class TreeSearch:
         ]
         if not will_check:
             return ranked[0]
-        refuter = Refuter(self._seat, budget)
+        refuter = EndgameSolver(self._seat, budget)
         return next((it for it in ranked if not refuter.loses(self._world, it)), ranked[0])
 
     def _node(self, state: State, moves: list[str]) -> _Node:
@@ -153,7 +153,7 @@ class TreeSearch:
         count = self._count + 1
         return math.sqrt(max(0.0, self._squares / count - (self._sum / count) ** 2) + 0.1 / count)
 
-    def _playout(self, state: State, moves: list[str] | None) -> Values:
+    def _playout(self, state: State, moves: list[str] | None) -> Payoffs:
         budget, choice = self._budget, self._dice.choice
         stop_at = budget.spent + self._playout_work
         for _ in range(_LONGEST_PLAYOUT):
@@ -162,7 +162,7 @@ class TreeSearch:
             moves = budget.step(state, choice(moves))
         return self._values(state, broken=moves is None)
 
-    def _values(self, state: State, *, broken: bool) -> Values:
+    def _values(self, state: State, *, broken: bool) -> Payoffs:
         seats = range(state.players)
         if broken:
             return [0.0 for _ in seats]

@@ -25,14 +25,14 @@ class WorkersError(Exception):
     """The processes that play the games could not be reached, or were lost."""
 
 
-class Workers(NamedTuple):
+class LabWorkers(NamedTuple):
     executor: Executor
     capacity: Callable[[], int]
     """How many batches can be played at once just now. Raises WorkersError if none ever will."""
 
 
 def batches(
-    play: Callable[[range], T], games: int, workers: Workers | None
+    play: Callable[[range], T], games: int, workers: LabWorkers | None
 ) -> Iterator[tuple[int, T]]:
     """Yields each batch's size and result, in no fixed order. With no workers, plays here."""
     start, size = 0, 1
@@ -83,7 +83,7 @@ def leave_unusable_folder() -> None:
 
 
 @contextmanager
-def on_cores(jobs: int) -> Iterator[Workers | None]:
+def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
     if jobs == 1:
         yield None
         return
@@ -98,7 +98,7 @@ def on_cores(jobs: int) -> Iterator[Workers | None]:
                 pool.submit(int)
         finally:
             signal.signal(signal.SIGINT, handler)
-        yield Workers(pool, lambda: jobs)
+        yield LabWorkers(pool, lambda: jobs)
     except BrokenProcessPool:
         raise WorkersError("a worker process died, perhaps for want of memory") from None
     finally:

@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from backline_engine.lab.batches import Workers, WorkersError
+from backline_engine.lab.batches import LabWorkers, WorkersError
 
 _CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 60
@@ -16,7 +16,7 @@ _CLOSE_SECONDS = 2
 
 
 @contextmanager
-def on_cluster(address: str, tell: Callable[[str], None]) -> Iterator[Workers]:
+def on_cluster(address: str, tell: Callable[[str], None]) -> Iterator[LabWorkers]:
     """Dask plays a lost worker's batches again elsewhere, and they come out the same."""
     try:
         import distributed
@@ -44,7 +44,7 @@ def on_cluster(address: str, tell: Callable[[str], None]) -> Iterator[Workers]:
         return int(threads)
 
     try:
-        yield Workers(client.get_executor(pure=False), capacity)
+        yield LabWorkers(client.get_executor(pure=False), capacity)
     except WorkersError:
         raise
     except dask.KilledWorker:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from backline_engine.lab.items import names_of
-from backline_engine.lab.playtest import Failed, Finished, Playtest
+from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
 from backline_engine.lab.report import problems, settings
 from backline_engine.lab.statistics import Json, critical_for_mean, ratio, rounded, wilson
 from backline_engine.lab.tally import WIN, Failures, items_in_play, win_share
@@ -44,7 +44,7 @@ class Differences:
     squares: Counter[_Measure] = field(default_factory=Counter)
     items: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def add(self, before: Finished, after: Finished, changed: Sequence[str]) -> None:
+    def add(self, before: FinishedGame, after: FinishedGame, changed: Sequence[str]) -> None:
         self.pairs += 1
         old, new = _measures(before, changed), _measures(after, changed)
         self.before.update(old)
@@ -84,14 +84,14 @@ def compare_games(versions: Sequence[Version], numbers: range) -> Comparison:
     for number in numbers:
         games = [version.playtest.play(number) for version in versions]
         for version, differences, game in zip(versions, found, games, strict=True):
-            if isinstance(game, Failed):
+            if isinstance(game, FailedGame):
                 differences.failures.add(game)
-            elif isinstance(games[0], Finished) and game is not games[0]:
+            elif isinstance(games[0], FinishedGame) and game is not games[0]:
                 differences.add(games[0], game, version.changed)
     return Comparison(found)
 
 
-def _measures(game: Finished, changed: Sequence[str]) -> Counter[_Measure]:
+def _measures(game: FinishedGame, changed: Sequence[str]) -> Counter[_Measure]:
     players = len(game.scores)
     found = Counter[_Measure]()
     for seat in range(players):
@@ -109,7 +109,7 @@ def _measures(game: Finished, changed: Sequence[str]) -> Counter[_Measure]:
     return found
 
 
-def _takers(game: Finished, item: str) -> list[int]:
+def _takers(game: FinishedGame, item: str) -> list[int]:
     return [seat for seat in range(len(game.scores)) if game.review.coverage.taken[seat, item]]
 
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from backline_engine.coverage import groups_of
 from backline_engine.game import Game
 from backline_engine.lab.statistics import Json, ratio, wilson
 from backline_engine.lab.tally import WIN, Tally
+from backline_engine.tracing.coverage import groups_of
 from backline_rules.ir.expressions import Const, Expr, Operation
 from backline_rules.ir.instructions import Branch, Choose
 from backline_rules.ir.types import Kind, ListOf

@@ -8,16 +8,16 @@ from backline_engine.chance import SeededChance
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.lab.entrants import BotError, enter
-from backline_engine.machine.layout import PC
-from backline_engine.review import Review
-from backline_engine.state import State, Step
+from backline_engine.runtime.layout import PC
+from backline_engine.state import RecordStep, State
+from backline_engine.tracing.review import Review
 from backline_rules.diagnostics import Place
 
 MOST_MOVES = 10_000
 """Of one game: at a table, in the lab and in the conformance suite alike."""
 
 
-class Finished(NamedTuple):
+class FinishedGame(NamedTuple):
     bots: Sequence[str]
     scores: Sequence[int]
     winners: Sequence[int]
@@ -47,11 +47,11 @@ class Finished(NamedTuple):
         return scores.index(max(scores)) if scores.count(max(scores)) == 1 else None
 
 
-class Failed(NamedTuple):
+class FailedGame(NamedTuple):
     number: int
     problem: str
-    steps: list[Step]
-    breaking_steps: list[Step]
+    steps: list[RecordStep]
+    breaking_steps: list[RecordStep]
     """The move that broke the rules, and its dice. They stand apart so that `steps` replay."""
 
 
@@ -72,7 +72,7 @@ class Playtest:
         shift = -number % len(self.bots) if self.rotate else 0
         return (*self.bots[shift:], *self.bots[:shift])
 
-    def play(self, number: int) -> Finished | Failed:
+    def play(self, number: int) -> FinishedGame | FailedGame:
         seeds = SeededChance(SeededChance(self.seed).next() + number)
         seating, state, sound_steps = self.seating(number), None, 0
         try:
@@ -91,9 +91,9 @@ class Playtest:
         except (RuleError, BotError) as error:
             problem = str(error)
         steps = state.steps() if state else []
-        return Failed(number, problem, steps[:sound_steps], steps[sound_steps:])
+        return FailedGame(number, problem, steps[:sound_steps], steps[sound_steps:])
 
-    def record(self, failed: Failed) -> dict[str, Any]:
+    def record(self, failed: FailedGame) -> dict[str, Any]:
         """The game as far as it got."""
         blank = self.game.before_set_up(len(self.bots), self.options, SeededChance(0))
         return {
@@ -110,7 +110,7 @@ def waiting_at(state: State) -> Place:
     return state.machine.program.code[at].place
 
 
-def _finished(state: State, seating: Sequence[str], moves: int) -> Finished:
+def _finished(state: State, seating: Sequence[str], moves: int) -> FinishedGame:
     if broken := state.broken_invariants():
         raise RuleError(broken[0])
-    return Finished(seating, state.scores, state.winners, moves, state.turn, state.review())
+    return FinishedGame(seating, state.scores, state.winners, moves, state.turn, state.review())

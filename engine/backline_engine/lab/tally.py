@@ -9,8 +9,8 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field, fields
 
-from backline_engine.coverage import Coverage
-from backline_engine.lab.playtest import Failed, Finished, Playtest
+from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
+from backline_engine.tracing.coverage import Coverage
 from backline_rules import limits
 
 WIN = math.lcm(*range(1, limits.SEATS + 1))
@@ -23,10 +23,10 @@ MOST_RECORDS = 100
 @dataclass
 class Failures:
     counts: Counter[str] = field(default_factory=Counter)
-    kept: list[Failed] = field(default_factory=list)
+    kept: list[FailedGame] = field(default_factory=list)
     """The earliest MOST_RECORDS, and the earliest with each problem."""
 
-    def add(self, failed: Failed) -> None:
+    def add(self, failed: FailedGame) -> None:
         self.merge(Failures(Counter([failed.problem]), [failed]))
 
     def merge(self, other: Failures) -> None:
@@ -74,8 +74,8 @@ class Tally:
     def games(self) -> int:
         return self.turns.total()
 
-    def add(self, game: Finished | Failed) -> None:
-        if isinstance(game, Failed):
+    def add(self, game: FinishedGame | FailedGame) -> None:
+        if isinstance(game, FailedGame):
             self.failures.add(game)
             return
         shares = [win_share(game, seat) for seat in range(len(game.scores))]
@@ -117,11 +117,11 @@ class Tally:
                 own.merge(theirs)
 
 
-def win_share(game: Finished, seat: int) -> int:
+def win_share(game: FinishedGame, seat: int) -> int:
     return WIN // len(game.winners) if seat in game.winners else 0
 
 
-def items_in_play(game: Finished) -> set[str]:
+def items_in_play(game: FinishedGame) -> set[str]:
     coverage = game.review.coverage
     return {*coverage.seen, *(item for _, item in coverage.offered)}
 

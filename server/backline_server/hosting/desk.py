@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from backline_engine.protocol import Refused
 from backline_server import people
 from backline_server.hall import Hall
 from backline_server.hosting import control
@@ -16,7 +17,6 @@ from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import BANNED, origin_of
 from backline_server.ssh.session.columns import columns
 from backline_server.store import StoreError, has_database
-from backline_ui.protocol import Refused
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from backline_engine.catalogue import Catalogue, Change
+from backline_engine.catalogue import Catalogue, CatalogueChange
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest
 from backline_server.hall import Hall
@@ -118,7 +118,7 @@ def _load_content(shipped: Sequence[Path], own: Sequence[Path]) -> Catalogue:
 
 
 async def _follow_content(catalogue: Catalogue, hall: Hall) -> None:
-    def report(change: Change) -> None:
+    def report(change: CatalogueChange) -> None:
         log.log(logging.WARNING if change.error else logging.INFO, "%s", change)
         hall.content_changed()
 

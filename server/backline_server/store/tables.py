@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import Any
 
+from backline_engine.protocol import Options, Status
 from backline_rules.content.sources import Source
 from backline_server.store.database import Conflict, Database, column, dump
-from backline_ui.protocol import Options, Status
 
 Json = Mapping[str, Any]
 

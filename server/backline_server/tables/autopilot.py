@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from backline_engine.protocol import DEFAULT_LEVEL, Refused
 from backline_server.tables.journal import StandIn
 from backline_server.tables.position import Change, Position
-from backline_ui.protocol import DEFAULT_LEVEL, Refused
 
 if TYPE_CHECKING:
     from backline_server.tables.table import Table

@@ -7,15 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from backline_engine.errors import IllegalMove, RuleError
-from backline_engine.sight import Sight
-from backline_server.people import quoted, typed
-from backline_server.subscribers import Subscribers
-from backline_server.tables import seating
-from backline_server.tables.journal import Entry, Ledger, Resign, StandIn
-from backline_server.tables.position import Change, Position
-from backline_server.tables.table import Table
-from backline_server.tables.viewpoint import Viewpoint
-from backline_ui.protocol import (
+from backline_engine.protocol import (
     CHAT_LIMIT,
     DEFAULT_LEVEL,
     Preferences,
@@ -23,13 +15,21 @@ from backline_ui.protocol import (
     Snapshot,
     Unsubscribe,
 )
+from backline_engine.view import View
+from backline_server.people import quoted, typed
+from backline_server.subscribers import Subscribers
+from backline_server.tables import seating
+from backline_server.tables.journal import Entry, Ledger, Resign, StandIn
+from backline_server.tables.position import Change, Position
+from backline_server.tables.table import Table
+from backline_server.tables.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from backline_server.visitor import Visitor
 
 
 class Handle:
-    """Implements `backline_ui.protocol.TableHandle`."""
+    """Implements `backline_engine.protocol.TableHandle`."""
 
     def __init__(self, table: Table, visitor: Visitor, *, watching: bool) -> None:
         self.table = table
@@ -70,7 +70,7 @@ class Handle:
 
     # Playing
 
-    def preview(self, move_id: str) -> Sight | None:
+    def preview(self, move_id: str) -> View | None:
         snapshot, state = self.snapshot(), self.table.position.state
         if state and snapshot.decision:
             # Rules that break after a move that is only being looked at stop nothing.

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from backline_engine.bots import LEVELS
 from backline_engine.game import Game
+from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
 from backline_rules.diagnostics import listed
 from backline_server.people import Person, one_line, quoted
 from backline_server.store import Settings, Setup
 from backline_server.tables import seating
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
 from backline_server.tables.position import Change, Position
-from backline_ui.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
 
 Plan = Callable[[str], Change]
 """Makes a table, given its code."""

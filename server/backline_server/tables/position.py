@@ -11,14 +11,14 @@ from typing import Literal
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.lab.playtest import MOST_MOVES, waiting_at
-from backline_engine.shown import Standing
+from backline_engine.messages import Standing
+from backline_engine.protocol import Refused, Status
 from backline_engine.state import State
 from backline_rules import limits
 from backline_server.people import one_line
 from backline_server.store import Listing, Setup
 from backline_server.tables.journal import Entry, Ledger, Move, Start, Stop, Undo
 from backline_server.tables.working import GivingWay, give_way
-from backline_ui.protocol import Refused, Status
 
 FORCED_MOVES_IN_A_ROW = 1000
 POSITIONS_KEPT_FOR_UNDO = 4

@@ -10,6 +10,7 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
+from backline_engine.protocol import Refused
 from backline_server import people
 from backline_server.store import Conflict
 from backline_server.tables import journal
@@ -17,7 +18,6 @@ from backline_server.tables.journal import Entry, Ledger, Stop
 from backline_server.tables.position import Change
 from backline_server.tables.services import Services, refusing_store_errors
 from backline_server.tables.table import Table
-from backline_ui.protocol import Refused
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from itertools import chain, count
 from secrets import compare_digest
 
 from backline_engine.game import Game
+from backline_engine.protocol import LABEL_LIMIT, Refused
 from backline_server.people import Person, new_ticket, typed
 from backline_server.tables.journal import (
     ChooseFirst,
@@ -16,7 +17,6 @@ from backline_server.tables.journal import (
     Stop,
     Vacate,
 )
-from backline_ui.protocol import LABEL_LIMIT, Refused
 
 # For games that suggest no labels of their own.
 BOT_LABELS = ("Cog", "Rivet", "Dynamo", "Piston", "Gasket", "Widget")

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from contextvars import Context
 from typing import Any, TypeVar
 
+from backline_engine.protocol import Refused
 from backline_server.limits import HallLimits, Ration
 from backline_server.store import Store, StoreError
 from backline_server.subscribers import Subscribers
 from backline_server.tables.thinking import Thinkers
 from backline_server.tables.working import Workers
-from backline_ui.protocol import Refused
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -10,7 +10,8 @@ from functools import partial
 
 from backline_engine.errors import BadRecord, RuleError
 from backline_engine.game import load_game
-from backline_engine.review import Review
+from backline_engine.protocol import Refused, Status
+from backline_engine.tracing.review import Review
 from backline_rules.diagnostics import ContentError
 from backline_server.people import Person, one_line
 from backline_server.ssh.share import Load
@@ -26,7 +27,6 @@ from backline_server.tables.services import Services, StoreRefused, refusing_sto
 from backline_server.tables.talk import Said, notices
 from backline_server.tables.thinking import SLOW_LEVEL
 from backline_server.tables.working import GivingWay
-from backline_ui.protocol import Refused, Status
 
 log = logging.getLogger(__name__)
 

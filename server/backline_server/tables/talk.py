@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import ChatLine, Notice
 from backline_server.tables.journal import Rematch, Resign, Return, StandIn, Start, Undo
 from backline_server.tables.position import Change, Position
-from backline_ui.protocol import ChatLine, Notice
 
 _STAND_IN_NOTICES = {
     "left": "{} lets a bot play for now",

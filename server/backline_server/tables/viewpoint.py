@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from backline_engine.protocol import Refused, Seat, Snapshot
 from backline_engine.state import State
 from backline_server.people import Person
 from backline_server.tables import talk
 from backline_server.tables.journal import Sit
 from backline_server.tables.table import Table
-from backline_ui.protocol import Refused, Seat, Snapshot
 
 
 class Viewpoint:

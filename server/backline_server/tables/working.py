@@ -11,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from backline_ui.protocol import Refused
+from backline_engine.protocol import Refused
 
 T = TypeVar("T")
 

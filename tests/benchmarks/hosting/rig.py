@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 
 import backline
+from backline_engine.protocol import TableRequest
 from backline_server.hall import Hall
 from backline_server.hosting.desk import ask
-from backline_ui.protocol import TableRequest
 from tests.benchmarks.hosting.players import key_of
 from tests.support.openssh import Server
 

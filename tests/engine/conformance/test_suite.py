@@ -3,10 +3,10 @@
 import pytest
 
 from backline_engine.chance import SeededChance
-from backline_engine.conformance import Suite
 from backline_engine.errors import RuleError
-from backline_engine.sight import Sight
 from backline_engine.state import State
+from backline_engine.testing.conformance import Suite
+from backline_engine.view import View
 from tests.support.dicey import dicey
 
 REST = 'say "{you} rests"'
@@ -187,5 +187,5 @@ def test_every_player_count_and_option_is_played():
 
 
 def hands(state):
-    sights = [Sight(state.machine, state.slots, seat, None, ()) for seat in range(state.players)]
+    sights = [View(state.machine, state.slots, seat, None, ()) for seat in range(state.players)]
     return [sight.to_json()["seats"] for sight in sights]

@@ -1,7 +1,7 @@
 import pytest
 
 from backline import RuleError
-from backline_engine.machine.memory import Memory
+from backline_engine.closures.memo import Memo
 from tests.support.runaways import RUNAWAYS, STEPS
 from tests.support.sketches import log, played, sketch, turn
 
@@ -27,7 +27,7 @@ def test_rules_too_tangled_to_analyse_are_still_played_rightly():
 
 
 def test_remembered_answers_are_kept_within_a_fixed_size():
-    memory, answers = Memory(), {}
+    memory, answers = Memo(), {}
     remember = memory.table(answers)
 
     for key in range(5000):

@@ -6,8 +6,8 @@ from textwrap import dedent, indent
 import pytest
 
 from backline_engine.bots import bot
-from backline_engine.conformance import Suite
 from backline_engine.game import load_game
+from backline_engine.testing.conformance import Suite
 from backline_rules.content.sources import Source
 
 SIGNS = ["rock", "paper", "scissors"]
@@ -226,7 +226,7 @@ def test_what_is_no_longer_anywhere_is_forgotten():
 
 
 def test_the_suite_catches_an_engine_that_takes_a_choice_for_known(monkeypatch):
-    monkeypatch.setattr("backline_engine.machine.hiding.Hider.guessed", lambda *given: given[2])
+    monkeypatch.setattr("backline_engine.knowledge.hiding.Hider.guessed", lambda *given: given[2])
 
     (failure, *_) = Suite(game("choose own from every sign\nadd own to pick")).failures(4)
 

@@ -6,7 +6,7 @@ from textwrap import indent
 import pytest
 
 from backline import RuleError
-from backline_engine.machine.layout import FUEL, PC
+from backline_engine.runtime.layout import FUEL, PC
 from tests.support.sketches import played, turn
 
 NUMBERS = ["coins", "points", "count(row)", "count(shelf)", "total", "1", "2", "players[2].coins"]

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from backline_engine.coverage import Coverage
+from backline_engine.tracing.coverage import Coverage
 from backline_rules.text import plain
 from tests.support.sketches import SHUFFLED, played, sketch, turn
 

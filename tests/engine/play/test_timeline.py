@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 import backline
-from backline_engine.timeline import Timeline
+from backline_engine.records.timeline import Timeline
 from tests.support.sketches import log, played, sketch
 
 ENDLESS = """

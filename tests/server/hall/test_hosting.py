@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_server import hall
 from backline_server.hosting import desk
 from backline_server.hosting.backup import back_up
@@ -13,7 +14,6 @@ from backline_server.hosting.host_key import FILE_NAME as HOST_KEY
 from backline_server.store import StoreError, copy_database, schema
 from backline_server.tables import autopilot
 from backline_server.tables.position import Position
-from backline_ui.protocol import Refused
 from tests.support.hall import finish, move, until, with_host
 
 DAY = 86400

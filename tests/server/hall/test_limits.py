@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from backline_engine.protocol import Refused, TableRequest
 from backline_server import arrivals, limits, people
 from backline_server.store import tables
-from backline_ui.protocol import Refused, TableRequest
 from tests.support.hall import move, read, with_host
 
 WAITING = TableRequest("high-card")

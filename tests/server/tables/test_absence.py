@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_server.tables import autopilot, opening
-from backline_ui.protocol import Refused
 from tests.support.hall import finish, move, read, until, with_host
 
 

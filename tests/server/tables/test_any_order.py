@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_server.tables import autopilot
-from backline_ui.protocol import Refused
 from tests.support.hall import read, until, with_host
 
 NAMES = ("ann", "bob", "cy", "di")

@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 from backline_engine.bots import TIME_CAP, bot
+from backline_engine.protocol import Preferences, Refused, TableRequest
 from backline_server.tables import thinking
-from backline_ui.protocol import Preferences, Refused, TableRequest
 from tests.support.hall import finish, ladder, until, with_host
 
 

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 import backline
+from backline_engine.protocol import Refused
 from backline_server.tables import position
-from backline_ui.protocol import Refused
 from backline_ui.table.screens.replay import Replay, ReplayScreen
 from tests.support.hall import finish, move, read, with_host
 from tests.support.table_screen import showing

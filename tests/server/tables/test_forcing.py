@@ -2,9 +2,9 @@
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_ui.lobby import describe
 from backline_ui.plain import visit
-from backline_ui.protocol import Refused
 from tests.support.hall import read, with_host
 
 

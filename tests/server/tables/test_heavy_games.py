@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_engine.state import State
 from backline_rules import limits
 from backline_server.tables import working
-from backline_ui.protocol import Refused
 from tests.support.hall import ladder, move, read, with_host
 from tests.support.heavy import TALK, files, heavy
 

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from backline_engine.conformance import Suite
 from backline_engine.game import load_game
 from backline_engine.lab.entrants import enter
 from backline_engine.lab.playtest import Playtest
+from backline_engine.protocol import Refused
+from backline_engine.testing.conformance import Suite
 from backline_rules.content.sources import Source
 from backline_server.tables import thinking
-from backline_ui.protocol import Refused
 from tests.support.hall import finish, move, until, with_host
 
 COUNTDOWN = """

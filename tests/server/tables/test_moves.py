@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
+from backline_engine.protocol import ChatLine, Refused
 from backline_rules.text import plain
-from backline_ui.protocol import ChatLine, Refused
 from tests.support.hall import CARD_NAMES, move, read, until, with_host
 
 

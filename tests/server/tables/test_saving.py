@@ -3,10 +3,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from backline_engine.protocol import Refused
 from backline_server import people
 from backline_server.store import database
 from backline_server.tables import autopilot
-from backline_ui.protocol import Refused
 from tests.support.hall import CARD_NAMES, high_card, move, until, with_host
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from backline_ui.protocol import Refused, TableRequest
+from backline_engine.protocol import Refused, TableRequest
 from tests.support.hall import move, read, until, with_host
 
 

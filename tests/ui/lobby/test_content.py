@@ -9,10 +9,10 @@ import pytest
 import backline
 from backline.workshop.openings import load_opening
 from backline_engine.catalogue import Catalogue
+from backline_engine.protocol import Refused, TableRequest
 from backline_server.tables import opening
 from backline_server.workbench import Workbench
 from backline_ui.lobby import home
-from backline_ui.protocol import Refused, TableRequest
 from tests.support.hall import finish, move, until, with_host
 from tests.support.visiting import visiting
 

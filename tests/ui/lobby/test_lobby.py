@@ -1,7 +1,7 @@
 import pytest
 
+from backline_engine.protocol import TableRequest
 from backline_ui.lobby import curtain, home
-from backline_ui.protocol import TableRequest
 from tests.support.hall import CARD_NAMES, until, with_host
 from tests.support.visiting import visiting
 

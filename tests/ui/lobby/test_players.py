@@ -2,9 +2,9 @@
 
 import re
 
+from backline_engine.protocol import Preferences
 from backline_server.tables import autopilot
 from backline_ui.lobby import past_games
-from backline_ui.protocol import Preferences
 from tests.support.hall import finish, read, until, with_host
 from tests.support.visiting import visiting
 

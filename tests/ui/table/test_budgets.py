@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from backline_engine.protocol import Preferences
 from backline_rules import limits
 from backline_ui.board import lines as ln
 from backline_ui.board.shapes import shaved
 from backline_ui.plain.reading import news
-from backline_ui.protocol import Preferences
 from backline_ui.table.choosing.previews import Previews
 from backline_ui.table.reading.help import help_topics
 from backline_ui.table.reading.topics import board_topics

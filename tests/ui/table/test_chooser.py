@@ -2,7 +2,7 @@ from itertools import combinations
 
 import pytest
 
-from backline_engine.shown import Candidate, Decision, Move
+from backline_engine.messages import Candidate, Decision, Move
 from backline_ui.table.choosing.chooser import Chooser
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from backline_engine.review import Review
+from backline_engine.tracing.review import Review
 from backline_ui.board import lines as ln
 from backline_ui.table.ending.chart import chart
 from backline_ui.table.ending.sources import point_sources

@@ -1,8 +1,8 @@
 from dataclasses import replace
 
+from backline_engine.protocol import ChatLine, Notice
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area
-from backline_ui.protocol import ChatLine, Notice
 from backline_ui.table.feed import feed_box, latest
 from tests.support.hall import high_card, ladder
 from tests.support.table_screen import SeededTable

@@ -2,7 +2,7 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
-from backline_ui.protocol import Preferences, Seat
+from backline_engine.protocol import Preferences, Seat
 from tests.support.fairground import SCREEN, fairground
 from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, viewing
 

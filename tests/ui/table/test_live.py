@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from backline_ui.protocol import Preferences
+from backline_engine.protocol import Preferences
 from tests.support.fairground import fairground
 from tests.support.hall import finish, move, until, with_host
 from tests.support.table_screen import SeededTable, in_a_loop, viewing

@@ -1,8 +1,8 @@
 import pytest
 
 import backline
+from backline_engine.protocol import Preferences
 from backline_ui.board import lines as ln
-from backline_ui.protocol import Preferences
 from backline_ui.table.moments import frames
 from backline_ui.table.scene import Scene
 from tests.support.fairground import SCREEN, fairground

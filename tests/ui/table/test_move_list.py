@@ -1,4 +1,4 @@
-from backline_engine.shown import Decision, Move
+from backline_engine.messages import Decision, Move
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area
 from backline_ui.table.choosing.moves import MoveList

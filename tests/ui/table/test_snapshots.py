@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 import backline
-from backline_ui.protocol import Preferences
+from backline_engine.protocol import Preferences
 from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, viewing
 
 POSITIONS = {

@@ -21,7 +21,7 @@ from backline_ui.board.memo import Memo, inputs
 from backline_ui.theme import seat_ink
 
 if TYPE_CHECKING:
-    from backline_engine.sight import Sight
+    from backline_engine.view import View
 
 # In steps, so that laying text out is paid for at about the rate of running rules.
 _EVALUATION_COST, _PIECE_COST = 8, 2
@@ -106,7 +106,7 @@ class Painter:
 
     def __init__(
         self,
-        sight: Sight,
+        sight: View,
         names: Sequence[str],
         you: int,
         memo: Memo | None = None,

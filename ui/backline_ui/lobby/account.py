@@ -1,9 +1,9 @@
 """A player's name and keys."""
 
+from backline_engine.protocol import LABEL_LIMIT, Visitor
 from backline_ui.lobby.parts.dialogs import MenuDialog, Note, Prompt
 from backline_ui.lobby.parts.menu import GAP, Row
 from backline_ui.lobby.parts.text import muted, paragraphs, strong
-from backline_ui.protocol import LABEL_LIMIT, Visitor
 
 LINK_CODE_LIMIT = 20
 

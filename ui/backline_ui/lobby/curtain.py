@@ -3,11 +3,11 @@
 import time
 from typing import Literal
 
+from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.dialogs import Dialog
 from backline_ui.lobby.parts.text import muted, strong
-from backline_ui.protocol import Snapshot
 from backline_ui.theme import seat_ink
 
 Answer = Literal["ready", "undo", "leave"]

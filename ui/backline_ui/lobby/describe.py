@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable, Sequence
 
 from backline_engine.game import Game
+from backline_engine.protocol import ModSummary, TableSummary
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.menu import Row
 from backline_ui.lobby.parts.text import Prose, lines, muted, paragraphs, section, strong
-from backline_ui.protocol import ModSummary, TableSummary
 from backline_ui.theme import seat_ink
 
 _GONE = "No longer on offer. The table's rules say what it changes."

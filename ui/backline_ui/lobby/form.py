@@ -8,13 +8,13 @@ from typing import Any
 from backline_engine.bots import LEVELS
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
+from backline_engine.protocol import LABEL_LIMIT, TableRequest, Visitor
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.lobby import describe
 from backline_ui.lobby.parts.menu import setting
 from backline_ui.lobby.parts.text import muted, strong
 from backline_ui.lobby.parts.typed import Typed
-from backline_ui.protocol import LABEL_LIMIT, TableRequest, Visitor
 
 CLOCKS = (None, 30, 60, 120, 300, 900, 3600, 86400, 3 * 86400)
 _NO_YES = (False, True)

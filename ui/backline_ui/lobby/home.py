@@ -5,6 +5,7 @@ from textual.message import Message
 from textual.worker import Worker
 
 from backline_engine.game import Game
+from backline_engine.protocol import Refused, TableHandle, TableRequest, TableSummary, Visitor
 from backline_rules.diagnostics import ContentError
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block
@@ -18,7 +19,6 @@ from backline_ui.lobby.parts.page import Beside, Page
 from backline_ui.lobby.parts.text import lines, muted, paragraphs, strong
 from backline_ui.lobby.past_games import PastGames
 from backline_ui.lobby.settings import SettingsDialog
-from backline_ui.protocol import Refused, TableHandle, TableRequest, TableSummary, Visitor
 from backline_ui.table import GuideScreen
 
 CODE_LIMIT = 24

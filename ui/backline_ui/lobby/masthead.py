@@ -1,9 +1,9 @@
 """The top of the lobby: the name in large letters, and who is visiting."""
 
+from backline_engine.protocol import Visitor
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, Block, bare
 from backline_ui.lobby.parts.text import muted, strong
-from backline_ui.protocol import Visitor
 
 _LETTERS = (
     ("█▀▀▄", "▄▀▀▄", "▄▀▀▀", "█ ▄▀", "█   ", "▀█▀", "█▄  █", "█▀▀▀"),

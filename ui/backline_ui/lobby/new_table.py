@@ -1,6 +1,7 @@
 """The screen that opens a table."""
 
 from backline_engine.game import Game
+from backline_engine.protocol import TableHandle, TableRequest, Visitor
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block
 from backline_ui.board.lines import Line
@@ -9,7 +10,6 @@ from backline_ui.lobby.form import Choice, Form, Name
 from backline_ui.lobby.parts.menu import CHANGES, GAP, Row, heading
 from backline_ui.lobby.parts.page import Beside, Page, banner
 from backline_ui.lobby.parts.text import muted, paragraphs, section, strong
-from backline_ui.protocol import TableHandle, TableRequest, Visitor
 from backline_ui.theme import seat_ink
 
 _ABOUT_FORCING = (

@@ -1,11 +1,11 @@
 """A player's results."""
 
+from backline_engine.protocol import TableHandle, TableSummary, Visitor
 from backline_ui.board.boxes import Block
 from backline_ui.lobby import describe
 from backline_ui.lobby.parts.menu import GAP, Row
 from backline_ui.lobby.parts.page import Beside, Page, banner
 from backline_ui.lobby.parts.text import strong
-from backline_ui.protocol import TableHandle, TableSummary, Visitor
 
 PAGE = 50
 

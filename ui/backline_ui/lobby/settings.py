@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
+from backline_engine.protocol import Preferences
 from backline_ui.lobby.parts.dialogs import MenuDialog
 from backline_ui.lobby.parts.menu import CHANGES, GAP, Row, setting
-from backline_ui.protocol import Preferences
 
 _ON_OFF = {True: "on", False: "off"}
 _SETTINGS: dict[str, tuple[str, dict[Any, str], str]] = {

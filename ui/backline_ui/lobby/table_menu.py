@@ -1,10 +1,10 @@
 """What a player can do at a table besides making moves."""
 
+from backline_engine.protocol import LABEL_LIMIT, Snapshot, TableHandle
 from backline_ui.lobby.parts.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.lobby.parts.menu import GAP, Row
 from backline_ui.lobby.parts.text import muted, strong
 from backline_ui.lobby.settings import SettingsDialog
-from backline_ui.protocol import LABEL_LIMIT, Snapshot, TableHandle
 
 _SURE = [
     Row("no", "No, play on"),

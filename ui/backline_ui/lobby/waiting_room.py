@@ -2,6 +2,7 @@
 
 from textual.message import Message
 
+from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.board.lines import Line
@@ -11,7 +12,6 @@ from backline_ui.lobby.parts.menu import GAP, Row
 from backline_ui.lobby.parts.page import Beside, Page, banner
 from backline_ui.lobby.parts.text import Prose, lines, muted, paragraphs, section, strong, wrapped
 from backline_ui.lobby.table_menu import rename_prompt
-from backline_ui.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle
 from backline_ui.theme import seat_ink
 
 CHAT_LINES_SHOWN = 4

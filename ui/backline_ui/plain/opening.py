@@ -6,10 +6,10 @@ from functools import partial
 
 from backline_engine.bots import LEVELS
 from backline_engine.game import Game
+from backline_engine.protocol import ModSummary, Refused, TableRequest, Visitor
 from backline_rules.content.manifest import GameOption
 from backline_ui.plain import reading
 from backline_ui.plain.dialogue import Dialogue
-from backline_ui.protocol import ModSummary, Refused, TableRequest, Visitor
 
 CLOCKS = {"none": None, "1 minute": 60, "5 minutes": 300, "1 day": 86_400, "3 days": 259_200}
 # In words, as "1. 2 players" is easily misheard.

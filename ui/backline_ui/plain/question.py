@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from backline_engine.shown import Candidate, Decision, Move
+from backline_engine.messages import Candidate, Decision, Move
+from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.text import plain
 from backline_ui.plain.dialogue import choose_line, numbered
 from backline_ui.plain.reading import spoken
-from backline_ui.protocol import Refused, Snapshot, TableHandle
 from backline_ui.table.choosing.chooser import addable
 from backline_ui.table.choosing.previews import Previews
 

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import ChatLine, Notice, Options, Seat, Snapshot
 from backline_rules.content.manifest import GameOption
 from backline_rules.text import plain
 from backline_ui.board import lines as ln
 from backline_ui.board.layout import current_page
 from backline_ui.board.lines import Line
 from backline_ui.board.painter import DRAWING_ERRORS
-from backline_ui.protocol import ChatLine, Notice, Options, Seat, Snapshot
 from backline_ui.table.reading.reader import Topic
 from backline_ui.table.scene import painter_for
 

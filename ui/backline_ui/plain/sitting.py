@@ -4,13 +4,13 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from backline_engine.shown import Move
+from backline_engine.messages import Move
+from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_ui.plain import reading
 from backline_ui.plain.console import Typed
 from backline_ui.plain.dialogue import Dialogue, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
 from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
-from backline_ui.protocol import Refused, Snapshot, TableHandle
 
 LINES_ON_ARRIVAL = 10
 

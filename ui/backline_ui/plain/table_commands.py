@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
 from backline_ui.lobby.describe import duration
 from backline_ui.plain import reading
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
-from backline_ui.protocol import Refused, Snapshot, TableHandle
 from backline_ui.table.reading.help import help_topics
 from backline_ui.table.reading.reader import Topic
 from backline_ui.table.reading.topics import board_topics

@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 
+from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain.console import Console
 from backline_ui.plain.dialogue import Dialogue, Quit, choose_line, first_word, numbered, numbers_in
 from backline_ui.plain.opening import ask_for_table
 from backline_ui.plain.sitting import Sitting
-from backline_ui.protocol import Refused, TableHandle, TableSummary, Visitor
 
 PAST_GAMES_LISTED = 20
 

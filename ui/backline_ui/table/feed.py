@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import ChatLine, Notice, Snapshot
 from backline_rules.text import Text
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import ChatLine, Notice, Snapshot
 from backline_ui.table.footer import pressing
 from backline_ui.theme import seat_ink
 

@@ -4,13 +4,13 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Snapshot
 from backline_rules import limits
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.board.memo import Memo
 from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter
-from backline_ui.protocol import Snapshot
 from backline_ui.table.feed import feed_box
 from backline_ui.table.scene import Scene, whose_view
 from backline_ui.theme import seat_ink

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from backline_engine.shown import LogLine
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Snapshot
 from backline_rules.screen.model import Builtin, Page
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, Block, bare, boxed
@@ -15,7 +16,6 @@ from backline_ui.board.lines import Line
 from backline_ui.board.memo import Memo
 from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter
 from backline_ui.board.shapes import BOT_MARK
-from backline_ui.protocol import Snapshot
 from backline_ui.table.ending.chart import chart_box
 from backline_ui.table.ending.sources import sources_box
 from backline_ui.table.ending.standings import standings_box, standings_height
@@ -23,7 +23,7 @@ from backline_ui.table.feed import feed_box, last_word
 from backline_ui.table.waiting import waiting
 
 if TYPE_CHECKING:
-    from backline_engine.sight import Sight
+    from backline_engine.view import View
 
 SMALLEST = (80, 24)
 WIDE = (120, 36)
@@ -32,7 +32,7 @@ _REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
 
 
 def painter_for(
-    snapshot: Snapshot, sight: Sight, memo: Memo | None = None, budget: Budget | None = None
+    snapshot: Snapshot, sight: View, memo: Memo | None = None, budget: Budget | None = None
 ) -> Painter:
     names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
     return Painter(sight, names, whose_view(snapshot), memo, budget)

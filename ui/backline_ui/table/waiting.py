@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from backline_engine.protocol import Seat, Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import Seat, Snapshot
 from backline_ui.table.footer import pressing
 from backline_ui.theme import seat_ink
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
+from backline_engine.protocol import DEFAULT_LEVEL
 from backline_rules.diagnostics import suggest
-from backline_ui.protocol import DEFAULT_LEVEL
 
 
 class Manual(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from backline_engine.game import Game
+from backline_engine.protocol import Refused, TableHandle, TableRequest, Visitor
 from backline_server.hall import Hall
 from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports
@@ -16,7 +17,6 @@ from backline_server.ssh.terminal.driver import run_app
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_ui.app import BacklineApp
 from backline_ui.plain.visit import PlainVisit
-from backline_ui.protocol import Refused, TableHandle, TableRequest, Visitor
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from backline_engine.bots import LEVELS
+from backline_engine.protocol import TableSummary, Visitor
 from backline_server.ssh.session.columns import columns
 from backline_server.ssh.session.commands import COMMANDS
-from backline_ui.protocol import TableSummary, Visitor
 
 
 def tables_as_json(tables: Sequence[TableSummary]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import permutations
 
-from backline_engine.shown import Decision, Move
+from backline_engine.messages import Decision, Move
 from backline_ui.board.lines import both
 
 _SEATS = re.compile(r"\bseat\d+\b")

@@ -6,7 +6,7 @@ from itertools import islice
 
 from rich.cells import cell_len
 
-from backline_engine.shown import Decision, Move
+from backline_engine.messages import Decision, Move
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Area, Block, boxed
 from backline_ui.board.lines import Line

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from backline_engine.shown import Move
-from backline_engine.sight import Sight
+from backline_engine.messages import Move
+from backline_engine.protocol import Snapshot
+from backline_engine.view import View
 from backline_rules import limits
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import Memo
 from backline_ui.board.painter import DRAWING_ERRORS, Budget
 from backline_ui.board.preview import Facts, changes, facts
-from backline_ui.protocol import Snapshot
 from backline_ui.table.scene import painter_for
 
 
@@ -19,7 +19,7 @@ class Previews:
     """`foresee` gives what the viewer may know of the position after a move."""
 
     def __init__(
-        self, foresee: Callable[[str], Sight | None], snapshot: Snapshot, memo: Memo | None = None
+        self, foresee: Callable[[str], View | None], snapshot: Snapshot, memo: Memo | None = None
     ) -> None:
         self._foresee = foresee
         self._snapshot = snapshot
@@ -55,7 +55,7 @@ class Previews:
     def _before(self) -> Facts:
         return self._facts(self._snapshot.sight) if self._snapshot.sight else {}
 
-    def _facts(self, sight: Sight) -> Facts:
+    def _facts(self, sight: View) -> Facts:
         budget = Budget(limits.GLIMPSE_STEPS)
         try:
             return facts(self._templates, painter_for(self._snapshot, sight, self._memo, budget))

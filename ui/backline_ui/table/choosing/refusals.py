@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from backline_engine.shown import Decision
+from backline_engine.messages import Decision
 from backline_rules.text import plain
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line

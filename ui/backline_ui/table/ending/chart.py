@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board import shapes
 from backline_ui.board.boxes import Area, Block, boxed
 from backline_ui.board.lines import Line, Run
-from backline_ui.protocol import Snapshot
 from backline_ui.theme import seat_ink
 
 CHART_TITLE = ln.words("Scores, turn by turn")

@@ -1,10 +1,10 @@
 """Where each player's points came from."""
 
+from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board import shapes
 from backline_ui.board.boxes import Area, Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import Snapshot
 from backline_ui.theme import seat_ink
 
 SOURCES_TITLE = ln.words("Where the points came from")

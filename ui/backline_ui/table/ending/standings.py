@@ -1,11 +1,11 @@
 """Who won, and by how much."""
 
-from backline_engine.shown import Standing
+from backline_engine.messages import Standing
+from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board import shapes
 from backline_ui.board.boxes import BORDER_HEIGHT, Area, Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import Snapshot
 from backline_ui.table.footer import pressing
 from backline_ui.theme import seat_ink
 

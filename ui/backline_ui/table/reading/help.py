@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from backline_engine.game import Game
-from backline_engine.shown import Decision, Move
+from backline_engine.messages import Decision, Move
+from backline_engine.protocol import Snapshot
 from backline_rules.text import plain
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
-from backline_ui.protocol import Snapshot
 from backline_ui.table.reading.reader import Topic
 from backline_ui.table.reading.topics import WIDEST_PROSE, table_rules
 

@@ -5,10 +5,10 @@ from functools import partial
 
 from textual import events
 
+from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block
 from backline_ui.lobby.parts.typed import character_of
-from backline_ui.protocol import Snapshot
 from backline_ui.table import feed
 from backline_ui.table.choosing import refusals
 from backline_ui.table.choosing.chooser import STEPS

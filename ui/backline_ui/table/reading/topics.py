@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
+from backline_engine.protocol import Seat, Snapshot
 from backline_rules.cards import Card, cards
 from backline_rules.ir.program import Program
 from backline_rules.screen.model import Panel
@@ -12,7 +13,6 @@ from backline_ui.board import shapes
 from backline_ui.board.details import details
 from backline_ui.board.lines import Line
 from backline_ui.board.painter import DRAWING_ERRORS, Budget, Painter, Scope
-from backline_ui.protocol import Seat, Snapshot
 from backline_ui.table import feed
 from backline_ui.table.ending.chart import CHART_TITLE, chart
 from backline_ui.table.ending.sources import point_sources

@@ -10,14 +10,14 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
 
-from backline_engine.shown import Move
-from backline_engine.sight import Sight
+from backline_engine.messages import Move
+from backline_engine.protocol import Snapshot
+from backline_engine.view import View
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block, bare
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import shared_memo
 from backline_ui.lobby.parts.typed import EDITING_KEYS
-from backline_ui.protocol import Snapshot
 from backline_ui.table import footer
 from backline_ui.table.canvas import Canvas
 from backline_ui.table.choosing.chooser import STEPS
@@ -81,7 +81,7 @@ class BoardScreen(Screen[T]):
         """Whether `key` was one of the subclass's."""
         raise NotImplementedError
 
-    def foresee(self, move_id: str) -> Sight | None:
+    def foresee(self, move_id: str) -> View | None:
         return None
 
     async def play(self, move: Move) -> None:

@@ -3,14 +3,14 @@
 from functools import lru_cache
 
 from backline_engine.game import Game
-from backline_engine.scenarios import lesson
-from backline_engine.scenarios.lessons import Beat
-from backline_engine.shown import Move
-from backline_engine.sight import Sight
+from backline_engine.messages import Move
+from backline_engine.protocol import Preferences, Snapshot
+from backline_engine.testing.scenarios import lesson
+from backline_engine.testing.scenarios.lessons import Beat
+from backline_engine.view import View
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import BORDER_HEIGHT, Area, Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import Preferences, Snapshot
 from backline_ui.table import feed
 from backline_ui.table.footer import Hint, pressing
 from backline_ui.table.scene import Scene
@@ -57,7 +57,7 @@ class GuideScreen(BoardScreen[bool]):
         hints = [onwards] * (self.move_list is None) + [Hint("u", "back")] * (self._at > 0)
         return [*hints, LOOK, RULES, Hint("q", "leave"), LOG]
 
-    def foresee(self, move_id: str) -> Sight | None:
+    def foresee(self, move_id: str) -> View | None:
         return self._beats[self._at].state.preview(move_id).sight(_LEARNER)
 
     async def play(self, move: Move) -> None:

@@ -9,13 +9,13 @@ from textual import events
 from textual.message import Message
 from textual.timer import Timer
 
-from backline_engine.shown import Move
-from backline_engine.sight import Sight
+from backline_engine.messages import Move
+from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
+from backline_engine.view import View
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.typed import character_of
 from backline_ui.lobby.table_menu import TableMenu
-from backline_ui.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_ui.table.footer import Draft, Hint
 from backline_ui.table.screens.base import LOG, LOOK, RULES, BoardScreen
 from backline_ui.table.screens.replay import Replay, ReplayScreen
@@ -78,7 +78,7 @@ class TableScreen(BoardScreen[TableHandle | None]):
             hints += [Hint("^r", "reload"), Hint("^s", "save", optional=True)]
         return [*hints, LOG]
 
-    def foresee(self, move_id: str) -> Sight | None:
+    def foresee(self, move_id: str) -> View | None:
         return self._table.preview(move_id)
 
     async def play(self, move: Move) -> None:

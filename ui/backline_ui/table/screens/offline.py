@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from backline_engine.review import Review
+from backline_engine.protocol import Preferences, Seat, Snapshot
 from backline_engine.state import State
-from backline_ui.protocol import Preferences, Seat, Snapshot
+from backline_engine.tracing.review import Review
 
 
 def snapshot_of(

@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from backline_engine.shown import Decision, Move
-from backline_engine.timeline import Timeline
+from backline_engine.messages import Decision, Move
+from backline_engine.protocol import LABEL_LIMIT, Preferences, Snapshot
+from backline_engine.records.timeline import Timeline
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block, boxed
 from backline_ui.board.lines import Line
-from backline_ui.protocol import LABEL_LIMIT, Preferences, Snapshot
 from backline_ui.table.choosing.chooser import touched_by
 from backline_ui.table.footer import Hint
 from backline_ui.table.scene import Scene

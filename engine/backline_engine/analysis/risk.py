@@ -1,0 +1,154 @@
+"""Finds the instructions from which a move may yet be refused, so look-ahead can skip the rest."""
+
+from collections.abc import Callable
+from typing import Final
+
+from backline_engine.analysis.graph import Graph
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.expressions import YOU, Apply, Const, Expr, Operation, Read
+from backline_rules.ir.walk import parts
+
+SAFE: Final = 0
+AS_CALLER: Final = 1
+"""Safe as far as the routine's end; after that it depends on who called it."""
+MAY_FAIL: Final = 2
+
+_FARTHEST_GUARD = 40
+
+
+def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
+    """Each instruction's risk."""
+    code = graph.code
+    sure = {
+        at: _sure_sets(choice, at, graph, simplified)
+        for at, choice in enumerate(code)
+        if isinstance(choice, ir.Choose)
+    }
+    risks, worst = [SAFE] * len(code), dict.fromkeys(graph.groups, SAFE)
+
+    def risk_at(at: int) -> int:
+        match code[at]:
+            case ir.Roll() | ir.Shuffle() | ir.MarkTurn() | ir.EndGame():
+                return SAFE
+            case ir.Return():
+                return AS_CALLER
+            case ir.Call(if_possible=if_possible):
+                inside = worst[graph.group_at[at]]
+                return risks[at + 1] if inside == AS_CALLER or if_possible else inside
+            case ir.Choose():
+                worsts = (max(risks[it.target.at] for it in lines) for lines in sure[at])
+                return min(worsts, default=MAY_FAIL)
+        return MAY_FAIL if may_refuse(code[at]) else max(risks[it] for it in graph.after(at))
+
+    waiting = list(range(len(code)))
+    while waiting:
+        at = waiting.pop()
+        if (risk := risk_at(at)) <= risks[at]:
+            continue
+        risks[at] = risk
+        waiting += graph.before[at]
+        if (routine := graph.routine_at[at]) and routine.entry.at == at:
+            for group in graph.groups_of[routine]:
+                if risk > worst[group]:
+                    worst[group] = risk
+                    waiting += graph.calls[group]
+    # Where no caller can fail later, there is nothing to wait for.
+    followed = _followed_by_risk(graph, risks)
+    return [
+        SAFE if risk == AS_CALLER and routine not in followed else risk
+        for risk, routine in zip(risks, graph.routine_at, strict=True)
+    ]
+
+
+def _followed_by_risk(graph: Graph, risks: list[int]) -> set[ir.Routine]:
+    """The routines after which, for some caller, a move may yet be refused."""
+    found: set[ir.Routine] = set()
+    calls = [at for at in graph.group_at if risks[at + 1] == MAY_FAIL]
+    for call in calls:
+        for routine in set(graph.groups[graph.group_at[call]]) - found:
+            found.add(routine)
+            body = range(routine.entry.at, routine.entry.at + routine.length)
+            calls += [at for at in body if at in graph.group_at and risks[at + 1] == AS_CALLER]
+    return found
+
+
+def may_refuse(instruction: ir.Instruction) -> bool:
+    match instruction:
+        case ir.Require() | ir.Adjust(how="pay"):
+            return True
+        case ir.Adjust(counter=Read(variable=variable)):
+            return variable.high is not None and not variable.extra_is_lost
+        case (
+            ir.Transfer(target=Read(variable=variable)) | ir.Assign(target=Read(variable=variable))
+        ):
+            return variable.capacity is not None
+    return False
+
+
+def _sure_sets(
+    choice: ir.Choose, at: int, graph: Graph, simplified: Callable[[Expr], Expr]
+) -> list[tuple[ir.Branch, ...]]:
+    """Sets of lines of which one is always offered: a line alone, or `if x` with `if not x`."""
+
+    def has_entries(values: Expr) -> bool:
+        try:
+            simple = simplified(values)
+        except RecursionError:
+            return False
+        return bool(simple.value) if isinstance(simple, Const) else _is_guarded(values, at, graph)
+
+    lines = [it for it in choice.branches if not it.amounts]
+    lines = [it for it in lines if all(has_entries(values) for _, values in it.bindings)]
+    by_condition = {_name_of(it.where): it for it in lines if it.where}
+    by_condition.pop(None, None)
+    sure: list[tuple[ir.Branch, ...]] = [(it,) for it in lines if not it.where]
+    for line in lines:
+        match line.where:
+            case Operation(name="not", operands=[condition]) if _name_of(condition) in by_condition:
+                sure.append((line, by_condition[_name_of(condition)]))
+    return sure
+
+
+def _is_guarded(values: Expr, choice: int, graph: Graph) -> bool:
+    """Whether every way to `choice` has just found that `values` is not empty."""
+    if not (name := _name_of(values)):
+        return False
+    behind = [choice]
+    for at in behind:
+        routine = graph.routine_at[at]
+        if len(behind) > _FARTHEST_GUARD or routine is None:
+            return False
+        earlier = [it for it in graph.before[at] if _finds_entries(graph.code[it], it, at) != name]
+        if not all(isinstance(graph.code[it], ir.Jump | ir.Say) for it in earlier):
+            return False
+        if routine.entry.at == at:
+            calls = [it for group in graph.groups_of[routine] for it in graph.calls[group]]
+            if not calls:
+                return False
+            earlier += calls
+        behind += [it for it in earlier if it not in behind]
+    return True
+
+
+def _finds_entries(instruction: ir.Instruction, at: int, following: int) -> object:
+    """The name of the list that must have entries if play goes from `at` to `following`."""
+    match instruction:
+        case ir.Require(condition=condition):
+            holds = True
+        case ir.Jump(unless=Expr() as condition, target=target) if target.at != at + 1:
+            holds = following == at + 1
+        case _:
+            return None
+    match condition:
+        case Operation(name=test, operands=[Operation(name="length") as size, Const(value=0)]):
+            return _name_of(size.operands[0]) if test == (">" if holds else "==") else None
+    return None
+
+
+def _name_of(values: Expr) -> object:
+    """The variable or formula that `values` is, if its name alone says which value it means."""
+    if any(part is not YOU for part in parts(values)):
+        return None
+    if isinstance(values, Read):
+        return values.variable
+    return values.formula if isinstance(values, Apply) else None

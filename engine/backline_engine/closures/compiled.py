@@ -1,0 +1,87 @@
+"""All that is worked out about a program in order to run it. None of it is needed to load one."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from backline_engine.analysis import risk
+from backline_engine.analysis.graph import Graph
+from backline_engine.analysis.liveness import Liveness
+from backline_engine.analysis.privacy import Privacy
+from backline_engine.analysis.relevance import irrelevant
+from backline_engine.closures.expressions.compiler import ExpressionCompiler
+from backline_engine.closures.lookahead import LookAhead
+from backline_engine.closures.menus import Menu
+from backline_engine.closures.steps.compiler import Mode, StepCompiler
+from backline_engine.knowledge.hiding import Hider
+from backline_engine.runtime.layout import Slots, Value
+from backline_engine.view import View
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.walk import entry_type, expressions_of
+
+_T = TypeVar("_T")
+
+_WEIGHTS: dict[type, int] = {ir.Transfer: 4, ir.Roll: 6, ir.Shuffle: 30, ir.Call: 2, ir.Adjust: 2}
+"""In steps, for the instructions that take longer than most."""
+
+
+class _OnDemand(dict[int, _T]):
+    def __init__(self, make: Callable[[int], _T], evaluator: ExpressionCompiler) -> None:
+        self._make = make
+        self._compiling = evaluator.layout.compiling
+
+    def __missing__(self, at: int) -> _T:
+        with self._compiling:
+            return self.setdefault(at, self._make(at))
+
+
+class Compiled:
+    def __init__(
+        self,
+        code: Sequence[ir.Instruction],
+        routines: Sequence[ir.Routine],
+        evaluator: ExpressionCompiler,
+        spectate: Callable[[Slots], View],
+        *,
+        traced: bool,
+    ) -> None:
+        self.code = code
+        self.evaluator = evaluator
+        self.spectate = spectate
+        self.graph = Graph(code, routines)
+        layout = evaluator.layout
+        privacy = Privacy(self.graph, layout.seats, has_secrets=bool(layout.secret_zones))
+        self.hider = Hider(privacy, layout)
+        self.liveness = Liveness(self.graph, layout, privacy.locals)
+        evaluator.expect_secrets({entry_type(local.type) for local in privacy.locals})
+        evaluator.public_locals = {
+            local for it in routines for local in (*it.parameters, *it.locals)
+        } - self.liveness.secretive
+        self.risks = risk.assess(self.graph, evaluator.simplified)
+        self.irrelevant = irrelevant(self.graph, self.risks)
+        self.menus = _OnDemand(self._menu, evaluator)
+        self.probe = StepCompiler(self, Mode.PROBE)
+        self.quiet = StepCompiler(self, Mode.TRACED if traced else Mode.QUIET)
+        self.logged = self.quiet if traced else StepCompiler(self, Mode.LOGGED)
+        self.reasons: dict[int, Value] = _OnDemand(self.probe.reason_against, evaluator)
+        self.ahead = LookAhead(self)
+        self._costs: dict[tuple[int, int], int] = {}
+
+    def cost(self, start: int, stop: int) -> int:
+        """A call or a round of a loop pays for all its instructions, so that no other step need."""
+        if (start, stop) not in self._costs:
+            self._costs[start, stop] = sum(map(self._cost_of, self.code[start:stop]))
+        return self._costs[start, stop]
+
+    def _cost_of(self, instruction: ir.Instruction) -> int:
+        match instruction:
+            case ir.Say(only_to=None) | ir.Choose():
+                return 1
+            case ir.Require(condition=condition):
+                return 1 + self.evaluator.cost(condition)
+        weight = _WEIGHTS.get(type(instruction), 1)
+        return weight + self.evaluator.cost(*expressions_of(instruction))
+
+    def _menu(self, at: int) -> Menu:
+        choice = self.code[at]
+        assert isinstance(choice, ir.Choose)
+        return Menu(choice, self.evaluator, self.liveness, self.hider, self.risks)

@@ -1,0 +1,301 @@
+"""Lists what a `choose` allows, before look-ahead drops what could not be completed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from backline_engine.analysis.liveness import Liveness
+from backline_engine.closures.expressions.compiler import ExpressionCompiler
+from backline_engine.closures.steps.zones import position_of
+from backline_engine.knowledge import masks
+from backline_engine.knowledge.hiding import Hider
+from backline_engine.runtime.faults import Fault, out_of_fuel, spend
+from backline_engine.runtime.layout import FUEL, YOU, Slots, Value
+from backline_engine.runtime.naming import items_in, namer
+from backline_rules import limits
+from backline_rules.checking.statements import NO_PICK
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.types import ListOf, Type
+from backline_rules.ir.walk import entry_type, expressions_of, within
+
+BoundMove = tuple["MenuLine", tuple[Any, ...]]
+"""A line of a menu, and the values of its bindings."""
+BoundMoves = dict[str, BoundMove]
+"""By move id. These are kept and shared, so they are never changed."""
+
+_NO_OPTIONS: BoundMoves = {}
+
+
+class MenuLine:
+    def __init__(
+        self,
+        line: ir.Branch,
+        evaluator: ExpressionCompiler,
+        liveness: Liveness,
+        hider: Hider,
+        risk: int,
+    ) -> None:
+        self.name, self.is_last_resort = line.name, line.is_last_resort
+        self.target, self.risk = line.target.at, risk
+        self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
+        self.types: list[Type] = [local.type for local, _ in line.bindings]
+        self.sources = [evaluator.compile(values) for _, values in line.bindings]
+        self.namers = [namer(entry_type(type_)) for type_ in self.types]
+        self.amounts = evaluator.compile(line.amounts) if line.amounts else None
+        self.is_secret = [liveness.may_be_secret(values) for _, values in line.bindings]
+        """For each binding, whether its values may be cards of a secret zone."""
+        self._line, self._evaluator = line, evaluator
+        self._prefix = f"{self.name}:" if self.name else ""
+        self.options: Callable[[Slots], BoundMoves] = self._lister()
+        self.bind: Callable[[Slots, Sequence[Any]], None] = self._binder()
+        self._hider = hider
+        self._private = [at for at, it in enumerate(line.bindings) if it[0] in hider.privacy.locals]
+        self.take = self._bind_in_private if self._private else self.bind
+        """Like `bind`, for a move that is really made."""
+
+    @cached_property
+    def label(self) -> Value:
+        with self._evaluator.layout.compiling:
+            return self._evaluator.compile(self._line.label)
+
+    def touches(self, values: Sequence[Any]) -> tuple[str, ...]:
+        """The items that a move names, each as `kind.id`."""
+        pairs = zip(values, self.types, strict=True)
+        return tuple(item for value, type_ in pairs for item in items_in(value, type_))
+
+    def _binder(self) -> Callable[[Slots, Sequence[Any]], None]:
+        slots = self.slots
+
+        def bind_one(s: Slots, values: Sequence[Any]) -> None:
+            s[slots[0]] = values[0]
+
+        def bind_each(s: Slots, values: Sequence[Any]) -> None:
+            for at, value in enumerate(values):
+                s[slots[at]] = self._very_cards(s, at, value) if self.is_secret[at] else value
+
+        return bind_one if self.is_secret == [False] else bind_each
+
+    def _bind_in_private(self, s: Slots, values: Sequence[Any]) -> None:
+        """To everyone else, each value could have been any other that was on offer."""
+        fuel, seat, line = s[FUEL], s[YOU], self._line
+        offered = [option[1] for option in self.options(s).values()]
+        self.bind(s, values)
+        is_public = self._hider.privacy.is_public(
+            line.where, *(it for _, it in line.bindings), but=[it for it, _ in line.bindings]
+        )
+        for at in self._private:
+            chosen = s[self.slots[at]] if self.amounts else (s[self.slots[at]],)
+            if masks.mask_of(chosen):
+                cards = masks.cards_in(self.sources[at](s))
+                masks.mix(s, cards, seat, self._evaluator.layout.seats)
+                continue
+            if not is_public:
+                among = self._hider.candidates(line.bindings[at][0])(s) * len(chosen)
+            else:
+                among = self.sources[at](s) if self.amounts else {it[at] for it in offered}
+            hidden = self._hider.guessed(s, chosen, among, 1 << seat)
+            s[self.slots[at]] = hidden if self.amounts else hidden[0]
+        s[FUEL] = fuel
+
+    def _very_cards(self, s: Slots, binding: int, value: Any) -> Any:
+        """An option names only a sort of card. The rules must get the card itself."""
+        cards = self.sources[binding](s)
+        if not self.amounts:
+            return cards[position_of(s, value, cards)]
+        rest = list(cards)
+        return tuple([rest.pop(position_of(s, card, rest)) for card in value])
+
+    def _lister(self) -> Callable[[Slots], BoundMoves]:
+        line, evaluator = self._line, self._evaluator
+        if self.amounts:
+            return self._selection_lister(self.amounts)
+        if not line.bindings:
+            only: BoundMoves = {self.name or "": (self, ())}
+            if line.where is None:
+                return lambda s: only
+            holds = evaluator.test(line.where)
+            return lambda s: only if holds(s) else _NO_OPTIONS
+        each, values = line.bindings[-1]
+        if line.where:
+            values = ex.Query(ListOf(each.type), each, values, line.where)
+        allowed, cost = evaluator.compile(values), evaluator.cost(values)
+        known: dict[Any, tuple[str, BoundMove]] = {}
+        remember = evaluator.memory.table(known)
+
+        def last_binding(s: Slots, bound: tuple[int, ...] = ()) -> BoundMoves:
+            if not (values := allowed(s)):
+                return _NO_OPTIONS
+            s[FUEL] = left = s[FUEL] - cost - len(values)
+            if left < 0:
+                out_of_fuel()
+            keys = [(*bound, value) for value in values] if bound else values
+            try:
+                return dict(map(known.__getitem__, keys))
+            except KeyError:
+                moves = [self._move((*bound, int(value))) for value in values]
+                for key, move in zip(keys, moves, strict=True):
+                    if key not in known:
+                        remember(key, move, 2)
+                return dict(moves)
+
+        if len(line.bindings) == 1:
+            return last_binding
+        return lambda s: self._combinations(s, (), last_binding)
+
+    def _move(self, values: tuple[int, ...]) -> tuple[str, BoundMove]:
+        # Identical cards have one id, and so make one move.
+        names = [name(value) for name, value in zip(self.namers, values, strict=True)]
+        return self._prefix + ":".join(names), (self, values)
+
+    def _combinations(
+        self, s: Slots, bound: tuple[int, ...], last: Callable[[Slots, tuple[int, ...]], BoundMoves]
+    ) -> BoundMoves:
+        at, options = len(bound), {}
+        if at + 1 == len(self.slots):
+            return last(s, bound)
+        values = self.sources[at](s)
+        spend(s, 1 + len(values))
+        for s[self.slots[at]] in values:
+            options.update(self._combinations(s, (*bound, int(s[self.slots[at]])), last))
+            check_count(options)
+        return options
+
+    def _selection_lister(self, amounts_of: Value) -> Callable[[Slots], BoundMoves]:
+        line, evaluator, slot, source = self._line, self._evaluator, self.slots[0], self.sources[0]
+        where = evaluator.test(line.where) if line.where else None
+        cost = 1 + evaluator.cost(line.where) if line.where else 0
+        known: dict[Any, tuple[BoundMoves, int]] = {}
+        moves: dict[Any, tuple[str, BoundMove]] = {}
+        remember, remember_move = evaluator.memory.table(known), evaluator.memory.table(moves)
+
+        def every_selection(s: Slots, cards: tuple[int, ...], amounts: Sequence[int]) -> BoundMoves:
+            options: BoundMoves = {}
+            spend(s, (len(cards) + len(amounts)) >> 2)
+            for amount in sorted({n for n in amounts if 0 <= n <= len(cards)}, reverse=True):
+                for selection in _selections(sorted(cards), amount):
+                    spend(s, 2 + amount)
+                    if (move := moves.get(selection)) is None:
+                        move = "+".join(map(self.namers[0], selection)), (self, (selection,))
+                        remember_move(selection, move, 1 + (amount >> 2))
+                    options[move[0] or NO_PICK] = move[1]
+                    if not where:
+                        check_count(options)
+            return options
+
+        def run(s: Slots) -> BoundMoves:
+            cards, amounts = source(s), amounts_of(s)
+            if found := known.get((cards, amounts)):
+                spend(s, found[1])
+                options = found[0]
+            else:
+                cards, before = tuple(map(int, cards)), s[FUEL]
+                options = every_selection(s, cards, amounts)
+                weight = 1 + ((len(options) + len(cards) + len(amounts)) >> 3)
+                remember((cards, amounts), (options, before - s[FUEL]), weight)
+            if where is None:
+                return options
+            spend(s, cost * len(options))
+            allowed = {
+                it: option for it, option in options.items() for s[slot] in option[1] if where(s)
+            }
+            check_count(allowed)
+            return allowed
+
+        return run
+
+    def shown_on_arrival(self, liveness: Liveness) -> list[Value]:
+        """The lists of secret cards that choosing here means looking through."""
+        earlier = {local for local, _ in self._line.bindings}
+        return [
+            source
+            for source, (_, values) in zip(self.sources, self._line.bindings, strict=True)
+            if liveness.may_be_secret(values)
+            and not _is_from_own_hand(values)
+            and earlier.isdisjoint(within(values, formulas=False))
+        ]
+
+
+class Menu:
+    def __init__(
+        self,
+        choose: ir.Choose,
+        evaluator: ExpressionCompiler,
+        liveness: Liveness,
+        hider: Hider,
+        risks: Sequence[int],
+    ) -> None:
+        self.place = choose.place
+        self.branches = [
+            MenuLine(it, evaluator, liveness, hider, risks[it.target.at]) for it in choose.branches
+        ]
+        self.is_foreseeable = not any(_may_read_unseen(it, liveness) for it in choose.branches)
+        """Whether its moves depend on nothing that is hidden from its player."""
+        self._choose, self._evaluator = choose, evaluator
+        self._shown = [cards for it in self.branches for cards in it.shown_on_arrival(liveness)]
+        # A player sees whatever their menu is made from.
+        read = set(within(*expressions_of(choose), formulas=False)) & hider.privacy.locals
+        read -= {local for branch in choose.branches for local, _ in branch.bindings}
+        self._shown += [_cards_held(evaluator.compile(local)) for local in read]
+        self._liveness, self._hider = liveness, hider
+        self.on_arrival = self._show_cards if self._shown or hider.derived else None
+
+    @cached_property
+    def prompt(self) -> Value:
+        with self._evaluator.layout.compiling:
+            return self._evaluator.compile(self._choose.prompt)
+
+    def _show_cards(self, s: Slots) -> None:
+        if self._hider.derived:
+            self._hider.hide_held(s, self._liveness.needed(s))
+        for cards in self._shown:
+            masks.show(s, cards(s), s[YOU])
+
+
+def _cards_held(local: Value) -> Value:
+    return lambda s: masks.cards_in(local(s))
+
+
+def _may_read_unseen(line: ir.Branch, liveness: Liveness) -> bool:
+    exprs = [*(values for _, values in line.bindings), *filter(None, (line.where, line.amounts))]
+    parts, bound = list(within(*exprs)), {local for local, _ in line.bindings}
+    secrets = [it for it in parts if isinstance(it, ex.Read) and it.variable.secret]
+    return (
+        not all(map(_is_from_own_hand, secrets))
+        or (bool(secrets) and any(isinstance(it, ex.Apply) and it.player for it in parts))
+        or not liveness.secretive.isdisjoint(set(parts) - bound)
+    )
+
+
+def _is_from_own_hand(values: ex.Expr) -> bool:
+    match values:
+        case ex.Read(variable=zone, owner=owner):
+            return zone.seen_by == "owner" and owner is ex.YOU
+        case ex.Query(source=source, select=None):
+            return _is_from_own_hand(source)
+        case ex.Operation(name="if", operands=[_, then, otherwise]):
+            return _is_from_own_hand(then) and _is_from_own_hand(otherwise)
+    return isinstance(values, ex.Const)
+
+
+def check_count(options: BoundMoves) -> None:
+    if len(options) > limits.MOVES:
+        raise Fault(f"this choice has more than {limits.MOVES:,} moves; ask in smaller steps")
+
+
+def _selections(cards: list[int], amount: int) -> Iterator[tuple[int, ...]]:
+    """Each different way to take `amount` of the sorted `cards`."""
+    copies = Counter(cards)
+
+    def from_position(start: int, wanted: int) -> Iterator[tuple[int, ...]]:
+        if wanted == 0:
+            yield ()
+        while wanted and len(cards) - start >= wanted:
+            run = copies[cards[start]]
+            for count in range(min(run, wanted), 0, -1):
+                for rest in from_position(start + run, wanted - count):
+                    yield (*cards[start : start + count], *rest)
+            start += run
+
+    return from_position(0, amount)

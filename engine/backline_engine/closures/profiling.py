@@ -1,0 +1,76 @@
+"""Finds the lines that used up the step limit, by doing the work again. Other play pays nothing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from backline_engine.closures.lookahead import LookAhead
+from backline_engine.closures.steps.compiler import StepCompiler
+from backline_engine.errors import RuleError
+from backline_engine.runtime.faults import OutOfFuel
+from backline_engine.runtime.layout import FUEL, LOG_FUEL, Closure, Slots
+
+if TYPE_CHECKING:
+    from backline_engine.closures.machine import Machine
+
+_LINES_NAMED = 3
+_LEAST_PERCENT = 5
+
+
+def name_costly_lines(
+    error: RuleError, machine: Machine, work: Callable[[Machine], object]
+) -> None:
+    """If `error` is the step limit, adds the lines to it. `work` repeats what failed."""
+    if not isinstance(error.__cause__, OutOfFuel):
+        return
+    profiled, profile = type(machine)(machine.program, machine.layout), _Profile()
+    compiled = profiled.compiled
+    for steps in (compiled.probe, compiled.quiet, compiled.logged):
+        steps.steps = _Counted(steps, profile)
+    compiled.ahead = LookAhead(compiled)
+    # The work may not be repeatable, as when a scenario set the position by hand.
+    with suppress(RuleError, ValueError):
+        work(profiled)
+    by_line = Counter[str]()
+    for (steps, at), used in profile.by_step.most_common(1000):
+        by_line[str(steps.instruction_at(at).place)] += used
+    shares = [
+        f"{line} ({percent}%)"
+        for line, used in by_line.most_common(_LINES_NAMED)
+        if (percent := round(100 * used / max(profile.total, 1))) >= _LEAST_PERCENT
+    ]
+    if shares:
+        error.args = (f"{error}; most went on {', '.join(shares)}",)
+
+
+class _Profile:
+    def __init__(self) -> None:
+        self.by_step = Counter[tuple[StepCompiler, int]]()
+        self.total = 0
+
+
+class _Counted(list[Closure]):
+    """Steps that note what they use. A loop or a call pays for the plain lines inside it."""
+
+    def __init__(self, steps: StepCompiler, profile: _Profile) -> None:
+        super().__init__(steps.steps)
+        self._steps = steps
+        self._profile = profile
+
+    def __getitem__(self, at: Any) -> Any:
+        step, profile = super().__getitem__(at), self._profile
+
+        def run(s: Slots) -> Any:
+            before, counted = s[FUEL] + s[LOG_FUEL], profile.total
+            try:
+                return step(s)
+            finally:
+                # A step that looks ahead runs others, which have been counted already.
+                used = max(0, before - s[FUEL] - s[LOG_FUEL] - (profile.total - counted))
+                profile.by_step[self._steps, at] += used
+                profile.total += used
+
+        return run

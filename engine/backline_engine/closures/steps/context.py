@@ -1,0 +1,18 @@
+"""What the maker of a step is told of its surroundings."""
+
+from typing import NamedTuple
+
+from backline_engine.analysis.liveness import Liveness
+from backline_engine.closures.expressions.compiler import ExpressionCompiler
+from backline_engine.knowledge.hiding import Hider
+
+
+class StepContext(NamedTuple):
+    evaluator: ExpressionCompiler
+    liveness: Liveness
+    hider: Hider
+    at: int
+    after: int
+    """What the step returns to go on."""
+    refused: int
+    """What it returns to refuse the move. It must then have changed nothing."""

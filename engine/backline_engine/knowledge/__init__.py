@@ -1,0 +1,1 @@
+"""Who sees what, who knows what, and samples that agree with it."""

@@ -1,0 +1,198 @@
+"""Keeps track of who knows what about the cards in secret zones.
+
+Each such card has a serial number, and a set of cards is a bit mask of serials. KNOWN_TO_ALL and
+each seat's KNOWN_TO hold the cards that they can name. POOLS holds sets of cards that were mixed:
+to a seat that does not know it, a card could be any other unknown card of its pool. A sample deals
+each pool afresh, so it keeps what the seat knows, such as the order of a deck's sections. BURIED
+holds the cards that left the game unseen, as they are still candidates.
+
+A value that was chosen, rolled or worked out in private comes from no pool. GUESSES holds what else
+each could have been, and a sample picks among those before it deals the pools.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, NamedTuple, NoReturn
+
+from backline_engine.runtime.faults import Unforeseeable, spend
+from backline_engine.runtime.layout import (
+    BURIED,
+    EXPOSED,
+    GUESSES,
+    KNOWN_TO,
+    KNOWN_TO_ALL,
+    LOOKING_AHEAD,
+    MOVER,
+    PEEKED,
+    POOLS,
+    REVEALED,
+    SERIAL,
+    SURPRISED,
+    Slots,
+)
+
+
+class Hidden(int):
+    """A card in a secret zone. Being an int, it works wherever a card does.
+
+    It stays a Hidden when the rules hold it under a name, so a sample can find it there too.
+    """
+
+    serial: int
+
+
+@lru_cache(maxsize=8192)
+def hidden(card: int, serial: int) -> Hidden:
+    made = Hidden(card)
+    made.serial = serial
+    return made
+
+
+EVERYONE = -1
+"""As a mask of seats. It takes in spectators too."""
+
+
+class Guess(NamedTuple):
+    serials: int
+    among: tuple[int, ...]
+    """The cards took different entries of these."""
+    knowers: int = 0
+    """The seats that knew the cards before they were mixed with others."""
+
+
+class _Veil:
+    """Stands, in look-ahead, for a card that the rules hold but the player has not seen."""
+
+    def _used(self, *others: Any) -> NoReturn:
+        raise Unforeseeable
+
+    __index__ = __int__ = __hash__ = __bool__ = __neg__ = _used
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _used
+    __add__ = __sub__ = __mul__ = __floordiv__ = __mod__ = _used
+    __radd__ = __rsub__ = __rmul__ = __rfloordiv__ = __rmod__ = _used
+
+
+VEIL = _Veil()
+
+
+def mask_of(cards: Iterable[Any]) -> int:
+    mask = 0
+    for card in cards:
+        if type(card) is Hidden:
+            mask |= 1 << card.serial
+    return mask
+
+
+def cards_in(value: Any) -> list[Hidden]:
+    """The cards of secret zones in a value, however deep."""
+    if type(value) is tuple:
+        return [card for entry in value for card in cards_in(entry)]
+    return [value] if type(value) is Hidden else []
+
+
+def known_to(s: Slots, seat: int | None) -> int:
+    """None is a spectator."""
+    known: int = s[KNOWN_TO_ALL]
+    return known if seat is None else known | s[KNOWN_TO + seat]
+
+
+def surprise(s: Slots) -> None:
+    """The move depends on something that its player could not know."""
+    if s[LOOKING_AHEAD]:
+        raise Unforeseeable
+    s[EXPOSED] = SURPRISED
+
+
+def look_into(s: Slots, viewer: int | None) -> None:
+    """The rules read a zone that only `viewer`, if anyone, can see."""
+    s[PEEKED] = True
+    if (mover := s[MOVER]) != viewer and mover is not None:
+        surprise(s)
+
+
+def show(s: Slots, cards: Iterable[Any], seat: int | None) -> None:
+    """Shows `cards` to one seat, or with None to everyone."""
+    if not (fresh := mask_of(cards) & ~s[KNOWN_TO_ALL]):
+        return
+    s[PEEKED], mover = True, s[MOVER]
+    if mover is not None and (seat is None or seat == mover) and fresh & ~s[KNOWN_TO + mover]:
+        surprise(s)
+    slot = KNOWN_TO_ALL if seat is None else KNOWN_TO + seat
+    if fresh & ~s[slot]:
+        s[slot] |= fresh
+        s[EXPOSED] |= REVEALED
+
+
+def concealed(s: Slots, cards: Sequence[int]) -> list[Hidden]:
+    """`cards` as they enter a secret zone. Any that is no secret by now, all have traced."""
+    first = serial = s[SERIAL]
+    # Masks get longer with every card, and so slower to use.
+    spend(s, len(cards) * (1 + (serial >> 12)) >> 1)
+    known, made = s[KNOWN_TO_ALL], []
+    for card in cards:
+        if type(card) is not Hidden or known >> card.serial & 1:
+            card = hidden(int(card), serial)
+            serial += 1
+        made.append(card)
+    s[SERIAL], s[KNOWN_TO_ALL] = serial, known | (1 << serial) - (1 << first)
+    return made
+
+
+def guessed(
+    s: Slots, values: Sequence[int], among: Iterable[int], knowers: int, seats: int
+) -> tuple[Hidden, ...]:
+    """`values` as cards that only the seats of the mask `knowers` can name."""
+    first, among = s[SERIAL], tuple(sorted(map(int, among)))
+    spend(s, (len(values) + (len(s[GUESSES]) >> 4)) * (1 + (first >> 12)) >> 1)
+    s[SERIAL] = last = first + len(values)
+    serials = (1 << last) - (1 << first)
+    if knowers == EVERYONE or len(among) <= len(values) or among[0] == among[-1]:
+        s[KNOWN_TO_ALL] |= serials
+    else:
+        s[GUESSES] = (*s[GUESSES], Guess(serials, among))
+        for seat in range(seats):
+            s[KNOWN_TO + seat] |= serials * (knowers >> seat & 1)
+    return tuple([hidden(int(value), first + at) for at, value in enumerate(values)])
+
+
+def mix(s: Slots, cards: Sequence[Hidden], viewer: int | None, seats: int) -> None:
+    """From now on only `viewer`, if anyone, can tell one of `cards` from another.
+
+    If some were unknown already, their pools merge with the new one. A seat then forgets which
+    of its known cards are among these; that loses it a little, and never tells it too much.
+    """
+    spend(s, (len(cards) + len(s[POOLS])) * (1 + (s[SERIAL] >> 12)) >> 2)
+    merged = mixed = mask_of(cards)
+    unknown = ~s[KNOWN_TO_ALL]
+    others = []
+    for pool in s[POOLS]:
+        if pool & mixed & unknown:
+            merged |= pool & unknown
+        elif pool & unknown:
+            others.append(pool & unknown)
+    s[POOLS] = (*others, merged)
+    if s[GUESSES]:
+        s[GUESSES] = tuple(_noting_knowers(s, mixed, seats))
+    for slot in range(KNOWN_TO_ALL, KNOWN_TO + seats):
+        s[slot] &= ~mixed
+    if viewer is not None:
+        s[KNOWN_TO + viewer] |= mixed
+
+
+def _noting_knowers(s: Slots, mixed: int, seats: int) -> Iterator[Guess]:
+    """A seat that loses track of a card still knows what it was that went in."""
+    spend(s, len(s[GUESSES]) >> 2)
+    for guess in s[GUESSES]:
+        if guess.serials & ~s[KNOWN_TO_ALL]:
+            if guess.serials & mixed:
+                knowing = [it for it in range(seats) if not guess.serials & ~known_to(s, it)]
+                guess = guess._replace(knowers=guess.knowers | sum(1 << it for it in knowing))
+            yield guess
+
+
+def bury(s: Slots, cards: Iterable[Hidden]) -> None:
+    pooled = reduce(or_, s[POOLS], 0) & ~s[KNOWN_TO_ALL]
+    if unseen := [card for card in cards if pooled >> card.serial & 1]:
+        spend(s, (len(s[BURIED]) + len(unseen)) >> 3)
+        s[BURIED] = (*s[BURIED], *unseen)

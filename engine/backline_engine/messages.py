@@ -1,0 +1,79 @@
+"""What the engine hands to whoever shows a game. Each value is made for one viewer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from backline_rules.text import Text
+
+if TYPE_CHECKING:
+    from backline_engine.view import View
+
+
+@dataclass(frozen=True)
+class Move:
+    id: str
+    label: Text
+    touches: tuple[str, ...] = ()
+    """The items that the move names, as `kind.id`, for lighting up the board."""
+    picks: tuple[str, ...] = ()
+    """In a choice of several, the ids of the candidates that make up this move."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A move that the rules know but do not offer now."""
+
+    id: str
+    label: Text
+    reason: Text
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One of the things to pick from in a choice of several. Copies share an id."""
+
+    id: str
+    label: Text
+
+
+@dataclass(frozen=True)
+class Decision:
+    seat: int
+    prompt: Text
+    moves: tuple[Move, ...]
+    refusals: tuple[Refusal, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    """Empty unless several things are picked at once; `moves` then lists every allowed pick."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Something worth a brief animation. All of it is public."""
+
+    name: str
+    values: tuple[Any, ...]
+    you: int | None
+    sight: View = field(compare=False)
+    """The position at that instant, as a spectator sees it."""
+
+
+@dataclass(frozen=True)
+class LogLine:
+    text: Text
+    turn: int
+    """How many turns had begun when the line was written."""
+    turn_seat: int | None
+    """Whose turn it was, or None between turns."""
+    only_for: int | None = None
+    moment: Moment | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    seat: int
+    place: int
+    """1 for the winners; seats that tie share a place."""
+    score: int
+    tie_breaks: tuple[int, ...] = ()

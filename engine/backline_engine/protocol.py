@@ -1,0 +1,335 @@
+"""How screens talk to tables. The server implements it; screens get nothing else.
+
+Every label, name and chat line here is a player's own text: free of control characters and of
+bounded length, but never to be parsed as markup.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from backline_engine.bots import DEFAULT_LEVEL as DEFAULT_LEVEL
+from backline_engine.messages import Decision, LogLine, Standing
+
+if TYPE_CHECKING:
+    from backline_engine.game import Game
+    from backline_engine.tracing.review import Review
+    from backline_engine.view import View
+
+LABEL_LIMIT = 16
+CHAT_LIMIT = 200
+SHORTEST_CLOCK, LONGEST_CLOCK = 5, 14 * 24 * 3600
+
+Status = Literal["waiting", "playing", "finished", "stopped"]
+Options = Mapping[str, bool | int]
+Unsubscribe = Callable[[], None]
+
+
+class Refused(Exception):
+    """A request changed nothing. The message is one line that tells the player why."""
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """A player's own settings. An account keeps them; a guest's last for the visit."""
+
+    theme: Literal["dark", "light", "mono"] = "dark"
+    ascii: bool = False
+    moments: bool = True
+    """Whether brief animations are shown."""
+    bell: bool = True
+    pace: Literal["slow", "normal", "fast"] = "normal"
+    """A table's bots move at the slowest pace that anyone seated and present asks for."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    label: str
+    kind: Literal["open", "person", "bot", "scripted"]
+    present: bool = True
+    """False for an open seat, and for a person who is not looking at the table."""
+    player: str = ""
+    """The person's own name, or the bot's level."""
+    guest: bool = False
+    stand_in: bool = False
+    """A bot plays this person's seat until they come back."""
+    resigned: bool = False
+    """A bot plays the seat to the end, and it is placed last."""
+
+
+@dataclass(frozen=True)
+class ChatLine:
+    speaker: str
+    seat: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line from the table itself, such as that somebody resigned or took a move back."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A table at one moment, holding only what one viewer may see."""
+
+    code: str
+    game: Game
+    options: Options
+    status: Status
+    revision: int
+    seats: tuple[Seat, ...]
+    """In playing order once the game has begun; scripted seats follow the players'."""
+    watchers: int
+    seat: int | None
+    """The viewer's seat. It changes as several people pass one keyboard round."""
+    sight: View | None = None
+    """None while the table is waiting, or if it stopped before there was a position."""
+    to_act: int | None = None
+    decision: Decision | None = None
+    """Set only while the move is the viewer's to choose."""
+    feed: tuple[LogLine | ChatLine | Notice, ...] = ()
+    """The log and the chat, oldest first, less the chat of those whom the viewer has muted."""
+    standings: tuple[Standing, ...] = ()
+    """Best first, once the game is finished. Resignations can finish it before the rules do."""
+    problem: str = ""
+    """Why a table is stopped, or why its bots cannot move just now."""
+    ssh_command: str = ""
+    """What reaches this server, to go before `join CODE` and the like. Empty in local play."""
+    ticket: str = ""
+    """For a seated guest: the secret that, given in place of the code, gets the seat back."""
+    is_host: bool = False
+    first: int | None = None
+    """While waiting: the seat that will go first, or None for a random one."""
+    curtain: int | None = None
+    """The seat that must take the shared keyboard. Until it does, the viewer has no seat."""
+    preferences: Preferences = Preferences()
+    can_undo: bool = False
+    """May be set while it is another's move: a turn's end can be taken back until they act."""
+    hints: bool = False
+    """Whether the table allows hints."""
+    clock: int | None = None
+    """The seconds allowed for a turn."""
+    deadline: float | None = None
+    """The `time.monotonic()` at which `to_act` runs out of time, if a clock is running."""
+    private: bool = False
+    forced: tuple[str, ...] = ()
+    """The items that were forced into the deal, as `kind.id`."""
+    speakers: Mapping[str, bool] = field(default_factory=dict)
+    """The other people who sit here or have spoken, by name, and whether each is muted."""
+    review: Review | None = None
+    """Where the points came from, once the game is finished."""
+    rematch: str = ""
+    """The label of whoever has opened a rematch, once somebody has."""
+    workbench: bool = False
+    """Set in local play, where the app answers ctrl+r (reload) and ctrl+s (save a scenario)."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(seat.label for seat in self.seats)
+
+    @property
+    def invitation(self) -> str:
+        """The command that brings a friend here. Empty in local play."""
+        return f"{self.ssh_command} join {self.code}" if self.ssh_command else ""
+
+
+@dataclass(frozen=True)
+class TableRequest:
+    game: str
+    players: int | None = None
+    """Every seat, bots included. None is the fewest that the game and the other fields allow."""
+    bots: int = 0
+    level: str = DEFAULT_LEVEL
+    options: Options = field(default_factory=dict)
+    labels: tuple[str, ...] = ("",)
+    """One for each person at the visitor's keyboard; an empty one gets a default."""
+    first: int | None = None
+    """The seat that goes first, or None for a random one. The visitor's seats come first."""
+    mods: tuple[str, ...] = ()
+    """Their ids, in the order in which they are laid over the game."""
+    forced: tuple[str, ...] = ()
+    """Items to force into the deal, as `kind.id`."""
+    private: bool = False
+    """Whether the lobby leaves the table out, so that only its code leads to it."""
+    clock: int | None = None
+    """The seconds that a person has for a turn, before a bot stands in."""
+    hints: bool = True
+
+
+@dataclass(frozen=True)
+class ModSummary:
+    id: str
+    name: str
+    about: str
+    changes: tuple[str, ...]
+    """What it does to its game, in sentences."""
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    code: str
+    game: str
+    game_name: str
+    status: Status
+    moves: int
+    labels: tuple[str, ...]
+    """Of the seats that are taken."""
+    open_seats: int
+    yours: bool
+    your_move: bool
+    changed: float = 0
+    """The `time.time()` of the last change."""
+    mods: tuple[str, ...] = ()
+    """Their names."""
+    private: bool = False
+    clock: int | None = None
+    results: tuple[Standing, ...] = ()
+    """Best first, once the game is finished. A standing's seat is an index into `labels`."""
+    your_place: int | None = None
+    forced: tuple[str, ...] = ()
+    """The names of the items that are forced into the deal."""
+
+
+class TableHandle(Protocol):
+    """One viewer's place at one table. Whatever is awaited may raise `Refused`."""
+
+    @property
+    def pace(self) -> float:
+        """Seconds between automatic moves. At 0, screens neither pause nor animate."""
+
+    def snapshot(self) -> Snapshot: ...
+
+    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+        """Call `changed` after each change. It runs in another task: only post a message."""
+
+    def preview(self, move_id: str) -> View | None:
+        """What the viewer may know of the position after a move, if it can be foreseen."""
+
+    async def play(self, move_id: str, revision: int) -> None: ...
+
+    async def undo(self, revision: int) -> None:
+        """Take back the viewer's last move, with the forced moves that followed it."""
+
+    async def hint(self) -> str:
+        """The id of the move that a bot would make. It may take a second or two."""
+
+    async def say(self, text: str) -> None: ...
+
+    async def mute(self, speaker: str, muted: bool) -> None:
+        """Hide, or show again, the chat of one of `Snapshot.speakers`."""
+
+    async def prefer(self, preferences: Preferences) -> None: ...
+
+    async def rename(self, label: str) -> None: ...
+
+    async def fill_with_bots(self) -> None: ...
+
+    async def choose_first(self, seat: int | None) -> None: ...
+
+    async def give_up_seat(self) -> None:
+        """Free the viewer's seat at a table that is still waiting."""
+
+    async def remove(self, seat: int) -> None:
+        """The host frees another's seat before the start. That person cannot sit down again."""
+
+    async def stand_in(self, seat: int) -> None:
+        """Have a bot play for a person: for the viewer, or for anyone if the viewer is the host."""
+
+    async def come_back(self) -> None:
+        """Take the viewer's seat over from its stand-in. Joining the table does so too."""
+
+    async def resign(self) -> None: ...
+
+    async def rematch(self) -> TableHandle:
+        """Open a table like this finished one, or sit down at the one that another has opened."""
+
+    def record(self) -> dict[str, Any]:
+        """The game's record, with `labels` and `resigned` added. Refused until it is finished."""
+
+    def lift_curtain(self) -> None: ...
+
+    def close(self) -> None:
+        """Stop looking at the table. The seat is kept."""
+
+
+class Visitor(Protocol):
+    """One connection's handle on the hall. Whatever is awaited may raise `Refused`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def is_guest(self) -> bool: ...
+
+    @property
+    def is_local(self) -> bool:
+        """Whether nobody else can connect, so that everyone plays at this keyboard."""
+
+    @property
+    def games(self) -> Sequence[Game]: ...
+
+    @property
+    def preferences(self) -> Preferences: ...
+
+    @property
+    def pace(self) -> float:
+        """The server's seconds between automatic moves. At 0, screens do not pause or animate."""
+
+    @property
+    def content_problems(self) -> Sequence[str]:
+        """What is wrong with the files being edited. Only a local visitor is told."""
+
+    def mods(self, game: str) -> Sequence[ModSummary]: ...
+
+    async def modded(self, game: str, mods: Sequence[str]) -> Game:
+        """The game that a table with these mods would play."""
+
+    def has_guide(self, game: str) -> bool: ...
+
+    async def guide(self, game: str) -> Game | None:
+        """The game with its guided first game loaded, if it has one."""
+
+    async def prefer(self, preferences: Preferences) -> None: ...
+
+    async def rename(self, name: str) -> None:
+        """Change the visitor's own name, which no other account may have."""
+
+    async def link_code(self) -> str:
+        """A secret that works once, for ten minutes, to add another key to this account."""
+
+    async def link(self, code: str) -> None:
+        """Make this connection's key a key of the account that gave out `code`."""
+
+    async def tables(self) -> list[TableSummary]:
+        """The visitor's running tables and last few past ones, then others' public ones."""
+
+    async def past_games(self, skip: int, most: int) -> list[TableSummary]:
+        """The visitor's finished and stopped tables, latest first."""
+
+    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+        """Call `changed` when tables, games or preferences change. It runs in another task."""
+
+    async def new(self, request: TableRequest) -> TableHandle: ...
+
+    async def join(self, code: str) -> TableHandle:
+        """Take an open seat or return to one's own. `code` may be a guest's ticket.
+
+        Whoever has no seat in a game that has ended watches it.
+        """
+
+    async def watch(self, code: str) -> TableHandle: ...
+
+
+class Workbench(Protocol):
+    """A designer's tools, in local play. A refusal here may run to several lines."""
+
+    async def reload(self, table: TableHandle) -> tuple[TableHandle, str]:
+        """A table with the files as they are now and the moves so far, and a line about it."""
+
+    async def save(self, table: TableHandle) -> str:
+        """Write the position as a scenario, or a finished game as a record, and say where."""

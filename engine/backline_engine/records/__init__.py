@@ -1,0 +1,1 @@
+"""A game as its steps: reading a record, and playing it again."""

@@ -1,0 +1,52 @@
+"""Feeds a record's steps back to a game: its moves, and its chance."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from backline_engine.chance import Chance, Namer, rolled_as, shuffled_as
+from backline_engine.errors import BadRecord, IllegalMove
+from backline_engine.state import RecordStep, State
+
+
+class Playback:
+    def __init__(self, steps: Sequence[RecordStep], taken: int = 0) -> None:
+        self._steps = steps
+        self._taken = taken
+
+    def play_moves(self, state: State) -> None:
+        for _ in self.moves(state):
+            pass
+
+    def moves(self, state: State) -> Iterator[str]:
+        """Gives each move, and plays it when asked for the next."""
+        while self._taken < len(self._steps):
+            move = self._steps[self._taken]
+            self._taken += 1
+            if not isinstance(move, str):
+                raise self._misfit("a move is due")
+            yield move
+            try:
+                state.play(move)
+            except IllegalMove as error:
+                raise self._misfit(str(error)) from None
+
+    def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
+        return self._outcome(times, lambda ids: rolled_as(ids, faces, name))
+
+    def shuffle(self, cards: Sequence[int], name: Namer) -> list[int]:
+        return self._outcome(len(cards), lambda ids: shuffled_as(ids, cards, name))
+
+    def fork(self) -> Chance:
+        return Playback(self._steps, self._taken)
+
+    def _outcome(self, count: int, values_of: Callable[[list[str]], list[int]]) -> list[int]:
+        self._taken += 1
+        match self._steps[self._taken - 1 : self._taken]:
+            case [{"chance": list(ids)}] if len(ids) == count and all(type(i) is str for i in ids):
+                try:
+                    return values_of(ids)
+                except ValueError as error:
+                    raise self._misfit(str(error)) from None
+        raise self._misfit(f"a chance outcome with {count} entries is due")
+
+    def _misfit(self, why: str) -> BadRecord:
+        return BadRecord(f"step {self._taken} of the record does not fit its game: {why}")

@@ -1,0 +1,1 @@
+"""What any way of running rules shares: slots, fuel, faults, the log and ids."""

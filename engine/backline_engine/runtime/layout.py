@@ -1,0 +1,142 @@
+"""Where each value lives in a state's flat list of slots.
+
+Every slot but CHANCE holds an immutable value, so copying the list clones a game at any point.
+"""
+
+from collections.abc import Callable, Iterable
+from threading import RLock
+from typing import Any, Final
+
+from backline_rules.ir import expressions
+from backline_rules.ir.expressions import Expr, Local, Query, Variable
+from backline_rules.ir.instructions import Routine
+from backline_rules.ir.program import PLAYERS, SEATS, Program
+from backline_rules.ir.types import Kind, Per
+from backline_rules.ir.walk import expressions_of, formula_of, within
+
+Slots = list[Any]
+Value = Callable[[Slots], Any]
+Closure = Callable[[Slots], int]
+
+YOU: Final = 0
+PC: Final = 1
+"""The `choose` that play waits at, or one of the negative numbers below."""
+FRAME: Final = 2
+"""The newest call, as (where to return, the callee's earlier locals if it is already running, the
+frame below, depth, whether a requirement may still fail after returning)."""
+FUEL: Final = 3
+LOG_FUEL: Final = 4
+"""Writing the log has a budget of its own, so that it never uses up a move's."""
+CHANCE: Final = 5
+HISTORY: Final = 6
+"""The record's steps, newest first, as nested (step, earlier, count). None in a sample."""
+LOG: Final = 7
+"""As log.py keeps it. None if nobody will read it."""
+TRACER: Final = 8
+MOVER: Final = 9
+"""The seat whose move is being carried out or tried out. None between moves."""
+LOOKING_AHEAD: Final = 10
+"""Whether that move is only being tried out."""
+PEEKED: Final = 11
+"""Whether anything depended on a secret since this was last cleared."""
+EXPOSED: Final = 12
+"""What the last move brought to light: 0, REVEALED or SURPRISED."""
+ZERO: Final = 13
+"""Always 0, so that a fixed slot can be found in the same way as a player's."""
+TURN: Final = 14
+TURN_SEAT: Final = 15
+SEAT_NAMES: Final = 16
+PUBLIC_REGISTERS: Final = slice(TURN, SEAT_NAMES + 1)
+# The rest are explained in secrecy.py.
+SERIAL: Final = 17
+POOLS: Final = 18
+BURIED: Final = 19
+GUESSES: Final = 20
+KNOWN_TO_ALL: Final = 21
+KNOWN_TO: Final = 22
+"""The first of one slot for each seat."""
+
+REVEALED: Final = 1
+SURPRISED: Final = 3
+
+WAITING: Final = -1
+OVER: Final = -2
+HALTED: Final = -3
+"""Stopped short: by look-ahead, by a broken rule, or at the end of something run on its own."""
+REFUSED: Final = -4
+"""A step that refuses a move returns this, less its own position."""
+
+BOTTOM_FRAME: Final = (HALTED, (), None, 0, False)
+
+
+class Layout:
+    def __init__(self, program: Program) -> None:
+        self.compiling = RLock()
+        """Held while anything is compiled, as tables in several threads share one game."""
+        self.seats = program.most_seats
+        self.size = KNOWN_TO + self.seats
+        self._slots: dict[Local | Variable, int] = {expressions.YOU: YOU}
+        for local in (PLAYERS, SEATS, *program.options.values()):
+            self.slot(local)
+        for scripted in program.scripted_seats:
+            self.slot(scripted.seat)
+        self.secret_zones = [variable for variable in program.variables if variable.secret]
+        self._add_variables([variable for variable in program.variables if not variable.secret])
+        self.public = slice(KNOWN_TO + self.seats, self.size)
+        self._add_variables(self.secret_zones)
+        self.secret = slice(self.public.stop, self.size)
+        self.locals: dict[Routine, slice] = {}
+        first_local = self.size
+        for routine in program.routines:
+            start = self.size
+            for local in (*routine.parameters, *routine.locals):
+                self.slot(local)
+            self.locals[routine] = slice(start, self.size)
+        self.all_locals = slice(first_local, self.size)
+        self._add_scratch(
+            [
+                *(expr for instruction in program.code for expr in expressions_of(instruction)),
+                *(variable.high for variable in program.variables if variable.high),
+                *(it.body for it in (*program.ranking, program.worth) if it),
+            ]
+        )
+        self.size_in_play = self.size
+        """Names that only screens and checks use come after these slots, and are not cloned."""
+
+    def _add_variables(self, variables: list[Variable]) -> None:
+        for variable in variables:
+            self._slots[variable] = self.size
+            self.size += self.owners(variable) * self.width(variable)
+
+    def _add_scratch(self, exprs: Iterable[Expr]) -> None:
+        """Steps are compiled when first run, and must find their slots in every state."""
+        for part in within(*exprs):
+            if isinstance(part, Local):
+                self.slot(part)
+            elif isinstance(part, Query):
+                self.slot(part.each)
+            elif formula := formula_of(part):
+                for parameter in formula.parameters:
+                    self.slot(parameter)
+
+    def slot(self, named: Local | Variable) -> int:
+        """A variable's first slot. A name that has none yet is given one."""
+        if named not in self._slots:
+            with self.compiling:
+                if self._slots.setdefault(named, self.size) == self.size:
+                    self.size += 1
+        return self._slots[named]
+
+    def owners(self, variable: Variable) -> int:
+        if isinstance(variable.owner, Kind):
+            return len(variable.owner.ids)
+        return self.seats if variable.owner == "player" else 1
+
+    def width(self, variable: Variable) -> int:
+        """How many slots each owner has."""
+        whole = variable.whole_type
+        return whole.size if isinstance(whole, Per) else 1
+
+    def all_slots(self, variable: Variable) -> range:
+        start = self._slots[variable]
+        return range(start, start + self.owners(variable) * self.width(variable))

@@ -1,0 +1,1 @@
+"""Tests of content: scenarios, snapshots and the conformance suite."""

@@ -1,0 +1,1 @@
+"""Notes what happens in a game, for coverage and for its review."""

@@ -1,0 +1,118 @@
+"""What one viewer may see of a position."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from backline_engine.runtime import layout as at
+from backline_engine.runtime.layout import Slots
+from backline_engine.runtime.naming import as_json, items_in
+from backline_rules import limits
+from backline_rules.ir import program
+from backline_rules.ir.expressions import Local, Snippet, Variable
+from backline_rules.ir.types import Kind, Type
+from backline_rules.text import Text
+
+if TYPE_CHECKING:
+    from backline_engine.closures.machine import Machine
+
+
+class View:
+    """Starts empty and is given only what its viewer may see, so nothing drawn from it can leak.
+
+    A card that the viewer cannot see is None.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        s: Slots,
+        viewer: int | None,
+        deciding: int | None,
+        winners: tuple[int, ...],
+    ) -> None:
+        self._machine = machine
+        self.viewer = viewer
+        self.deciding = deciding
+        self.winners = winners
+        self.effort = 0
+        """The steps spent on this so far, and on the move that a preview shows."""
+        self.turn: int = s[at.TURN]
+        self.turn_seat: int | None = s[at.TURN_SEAT]
+        layout = machine.layout
+        self.players = len(s[layout.slot(program.PLAYERS)])
+        self.seats = len(s[layout.slot(program.SEATS)])
+        seen: Slots = [None] * len(s)
+        self._slots = seen
+        seen[at.PUBLIC_REGISTERS], seen[at.ZERO] = s[at.PUBLIC_REGISTERS], 0
+        seen[layout.public] = s[layout.public]
+        for zone in layout.secret_zones:
+            for owner, slot in enumerate(layout.all_slots(zone)):
+                is_open = zone.seen_by == "owner" and owner == viewer
+                shown = len(s[slot]) if is_open else int(zone.top_face_up)
+                seen[slot] = (*map(int, s[slot][:shown]), *[None] * (len(s[slot]) - shown))
+        set_outside_names(machine, seen, viewer, deciding, winners)
+
+    def evaluate(
+        self, snippet: Snippet, you: int | None, *arguments: Any, steps: int = limits.STEPS
+    ) -> Any:
+        """Raises RuleError if the snippet cannot be worked out within `steps`."""
+        self._slots[at.FUEL] = steps = min(steps, limits.STEPS)
+        try:
+            return self._machine.evaluate(self._slots, snippet, you, arguments, steps)
+        finally:
+            self.effort += steps - self._slots[at.FUEL] + self._machine.cost(snippet)
+
+    def held(self, named: Variable | Local) -> Hashable:
+        """Equal in two sights if all that they show of `named` is the same."""
+        layout = self._machine.layout
+        if isinstance(named, Local):
+            return (self._slots[layout.slot(named)],)
+        slots = layout.all_slots(named)
+        return tuple(self._slots[slots.start : slots.stop])
+
+    def text(self, value: Any, type_: Type, form: str = "") -> Text:
+        self._slots[at.FUEL] = limits.STEPS
+        return self._machine.evaluator.formatters.of(type_, form)(self._slots, value)
+
+    def touches(self, value: Any, type_: Type) -> tuple[str, ...]:
+        return items_in(value, type_)
+
+    def to_json(self) -> dict[str, Any]:
+        variables = self._machine.program.variables
+
+        def values(owner: Kind | str, index: int) -> dict[str, Any]:
+            return {it.name: self._value(it, index) for it in variables if it.owner == owner}
+
+        kinds = dict.fromkeys(it.owner for it in variables if isinstance(it.owner, Kind))
+        return {
+            "table": values("table", 0),
+            "seats": [values("player", seat) for seat in range(self.seats)],
+            "items": {
+                kind.name: {item: values(kind, index) for index, item in enumerate(kind.ids)}
+                for kind in kinds
+            },
+        }
+
+    def _value(self, variable: Variable, owner: int) -> Any:
+        layout = self._machine.layout
+        width = layout.width(variable)
+        start = layout.slot(variable) + owner * width
+        held = self._slots[start : start + width]
+        return as_json(held[0] if variable.keys is None else held, variable.whole_type)
+
+
+def set_outside_names(
+    machine: Machine, s: Slots, viewer: int | None, deciding: int | None, winners: tuple[int, ...]
+) -> None:
+    """Fills in the names that only screens and scenarios have."""
+    values = {
+        machine.layout.slot(program.VIEWER): viewer,
+        machine.layout.slot(program.DECIDING): deciding,
+        machine.layout.slot(program.GAME_OVER): bool(winners),
+        machine.layout.slot(program.WINNERS): winners,
+    }
+    machine.make_room(s)
+    for slot, value in values.items():
+        s[slot] = value
