@@ -116,7 +116,7 @@ def _fingerprint_in_file(name: str) -> str:
 
 
 def _ask(data: Path | None, *request: str) -> None:
-    from backline_server.hosting.desk import ask
+    from backline_server.hosting.admin_commands import ask
 
     with _one_line_errors():
         typer.echo(ask(data_folder(data), *request))

@@ -156,14 +156,14 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
 
     from platformdirs import user_data_path
 
+    from backline.workshop.workbench import Workbench
     from backline_engine.catalogue import Catalogue
     from backline_engine.protocol import Refused
-    from backline_server.hall import Hall
+    from backline_server.hall.hall import Hall
     from backline_server.ssh.terminal.local import run_locally
     from backline_server.store import StoreError
-    from backline_server.tables import opening
-    from backline_server.workbench import Workbench
-    from backline_ui.app import BacklineApp
+    from backline_server.tables import new_table
+    from backline_ui.textual.app import BacklineApp
 
     # Whatever the hall has to say reaches the screen; as a log, it would be written over it.
     logging.getLogger("backline_server").setLevel(logging.ERROR)
@@ -177,7 +177,7 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
     try:
         visitor, table = await hall.local_visitor(getpass.getuser()), None
         if start.game and start.game.opening and wish:
-            plan = opening.requested(start.game, wish, visitor.person)
+            plan = new_table.requested(start.game, wish, visitor.person)
             table = await visitor.open(plan, private=False)
         workbench = Workbench(visitor, catalogue, start.own, start.load_opening)
         app = BacklineApp(visitor, table, wish=wish, workbench=workbench)

@@ -22,7 +22,7 @@ def replay(
 
     from backline_engine.protocol import Preferences
     from backline_server.ssh.terminal.local import run_locally
-    from backline_ui.table.screens.replay import Replay, ReplayApp
+    from backline_ui.textual.table.replay import Replay, ReplayApp
 
     try:
         with file.open("rb") as saved:

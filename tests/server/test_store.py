@@ -11,14 +11,14 @@ import pytest
 
 from backline_server.store import (
     Listing,
-    Settings,
     Store,
     StoreError,
+    TableSettings,
     copy_database,
     database,
     schema,
 )
-from backline_server.tables.talk import Said
+from backline_server.tables.chat import ChatEntry
 
 
 def account(folder, fingerprint="SHA256:ann", new_id="first"):
@@ -133,7 +133,7 @@ def test_a_data_folder_that_cannot_be_made_gives_the_cause(tmp_path, folder):
         Store(tmp_path / folder)
 
 
-@pytest.mark.parametrize("stored", [Settings, Listing, Said])
+@pytest.mark.parametrize("stored", [TableSettings, Listing, ChatEntry])
 def test_the_docs_list_every_stored_field(stored):
     page = (Path(__file__).parents[2] / "docs" / "storage.md").read_text()
     (row,) = (line for line in page.splitlines() if f"| `{stored.__name__}` |" in line)

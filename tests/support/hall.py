@@ -9,8 +9,8 @@ from backline_engine.game import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
-from backline_server.hall import Hall
-from backline_server.limits import HallLimits
+from backline_server.hall.hall import Hall
+from backline_server.limits.hall import HallLimits
 
 GAME = """
 format = 1

@@ -12,7 +12,7 @@ from textual.app import App
 from textual.widgets import Static
 
 from backline_server.hosting.address import listen_on
-from backline_server.ssh.limits import Limits
+from backline_server.limits.client import ClientLimits
 from backline_server.ssh.server import SshServer
 from backline_server.ssh.terminal.driver import run_app
 
@@ -167,7 +167,7 @@ class Loopback:
 
 @contextlib.asynccontextmanager
 async def serving(**limits):
-    loopback = Loopback(Limits(**limits))
+    loopback = Loopback(ClientLimits(**limits))
     await loopback.server.start(loopback.listener)
     try:
         yield loopback

@@ -11,7 +11,7 @@ from textual.app import App
 from backline_engine.errors import IllegalMove
 from backline_engine.protocol import ChatLine, Preferences, Refused
 from backline_ui.table import TableScreen
-from backline_ui.table.screens.offline import snapshot_of
+from backline_ui.textual.table.offline import snapshot_of
 from backline_ui.theme import THEMES
 
 NAMES = ("Moth", "Wasp", "Sleet", "Kiln", "Quill", "Burr")

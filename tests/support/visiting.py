@@ -7,7 +7,7 @@ import pytest
 from textual import events
 from textual.keys import _character_to_key
 
-from backline_ui.app import BacklineApp
+from backline_ui.textual.app import BacklineApp
 from tests.support.hall import until
 
 

@@ -17,7 +17,7 @@ from backline_engine.catalogue import Catalogue
 from backline_engine.chance import SystemChance
 from backline_engine.protocol import Preferences, TableRequest
 from backline_engine.testing.scenarios import opening_with
-from backline_server.hall import Hall
+from backline_server.hall.hall import Hall
 from backline_server.store import copy_database
 
 NAMES = ("ann", "bob", "cy")

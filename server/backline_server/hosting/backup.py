@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from backline_server.hosting import access, host_key, settings
-from backline_server.hosting.desk import require_database
+from backline_server.hosting.admin_commands import require_database
 from backline_server.hosting.errors import HostingError
 from backline_server.store import FILE_NAME as DATABASE
 from backline_server.store import StoreError, copy_database

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_server.ssh.allowance import Allowance
+from backline_server.limits.rate import RateLimit
 
 # Not sys.stderr, which any library may swap for something else.
 STANDARD_ERROR = 2
@@ -41,8 +41,8 @@ class LogWriter(logging.Handler):
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         self._descriptor = descriptor
         # Apart, so that a flood of connections cannot crowd out a crash.
-        self._routine = Allowance(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
-        self._serious = Allowance(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
+        self._routine = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
+        self._serious = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
         self._dropped = 0
         self._waiting: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._write_lines, name="log", daemon=True)

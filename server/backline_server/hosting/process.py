@@ -15,13 +15,13 @@ from pathlib import Path
 from backline_engine.catalogue import Catalogue, CatalogueChange
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest
-from backline_server.hall import Hall
-from backline_server.hosting import control
+from backline_server.hall.hall import Hall
+from backline_server.hosting import admin_socket
 from backline_server.hosting.access import AccessLists
 from backline_server.hosting.address import Reach, listen_on, own_addresses
-from backline_server.hosting.collecting import keep_pauses_short
-from backline_server.hosting.desk import Desk
+from backline_server.hosting.admin_commands import AdminCommands
 from backline_server.hosting.errors import HostingError
+from backline_server.hosting.gc_tuning import keep_pauses_short
 from backline_server.hosting.host_key import load_host_key
 from backline_server.hosting.logs import logging_to_standard_error
 from backline_server.hosting.settings import Settings
@@ -42,7 +42,7 @@ def host_until_stopped(settings: Settings, data: Path, shipped: Sequence[Path]) 
     """
     _allow_open_files(settings.ssh_limits.connections + SPARE_FILES)
     # The port comes first, so that a second server started by mistake never touches the data.
-    with listen_on(settings.host, settings.port) as listener, control.holding(data):
+    with listen_on(settings.host, settings.port) as listener, admin_socket.holding(data):
         access = AccessLists(data, settings.allowed_keys)
         with logging_to_standard_error(settings.log_level):
             catalogue = _load_content(shipped, settings.content)
@@ -74,7 +74,9 @@ async def _host(
         host_key = load_host_key(data)
         keep_pauses_short()
         server = SshServer(partial(run_session, hall), host_key, settings.ssh_limits, access)
-        async with control.answering(data, Desk(hall, access, server.admitted).answer):
+        async with admin_socket.answering(
+            data, AdminCommands(hall, access, server.admitted).answer
+        ):
             # A bot's process starts by entering the current folder, which may be shut or deleted.
             os.chdir("/")
             await hall.start()

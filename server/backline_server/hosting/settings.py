@@ -14,9 +14,9 @@ from backline_rules.diagnostics import listed, suggest
 from backline_server.hosting.access import NOT_UTF_8
 from backline_server.hosting.address import DEFAULT_PORT
 from backline_server.hosting.errors import HostingError
-from backline_server.limits import HallLimits
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.hall import HallLimits
 from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
-from backline_server.ssh.limits import Limits
 
 FILE_NAME = "settings.toml"
 LOG_LEVELS = ("info", "warning", "error")
@@ -35,7 +35,7 @@ SETTABLE_LIMITS = (
 )
 
 _HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
-_SSH_LIMITS, _HALL_LIMITS = get_type_hints(Limits), get_type_hints(HallLimits)
+_SSH_LIMITS, _HALL_LIMITS = get_type_hints(ClientLimits), get_type_hints(HallLimits)
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Settings:
     limits: Mapping[str, float] = field(default_factory=dict)
 
     @property
-    def ssh_limits(self) -> Limits:
-        return Limits(**self._limits_among(_SSH_LIMITS))
+    def ssh_limits(self) -> ClientLimits:
+        return ClientLimits(**self._limits_among(_SSH_LIMITS))
 
     @property
     def hall_limits(self) -> HallLimits:

@@ -11,10 +11,10 @@ from typing import Protocol
 
 import asyncssh
 
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.gate import Gate, origin_of
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_server.ssh.wire import Wire
 
@@ -47,12 +47,12 @@ class Door(Protocol):
 
 
 class Connection(asyncssh.SSHServer):
-    def __init__(self, door: Door, limits: Limits) -> None:
+    def __init__(self, door: Door, limits: ClientLimits) -> None:
         self.address = ""
         self.refusal = ""
         """If set, the client is told this as soon as it can be, and disconnected."""
         self.identity: Identity | None = None
-        self.share = Share()
+        self.share = CpuShare()
         self.opened_at = time.monotonic()
         self.terminals: set[Terminal] = set()
         self.closed = asyncio.Event()

@@ -4,9 +4,9 @@ import ipaddress
 from collections import Counter
 from typing import Protocol
 
-from backline_server.ssh.allowance import Allowance
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.rate import RateLimit
 
 BANNED = "Your address is banned from this server."
 # However much a client has cost, it is heard this often, so that it is not taken for dead.
@@ -31,11 +31,11 @@ def origin_of(address: str) -> str:
 
 
 class Gate:
-    def __init__(self, limits: Limits, access: Access) -> None:
+    def __init__(self, limits: ClientLimits, access: Access) -> None:
         self.access = access
         self._limits = limits
         self._inside: Counter[str] = Counter()
-        self._allowances: dict[str, Allowance] = {}
+        self._allowances: dict[str, RateLimit] = {}
 
     def admit(self, address: str) -> str:
         """Why a connection from `address` is refused; or nothing, and it counts until `release`."""
@@ -52,7 +52,7 @@ class Gate:
     def release(self, address: str) -> None:
         self._inside -= Counter([origin_of(address)])
 
-    def new_share(self, address: str) -> Share:
+    def new_share(self, address: str) -> CpuShare:
         origin = origin_of(address)
         if origin not in self._allowances:
             # A debt outlives its connections, or connecting again would clear it.
@@ -65,7 +65,7 @@ class Gate:
         own = self._allowance(self._limits.processor_per_connection)
         both = own, self._allowances[origin]
         # A household that has the server to itself may as well use it.
-        return Share(lambda: both if len(self._inside) > (origin in self._inside) else (own,))
+        return CpuShare(lambda: both if len(self._inside) > (origin in self._inside) else (own,))
 
-    def _allowance(self, part: float) -> Allowance:
-        return Allowance(part, part * self._limits.processor_burst_seconds, LONGEST_DELAY)
+    def _allowance(self, part: float) -> RateLimit:
+        return RateLimit(part, part * self._limits.processor_burst_seconds, LONGEST_DELAY)

@@ -8,11 +8,11 @@ from typing import Any
 
 import asyncssh
 
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import meter_tasks
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.connection import Connection, Identity
 from backline_server.ssh.gate import Access, Gate
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import meter_tasks
 from backline_server.ssh.terminal import textual_internals
 from backline_server.ssh.terminal.terminal import Terminal
 
@@ -37,7 +37,7 @@ MACS = ("hmac-sha2-256-etm@openssh.com", "hmac-sha2-256", "hmac-sha2-512")
 # Telling a client why it is refused takes a key exchange. Past this many at once, it is just cut.
 MOST_BEING_REFUSED = 16
 # AsyncSSH has these from 2.25. They would drop, with no reason given, players who connect at the
-# same moment, and an invited key that is offered after six others. `Limits` bounds all three.
+# same moment, and an invited key that is offered after six others. `ClientLimits` bounds all three.
 LIFTED_LIMITS: dict[str, Any] = (
     dict.fromkeys(["max_startups", "max_auth_tries", "max_sessions"])
     if "max_auth_tries" in asyncssh.SSHServerConnectionOptions.__annotations__
@@ -47,7 +47,7 @@ LIFTED_LIMITS: dict[str, Any] = (
 
 class SshServer:
     def __init__(
-        self, session: Session, host_key: asyncssh.SSHKey, limits: Limits, access: Access
+        self, session: Session, host_key: asyncssh.SSHKey, limits: ClientLimits, access: Access
     ) -> None:
         self.gate = Gate(limits, access)
         self.admitted: set[Connection] = set()

@@ -4,10 +4,10 @@ import asyncio
 
 import asyncssh
 
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.rate import RateLimit
 from backline_server.ssh import asyncssh_internals
-from backline_server.ssh.allowance import Allowance
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
 
 # Handled in one turn of the event loop. Even as the smallest packets, it takes a few milliseconds.
 SLICE_BYTES = 2048
@@ -15,11 +15,13 @@ MOST_PACKETS_HELD_BACK = 256
 
 
 class Wire(asyncio.Protocol):
-    def __init__(self, ssh: asyncssh.SSHServerConnection, share: Share, limits: Limits) -> None:
+    def __init__(
+        self, ssh: asyncssh.SSHServerConnection, share: CpuShare, limits: ClientLimits
+    ) -> None:
         self._ssh = ssh
         self._share = share
         self._unsent_limit = limits.unsent_output
-        self._bytes = Allowance(limits.input_bytes_per_second, limits.input_window)
+        self._bytes = RateLimit(limits.input_bytes_per_second, limits.input_window)
         self._unread = memoryview(b"")
         self._next_slice: asyncio.TimerHandle | None = None
         self._transport = asyncssh_internals.transport_of(ssh)

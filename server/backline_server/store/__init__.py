@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from backline_server.store.accounts import Account, Accounts
+from backline_server.store.accounts import Account, AccountStore
 from backline_server.store.database import (
     FILE_NAME,
     Conflict,
@@ -11,7 +11,7 @@ from backline_server.store.database import (
     copy_database,
     has_database,
 )
-from backline_server.store.tables import Listing, Saved, Settings, Setup, Tables
+from backline_server.store.tables import Listing, Saved, Setup, TableSettings, TableStore
 
 __all__ = [
     "FILE_NAME",
@@ -19,10 +19,10 @@ __all__ = [
     "Conflict",
     "Listing",
     "Saved",
-    "Settings",
     "Setup",
     "Store",
     "StoreError",
+    "TableSettings",
     "copy_database",
     "has_database",
 ]
@@ -33,5 +33,5 @@ class Store:
 
     def __init__(self, folder: Path | None) -> None:
         self.database = Database(folder)
-        self.accounts = Accounts(self.database)
-        self.tables = Tables(self.database)
+        self.accounts = AccountStore(self.database)
+        self.tables = TableStore(self.database)

@@ -21,7 +21,7 @@ class Account:
     """The player's preferences, and whom they have muted."""
 
 
-class Accounts:
+class AccountStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -21,7 +21,7 @@ CHAT_LINES_KEPT = 200
 
 
 @dataclass(frozen=True)
-class Settings:
+class TableSettings:
     """What a table's host settles, beside the game's own options.
 
     Stored as JSON under its fields' names: never rename one, and give a new one a default.
@@ -41,7 +41,7 @@ class Setup:
     sources: Sequence[Source]
     players: int
     options: Options
-    settings: Settings
+    settings: TableSettings
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Saved:
     clock_left: float | None
 
 
-class Tables:
+class TableStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -155,7 +155,7 @@ class Tables:
             query = "SELECT clock_due - coalesce(clock_paused_at, ?) FROM running WHERE code = ?"
             clock = column(db, query, time.time(), code)
             chat = "SELECT line FROM chat WHERE code = ? ORDER BY id"
-            settings = Settings(**json.loads(settings))
+            settings = TableSettings(**json.loads(settings))
             return Saved(
                 Setup(code, sources, players, json.loads(options), settings),
                 _json(db, "SELECT entry FROM journal WHERE code = ? ORDER BY number", code),

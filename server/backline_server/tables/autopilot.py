@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from backline_engine.protocol import DEFAULT_LEVEL, Refused
 from backline_server.tables.journal import StandIn
-from backline_server.tables.position import Change, Position
+from backline_server.tables.table_state import Change, TableState
 
 if TYPE_CHECKING:
     from backline_server.tables.table import Table
@@ -55,7 +55,7 @@ async def _persist(table: Table, seat: int, job: Callable[[Table, int], Awaitabl
 
 
 async def _play(table: Table, seat: int, *, quiet: bool) -> None:
-    def plan(position: Position) -> Change:
+    def plan(position: TableState) -> Change:
         if not position.ledger.played_by_bot(seat):
             raise Refused("The player is back.")
         return position.moved(move_id, "bot", ledger.revision)
@@ -71,7 +71,7 @@ async def _play(table: Table, seat: int, *, quiet: bool) -> None:
 
 
 async def _watch_the_clock(table: Table, seat: int) -> None:
-    def plan(position: Position) -> Change:
+    def plan(position: TableState) -> Change:
         if position.to_act != seat or table.clock.left != 0:
             raise Refused("The move came in time.")
         return position.arranged([StandIn(seat, "clock")])

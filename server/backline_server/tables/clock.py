@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass, replace
 
-from backline_server.tables.position import Position
+from backline_server.tables.table_state import TableState
 
-Stint = tuple[int, int, int]
+ClockPeriod = tuple[int, int, int]
 """A seat, a turn, and the number of moves before that seat's run of choices in it."""
 
 SOON_SECONDS = 3600
@@ -17,9 +17,9 @@ class Clock:
     """Runs while a person must move. Their choices in a row, within one turn, share its time."""
 
     seconds: int | None
-    stint: Stint | None = None
+    stint: ClockPeriod | None = None
     deadline: float | None = None
-    earlier: tuple[Stint, float] | None = None
+    earlier: tuple[ClockPeriod, float] | None = None
     """Whoever takes the end of a turn back has the time that was left, not a new lot."""
 
     @property
@@ -30,7 +30,7 @@ class Clock:
     def runs_out_soon(self) -> bool:
         return (left := self.left) is not None and left < SOON_SECONDS
 
-    def at(self, position: Position, *, undone: bool = False) -> "Clock":
+    def at(self, position: TableState, *, undone: bool = False) -> "Clock":
         """`undone` if an undo led to `position`. A turn that comes round again starts afresh."""
         if self.seconds is None or (stint := _stint(position)) == self.stint:
             return self
@@ -49,7 +49,7 @@ class Clock:
         return replace(self, deadline=time.monotonic() + seconds)
 
 
-def _stint(position: Position) -> Stint | None:
+def _stint(position: TableState) -> ClockPeriod | None:
     seat, moves = position.to_act, position.ledger.moves
     if seat is None or position.state is None or position.ledger.played_by_bot(seat):
         return None

@@ -16,16 +16,16 @@ from backline_engine.protocol import (
     Unsubscribe,
 )
 from backline_engine.view import View
-from backline_server.people import quoted, typed
+from backline_server.accounts.people import quoted, typed
 from backline_server.subscribers import Subscribers
 from backline_server.tables import seating
-from backline_server.tables.journal import Entry, Ledger, Resign, StandIn
-from backline_server.tables.position import Change, Position
+from backline_server.tables.journal import Entry, Resign, Seating, StandIn
 from backline_server.tables.table import Table
+from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
-    from backline_server.visitor import Visitor
+    from backline_server.hall.visitor import Visitor
 
 
 class Handle:
@@ -80,14 +80,14 @@ class Handle:
         return None
 
     async def play(self, move_id: str, revision: int) -> None:
-        def plan(position: Position) -> Change:
+        def plan(position: TableState) -> Change:
             self._require_the_move(position, revision)
             return position.moved(move_id, "person", revision)
 
         await self.table.change(plan)
 
     async def undo(self, revision: int) -> None:
-        def plan(position: Position) -> Change:
+        def plan(position: TableState) -> Change:
             position.in_play(revision)
             if not self._view.can_undo():
                 raise Refused(
@@ -148,7 +148,7 @@ class Handle:
         await self._arrange(lambda ledger: seating.rename(ledger, self._seat(), label))
 
     async def fill_with_bots(self) -> None:
-        def plan(ledger: Ledger) -> list[Entry]:
+        def plan(ledger: Seating) -> list[Entry]:
             seating.require_waiting(ledger)
             game = self.table.position.game
             return seating.seat_bots(ledger, game, ledger.open_seats, DEFAULT_LEVEL)
@@ -165,7 +165,7 @@ class Handle:
         await self._arrange(lambda ledger: seating.remove(ledger, seat), as_host=True)
 
     async def stand_in(self, seat: int) -> None:
-        def plan(ledger: Ledger) -> list[Entry]:
+        def plan(ledger: Seating) -> list[Entry]:
             self.table.position.in_play()
             seating.require_seat(ledger, seat)
             if ledger.played_by_bot(seat):
@@ -176,7 +176,7 @@ class Handle:
         await self._arrange(plan, as_host=not is_own)
 
     async def come_back(self) -> None:
-        def plan(ledger: Ledger) -> list[Entry]:
+        def plan(ledger: Seating) -> list[Entry]:
             self.table.position.in_play()
             if not (entries := seating.come_back(ledger, self._view.own_seats)):
                 raise Refused("No bot is standing in for you.")
@@ -185,7 +185,7 @@ class Handle:
         await self._arrange(plan)
 
     async def resign(self) -> None:
-        def plan(ledger: Ledger) -> list[Entry]:
+        def plan(ledger: Seating) -> list[Entry]:
             self.table.position.in_play()
             if self._seat() in ledger.resigned:
                 raise Refused("You have resigned already.")
@@ -194,9 +194,9 @@ class Handle:
         await self._arrange(plan)
 
     async def _arrange(
-        self, plan: Callable[[Ledger], Sequence[Entry]], *, as_host: bool = False
+        self, plan: Callable[[Seating], Sequence[Entry]], *, as_host: bool = False
     ) -> None:
-        def checked(ledger: Ledger) -> Sequence[Entry]:
+        def checked(ledger: Seating) -> Sequence[Entry]:
             is_host = self._view.own_seats and ledger.host == self._person.id_at(self.table.code)
             if as_host and not is_host:
                 raise Refused("Only the table's host can do that.")
@@ -213,7 +213,7 @@ class Handle:
             raise Refused("You have no seat at this table.")
         return seat
 
-    def _require_the_move(self, position: Position, revision: int | None = None) -> None:
+    def _require_the_move(self, position: TableState, revision: int | None = None) -> None:
         if not self._view.own_seats:
             raise Refused("You are watching this table, not playing at it.")
         position.in_play()

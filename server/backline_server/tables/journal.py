@@ -115,7 +115,7 @@ def from_json(data: Mapping[str, Any]) -> Entry:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Seating:
     """A table as its journal leaves it."""
 
     seats: tuple[Sit | None, ...]
@@ -176,7 +176,7 @@ class Ledger:
     def seats_of(self, person: str) -> list[int]:
         return [seat for seat, held in enumerate(self.seats) if held and held.person == person]
 
-    def after(self, *entries: Entry) -> "Ledger":
+    def after(self, *entries: Entry) -> "Seating":
         ledger = self
         for entry in entries:
             length = ledger.length + 1
@@ -184,7 +184,7 @@ class Ledger:
             ledger = replace(ledger._changed_by(entry), length=length, revision=revision)
         return ledger
 
-    def _changed_by(self, entry: Entry) -> "Ledger":
+    def _changed_by(self, entry: Entry) -> "Seating":
         match entry:
             case Sit(seat):
                 return self._with_holder(seat, entry)
@@ -219,7 +219,7 @@ class Ledger:
             case Stop(problem):
                 return replace(self, problem=problem)
 
-    def _grown(self, steps: Sequence[Any]) -> "Ledger":
+    def _grown(self, steps: Sequence[Any]) -> "Seating":
         ids = (it for step in steps for it in ([step] if isinstance(step, str) else step["chance"]))
         characters = self.characters + sum(len(it) + 1 for it in ids)
         return replace(self, step_count=self.step_count + len(steps), characters=characters)
@@ -233,11 +233,11 @@ class Ledger:
                 return len(self.moves)
         return self.settled
 
-    def _with_holder(self, seat: int, holder: Sit | None) -> "Ledger":
+    def _with_holder(self, seat: int, holder: Sit | None) -> "Seating":
         seats = (*self.seats[:seat], holder, *self.seats[seat + 1 :])
         return replace(self, seats=seats)._with_a_host(holder.person if holder else None)
 
-    def _with_a_host(self, heir: str | None = None) -> "Ledger":
+    def _with_a_host(self, heir: str | None = None) -> "Seating":
         people = [
             held.person
             for held in self.seats

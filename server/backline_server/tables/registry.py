@@ -11,13 +11,13 @@ from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused
-from backline_server import people
+from backline_server.accounts import people
 from backline_server.store import Conflict
 from backline_server.tables import journal
-from backline_server.tables.journal import Entry, Ledger, Stop
-from backline_server.tables.position import Change
+from backline_server.tables.journal import Entry, Seating, Stop
 from backline_server.tables.services import Services, refusing_store_errors
 from backline_server.tables.table import Table
+from backline_server.tables.table_state import Change
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class Registry:
         """Stop an unfinished table. One that is not in memory is not replayed for this, so even
         one whose journal is damaged can be closed."""
 
-        def stop(_: Ledger) -> list[Entry]:
+        def stop(_: Seating) -> list[Entry]:
             if table and table.position.status in ("finished", "stopped"):
                 raise Refused(f"Table {code} is over already.")
             return [Stop(reason)]

@@ -6,13 +6,13 @@ from secrets import compare_digest
 
 from backline_engine.game import Game
 from backline_engine.protocol import LABEL_LIMIT, Refused
-from backline_server.people import Person, new_ticket, typed
+from backline_server.accounts.people import Person, new_ticket, typed
 from backline_server.tables.journal import (
     ChooseFirst,
     Entry,
-    Ledger,
     Rename,
     Return,
+    Seating,
     Sit,
     Stop,
     Vacate,
@@ -22,7 +22,7 @@ from backline_server.tables.journal import (
 BOT_LABELS = ("Cog", "Rivet", "Dynamo", "Piston", "Gasket", "Widget")
 
 
-def sit(ledger: Ledger, game: Game, code: str, person: Person, label: str = "") -> list[Entry]:
+def sit(ledger: Seating, game: Game, code: str, person: Person, label: str = "") -> list[Entry]:
     if ledger.problem:
         raise Refused(f"Table {code} has stopped. {ledger.problem}")
     if person.id_at(code) in ledger.barred:
@@ -48,14 +48,14 @@ def seated(seat: int, label: str, person: Person, code: str) -> Sit:
     return Sit(seat, label, person.name, person.id_at(code), ticket)
 
 
-def with_ticket(ledger: Ledger, ticket: str) -> Sit | None:
+def with_ticket(ledger: Seating, ticket: str) -> Sit | None:
     for holder in ledger.seats:
         if holder and holder.ticket and compare_digest(holder.ticket.encode(), ticket.encode()):
             return holder
     return None
 
 
-def hand_over(ledger: Ledger, giver: str, person: Person) -> list[Entry]:
+def hand_over(ledger: Seating, giver: str, person: Person) -> list[Entry]:
     """Pass the seat of the person with the id `giver` to an account. Its ticket ends."""
     if ledger.seats_of(person.id):
         raise Refused("You already have another seat at that table.")
@@ -63,11 +63,11 @@ def hand_over(ledger: Ledger, giver: str, person: Person) -> list[Entry]:
     return [Sit(holder.seat, holder.label, person.name, person.id) for holder in holders]
 
 
-def come_back(ledger: Ledger, seats: Sequence[int]) -> list[Entry]:
+def come_back(ledger: Seating, seats: Sequence[int]) -> list[Entry]:
     return [Return(seat) for seat in seats if seat in ledger.stood_in]
 
 
-def seat_bots(ledger: Ledger, game: Game, seats: Iterable[int], level: str) -> list[Entry]:
+def seat_bots(ledger: Seating, game: Game, seats: Iterable[int], level: str) -> list[Entry]:
     entries: list[Entry] = []
     for seat in seats:
         label = _first_free(ledger.after(*entries), [*game.manifest.seat_names, *BOT_LABELS])
@@ -75,7 +75,7 @@ def seat_bots(ledger: Ledger, game: Game, seats: Iterable[int], level: str) -> l
     return entries
 
 
-def vacate(ledger: Ledger, seats: Sequence[int]) -> list[Entry]:
+def vacate(ledger: Seating, seats: Sequence[int]) -> list[Entry]:
     require_waiting(ledger)
     entries: list[Entry] = [Vacate(seat) for seat in seats]
     if not entries:
@@ -85,7 +85,7 @@ def vacate(ledger: Ledger, seats: Sequence[int]) -> list[Entry]:
     return entries
 
 
-def remove(ledger: Ledger, seat: int) -> list[Entry]:
+def remove(ledger: Seating, seat: int) -> list[Entry]:
     require_waiting(ledger)
     require_seat(ledger, seat)
     if (holder := ledger.seats[seat]) is None:
@@ -95,7 +95,7 @@ def remove(ledger: Ledger, seat: int) -> list[Entry]:
     return [Vacate(seat, barred=holder.person is not None)]
 
 
-def rename(ledger: Ledger, seat: int, text: str) -> list[Entry]:
+def rename(ledger: Seating, seat: int, text: str) -> list[Entry]:
     label = typed(text, "name", LABEL_LIMIT)
     if not label:
         raise Refused("A name needs at least one character that can be seen.")
@@ -103,39 +103,39 @@ def rename(ledger: Ledger, seat: int, text: str) -> list[Entry]:
     return [Rename(seat, label)]
 
 
-def choose_first(ledger: Ledger, seat: int | None) -> list[Entry]:
+def choose_first(ledger: Seating, seat: int | None) -> list[Entry]:
     require_waiting(ledger)
     if seat is not None:
         require_seat(ledger, seat)
     return [ChooseFirst(seat)]
 
 
-def require_seat(ledger: Ledger, seat: int) -> None:
+def require_seat(ledger: Seating, seat: int) -> None:
     if seat not in range(len(ledger.seats)):
         raise Refused(f"This table has only {len(ledger.seats)} seats.")
 
 
-def require_waiting(ledger: Ledger) -> None:
+def require_waiting(ledger: Seating) -> None:
     if ledger.problem:
         raise Refused("This table has stopped.")
     if ledger.start:
         raise Refused("The game has already begun.")
 
 
-def _require_free(ledger: Ledger, seat: int, label: str) -> None:
+def _require_free(ledger: Seating, seat: int, label: str) -> None:
     if label.casefold() in _labels(ledger, but=seat):
         raise Refused(f"Someone at this table is already called {label}.")
 
 
-def is_free(ledger: Ledger, label: str) -> bool:
+def is_free(ledger: Seating, label: str) -> bool:
     return label.casefold() not in _labels(ledger)
 
 
-def _first_free(ledger: Ledger, wishes: list[str]) -> str:
+def _first_free(ledger: Seating, wishes: list[str]) -> str:
     numbered = (f"{wishes[-1][: LABEL_LIMIT - 3]} {n}" for n in count(2))
     taken = _labels(ledger)
     return next(label for label in chain(wishes, numbered) if label.casefold() not in taken)
 
 
-def _labels(ledger: Ledger, but: int | None = None) -> set[str]:
+def _labels(ledger: Seating, but: int | None = None) -> set[str]:
     return {holder.label.casefold() for holder in ledger.seats if holder and holder.seat != but}

@@ -8,11 +8,11 @@ from contextvars import Context
 from typing import Any, TypeVar
 
 from backline_engine.protocol import Refused
-from backline_server.limits import HallLimits, Ration
+from backline_server.limits.hall import HallLimits, Ration
 from backline_server.store import Store, StoreError
 from backline_server.subscribers import Subscribers
-from backline_server.tables.thinking import Thinkers
-from backline_server.tables.working import Workers
+from backline_server.tables.bot_pool import BotPool
+from backline_server.tables.rules_pool import RulesPool
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -24,8 +24,8 @@ class Services:
         self.limits = limits
         self.pace = pace
         self.ssh_command = ssh_command
-        self.thinkers = Thinkers(limits.bot_processes)
-        self.workers = Workers()
+        self.thinkers = BotPool(limits.bot_processes)
+        self.workers = RulesPool()
         self.lobbies = Subscribers()
         self.chat = Ration("chat lines", limits.chat_lines_per_minute, limits.chat_burst)
         self.changes = Ration("changes", limits.changes_per_minute, limits.change_burst)

@@ -13,20 +13,20 @@ from backline_engine.game import load_game
 from backline_engine.protocol import Refused, Status
 from backline_engine.tracing.review import Review
 from backline_rules.diagnostics import ContentError
-from backline_server.people import Person, one_line
-from backline_server.ssh.share import Load
+from backline_server.accounts.people import Person, one_line
+from backline_server.limits.cpu_share import Load
 from backline_server.store import Conflict, Saved
 from backline_server.store.tables import CHAT_LINES_KEPT
 from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
+from backline_server.tables.bot_pool import SLOW_LEVEL
+from backline_server.tables.chat import ChatEntry, notices
 from backline_server.tables.clock import Clock
-from backline_server.tables.journal import Entry, Ledger, Move, Stop, Undo
-from backline_server.tables.position import Change, Position
+from backline_server.tables.journal import Entry, Move, Seating, Stop, Undo
+from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services, StoreRefused, refusing_store_errors
-from backline_server.tables.talk import Said, notices
-from backline_server.tables.thinking import SLOW_LEVEL
-from backline_server.tables.working import GivingWay
+from backline_server.tables.table_state import Change, TableState
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +34,11 @@ PACE_FACTORS = {"slow": 2.0, "normal": 1.0, "fast": 0.3}
 
 
 class Table:
-    def __init__(self, services: Services, position: Position) -> None:
+    def __init__(self, services: Services, position: TableState) -> None:
         self.services = services
         self.code = position.setup.code
         self.position = position
-        self.talk: deque[Said] = deque(maxlen=CHAT_LINES_KEPT)
+        self.talk: deque[ChatEntry] = deque(maxlen=CHAT_LINES_KEPT)
         self.viewers: list[Person] = []
         """A person is here once for each session that they have open on this table."""
         self.subscribers = Subscribers()
@@ -61,7 +61,7 @@ class Table:
         position, stored = change.position, [journal.to_json(entry) for entry in change.entries]
         table = cls(services, position)
         listing = position.listing(table.clock.left)
-        table.talk.extend(notices(Position.empty(position.game, position.setup), change))
+        table.talk.extend(notices(TableState.empty(position.game, position.setup), change))
         chat = [*map(asdict, table.talk)]
         await services.store.tables.create(position.setup, stored, listing, address, chat)
         log.info("Table %s opened: %s, %s", table.code, position.game.id, position.status)
@@ -100,11 +100,11 @@ class Table:
         """Begin to watch a clock that was far from running out when it was last looked at."""
         self._autopilot.follow(self)
 
-    async def arrange(self, plan: Callable[[Ledger], Sequence[Entry]]) -> None:
+    async def arrange(self, plan: Callable[[Seating], Sequence[Entry]]) -> None:
         """Commit the entries that `plan` returns. The game starts once its seats are full."""
         await self.change(lambda position: position.arranged(plan(position.ledger)))
 
-    async def change(self, plan: Callable[[Position], Change]) -> None:
+    async def change(self, plan: Callable[[TableState], Change]) -> None:
         """Commit what `plan` makes of the position, with no other change in between.
 
         `plan` is called on another thread.
@@ -126,7 +126,7 @@ class Table:
     async def say(self, text: str, person: str, speaker: str, seat: int | None) -> None:
         async def say() -> None:
             async with self._lock:
-                said = Said(self.position.public_lines, text, person, speaker, seat)
+                said = ChatEntry(self.position.public_lines, text, person, speaker, seat)
                 with refusing_store_errors():
                     await self.services.store.tables.add_chat(self.code, asdict(said))
                 self.talk.append(said)
@@ -216,7 +216,9 @@ class Table:
         self.talk = deque(talk, maxlen=CHAT_LINES_KEPT)
         await self._show(position)
 
-    async def _show(self, position: Position, *, quiet: bool = False, undone: bool = False) -> None:
+    async def _show(
+        self, position: TableState, *, quiet: bool = False, undone: bool = False
+    ) -> None:
         if position.status == "finished" and (state := position.state) and not self.review:
             # The game is over all the same if its points cannot be traced.
             with suppress(RuleError, ValueError, Refused):
@@ -233,14 +235,14 @@ class Table:
         self.changed()
 
 
-def _read_back(saved: Saved) -> tuple[Position, list[Said]]:
+def _read_back(saved: Saved) -> tuple[TableState, list[ChatEntry]]:
     code, setup = saved.setup.code, saved.setup
     try:
         game = load_game(setup.sources)
-        ledger = Position.empty(game, setup).ledger.after(*map(journal.from_json, saved.journal))
-        position = Position.replayed(game, setup, ledger)
+        ledger = TableState.empty(game, setup).ledger.after(*map(journal.from_json, saved.journal))
+        position = TableState.replayed(game, setup, ledger)
         position.prepare()
-        return position, [Said(**line) for line in saved.chat]
+        return position, [ChatEntry(**line) for line in saved.chat]
     except ContentError as error:
         raise Refused(f"Table {code} cannot be read back: {error.summary}") from error
     except (BadRecord, RuleError, LookupError, TypeError, ValueError) as error:

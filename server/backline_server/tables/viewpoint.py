@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from backline_engine.protocol import Refused, Seat, Snapshot
 from backline_engine.state import State
-from backline_server.people import Person
-from backline_server.tables import talk
+from backline_server.accounts.people import Person
+from backline_server.tables import chat
 from backline_server.tables.journal import Sit
 from backline_server.tables.table import Table
 
@@ -103,7 +103,7 @@ class Viewpoint:
             ),
             watchers=len(present.difference(ledger.people)),
             seat=seat,
-            feed=() if position.state else talk.merged((), self._heard()),
+            feed=() if position.state else chat.merged((), self._heard()),
             problem=table.problem,
             ssh_command=table.services.ssh_command,
             ticket=own.ticket if own else "",
@@ -130,14 +130,14 @@ class Viewpoint:
             sight=state.sight(seat),
             to_act=to_act,
             decision=state.decision() if chooses else None,
-            feed=talk.merged(state.log(seat), self._heard(), state.public_lines),
+            feed=chat.merged(state.log(seat), self._heard(), state.public_lines),
             standings=table.position.standings,
             review=table.review,
             can_undo=self.can_undo(),
             deadline=None if to_act is None else table.clock.deadline,
         )
 
-    def _heard(self) -> list[talk.Said]:
+    def _heard(self) -> list[chat.ChatEntry]:
         return [said for said in self._table.talk if said.person not in self._person.muted]
 
     def _seat(self, holder: Sit | None, present: set[str]) -> Seat:

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from backline.cli import app
 from backline.library import shipped_games
-from backline_server.hosting.control import holding
+from backline_server.hosting.admin_socket import holding
 from backline_server.hosting.host_key import FILE_NAME
 from tests.support.openssh import Server
 

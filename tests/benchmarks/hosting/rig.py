@@ -16,8 +16,8 @@ import psutil
 
 import backline
 from backline_engine.protocol import TableRequest
-from backline_server.hall import Hall
-from backline_server.hosting.desk import ask
+from backline_server.hall.hall import Hall
+from backline_server.hosting.admin_commands import ask
 from tests.benchmarks.hosting.players import key_of
 from tests.support.openssh import Server
 

@@ -1,7 +1,7 @@
 import pytest
 
 from backline_engine.protocol import Preferences, Refused, TableRequest
-from backline_server import accounts
+from backline_server.accounts import accounts
 from tests.support.hall import move, read, with_host
 
 

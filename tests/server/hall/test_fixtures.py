@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import backline
-from backline_server.hall import Hall
+from backline_server.hall.hall import Hall
 from tests.support.hall import move, with_host
 from tests.tools.save_fixtures import described
 

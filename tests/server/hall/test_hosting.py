@@ -7,13 +7,13 @@ import time
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server import hall
-from backline_server.hosting import desk
+from backline_server.hall import hall
+from backline_server.hosting import admin_commands
 from backline_server.hosting.backup import back_up
 from backline_server.hosting.host_key import FILE_NAME as HOST_KEY
 from backline_server.store import StoreError, copy_database, schema
 from backline_server.tables import autopilot
-from backline_server.tables.position import Position
+from backline_server.tables.table_state import TableState
 from tests.support.hall import finish, move, until, with_host
 
 DAY = 86400
@@ -130,7 +130,7 @@ async def test_a_fault_of_ours_stops_one_table_until_the_server_is_corrected(hos
     sound, _ = await host.two_players()
 
     with monkeypatch.context() as patch, pytest.raises(Refused, match="fault in Backline"):
-        patch.setattr(Position, "moved", lambda *_: 1 / 0)
+        patch.setattr(TableState, "moved", lambda *_: 1 / 0)
         await move(faulty)
 
     assert faulty.snapshot().status == "stopped"
@@ -279,7 +279,7 @@ async def test_a_ban_on_a_stopped_server_runs_nobody_elses_clock(host):
         db.execute("UPDATE running SET active = active - 3600, clock_due = clock_due - 3600")
         db.execute("UPDATE server SET last_seen = last_seen - 3600")
 
-    await asyncio.to_thread(desk.ask, host.folder, "ban", "bob")
+    await asyncio.to_thread(admin_commands.ask, host.folder, "ban", "bob")
 
     await host.restart()
     await host.hall.start()

@@ -3,7 +3,9 @@ import asyncio
 import pytest
 
 from backline_engine.protocol import Refused, TableRequest
-from backline_server import arrivals, limits, people
+from backline_server.accounts import people
+from backline_server.hall import guest_limits
+from backline_server.limits import hall
 from backline_server.store import tables
 from tests.support.hall import move, read, with_host
 
@@ -100,8 +102,8 @@ async def test_an_address_out_of_guesses_learns_nothing_but_keeps_its_lobby(host
 
 def test_a_throttle_recovers_at_its_rate_and_then_forgets(monkeypatch):
     now = [1000.0]
-    monkeypatch.setattr(limits.time, "monotonic", lambda: now[0])
-    throttle = limits.Throttle(per_minute=2, burst=2)
+    monkeypatch.setattr(hall.time, "monotonic", lambda: now[0])
+    throttle = hall.Throttle(per_minute=2, burst=2)
     throttle.spend("a")
     throttle.spend("a")
 
@@ -164,6 +166,6 @@ async def test_whoever_is_removed_cannot_come_back_as_a_new_guest(host, monkeypa
         await (await host.guest("eva", "one")).join(code)
     await (await host.guest("eva", "one")).join(other.snapshot().code)
     await (await host.visitor("flatmate", "one")).join(code)
-    monkeypatch.setattr(arrivals, "REMEMBERED_SECONDS", 0)
+    monkeypatch.setattr(guest_limits, "REMEMBERED_SECONDS", 0)
     host.hall.arrivals.forget_the_old()
     await (await host.guest("eva", "one")).join(code)

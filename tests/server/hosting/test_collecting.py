@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from backline_server.hosting import collecting
+from backline_server.hosting import gc_tuning
 
 PROGRAM = """
 import gc, runpy, sys, weakref
@@ -38,7 +38,7 @@ for _ in range(2):
 
 
 def test_old_garbage_is_freed_each_time_memory_grows_by_a_quarter_and_not_by_churn():
-    command = [sys.executable, "-I", "-c", PROGRAM, collecting.__file__]
+    command = [sys.executable, "-I", "-c", PROGRAM, gc_tuning.__file__]
 
     result = subprocess.run(command, capture_output=True, text=True, timeout=120)
 

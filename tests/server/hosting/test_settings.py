@@ -6,8 +6,8 @@ import pytest
 
 from backline_server.hosting.errors import HostingError
 from backline_server.hosting.settings import SETTABLE_LIMITS, Settings, read_settings
-from backline_server.limits import HallLimits
-from backline_server.ssh.limits import Limits
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.hall import HallLimits
 
 MANUAL = Path(__file__).parents[3] / "docs" / "hosting.md"
 
@@ -29,7 +29,7 @@ def test_a_file_saved_on_windows_is_read_and_its_paths_start_beside_it(tmp_path)
     settings = read(tmp_path, text, "utf-8-sig")
 
     assert settings.content == [tmp_path / "games"]
-    assert settings.ssh_limits == Limits(connections=7)
+    assert settings.ssh_limits == ClientLimits(connections=7)
     assert settings.hall_limits == HallLimits(close_after_days=2)
 
 
@@ -39,7 +39,7 @@ def test_flags_win_over_the_file_and_leave_the_rest_of_it(tmp_path):
     settings = settings.with_values({"port": 0, "limits": {"connections": 60}}, tmp_path)
 
     assert (settings.port, settings.pace) == (0, 2)
-    assert settings.ssh_limits == Limits(connections=60)
+    assert settings.ssh_limits == ClientLimits(connections=60)
     assert settings.hall_limits == HallLimits(bot_processes=9)
 
 
@@ -88,7 +88,7 @@ def test_the_manual_names_just_the_settable_limits_and_gives_every_default():
     section = MANUAL.read_text().partition("## Limits")[2]
     stated = {name: float(it) for name, it in re.findall(r"`(\w+)` = ([\d.]*\d)", section)}
     figures = set(map(float, re.findall(r"\d[\d.]*\d|\d", section.replace(",", ""))))
-    defaults = asdict(Limits()) | asdict(HallLimits())
+    defaults = asdict(ClientLimits()) | asdict(HallLimits())
 
     assert stated == {name: defaults[name] for name in SETTABLE_LIMITS}
     assert set(defaults.values()) <= figures

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from textual import events
 
-from backline_server.ssh.allowance import Allowance
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.keyboard import Keyboard
 from backline_server.ssh.terminal.sequences import Splitter
 from tests.support.loopback import in_event_loop, serving, until
@@ -20,7 +20,7 @@ START, END = b"\x1b[200~", b"\x1b[201~"
 @contextlib.asynccontextmanager
 async def typing(**limits):
     """A keyboard, and the list of what it delivers: key names, and pastes as one-item lists."""
-    keyboard, got = Keyboard(Limits(**limits), Share()), []
+    keyboard, got = Keyboard(ClientLimits(**limits), CpuShare()), []
 
     async def deliver():
         async for event in keyboard.typed():
@@ -62,7 +62,7 @@ def heard(*arrivals):
     """What a keyboard delivers of packets, with a PAUSE or a SILENCE wherever one is given."""
 
     async def listen():
-        keyboard = Keyboard(Limits(key_burst=10**6), Share())
+        keyboard = Keyboard(ClientLimits(key_burst=10**6), CpuShare())
         for arrival in arrivals:
             if isinstance(arrival, bytes):
                 keyboard.feed(arrival)
@@ -231,7 +231,7 @@ async def test_a_paste_that_never_ends_is_cut_short_and_gives_the_keyboard_back(
     [(b"", b"a"), (b"\x1b]", b"a"), (START, b"a"), (b"", START + b"a" * 40 + END)],
 )
 def test_megabytes_of_input_cost_little_memory(opening, flood):
-    keyboard = Keyboard(Limits(), Share())
+    keyboard = Keyboard(ClientLimits(), CpuShare())
     packet = flood * (32_000 // len(flood))
     keyboard.feed(opening)
 
@@ -267,7 +267,7 @@ async def test_keys_past_the_queue_are_dropped_and_later_ones_are_not():
 def test_an_allowance_refills_at_its_rate_up_to_its_burst(monkeypatch):
     now = 0
     monkeypatch.setattr("time.monotonic", lambda: now)
-    allowance = Allowance(per_second=10, burst=20)
+    allowance = RateLimit(per_second=10, burst=20)
 
     assert allowance.spend(20) == 0
     assert allowance.spend(5) == 0.5

@@ -3,11 +3,11 @@ import time
 
 import pytest
 
-from backline_server.ssh.allowance import Allowance
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare, Load, meter_tasks
+from backline_server.limits.rate import RateLimit
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import Gate
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Load, Share, meter_tasks
 from tests.support.loopback import Lists, in_event_loop, serving, until
 
 
@@ -29,7 +29,7 @@ async def test_a_client_pays_for_the_tasks_that_its_tasks_start_and_not_for_wait
         await asyncio.create_task(child())
 
     meter_tasks()
-    share = Share()
+    share = CpuShare()
     with share.paying():
         paid = asyncio.create_task(parent())
     await asyncio.gather(paid, parent())
@@ -40,7 +40,7 @@ async def test_a_client_pays_for_the_tasks_that_its_tasks_start_and_not_for_wait
 @in_event_loop
 async def test_a_metered_task_can_be_cancelled_before_it_starts(recwarn):
     meter_tasks()
-    with Share().paying():
+    with CpuShare().paying():
         task = asyncio.create_task(asyncio.sleep(60))
     task.cancel()
 
@@ -50,11 +50,11 @@ async def test_a_metered_task_can_be_cancelled_before_it_starts(recwarn):
 
 
 def test_however_deep_its_debt_a_client_is_heard_again_soon():
-    assert Allowance(per_second=1, burst=1, longest_wait=5).spend(1000) == 5
+    assert RateLimit(per_second=1, burst=1, longest_wait=5).spend(1000) == 5
 
 
 def test_connecting_again_does_not_clear_what_an_address_owes():
-    gate = Gate(Limits(processor_per_address=0.1, processor_burst_seconds=1), Lists())
+    gate = Gate(ClientLimits(processor_per_address=0.1, processor_burst_seconds=1), Lists())
     gate.admit("192.0.2.9")
     gate.new_share("192.0.2.1").charge(60)
 
@@ -63,7 +63,7 @@ def test_connecting_again_does_not_clear_what_an_address_owes():
 
 
 def test_an_address_with_the_server_to_itself_is_not_held_to_a_part_of_it():
-    gate = Gate(Limits(), Lists())
+    gate = Gate(ClientLimits(), Lists())
     gate.admit("192.0.2.1")
     gate.new_share("192.0.2.1").charge(60)
     gate.admit("192.0.2.9")
@@ -113,11 +113,11 @@ async def test_the_viewers_of_a_slow_table_take_turns_and_let_others_go_first(wo
         work(seconds)
         drawn.append(name)
 
-    monkeypatch.setattr("backline_server.ssh.share._LONGEST_REST", 0.01)
+    monkeypatch.setattr("backline_server.limits.cpu_share._LONGEST_REST", 0.01)
     meter_tasks()
     moved, drawn, slow, tasks = asyncio.Event(), [], Load(), []
     for viewer in [("a", slow, 1), ("b", slow, 1), ("c", slow, 1), ("other", Load(), 0)]:
-        with Share().paying():
+        with CpuShare().paying():
             tasks.append(asyncio.create_task(view(*viewer)))
     await asyncio.sleep(0)
     moved.set()

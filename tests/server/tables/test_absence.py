@@ -6,14 +6,14 @@ import time
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server.tables import autopilot, opening
+from backline_server.tables import autopilot, new_table
 from tests.support.hall import finish, move, read, until, with_host
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(autopilot, "DEFAULT_LEVEL", "random")
-    monkeypatch.setattr(opening, "SHORTEST_CLOCK", 0)
+    monkeypatch.setattr(new_table, "SHORTEST_CLOCK", 0)
 
 
 def seconds_left(table):

@@ -10,7 +10,7 @@ import pytest
 
 from backline_engine.bots import TIME_CAP, bot
 from backline_engine.protocol import Preferences, Refused, TableRequest
-from backline_server.tables import thinking
+from backline_server.tables import bot_pool
 from tests.support.hall import finish, ladder, until, with_host
 
 
@@ -33,17 +33,17 @@ def test_a_bot_whose_process_cannot_start_still_moves(monkeypatch):
     def fail(*_):
         raise OSError("no more processes")
 
-    monkeypatch.setattr(thinking, "ProcessPoolExecutor", fail)
+    monkeypatch.setattr(bot_pool, "ProcessPoolExecutor", fail)
     state = ladder().new(2)
 
-    assert asyncio.run(thinking.Thinkers(1).choose("hard", state)) in state.moves()
+    assert asyncio.run(bot_pool.BotPool(1).choose("hard", state)) in state.moves()
 
 
 @pytest.fixture
 def thinkers(monkeypatch):
     """With one worker to a pool. The workers are threads, so they see what a test patches."""
-    monkeypatch.setattr(thinking, "ProcessPoolExecutor", lambda size, *_: ThreadPoolExecutor(size))
-    with closing(thinking.Thinkers(1)) as thinkers:
+    monkeypatch.setattr(bot_pool, "ProcessPoolExecutor", lambda size, *_: ThreadPoolExecutor(size))
+    with closing(bot_pool.BotPool(1)) as thinkers:
         yield thinkers
 
 
@@ -67,7 +67,7 @@ def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(thinkers, monkeypatc
             released.set()
         assert await asyncio.gather(*hard) == ["leap"] * 3
 
-    monkeypatch.setattr(thinking, "_think", think)
+    monkeypatch.setattr(bot_pool, "_think", think)
     asyncio.run(play())
 
 
@@ -79,7 +79,7 @@ def test_a_bot_at_a_live_table_thinks_under_the_time_cap(thinkers, monkeypatch, 
         made.append((level, time_cap))
         return bot("random")
 
-    monkeypatch.setattr(thinking, "bot", noted_bot)
+    monkeypatch.setattr(bot_pool, "bot", noted_bot)
 
     asyncio.run(thinkers.choose(level, ladder().new(2)))
 
@@ -92,7 +92,7 @@ async def test_a_hint_is_for_the_player_to_move_and_is_worked_out_once(host, mon
 
     async def think(level, sample):
         asked.append(level)
-        return thinking._think("easy", sample)
+        return bot_pool._think("easy", sample)
 
     monkeypatch.setattr(host.hall.services.thinkers, "_think", think)
     ann, bob = await host.two_players(game="ladder")

@@ -6,8 +6,8 @@ import pytest
 
 import backline
 from backline_engine.protocol import Refused
-from backline_server.tables import position
-from backline_ui.table.screens.replay import Replay, ReplayScreen
+from backline_server.tables import table_state
+from backline_ui.textual.table.replay import Replay, ReplayScreen
 from tests.support.hall import finish, move, read, with_host
 from tests.support.table_screen import showing
 
@@ -78,7 +78,7 @@ async def test_a_rematch_is_not_offered_to_strangers_and_can_be_offered_again(ho
 @pytest.mark.parametrize(("most", "status"), [(11, "stopped"), (12, "finished")])
 @with_host
 async def test_a_game_that_is_not_over_at_the_limit_on_moves_stops(host, monkeypatch, most, status):
-    monkeypatch.setattr(position, "MOST_MOVES", most)
+    monkeypatch.setattr(table_state, "MOST_MOVES", most)
     tables = await host.two_players(game="ladder")
 
     for made in range(most):

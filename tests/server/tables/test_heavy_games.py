@@ -6,7 +6,7 @@ import pytest
 from backline_engine.protocol import Refused
 from backline_engine.state import State
 from backline_rules import limits
-from backline_server.tables import working
+from backline_server.tables import rules_pool
 from tests.support.hall import ladder, move, read, with_host
 from tests.support.heavy import TALK, files, heavy
 
@@ -36,12 +36,12 @@ async def test_another_table_plays_while_one_is_in_a_run_of_forced_moves(host, m
 
 @with_host
 async def test_a_slow_replay_does_not_hold_up_a_shutdown(host, monkeypatch):
-    monkeypatch.setattr(working, "QUICK_SECONDS", 0)
-    game, workers = heavy(files()), working.Workers()
+    monkeypatch.setattr(rules_pool, "QUICK_SECONDS", 0)
+    game, workers = heavy(files()), rules_pool.RulesPool()
     workers.closing = True
 
     with pytest.raises(Refused, match="shutting down"):
-        await workers.run(lambda: game.resume(1, {}, working.GivingWay(["1"])))
+        await workers.run(lambda: game.resume(1, {}, rules_pool.GivingWay(["1"])))
 
 
 @with_host

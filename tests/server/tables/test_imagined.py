@@ -10,7 +10,7 @@ from backline_engine.lab.playtest import Playtest
 from backline_engine.protocol import Refused
 from backline_engine.testing.conformance import Suite
 from backline_rules.content.sources import Source
-from backline_server.tables import thinking
+from backline_server.tables import bot_pool
 from tests.support.hall import finish, move, until, with_host
 
 COUNTDOWN = """
@@ -56,9 +56,9 @@ def game_of(rules):
 @pytest.fixture(autouse=True)
 def thinking_in_this_process(monkeypatch):
     async def think(_, level, sample):
-        return thinking._think("medium", sample)
+        return bot_pool._think("medium", sample)
 
-    monkeypatch.setattr(thinking.Thinkers, "_think", think)
+    monkeypatch.setattr(bot_pool.BotPool, "_think", think)
 
 
 @with_host
@@ -99,7 +99,7 @@ def test_a_bot_whose_sample_has_another_menu_still_makes_a_real_move(tmp_path):
     state = game_of(PEEKING).new(2, seed=1)
 
     for seed in range(20):
-        assert asyncio.run(thinking.Thinkers(1).choose("medium", state)) in state.moves()
+        assert asyncio.run(bot_pool.BotPool(1).choose("medium", state)) in state.moves()
         assert enter(f"{file}:First", seed).choose(state) in state.moves()
 
 
@@ -108,7 +108,7 @@ async def test_nobody_is_told_why_a_bots_move_was_not_on_offer(host, monkeypatch
     async def choose(*_):
         return "a secret"
 
-    monkeypatch.setattr(thinking.Thinkers, "choose", choose)
+    monkeypatch.setattr(bot_pool.BotPool, "choose", choose)
     ann = await host.open(bots=1, first=1)
 
     await until(lambda: ann.snapshot().problem)

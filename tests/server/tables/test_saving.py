@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server import people
+from backline_server.accounts import people
 from backline_server.store import database
 from backline_server.tables import autopilot
 from tests.support.hall import CARD_NAMES, high_card, move, until, with_host

@@ -8,10 +8,10 @@ import pytest
 
 import backline
 from backline.workshop.openings import load_opening
+from backline.workshop.workbench import Workbench
 from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Refused, TableRequest
-from backline_server.tables import opening
-from backline_server.workbench import Workbench
+from backline_server.tables import new_table
 from backline_ui.lobby import home
 from tests.support.hall import finish, move, until, with_host
 from tests.support.visiting import visiting
@@ -173,7 +173,7 @@ async def test_a_saved_position_can_be_played_on_reloaded_and_resumed(host, file
 
     load = partial(load_opening, files / "boots/scenarios/saved-1.rules")
     visitor, workbench = await designer(host, files, load=load)
-    plan = opening.requested(load(), TableRequest("stairs", first=0), visitor.person)
+    plan = new_table.requested(load(), TableRequest("stairs", first=0), visitor.person)
     table = await visitor.open(plan, private=False)
     assert points(table) == 4
     await move(table, "leap")

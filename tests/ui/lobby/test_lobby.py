@@ -1,7 +1,7 @@
 import pytest
 
 from backline_engine.protocol import TableRequest
-from backline_ui.lobby import curtain, home
+from backline_ui.lobby import home, pass_keyboard
 from tests.support.hall import CARD_NAMES, until, with_host
 from tests.support.visiting import visiting
 
@@ -178,7 +178,7 @@ async def test_a_curtain_hides_each_hand_until_its_owner_has_the_keyboard(host):
 
 @with_host
 async def test_a_doubled_enter_does_not_lift_the_curtain(host, monkeypatch):
-    monkeypatch.setattr(curtain, "QUIET_SECONDS", 3600)
+    monkeypatch.setattr(pass_keyboard, "QUIET_SECONDS", 3600)
     await host.restart(pace=1)
     visitor = await host.hall.local_visitor("ann")
     table = await visitor.new(TableRequest("high-card", labels=("", "")))

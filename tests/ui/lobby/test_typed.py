@@ -1,11 +1,11 @@
 import pytest
 
 from backline_ui.board import lines as ln
-from backline_ui.lobby.parts.typed import EDITING_KEYS, Typed
+from backline_ui.presenting.line_editor import EDITING_KEYS, LineEditor
 
 
 def after(*keys, limit=20):
-    typed = Typed(limit)
+    typed = LineEditor(limit)
     for key in keys:
         if key in EDITING_KEYS:
             typed.edit(key, "")

@@ -11,7 +11,7 @@ from backline_ui.table.choosing.previews import Previews
 from backline_ui.table.reading.help import help_topics
 from backline_ui.table.reading.topics import board_topics
 from backline_ui.table.scene import Scene
-from backline_ui.table.screens.offline import snapshot_of
+from backline_ui.textual.table.offline import snapshot_of
 from tests.support.heavy import PREVIEWS, ROWS, files, heavy
 
 LONG = "x" * 1900

@@ -135,7 +135,7 @@ async def test_a_key_pressed_before_the_prompt_appeared_makes_no_move(table):
 
 @in_a_loop
 async def test_a_key_that_was_on_its_way_as_a_rival_moved_makes_no_move(monkeypatch):
-    monkeypatch.setattr("backline_ui.table.screens.base._REACTION_SECONDS", 3600)
+    monkeypatch.setattr("backline_ui.textual.table.base._REACTION_SECONDS", 3600)
     table = SeededTable(fairground(), seat=1, rivals_move=False)
     table.pace = 1
     async with viewing(table) as viewer:

@@ -1,7 +1,7 @@
 """What Rock & Roll's screen says about a roll."""
 
 from backline import library
-from backline_ui.table.screens.guide import GuideScreen
+from backline_ui.textual.table.guide import GuideScreen
 from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, showing, viewing
 
 

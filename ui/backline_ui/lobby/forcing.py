@@ -6,7 +6,7 @@ from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.dialogs import MenuDialog
 from backline_ui.lobby.parts.menu import GAP, Row
 from backline_ui.lobby.parts.text import muted
-from backline_ui.lobby.parts.typed import Typed
+from backline_ui.presenting.line_editor import LineEditor
 
 TITLE = "Force into the deal"
 SEARCH_LIMIT = 20
@@ -16,7 +16,7 @@ ROWS_SHOWN = 12
 class Forcing(MenuDialog[tuple[str, ...]]):
     def __init__(self, game: Game) -> None:
         super().__init__(TITLE, ("type", "to search"), ("enter", "choose"))
-        self._search = Typed(SEARCH_LIMIT)
+        self._search = LineEditor(SEARCH_LIMIT)
         forceable = set(game.forceable)
         self._items = [
             Row(item, card.name, muted(card.kind.replace("_", " ")), card.text)

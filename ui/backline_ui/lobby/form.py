@@ -14,7 +14,7 @@ from backline_ui.board.lines import Line
 from backline_ui.lobby import describe
 from backline_ui.lobby.parts.menu import setting
 from backline_ui.lobby.parts.text import muted, strong
-from backline_ui.lobby.parts.typed import Typed
+from backline_ui.presenting.line_editor import LineEditor
 
 CLOCKS = (None, 30, 60, 120, 300, 900, 3600, 86400, 3 * 86400)
 _NO_YES = (False, True)
@@ -45,7 +45,7 @@ class Name:
         self.title = title
         self.about = about
         self.default = default
-        self.typed = Typed(LABEL_LIMIT)
+        self.typed = LineEditor(LABEL_LIMIT)
 
     def shown(self, active: bool) -> Line:
         if active and self.typed.after:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
-from backline_ui.lobby.parts.typed import Typed
+from backline_ui.presenting.line_editor import LineEditor
 
 KEY_TAG = "key:"
 """Text tagged with this and a key's name presses that key when it is clicked."""
@@ -59,7 +59,7 @@ def refusal(reason: str) -> Line:
     return ln.words(f" ✗ {reason}", "red", bold=True)
 
 
-class Draft(Typed):
+class Draft(LineEditor):
     """A line that is being typed in the footer."""
 
     def __init__(self, label: str, enter: str, limit: int) -> None:

@@ -9,14 +9,14 @@ from contextlib import closing
 
 from backline_engine.game import Game
 from backline_engine.protocol import Refused, TableHandle, TableRequest, Visitor
-from backline_server.hall import Hall
+from backline_server.hall.hall import Hall
 from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports
 from backline_server.ssh.terminal.console import console_of
 from backline_server.ssh.terminal.driver import run_app
 from backline_server.ssh.terminal.terminal import Terminal
-from backline_ui.app import BacklineApp
 from backline_ui.plain.visit import PlainVisit
+from backline_ui.textual.app import BacklineApp
 
 log = logging.getLogger(__name__)
 

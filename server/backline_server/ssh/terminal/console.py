@@ -4,8 +4,8 @@ from rich.cells import cell_len, split_graphemes
 from textual import events
 
 from backline_server.ssh.terminal.terminal import Terminal
-from backline_ui.lobby.parts import typed
 from backline_ui.plain.console import Console, Typed
+from backline_ui.presenting import line_editor
 
 
 def console_of(terminal: Terminal) -> Console:
@@ -35,7 +35,7 @@ class _EchoingConsole:
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
         self._keys = terminal.keyboard.typed()
-        self._line = typed.Typed(terminal.limits.paste_length)
+        self._line = line_editor.LineEditor(terminal.limits.paste_length)
         self._shown: list[str] = []
         """The letters on the terminal's last line."""
         self._cursor = 0
@@ -64,7 +64,7 @@ class _EchoingConsole:
                     self._show_line()
                     return Typed("quit", event.time)
                 case events.Key():
-                    self._line.edit(event.key, typed.character_of(event))
+                    self._line.edit(event.key, line_editor.character_of(event))
                 case events.Paste():
                     self._line.add(event.text)
             self._show_line()

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
 from backline_server.ssh.terminal.keyboard import Keyboard
 
 # The window's title is put by; then the alternate screen, no cursor, no line wrap, marked pastes.
@@ -21,7 +21,7 @@ _LONGEST_SIGNAL = 100
 class Display:
     """A subclass gives `_send`, feeds the keyboard and reports each new size."""
 
-    def __init__(self, limits: Limits, share: Share) -> None:
+    def __init__(self, limits: ClientLimits, share: CpuShare) -> None:
         self.limits = limits
         self.share = share
         self.size = (DEFAULT_COLUMNS, DEFAULT_ROWS)

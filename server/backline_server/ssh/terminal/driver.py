@@ -9,7 +9,7 @@ from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
 
-from backline_server.ssh.share import meter_tasks
+from backline_server.limits.cpu_share import meter_tasks
 from backline_server.ssh.terminal import textual_internals
 from backline_server.ssh.terminal.display import Display
 

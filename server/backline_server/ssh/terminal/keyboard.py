@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator, Iterable
 
 from textual import events
 
-from backline_server.ssh.allowance import Allowance
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.sequences import Splitter, Token
 from backline_server.ssh.terminal.textual_internals import Press, presses_of
 
@@ -33,13 +33,13 @@ _KEY_OR_CLICK = re.compile(
 
 
 class Keyboard:
-    def __init__(self, limits: Limits, share: Share) -> None:
+    def __init__(self, limits: ClientLimits, share: CpuShare) -> None:
         self._limits = limits
         self._share = share
         self._ended = False
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
         self._splitter = Splitter(limits.paste_length)
-        self._allowance = Allowance(limits.keys_per_second, limits.key_burst)
+        self._allowance = RateLimit(limits.keys_per_second, limits.key_burst)
         self._waiting: deque[tuple[Token, float]] = deque()
         """With the time of arrival, by which a screen knows a key that came before its prompt."""
         self._waiting_length = 0

@@ -8,9 +8,9 @@ from collections import deque
 
 import asyncssh
 
-from backline_server.ssh.allowance import Allowance
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.sequences import without_sequences
 from backline_ui.plain.console import Typed
 
@@ -21,11 +21,13 @@ CLOSE_CHECK_SECONDS = 1
 class PipedLines:
     """Nothing is dropped but the end of an overlong line: a sender that runs ahead has to wait."""
 
-    def __init__(self, channel: asyncssh.SSHServerChannel[bytes], limits: Limits, share: Share):
+    def __init__(
+        self, channel: asyncssh.SSHServerChannel[bytes], limits: ClientLimits, share: CpuShare
+    ):
         self._channel = channel
         self._longest = limits.paste_length
         self._share = share
-        self._allowance = Allowance(limits.keys_per_second, limits.key_burst)
+        self._allowance = RateLimit(limits.keys_per_second, limits.key_burst)
         self._decoder = io.IncrementalNewlineDecoder(
             codecs.getincrementaldecoder("utf-8-sig")(errors="replace"), translate=True
         )

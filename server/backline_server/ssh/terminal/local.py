@@ -11,8 +11,8 @@ from typing import Any
 
 from textual.app import App
 
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
 from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.driver import show_app
 
@@ -38,7 +38,7 @@ async def run_locally(app: App[Any]) -> int:
 
 class _LocalTerminal(Display):
     def __init__(self) -> None:
-        super().__init__(Limits(), Share())
+        super().__init__(ClientLimits(), CpuShare())
         self.status = 0
         self._usual_modes = termios.tcgetattr(_INPUT)
         self._measure()

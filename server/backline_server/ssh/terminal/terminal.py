@@ -6,8 +6,8 @@ from typing import Protocol
 import asyncssh
 
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_server.ssh.limits import Limits
-from backline_server.ssh.share import Share
+from backline_server.limits.client import ClientLimits
+from backline_server.limits.cpu_share import CpuShare
 from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.lines import PipedLines
 
@@ -15,7 +15,7 @@ from backline_server.ssh.terminal.lines import PipedLines
 class Line(Protocol):
     """What a terminal needs of the connection that carries it."""
 
-    share: Share
+    share: CpuShare
 
     def terminal_started(self, terminal: "Terminal") -> None: ...
 
@@ -27,7 +27,7 @@ class Line(Protocol):
 
 
 class Terminal(Display, asyncssh.SSHServerSession[bytes]):
-    def __init__(self, channel: asyncssh.SSHServerChannel[bytes], line: Line, limits: Limits):
+    def __init__(self, channel: asyncssh.SSHServerChannel[bytes], line: Line, limits: ClientLimits):
         super().__init__(limits, line.share)
         self.command = ""
         self.has_screen = False

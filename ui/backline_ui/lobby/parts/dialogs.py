@@ -15,7 +15,7 @@ from backline_ui.board.lines import Line
 from backline_ui.lobby.parts.menu import Row
 from backline_ui.lobby.parts.sheet import Sheet
 from backline_ui.lobby.parts.text import Part, lines, muted, wrapped
-from backline_ui.lobby.parts.typed import Typed
+from backline_ui.presenting.line_editor import LineEditor
 from backline_ui.theme import Appearance
 
 T = TypeVar("T")
@@ -109,7 +109,7 @@ class Prompt(Dialog[T]):
     ) -> None:
         super().__init__(question, ("enter", "confirm"), ("esc", "cancel"))
         self._submit = submit
-        self._typed = Typed(limit)
+        self._typed = LineEditor(limit)
         self._present = present
         self._about = about
 

@@ -8,7 +8,7 @@ from textual.screen import Screen
 
 from backline_engine.protocol import Refused
 from backline_ui.lobby.parts.menu import Menu
-from backline_ui.lobby.parts.typed import EDITING_KEYS, character_of
+from backline_ui.presenting.line_editor import EDITING_KEYS, character_of
 from backline_ui.theme import THEMES, Appearance
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from textual import events
 from backline_engine.protocol import Snapshot
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block
-from backline_ui.lobby.parts.typed import character_of
+from backline_ui.presenting.line_editor import character_of
 from backline_ui.table import feed
 from backline_ui.table.choosing import refusals
 from backline_ui.table.choosing.chooser import STEPS

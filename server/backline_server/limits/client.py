@@ -6,7 +6,7 @@ KILOBYTE = 1024
 
 
 @dataclass(frozen=True)
-class Limits:
+class ClientLimits:
     connections: int = 500
     connections_per_address: int = 64
     channels_per_connection: int = 4

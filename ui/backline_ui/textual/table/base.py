@@ -17,7 +17,7 @@ from backline_ui.board import lines as ln
 from backline_ui.board.boxes import Block, bare
 from backline_ui.board.lines import Line
 from backline_ui.board.memo import shared_memo
-from backline_ui.lobby.parts.typed import EDITING_KEYS
+from backline_ui.presenting.line_editor import EDITING_KEYS
 from backline_ui.table import footer
 from backline_ui.table.canvas import Canvas
 from backline_ui.table.choosing.chooser import STEPS

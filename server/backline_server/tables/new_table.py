@@ -6,17 +6,17 @@ from backline_engine.bots import LEVELS
 from backline_engine.game import Game
 from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
 from backline_rules.diagnostics import listed
-from backline_server.people import Person, one_line, quoted
-from backline_server.store import Settings, Setup
+from backline_server.accounts.people import Person, one_line, quoted
+from backline_server.store import Setup, TableSettings
 from backline_server.tables import seating
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
-from backline_server.tables.position import Change, Position
+from backline_server.tables.table_state import Change, TableState
 
-Plan = Callable[[str], Change]
+TablePlan = Callable[[str], Change]
 """Makes a table, given its code."""
 
 
-def requested(game: Game, request: TableRequest, person: Person) -> Plan:
+def requested(game: Game, request: TableRequest, person: Person) -> TablePlan:
     """The visitor takes the first seats and bots the last, which leaves friends in between."""
     if len(request.labels) != 1 and not (person.is_local and request.labels):
         raise Refused("Opening a table takes one seat for you.")
@@ -27,7 +27,7 @@ def requested(game: Game, request: TableRequest, person: Person) -> Plan:
         raise Refused(f'Bots here play at the level {listed(LEVELS)}, not "{level}".')
 
     def plan(code: str) -> Change:
-        empty = Position.empty(game, Setup(code, game.sources, players, options, settings))
+        empty = TableState.empty(game, Setup(code, game.sources, players, options, settings))
         made = seating.choose_first(empty.ledger, request.first)
         for label in request.labels:
             made += seating.sit(empty.ledger.after(*made), game, code, person, label)
@@ -38,7 +38,7 @@ def requested(game: Game, request: TableRequest, person: Person) -> Plan:
     return plan
 
 
-def same_company(old: Position, game: Game, settings: Settings, code: str) -> Position:
+def same_company(old: TableState, game: Game, settings: TableSettings, code: str) -> TableState:
     """An empty table of `game`, of the size of `old` and with those of its options that remain."""
     options = {
         name: value
@@ -49,10 +49,10 @@ def same_company(old: Position, game: Game, settings: Settings, code: str) -> Po
         options = game.manifest.settle(old.setup.players, options)
     except ValueError as error:
         raise Refused(one_line(str(error))) from error
-    return Position.empty(game, Setup(code, game.sources, old.setup.players, options, settings))
+    return TableState.empty(game, Setup(code, game.sources, old.setup.players, options, settings))
 
 
-def same_seats(old: Position, new: Position, person: Person, first: int | None) -> list[Entry]:
+def same_seats(old: TableState, new: TableState, person: Person, first: int | None) -> list[Entry]:
     """Seats the bots of `old`, and `person`, where they were. The other seats stay open."""
     made: list[Entry] = [ChooseFirst(first)]
     for holder in filter(None, old.ledger.seats):
@@ -80,7 +80,7 @@ def _size_and_options(game: Game, request: TableRequest) -> tuple[int, Options]:
     return players, options
 
 
-def _settings(game: Game, request: TableRequest, players: int, options: Options) -> Settings:
+def _settings(game: Game, request: TableRequest, players: int, options: Options) -> TableSettings:
     if request.clock is not None and not SHORTEST_CLOCK <= request.clock <= LONGEST_CLOCK:
         raise Refused(
             f"A turn clock runs for {SHORTEST_CLOCK} seconds to {LONGEST_CLOCK // 86400} days."
@@ -89,4 +89,4 @@ def _settings(game: Game, request: TableRequest, players: int, options: Options)
         forced = tuple(game.forced(request.forced, players, options))
     except ValueError as error:
         raise Refused(one_line(str(error))) from error
-    return Settings(forced, request.private, request.clock, request.hints)
+    return TableSettings(forced, request.private, request.clock, request.hints)

@@ -15,7 +15,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from backline_server.ssh.allowance import Allowance
+from backline_server.limits.rate import RateLimit
 
 _payer: ContextVar["Share | None"] = ContextVar("payer", default=None)
 
@@ -28,7 +28,7 @@ class Load:
     """The slow work that one table's viewers have caused of late."""
 
     def __init__(self) -> None:
-        self.allowance = Allowance(per_second=0.1, burst=0.2, longest_wait=30)
+        self.allowance = RateLimit(per_second=0.1, burst=0.2, longest_wait=30)
 
     def join(self) -> Callable[[], None]:
         """Counts whoever is paying as a viewer, until the result is called."""
@@ -60,10 +60,10 @@ class _Rest:
                 over.set_result(None)
 
 
-class Share:
+class CpuShare:
     """One connection's processor time, drawn at once from all that `allowances` returns."""
 
-    def __init__(self, allowances: Callable[[], Sequence[Allowance]] = tuple) -> None:
+    def __init__(self, allowances: Callable[[], Sequence[RateLimit]] = tuple) -> None:
         self.seconds_used = 0.0
         self.loads: list[Load] = []
         self._allowances = allowances
@@ -108,7 +108,7 @@ def _new_task(
 class _Metered(Coroutine[Any, Any, Any]):
     __slots__ = ("_rest", "_share", "_work")
 
-    def __init__(self, work: Coroutine[Any, Any, Any], share: Share, rest: _Rest) -> None:
+    def __init__(self, work: Coroutine[Any, Any, Any], share: CpuShare, rest: _Rest) -> None:
         self._work = work
         self._rest = rest
         self._share = share

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import Refused
-from backline_server.people import Person
+from backline_server.accounts.people import Person
 from backline_server.tables.services import Services, refusing_store_errors
 from backline_server.tables.table import Table
 
@@ -26,7 +26,7 @@ class _Arrival:
     """Whether this is a guest who may still hold a seat at a public table."""
 
 
-class Arrivals:
+class GuestLimits:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._at_table: dict[str, dict[str, _Arrival]] = {}

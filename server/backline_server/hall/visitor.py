@@ -20,19 +20,19 @@ from backline_engine.protocol import (
     Unsubscribe,
 )
 from backline_rules.diagnostics import ContentError
-from backline_server.people import Person, one_line, quoted
-from backline_server.summaries import summary
-from backline_server.tables import opening, seating
+from backline_server.accounts.people import Person, one_line, quoted
+from backline_server.hall.summaries import summary
+from backline_server.tables import new_table, seating
 from backline_server.tables.handle import Handle
-from backline_server.tables.journal import Entry, Ledger, Rematch
-from backline_server.tables.position import Change
+from backline_server.tables.journal import Entry, Rematch, Seating
 from backline_server.tables.registry import NoSuchTable
 from backline_server.tables.services import StoreRefused, refusing_store_errors
 from backline_server.tables.table import Table
-from backline_ui.table.screens.guide import beats_of
+from backline_server.tables.table_state import Change
+from backline_ui.textual.table.guide import beats_of
 
 if TYPE_CHECKING:
-    from backline_server.hall import Hall
+    from backline_server.hall.hall import Hall
 
 OTHER_TABLES_LISTED = 50
 PAST_GAMES_LISTED = 20
@@ -200,10 +200,10 @@ class Visitor:
 
     async def new(self, request: TableRequest) -> Handle:
         game = await self.modded(request.game, request.mods)
-        plan = opening.requested(game, request, self.person)
+        plan = new_table.requested(game, request, self.person)
         return await self.open(plan, private=request.private)
 
-    async def open(self, plan: opening.Plan, *, private: bool) -> Handle:
+    async def open(self, plan: new_table.TablePlan, *, private: bool) -> Handle:
         self.count_a_change()
         most = self._hall.services.limits.tables_per_address
         async with self.person.sitting_down:
@@ -248,9 +248,9 @@ class Visitor:
             settings = replace(settings, private=private, forced=forced)
 
             def plan(code: str) -> Change:
-                empty = opening.same_company(position, game, settings, code)
+                empty = new_table.same_company(position, game, settings, code)
                 first = 0 if game.opening else None
-                return empty.arranged(opening.same_seats(position, empty, self.person, first))
+                return empty.arranged(new_table.same_seats(position, empty, self.person, first))
 
             handle = await self.open(plan, private=private)
             with suppress(Refused):
@@ -260,7 +260,7 @@ class Visitor:
     async def _sit(self, table: Table, wish: str = "") -> None:
         """Take an open seat, or one's own back from a bot."""
 
-        def plan(ledger: Ledger) -> list[Entry]:
+        def plan(ledger: Seating) -> list[Entry]:
             if seats := ledger.seats_of(self.person.id_at(table.code)):
                 return seating.come_back(ledger, seats) if table.status == "playing" else []
             label = wish if seating.is_free(ledger, wish) else ""

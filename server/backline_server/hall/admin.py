@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from backline_engine.protocol import Refused, TableSummary
-from backline_server.accounts import Accounts
-from backline_server.people import quoted
+from backline_server.accounts.accounts import Accounts
+from backline_server.accounts.people import quoted
+from backline_server.hall.summaries import summary
 from backline_server.store import Account, Conflict
-from backline_server.summaries import summary
 from backline_server.tables import seating
-from backline_server.tables.journal import Entry, Ledger, StandIn
+from backline_server.tables.journal import Entry, Seating, StandIn
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services, refusing_store_errors
 
@@ -74,7 +74,7 @@ class Admin:
         return account
 
 
-def _unseat(person: str, ledger: Ledger) -> list[Entry]:
+def _unseat(person: str, ledger: Seating) -> list[Entry]:
     seats = ledger.seats_of(person)
     if not ledger.start:
         return seating.vacate(ledger, seats)

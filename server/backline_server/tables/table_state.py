@@ -15,37 +15,37 @@ from backline_engine.messages import Standing
 from backline_engine.protocol import Refused, Status
 from backline_engine.state import State
 from backline_rules import limits
-from backline_server.people import one_line
+from backline_server.accounts.people import one_line
 from backline_server.store import Listing, Setup
-from backline_server.tables.journal import Entry, Ledger, Move, Start, Stop, Undo
-from backline_server.tables.working import GivingWay, give_way
+from backline_server.tables.journal import Entry, Move, Seating, Start, Stop, Undo
+from backline_server.tables.rules_pool import GivingWay, give_way
 
 FORCED_MOVES_IN_A_ROW = 1000
 POSITIONS_KEPT_FOR_UNDO = 4
 
 
 @dataclass(frozen=True)
-class Position:
+class TableState:
     """Never changed: each way on returns the entries to commit, with the position after them."""
 
     game: Game
     setup: Setup
-    ledger: Ledger
+    ledger: Seating
     state: State | None = None
-    before_last_choice: "Position | None" = None
+    before_last_choice: "TableState | None" = None
     """Kept while that choice can be taken back, to save replaying the game."""
 
     @staticmethod
-    def empty(game: Game, setup: Setup) -> "Position":
-        return Position(game, setup, Ledger(seats=(None,) * setup.players))
+    def empty(game: Game, setup: Setup) -> "TableState":
+        return TableState(game, setup, Seating(seats=(None,) * setup.players))
 
     @staticmethod
-    def replayed(game: Game, setup: Setup, ledger: Ledger) -> "Position":
+    def replayed(game: Game, setup: Setup, ledger: Seating) -> "TableState":
         if not ledger.start:
-            return Position(game, setup, ledger)
+            return TableState(game, setup, ledger)
         force, steps = setup.settings.forced, GivingWay(ledger.steps)
         state = game.resume(setup.players, setup.options, steps, logged=True, force=force)
-        return Position(game, setup, ledger, state)
+        return TableState(game, setup, ledger, state)
 
     @cached_property
     def status(self) -> Status:
@@ -151,9 +151,9 @@ class Position:
         if ledger.may_undo is not None:
             same_turn = ledger.settled < len(self.ledger.moves)
             before = self._keeping(POSITIONS_KEPT_FOR_UNDO - 1 if same_turn else 0)
-        return Change(entries, Position(self.game, self.setup, ledger, state, before))
+        return Change(entries, TableState(self.game, self.setup, ledger, state, before))
 
-    def _keeping(self, earlier: int) -> "Position":
+    def _keeping(self, earlier: int) -> "TableState":
         before = self.before_last_choice if earlier else None
         return replace(self, before_last_choice=before and before._keeping(earlier - 1))
 
@@ -163,13 +163,13 @@ class Position:
         ledger = self.ledger.after(undo)
         if self.before_last_choice:
             return Change([undo], replace(self.before_last_choice, ledger=ledger))
-        return Change([undo], Position.replayed(self.game, self.setup, ledger))
+        return Change([undo], TableState.replayed(self.game, self.setup, ledger))
 
 
 @dataclass(frozen=True)
 class Change:
     entries: Sequence[Entry]
-    position: Position
+    position: TableState
 
     def prepared(self) -> "Change":
         self.position.prepare()
@@ -183,7 +183,7 @@ def _play(state: State, move_id: str, by: Literal["person", "bot", "rules"]) -> 
     return Move(seat, by, state.steps(since=since), turn, state.revealed)
 
 
-def _play_forced(state: State, ledger: Ledger) -> tuple[list[Move], Ledger]:
+def _play_forced(state: State, ledger: Seating) -> tuple[list[Move], Seating]:
     moves: list[Move] = []
     while True:
         _check_size(state, ledger)
@@ -197,7 +197,7 @@ def _play_forced(state: State, ledger: Ledger) -> tuple[list[Move], Ledger]:
         ledger = ledger.after(moves[-1])
 
 
-def _check_size(state: State, ledger: Ledger) -> None:
+def _check_size(state: State, ledger: Seating) -> None:
     """Only new moves are held to these limits, so a stored table opens whatever its size."""
     for size, most, what in (
         (ledger.step_count, limits.TABLE_STEPS, "moves, rolls and shuffles"),

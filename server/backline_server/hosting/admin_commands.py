@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from backline_engine.protocol import Refused
-from backline_server import people
-from backline_server.hall import Hall
-from backline_server.hosting import control
+from backline_server.accounts import people
+from backline_server.hall.hall import Hall
+from backline_server.hosting import admin_socket
 from backline_server.hosting.access import AccessLists, Network
 from backline_server.hosting.errors import HostingError
 from backline_server.ssh.connection import Connection
@@ -28,10 +28,10 @@ def ask(data: Path, *request: str) -> str:
     """Have the server that is using `data` answer `request`; if none is, work on the folder."""
     require_database(data)
     try:
-        with control.holding(data):
+        with admin_socket.holding(data):
             return asyncio.run(_without_server(data, request))
-    except control.InUse:
-        return control.ask_server(data, request)
+    except admin_socket.InUse:
+        return admin_socket.ask_server(data, request)
 
 
 def require_database(data: Path) -> None:
@@ -53,14 +53,14 @@ async def _without_server(data: Path, request: Sequence[str]) -> str:
         if request[0] != "list":
             # A change to a table stores its clock, which must not have run since the server did.
             await hall.discount_downtime()
-        return await Desk(hall, AccessLists(data, None), ()).answer(request)
+        return await AdminCommands(hall, AccessLists(data, None), ()).answer(request)
     except StoreError as error:
         raise HostingError(f"the database failed: {error}") from error
     finally:
         await hall.close()
 
 
-class Desk:
+class AdminCommands:
     def __init__(self, hall: Hall, access: AccessLists, connected: Collection[Connection]) -> None:
         self._admin = hall.admin
         self._access = access

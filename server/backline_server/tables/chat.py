@@ -7,7 +7,7 @@ from functools import cached_property
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice
 from backline_server.tables.journal import Rematch, Resign, Return, StandIn, Start, Undo
-from backline_server.tables.position import Change, Position
+from backline_server.tables.table_state import Change, TableState
 
 _STAND_IN_NOTICES = {
     "left": "{} lets a bot play for now",
@@ -18,7 +18,7 @@ _STAND_IN_NOTICES = {
 
 
 @dataclass(frozen=True)
-class Said:
+class ChatEntry:
     """Stored as JSON under its fields' names: never rename one, and give a new one a default."""
 
     after: int
@@ -34,12 +34,12 @@ class Said:
         return ChatLine(self.speaker, self.seat, self.text) if self.person else Notice(self.text)
 
 
-def notices(before: Position, change: Change) -> Iterator[Said]:
+def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
     after, seats = change.position, change.position.ledger.seats
     for entry in change.entries:
         match entry:
             case Start() if names := after.game.names_of(after.setup.settings.forced):
-                yield Said(after.public_lines, f"Forced into the deal: {', '.join(names)}")
+                yield ChatEntry(after.public_lines, f"Forced into the deal: {', '.join(names)}")
                 continue
             case StandIn(seat, why):
                 words = _STAND_IN_NOTICES[why]
@@ -55,17 +55,17 @@ def notices(before: Position, change: Change) -> Iterator[Said]:
             case _:
                 continue
         if holder := seats[seat]:
-            yield Said(after.public_lines, words.format(holder.label))
+            yield ChatEntry(after.public_lines, words.format(holder.label))
 
 
 def merged(
-    log: Sequence[LogLine], talk: Sequence[Said], written: int = 0
+    log: Sequence[LogLine], talk: Sequence[ChatEntry], written: int = 0
 ) -> tuple[LogLine | ChatLine | Notice, ...]:
     """`written` counts the public lines, with the old ones that `log` has let go."""
     if not talk:
         return tuple(log)
     # An undo shortens the log. What was said after the lost lines moves up with its notice.
-    waiting: list[tuple[int, Said]] = []
+    waiting: list[tuple[int, ChatEntry]] = []
     for said in reversed(talk):
         waiting.append((min(said.after, waiting[-1][0]) if waiting else said.after, said))
     feed: list[LogLine | ChatLine | Notice] = []

@@ -10,16 +10,16 @@ from pathlib import Path
 from backline_engine.catalogue import Catalogue
 from backline_engine.game import Game
 from backline_engine.protocol import Refused
-from backline_server.accounts import LOCAL_KEY, Accounts
-from backline_server.admin import Admin
-from backline_server.arrivals import Arrivals
-from backline_server.limits import HallLimits, Throttle
+from backline_server.accounts.accounts import LOCAL_KEY, Accounts
+from backline_server.hall.admin import Admin
+from backline_server.hall.guest_limits import GuestLimits
+from backline_server.hall.visitor import Visitor
+from backline_server.limits.hall import HallLimits, Throttle
 from backline_server.pace import DEFAULT_PACE
 from backline_server.store import Store, StoreError
 from backline_server.tables.clock import SOON_SECONDS
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services, StoreRefused
-from backline_server.visitor import Visitor
 
 __all__ = ["Hall", "Visitor"]
 
@@ -52,7 +52,7 @@ class Hall:
         self.registry = Registry(self.services)
         self.accounts = Accounts(self.services)
         self.admin = Admin(self.services, self.registry, self.accounts)
-        self.arrivals = Arrivals(self.services)
+        self.arrivals = GuestLimits(self.services)
         self.wrong_codes = Throttle(limits.wrong_codes_per_minute, limits.wrong_code_burst)
         self._noted_alive: float | None = None
         self._waking: set[str] = set()

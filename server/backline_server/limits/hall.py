@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from backline_engine.protocol import Refused
-from backline_server.people import Person
+from backline_server.accounts.people import Person
 
 # Keys cost nothing to make, so an address is limited too: to what this many people may do.
 PEOPLE_AT_AN_ADDRESS = 20

@@ -17,10 +17,10 @@ from backline_engine.protocol import (
     Visitor,
     Workbench,
 )
-from backline_ui.lobby.curtain import Answer, Curtain
 from backline_ui.lobby.home import Lobby
 from backline_ui.lobby.parts.dialogs import Note
 from backline_ui.lobby.parts.sheet import ASCII, Sheet
+from backline_ui.lobby.pass_keyboard import Answer, Curtain
 from backline_ui.lobby.waiting_room import WaitingRoom
 from backline_ui.table import TableScreen
 from backline_ui.theme import textual_theme

@@ -11,8 +11,8 @@ from typing import get_args, get_type_hints
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
-from backline_server import people
-from backline_server.people import Person
+from backline_server.accounts import people
+from backline_server.accounts.people import Person
 from backline_server.store import Account, Conflict, StoreError
 from backline_server.tables.services import Services, refusing_store_errors
 

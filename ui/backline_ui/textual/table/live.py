@@ -14,13 +14,13 @@ from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_engine.view import View
 from backline_ui.board import lines as ln
 from backline_ui.board.lines import Line
-from backline_ui.lobby.parts.typed import character_of
 from backline_ui.lobby.table_menu import TableMenu
+from backline_ui.presenting.line_editor import character_of
 from backline_ui.table.footer import Draft, Hint
-from backline_ui.table.screens.base import LOG, LOOK, RULES, BoardScreen
-from backline_ui.table.screens.replay import Replay, ReplayScreen
 from backline_ui.table.terminal import WindowTitle
 from backline_ui.table.waiting import has_stand_in
+from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
+from backline_ui.textual.table.replay import Replay, ReplayScreen
 
 _HURRY_SECONDS = 10
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400

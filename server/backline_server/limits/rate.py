@@ -4,7 +4,7 @@ import math
 import time
 
 
-class Allowance:
+class RateLimit:
     def __init__(self, per_second: float, burst: float, longest_wait: float = math.inf) -> None:
         self._per_second = per_second
         self._burst = burst

@@ -34,7 +34,7 @@ def character_of(event: events.Key) -> str:
     return CONTROL_CHARACTERS.sub("", event.character or "").replace("\n", "")
 
 
-class Typed:
+class LineEditor:
     def __init__(self, limit: int) -> None:
         self.before = ""
         """The text before the cursor."""

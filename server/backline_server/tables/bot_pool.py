@@ -24,7 +24,7 @@ SLOW_LEVEL = "hard"
 ATTEMPTS = 2
 
 
-class Thinkers:
+class BotPool:
     """Pools of processes, started when a bot first needs to think. Hard bots and hints share one
     pool, and queue behind each other. The other bots have a second, so they never wait for those.
     """

@@ -16,11 +16,11 @@ from backline_engine.testing.scenarios import save_scenario
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.diagnostics import ContentError
 from backline_rules.limits import FORMAT
-from backline_server.tables import opening
+from backline_server.hall.visitor import Visitor
+from backline_server.tables import new_table
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Stop, Vacate
-from backline_server.tables.position import Change
-from backline_server.visitor import Visitor
+from backline_server.tables.table_state import Change
 
 
 class Workbench:
@@ -46,8 +46,8 @@ class Workbench:
         """A table's sources never change, so a new table takes over from the old one."""
 
         def plan(code: str) -> Change:
-            empty = opening.same_company(old, game, settings, code)
-            seats = opening.same_seats(old, empty, self._visitor.person, 0)
+            empty = new_table.same_company(old, game, settings, code)
+            seats = new_table.same_seats(old, empty, self._visitor.person, 0)
             return empty.started(seats, 0, replayed.state.clone())
 
         assert isinstance(table, Handle)

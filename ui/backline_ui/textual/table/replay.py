@@ -18,9 +18,9 @@ from backline_ui.board.lines import Line
 from backline_ui.table.choosing.chooser import touched_by
 from backline_ui.table.footer import Hint
 from backline_ui.table.scene import Scene
-from backline_ui.table.screens.base import LOG, LOOK, RULES, BoardScreen
-from backline_ui.table.screens.offline import default_labels, snapshot_of
 from backline_ui.table.waiting import wrapped
+from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
+from backline_ui.textual.table.offline import default_labels, snapshot_of
 from backline_ui.theme import seat_ink, textual_theme
 
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}

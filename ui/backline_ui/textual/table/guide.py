@@ -14,9 +14,9 @@ from backline_ui.board.lines import Line
 from backline_ui.table import feed
 from backline_ui.table.footer import Hint, pressing
 from backline_ui.table.scene import Scene
-from backline_ui.table.screens.base import LOG, LOOK, RULES, BoardScreen
-from backline_ui.table.screens.offline import default_labels, snapshot_of
 from backline_ui.table.waiting import wrapped
+from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
+from backline_ui.textual.table.offline import default_labels, snapshot_of
 
 _LEARNER = 0
 _LEAST_LOG_HEIGHT = 5

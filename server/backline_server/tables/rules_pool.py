@@ -22,7 +22,7 @@ _MOST_THREADS = 1000
 _job = threading.local()
 
 
-class Workers:
+class RulesPool:
     def __init__(self) -> None:
         self.closing = False
         self._threads = ThreadPoolExecutor(_MOST_THREADS, "rules")

@@ -1,0 +1,1 @@
+"""All tables and accounts together, and each visitor's way in."""

@@ -1,0 +1,1 @@
+"""How much one player or client may cost the server."""

@@ -1,0 +1,1 @@
+"""What a viewer is shown, as data: no cells, and no Textual."""
