@@ -17,7 +17,7 @@ from typing import Any
 
 from backline_server.limits.rate import RateLimit
 
-_payer: ContextVar["Share | None"] = ContextVar("payer", default=None)
+_payer: ContextVar["CpuShare | None"] = ContextVar("payer", default=None)
 
 SLOW_SECONDS = 0.02
 """Work that runs this long at a stretch counts against its table, and earns others a rest."""
