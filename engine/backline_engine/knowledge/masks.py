@@ -125,7 +125,7 @@ def show(s: Slots, cards: Iterable[Any], seat: int | None) -> None:
 
 
 def concealed(s: Slots, cards: Sequence[int]) -> list[Hidden]:
-    """`cards` as they enter a secret zone. Any that is no secret by now, all have traced."""
+    """`cards` as they enter a secret zone. Any that is no secret by now, all have watched."""
     first = serial = s[SERIAL]
     # Masks get longer with every card, and so slower to use.
     spend(s, len(cards) * (1 + (serial >> 12)) >> 1)

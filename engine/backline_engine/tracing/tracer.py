@@ -25,7 +25,7 @@ _LOOK_COST = 20
 
 
 class Tracer:
-    """Sits in a state's WATCHER slot, where a traced machine reports to it."""
+    """Sits in a state's TRACER slot, where a traced machine reports to it."""
 
     def __init__(self, machine: Machine, coverage: Coverage) -> None:
         self.coverage = coverage
