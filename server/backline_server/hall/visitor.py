@@ -19,6 +19,7 @@ from backline_engine.protocol import (
     TableSummary,
     Unsubscribe,
 )
+from backline_engine.testing.scenarios.lessons import beats_of
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.people import Person, one_line, quoted
 from backline_server.hall.summaries import summary
@@ -29,7 +30,6 @@ from backline_server.tables.registry import NoSuchTable
 from backline_server.tables.services import StoreRefused, refusing_store_errors
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change
-from backline_ui.textual.table.guide import beats_of
 
 if TYPE_CHECKING:
     from backline_server.hall.hall import Hall

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from backline_engine.testing.scenarios.runner import ScenarioRun
@@ -50,3 +51,10 @@ def lesson(game: Game, scenario: Scenario | None = None) -> list[Beat]:
     if failure := run.through(scenario, checking=False):
         raise ContentError([failure])
     return [*beats, Beat(run.state, run.last_words, None, yours=False)]
+
+
+@lru_cache(maxsize=8)
+def beats_of(game: Game) -> list[Beat]:
+    """Plays the whole guide, so a server asks on a thread first. Raises ContentError."""
+    # Moves that nobody explains or makes are passed over; the log tells of them.
+    return [it for it in lesson(game) if it.text or it.yours or it.move is None]

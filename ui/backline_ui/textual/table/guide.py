@@ -1,12 +1,9 @@
 """A guided first game: the learner makes the moves that the guide explains."""
 
-from functools import lru_cache
-
 from backline_engine.game import Game
 from backline_engine.messages import Move
 from backline_engine.protocol import Preferences, Snapshot
-from backline_engine.testing.scenarios import lesson
-from backline_engine.testing.scenarios.lessons import Beat
+from backline_engine.testing.scenarios.lessons import beats_of
 from backline_engine.view import View
 from backline_ui.board import lines as ln
 from backline_ui.board.boxes import BORDER_HEIGHT, Area, Block, boxed
@@ -20,13 +17,6 @@ from backline_ui.textual.table.offline import default_labels, snapshot_of
 
 _LEARNER = 0
 _LEAST_LOG_HEIGHT = 5
-
-
-@lru_cache(maxsize=8)
-def beats_of(game: Game) -> list[Beat]:
-    """Plays the whole guide, so a server asks on a thread first. Raises ContentError."""
-    # Moves that nobody explains or makes are passed over; the log tells of them.
-    return [it for it in lesson(game) if it.text or it.yours or it.move is None]
 
 
 class GuideScreen(BoardScreen[bool]):
