@@ -1,4 +1,4 @@
-"""How well the bots play and how long they think. docs/bots.md has the latest figures.
+"""How well the bots play and how long they think. docs/measurements.md has the figures.
 
 Each match lasts BENCH_MINUTES (15 unless set) on BENCH_JOBS processes (every core unless set).
 """

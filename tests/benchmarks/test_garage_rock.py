@@ -1,4 +1,4 @@
-"""What the balance report cannot say about Garage Rock. docs/balance.md has the figures."""
+"""What the balance report cannot say about Garage Rock. docs/measurements.md has the figures."""
 
 import pytest
 

@@ -1,6 +1,6 @@
 """Whether pressing on is a real dilemma in Rock & Roll, and how long a game lasts.
 
-The figures in docs/rock-and-roll.md come from here.
+The figures in docs/measurements.md come from here.
 """
 
 from collections import Counter
