@@ -8,8 +8,8 @@ import typer
 from backline.cli.common import GameArgument, ModsOption, load_or_fail
 from backline.cli.lab import arguments as given
 from backline_engine.lab.comparison import compare_games, comparison_report
-from backline_engine.lab.playtest import MOST_MOVES
 from backline_engine.lab.variations import swept, with_and_without_mods
+from backline_rules.limits import GAME_MOVES
 
 Vary = Annotated[
     list[str] | None,
@@ -33,7 +33,7 @@ def compare(
     force: given.Force = None,
     jobs: given.Jobs = None,
     scheduler: given.Scheduler = None,
-    max_moves: given.MaxMoves = MOST_MOVES,
+    max_moves: given.MaxMoves = GAME_MOVES,
     records: given.Records = given.DEFAULT_RECORDS,
     as_json: given.AsJson = False,
     as_csv: given.AsCsv = False,

@@ -4,9 +4,9 @@ from functools import partial
 
 from backline.cli.common import GameArgument, ModsOption, load_or_fail
 from backline.cli.lab import arguments as given
-from backline_engine.lab.playtest import MOST_MOVES
 from backline_engine.lab.report import report
 from backline_engine.lab.tally import tally_games
+from backline_rules.limits import GAME_MOVES
 
 
 def simulate(
@@ -21,7 +21,7 @@ def simulate(
     force: given.Force = None,
     jobs: given.Jobs = None,
     scheduler: given.Scheduler = None,
-    max_moves: given.MaxMoves = MOST_MOVES,
+    max_moves: given.MaxMoves = GAME_MOVES,
     records: given.Records = given.DEFAULT_RECORDS,
     as_json: given.AsJson = False,
     as_csv: given.AsCsv = False,

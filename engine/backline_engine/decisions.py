@@ -30,15 +30,18 @@ class DecisionWriter:
             seat=s[YOU],
             prompt=self._text(s, s[PC], lambda s: menu.prompt(s)),
             candidates=_candidates(self._machine, s[:], menu),
-            moves=tuple(
-                Move(move, self._label(s, option), option[0].touches(option[1]), _picks(option))
-                for move, option in offer.moves.items()
-            ),
+            moves=tuple(self._move(move, option) for move, option in offer.moves.items()),
             refusals=tuple(
                 Refusal(move, self._label(s, option), self.reason(refusal))
                 for move, (option, refusal) in offer.refused.items()
             ),
         )
+
+    def _move(self, move: str, option: BoundMove) -> Move:
+        line, values = option
+        picks = tuple(map(line.namers[0], values[0])) if line.amounts else ()
+        label = self._label(self._slots, option)
+        return Move(move, label, line.touches(values), picks, line.seats(values))
 
     def reason(self, refusal: lookahead.RefusalPoint) -> Text:
         stopped, there, further = refusal
@@ -73,11 +76,6 @@ class DecisionWriter:
         text: Text = self._machine.guarded(s, words, self._machine.code[at].place)
         self._fuel = s[FUEL]
         return text
-
-
-def _picks(option: BoundMove) -> tuple[str, ...]:
-    branch, values = option
-    return tuple(map(branch.namers[0], values[0])) if branch.amounts else ()
 
 
 def _candidates(machine: Machine, s: Slots, menu: Menu) -> tuple[Candidate, ...]:

@@ -19,6 +19,8 @@ class Move:
     """The items that the move names, as `kind.id`, for lighting up the board."""
     picks: tuple[str, ...] = ()
     """In a choice of several, the ids of the candidates that make up this move."""
+    seats: tuple[int, ...] = ()
+    """The seats that the move names."""
 
 
 @dataclass(frozen=True)

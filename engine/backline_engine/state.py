@@ -22,7 +22,7 @@ from backline_engine.runtime.faults import OutOfFuel, count_entries
 from backline_engine.runtime.layout import CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
 from backline_engine.view import View
 from backline_rules import limits
-from backline_rules.diagnostics import suggest
+from backline_rules.diagnostics import Place, suggest
 from backline_rules.text import plain
 
 if TYPE_CHECKING:
@@ -108,6 +108,11 @@ class State:
     @property
     def scripted_seats(self) -> tuple[str, ...]:
         return tuple(span.text for span in self.slots[at.SEAT_NAMES][self.players :])
+
+    @property
+    def waiting_at(self) -> Place:
+        """Where the decision of a game that is not over is written."""
+        return self.machine.code[int(self.slots[PC])].place
 
     def moves(self) -> list[str]:
         """The ids of the moves on offer: at least one, until the game is over."""

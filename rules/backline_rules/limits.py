@@ -31,6 +31,8 @@ CHECK_STEPS = 600_000
 MOVES = 5_000
 """On offer at one decision."""
 
+GAME_MOVES = 10_000
+"""Of one game: at a table, in the lab and in the conformance suite alike."""
 LOG_LINES = 10_000
 LOG_BYTES = 16_000_000
 """Past either, a log lets go of its older half."""

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import pytest
 
 import backline
-from backline_engine.lab.batches import batches, core_count, on_cores
+from backline_engine.lab.batches import batches, on_cores
 from backline_engine.lab.statistics import critical_for_mean, wilson
+from backline_engine.processes import core_count
 
 MINUTES = float(os.environ.get("BENCH_MINUTES", 15))
 JOBS = int(os.environ.get("BENCH_JOBS", core_count()))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from backline_engine.lab.batches import core_count
+from backline_engine.processes import core_count
 
 BACKLINE = str(Path(sys.executable).with_name("backline"))
 

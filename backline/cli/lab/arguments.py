@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from backline_engine.game import Game
-from backline_engine.lab.batches import in_usable_folder
 from backline_engine.lab.entrants import BotError, enter
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.variations import parse_options
+from backline_engine.processes import in_usable_folder
 
 DEFAULT_GAMES = 200
 DEFAULT_BOTS = "easy"

@@ -12,11 +12,12 @@ from rich import progress
 from rich.console import Console, RenderableType
 
 from backline.cli.lab.spreadsheet import as_csv
-from backline_engine.lab.batches import WorkersError, batches, core_count, on_cores
+from backline_engine.lab.batches import WorkersError, batches, on_cores
 from backline_engine.lab.cluster import on_cluster
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.statistics import Json
 from backline_engine.lab.tally import Failures
+from backline_engine.processes import core_count
 
 INTERRUPTED = 130
 """The status that shells give a command stopped by Ctrl-C."""

@@ -1,5 +1,5 @@
 """Players that are not people. They know no game, and see only what their seat has seen."""
 
-from backline_engine.bots.levels import DEFAULT_LEVEL, LEVELS, TIME_CAP, Bot, bot
+from backline_engine.bots.levels import DEFAULT_LEVEL, LEVELS, TIME_CAP, Bot, bot, on_offer
 
-__all__ = ["DEFAULT_LEVEL", "LEVELS", "TIME_CAP", "Bot", "bot"]
+__all__ = ["DEFAULT_LEVEL", "LEVELS", "TIME_CAP", "Bot", "bot", "on_offer"]

@@ -60,9 +60,12 @@ class SearchingBot:
         dice = random.Random(self._random.getrandbits(64))
         # From here on the true state is out of reach, which is what makes every search fair.
         world = budget.sample(state, state.to_act, dice.getrandbits(64))
-        move = _search(world, self._level, budget, dice)
-        # A menu drawn from cards that its player has not been shown differs in each sample.
-        return move if move in moves else dice.choice(moves)
+        return on_offer(_search(world, self._level, budget, dice), moves, dice)
+
+
+def on_offer(move: str, moves: list[str], dice: random.Random) -> str:
+    """A menu drawn from cards that its player has not been shown differs in each sample."""
+    return move if move in moves else dice.choice(moves)
 
 
 def bot(

@@ -17,7 +17,7 @@ from backline_rules import limits
 from backline_rules.checking.statements import NO_PICK
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.types import ListOf, Type
+from backline_rules.ir.types import PLAYER, ListOf, Type
 from backline_rules.ir.walk import entry_type, expressions_of, within
 
 BoundMove = tuple["MenuLine", tuple[Any, ...]]
@@ -64,6 +64,11 @@ class MenuLine:
         """The items that a move names, each as `kind.id`."""
         pairs = zip(values, self.types, strict=True)
         return tuple(item for value, type_ in pairs for item in items_in(value, type_))
+
+    def seats(self, values: Sequence[Any]) -> tuple[int, ...]:
+        """The seats that a move names."""
+        named = (it for it, of in zip(values, self.types, strict=True) if entry_type(of) == PLAYER)
+        return tuple(seat for it in named for seat in (it if self.amounts else [it]))
 
     def _binder(self) -> Callable[[Slots, Sequence[Any]], None]:
         slots = self.slots

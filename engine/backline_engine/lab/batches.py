@@ -1,16 +1,15 @@
 """Shares numbered games out in batches: to this process, to other cores or to a cluster."""
 
 import multiprocessing
-import os
 import signal
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+from backline_engine.processes import die_with_parent, leave_unusable_folder
 
 T = TypeVar("T")
 
@@ -62,26 +61,6 @@ def _timed(play: Callable[[range], T], numbers: range) -> tuple[T, float]:
     return play(numbers), time.perf_counter() - began
 
 
-def core_count() -> int:
-    """Those that this process may use, which in a container is fewer than the machine's."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def in_usable_folder() -> bool:
-    try:
-        return os.access(Path.cwd(), os.X_OK)
-    except OSError:
-        return False
-
-
-def leave_unusable_folder() -> None:
-    """A spawned process starts by entering the current folder, which may be shut or deleted."""
-    if not in_usable_folder():
-        os.chdir("/")
-
-
 @contextmanager
 def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
     if jobs == 1:
@@ -89,7 +68,7 @@ def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
         return
     leave_unusable_folder()
     earlier = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _end_with_parent)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), die_with_parent)
     try:
         # Ctrl-C goes to the workers too. Started like this, they ignore it from their first moment.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -106,12 +85,3 @@ def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
         for worker in set(multiprocessing.active_children()) - earlier:
             worker.terminate()
         pool.shutdown()
-
-
-def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

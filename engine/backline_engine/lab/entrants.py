@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from backline_engine.bots import LEVELS, Bot, bot
+from backline_engine.bots import LEVELS, Bot, bot, on_offer
 from backline_engine.state import State
 from backline_rules.diagnostics import listed, suggest
 
@@ -52,8 +52,7 @@ class _OwnBot:
             move = self._bot.choose(sample)
         if not isinstance(move, str) or move not in (*offered, *moves):
             raise BotError(f"{self._name} chose {move!r:.80}, which is not a move on offer")
-        # A menu drawn from cards that its player has not been shown differs in each sample.
-        return move if move in moves else self._dice.choice(moves)
+        return on_offer(move, moves, self._dice)
 
     @contextmanager
     def _running(self) -> Iterator[None]:

@@ -8,13 +8,9 @@ from backline_engine.chance import SeededChance
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.lab.entrants import BotError, enter
-from backline_engine.runtime.layout import PC
 from backline_engine.state import RecordStep, State
 from backline_engine.tracing.review import Review
-from backline_rules.diagnostics import Place
-
-MOST_MOVES = 10_000
-"""Of one game: at a table, in the lab and in the conformance suite alike."""
+from backline_rules.limits import GAME_MOVES
 
 
 class FinishedGame(NamedTuple):
@@ -65,7 +61,7 @@ class Playtest:
     rotate: bool = False
     """Whether the bots move on one seat with each game."""
     force: Sequence[str] = ()
-    most_moves: int = MOST_MOVES
+    most_moves: int = GAME_MOVES
     """A game that is still going after this many is taken never to end."""
 
     def seating(self, number: int) -> Sequence[str]:
@@ -86,7 +82,7 @@ class Playtest:
                     state.play(bots[seat].choose(state))
             problem = (
                 f"the game was not over after {self.most_moves:,} moves;"
-                f" it was last at the decision at {waiting_at(state)}"
+                f" it was last at the decision at {state.waiting_at}"
             )
         except (RuleError, BotError) as error:
             problem = str(error)
@@ -102,12 +98,6 @@ class Playtest:
             "breaking_steps": failed.breaking_steps,
             "problem": failed.problem,
         }
-
-
-def waiting_at(state: State) -> Place:
-    """Where the decision of a game that is not over is written."""
-    at: int = state.slots[PC]
-    return state.machine.program.code[at].place
 
 
 def _finished(state: State, seating: Sequence[str], moves: int) -> FinishedGame:

@@ -4,16 +4,16 @@ import asyncio
 import logging
 import multiprocessing
 import os
+import random
 import signal
 import sys
-import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stderr
 
-from backline_engine.bots import TIME_CAP, bot
+from backline_engine.bots import TIME_CAP, bot, on_offer
 from backline_engine.errors import RuleError
-from backline_engine.lab.batches import leave_unusable_folder
+from backline_engine.processes import die_with_parent, leave_unusable_folder
 from backline_engine.state import State
 
 log = logging.getLogger(__name__)
@@ -58,8 +58,7 @@ class BotPool:
                 log.warning("The rules broke in a position that a bot imagined, at %s", place)
                 break
             else:
-                # A menu drawn from cards that its player has not been shown differs in a sample.
-                return move if move in moves else bot(INSTANT_LEVEL).choose(state)
+                return on_offer(move, moves, random.Random())
         return None
 
     def close(self) -> None:
@@ -88,15 +87,10 @@ class BotPool:
 
 
 def _settle_in() -> None:
-    def die_with_the_server() -> None:
-        if server := multiprocessing.parent_process():
-            server.join()
-            os._exit(0)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(10)
-    threading.Thread(target=die_with_the_server, daemon=True).start()
+    die_with_parent()
 
 
 def _think(level: str, sample: State) -> str:

@@ -10,11 +10,11 @@ from typing import Literal
 
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
-from backline_engine.lab.playtest import MOST_MOVES, waiting_at
 from backline_engine.messages import Standing
 from backline_engine.protocol import Refused, Status
 from backline_engine.state import State
 from backline_rules import limits
+from backline_rules.limits import GAME_MOVES
 from backline_server.accounts.people import one_line
 from backline_server.store import Listing, Setup
 from backline_server.tables.journal import Entry, Move, Seating, Start, Stop, Undo
@@ -140,10 +140,10 @@ class TableState:
             raise Refused(cause) from error
         forced, ledger = _play_forced(state, self.ledger.after(move))
         entries: list[Entry] = [move, *forced]
-        if not state.over and len(ledger.moves) >= MOST_MOVES:
+        if not state.over and len(ledger.moves) >= GAME_MOVES:
             problem = (
-                f"The game was not over after {MOST_MOVES:,} moves, the limit."
-                f" It was last at the decision at {waiting_at(state)}."
+                f"The game was not over after {GAME_MOVES:,} moves, the limit."
+                f" It was last at the decision at {state.waiting_at}."
             )
             entries.append(Stop(problem))
             ledger = ledger.after(entries[-1])
@@ -192,7 +192,7 @@ def _play_forced(state: State, ledger: Seating) -> tuple[list[Move], Seating]:
             return moves, ledger
         if len(moves) == FORCED_MOVES_IN_A_ROW:
             cause = f"{FORCED_MOVES_IN_A_ROW} moves in a row left nobody a choice"
-            raise RuleError(f"{waiting_at(state)}: {cause}")
+            raise RuleError(f"{state.waiting_at}: {cause}")
         moves.append(_play(state, move_id, "rules"))
         ledger = ledger.after(moves[-1])
 
@@ -206,4 +206,4 @@ def _check_size(state: State, ledger: Seating) -> None:
     ):
         if size > most and not state.over:
             cause = f"by this choice the game had more than {most:,} {what}, which is the limit"
-            raise RuleError(f"{waiting_at(state)}: {cause}")
+            raise RuleError(f"{state.waiting_at}: {cause}")

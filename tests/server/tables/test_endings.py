@@ -78,7 +78,7 @@ async def test_a_rematch_is_not_offered_to_strangers_and_can_be_offered_again(ho
 @pytest.mark.parametrize(("most", "status"), [(11, "stopped"), (12, "finished")])
 @with_host
 async def test_a_game_that_is_not_over_at_the_limit_on_moves_stops(host, monkeypatch, most, status):
-    monkeypatch.setattr(table_state, "MOST_MOVES", most)
+    monkeypatch.setattr(table_state, "GAME_MOVES", most)
     tables = await host.two_players(game="ladder")
 
     for made in range(most):

@@ -12,7 +12,6 @@ from typing import Any
 
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.game import Game
-from backline_engine.lab.playtest import MOST_MOVES, waiting_at
 from backline_engine.records.reader import replay
 from backline_engine.state import State
 from backline_engine.testing.conformance.secrets import (
@@ -24,6 +23,7 @@ from backline_engine.testing.conformance.secrets import (
 )
 from backline_engine.testing.conformance.twins import leak_in_choice
 from backline_rules.diagnostics import quoted_line
+from backline_rules.limits import GAME_MOVES
 
 _MOST_MOVES_TRIED = 40
 _MOST_FURTHER_CHOICES = 6
@@ -66,7 +66,7 @@ class Suite:
     """Draws screens, so that they are checked too. It may raise RuleError."""
     inspections: int = 8
     """How many positions of each game get the costly checks. The cheap ones are made at all."""
-    most_moves: int = MOST_MOVES
+    most_moves: int = GAME_MOVES
     """A game that is still going after this many is taken never to end."""
 
     def failures(self, games: int, seed: int = 0) -> Iterator[Failure]:
@@ -178,7 +178,7 @@ class _Trial:
                 state.play(move)
         raise _Broken(
             "games end",
-            f"{waiting_at(played[-1][0])}: the game was not over after {self.at:,} random moves;"
+            f"{played[-1][0].waiting_at}: the game was not over after {self.at:,} random moves;"
             " it was last at this decision",
         )
 
@@ -235,12 +235,12 @@ class _Trial:
                 screen = DrawnScreen(self._draw(state, viewer), self._suite.draw)
             with _keeping("secrets stay secret"):
                 if leak := leak_in_position(state, viewer, self._random, screen):
-                    raise RuleError(f"{waiting_at(state)}: {leak}")
+                    raise RuleError(f"{state.waiting_at}: {leak}")
                 if leak := leak_in_move(state, move, viewer, self._random):
-                    raise RuleError(f"{waiting_at(state)}: after this choice, {leak}")
+                    raise RuleError(f"{state.waiting_at}: after this choice, {leak}")
         with _keeping("secrets stay secret"):
             if leak := leak_in_choice(state, move, self._random):
-                raise RuleError(f"{waiting_at(state)}: after this choice, {leak}")
+                raise RuleError(f"{state.waiting_at}: after this choice, {leak}")
 
     def _any_viewer(self, state: State, but: int | None = -1) -> int | None:
         return self._random.choice([it for it in (None, *range(state.players)) if it != but])
