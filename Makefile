@@ -38,7 +38,7 @@ test-wheel: $(VENV)/.development
 # After a change to shipped content or to screens. Read the diff before keeping it.
 snapshots: $(VENV)/.development
 	$(BIN)/backline test --snapshot-update
-	$(BIN)/pytest --quiet tests/ui/table/test_snapshots.py --snapshot-update
+	$(BIN)/pytest --quiet tests/ui/textual/table/test_snapshots.py --snapshot-update
 	$(BIN)/python -m tests.tools.pictures
 
 # One at a time, so that they do not slow each other. For one file: make bench BENCH=PATH

@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 
-from backline_ui.plain.console import Typed
+from backline_ui.plain.dialogue import InputLine
 from backline_ui.plain.visit import PlainVisit
 from tests.support.hall import until
 
@@ -32,11 +32,11 @@ class Reader:
         self.bells += 1
 
     def type(self, line, at=None):
-        self._typed.put_nowait(Typed(str(line), at or time.monotonic()))
+        self._typed.put_nowait(InputLine(str(line), at or time.monotonic()))
 
     def pipe(self, *lines):
         for line in lines:
-            self._typed.put_nowait(Typed(str(line), time.monotonic(), scripted=True))
+            self._typed.put_nowait(InputLine(str(line), time.monotonic(), scripted=True))
         self._typed.put_nowait(None)
 
     async def hears(self, pattern=ASKED):

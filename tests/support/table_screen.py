@@ -10,9 +10,9 @@ from textual.app import App
 
 from backline_engine.errors import IllegalMove
 from backline_engine.protocol import ChatLine, Preferences, Refused
-from backline_ui.table import TableScreen
-from backline_ui.textual.table.offline import snapshot_of
-from backline_ui.theme import THEMES
+from backline_ui.presenting.offline import snapshot_of
+from backline_ui.textual.table.live import TableScreen
+from backline_ui.textual.theme import THEMES
 
 NAMES = ("Moth", "Wasp", "Sleet", "Kiln", "Quill", "Burr")
 NARROW, WIDE = (80, 24), (120, 36)

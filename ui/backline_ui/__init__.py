@@ -1,1 +1,1 @@
-"""The lobby and the table screen, in Textual."""
+"""What players see and type: full screens in Textual, and plain lines of text."""

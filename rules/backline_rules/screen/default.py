@@ -18,7 +18,7 @@ _ITEM, _KEY = "_item", "_key"
 
 
 def default_screen(program: Program) -> TomlFile:
-    writer = _Writer()
+    writer = _ScreenWriter()
     by_owner: dict[Kind | str, list[Variable]] = {}
     for variable in program.variables:
         by_owner.setdefault(variable.owner, []).append(variable)
@@ -53,7 +53,7 @@ def default_screen(program: Program) -> TomlFile:
     return TomlFile(File("(the default screen)", "(the default screen)", text))
 
 
-class _Writer:
+class _ScreenWriter:
     def __init__(self) -> None:
         self.lines: list[str] = []
 

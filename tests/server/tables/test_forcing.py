@@ -3,8 +3,8 @@
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_ui.lobby import describe
 from backline_ui.plain import visit
+from backline_ui.presenting import describe
 from tests.support.hall import read, with_host
 
 

@@ -1,11 +1,30 @@
-"""Questions and answers on a console."""
+"""Questions and answers on a console, which is a terminal or a pipe."""
 
 import asyncio
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
 
-from backline_ui.plain.console import Console, Typed
+QUIT_WORDS = ("quit", "exit", "q")
+
+
+class InputLine(NamedTuple):
+    text: str
+    at: float
+    """The `time.monotonic()` of its arrival."""
+    scripted: bool = False
+    """Whether it came together with other lines, which a person's typing does not."""
+
+
+class Console(Protocol):
+    async def write(self, text: str) -> None:
+        """Show whole lines. Returns once the reader is ready for more."""
+
+    async def read(self) -> InputLine | None:
+        """The next line, or None at the end of the input."""
+
+    def bell(self) -> None: ...
 
 
 class Quit(Exception):
@@ -15,10 +34,10 @@ class Quit(Exception):
 class Dialogue:
     def __init__(self, console: Console) -> None:
         self.console = console
-        self._reading: asyncio.Task[Typed | None] | None = None
+        self._reading: asyncio.Task[InputLine | None] | None = None
 
     @property
-    def next_line(self) -> "asyncio.Task[Typed | None]":
+    def next_line(self) -> "asyncio.Task[InputLine | None]":
         """Stays the same until `take` is called, so a line can be looked at and left for later."""
         self._reading = self._reading or asyncio.create_task(self.console.read())
         return self._reading
@@ -53,9 +72,6 @@ class Dialogue:
             if answer:
                 question = [f"That is not a choice. {choose_line(len(choices), 'back')}"]
         return None
-
-
-QUIT_WORDS = ("quit", "exit", "q")
 
 
 def numbered(choices: Iterable[str]) -> list[str]:

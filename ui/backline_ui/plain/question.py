@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from backline_engine.messages import Candidate, Decision, Move
 from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.text import plain
+from backline_ui.cells.previews import Previews
 from backline_ui.plain.dialogue import choose_line, numbered
-from backline_ui.plain.reading import spoken
-from backline_ui.table.choosing.chooser import addable
-from backline_ui.table.choosing.previews import Previews
+from backline_ui.plain.speech import spoken
+from backline_ui.presenting.chooser import addable
 
 # A choice of several is listed whole up to here, and past it is made one pick at a time.
 MOST_COMBINATIONS_LISTED = 9

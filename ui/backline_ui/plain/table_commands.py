@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
-from backline_ui.lobby.describe import duration
-from backline_ui.plain import reading
+from backline_ui.cells.help import help_topics
+from backline_ui.cells.pager import Topic
+from backline_ui.cells.table_topics import board_topics
+from backline_ui.plain import speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
-from backline_ui.table.reading.help import help_topics
-from backline_ui.table.reading.reader import Topic
-from backline_ui.table.reading.topics import board_topics
+from backline_ui.presenting.describe import duration
 
 HELP = {
     "moves": "the choices again, as an empty line gives; moves ids adds each one's id",
@@ -87,15 +87,15 @@ class TableCommands:
                 ] or ["Nothing is ruled out just now."]
             case "board":
                 topics = self._board()
-                parts = [line for topic in topics for line in reading.topic_lines(topic)]
-                return reading.headline(snapshot) + parts
+                parts = [line for topic in topics for line in speech.topic_lines(topic)]
+                return speech.headline(snapshot) + parts
             case "look":
                 return _topic(self._board(), rest, word)
             case "rules":
                 return _topic(help_topics(snapshot), rest, word)
             case "log":
                 count = max(numbers_in(rest), default=0) or USUAL_LOG_LINES
-                return reading.told(snapshot.feed[-count:], snapshot) or ["The log is empty."]
+                return speech.told(snapshot.feed[-count:], snapshot) or ["The log is empty."]
             case "table":
                 return self._about()
         return None
@@ -169,7 +169,7 @@ class TableCommands:
 
     def _about(self) -> list[str]:
         snapshot = self.snapshot
-        lines = [f"Table {snapshot.code}: {snapshot.game.name}.", *reading.seat_lines(snapshot)]
+        lines = [f"Table {snapshot.code}: {snapshot.game.name}.", *speech.seat_lines(snapshot)]
         if snapshot.to_act is not None:
             left = snapshot.deadline and round(snapshot.deadline - time.monotonic())
             clock = f", with {left} seconds left" if left else ""
@@ -177,7 +177,7 @@ class TableCommands:
         if snapshot.clock:
             lines.append(f"Turn clock: {duration(snapshot.clock)}.")
         for option in snapshot.game.manifest.options.values():
-            lines.append(f"{option.name}: {reading.setting(snapshot.options, option)}.")
+            lines.append(f"{option.name}: {speech.setting(snapshot.options, option)}.")
         for mod in snapshot.game.program.mods:
             lines += [f"Mod {mod.name}:", *mod.changes]
         lines.append(f"Invitation: {snapshot.invitation}")
@@ -194,16 +194,16 @@ def _needed(text: str, usage: str) -> str:
 
 def _topic(topics: Sequence[Topic], wanted: str, command: str) -> list[str]:
     """The topic with that number, title or words in it; or a list of those that might be meant."""
-    titles = dict(enumerate(map(reading.title_of, topics), 1))
+    titles = dict(enumerate(map(speech.title_of, topics), 1))
     words = wanted.casefold()
     found = (
         [number for number in numbers_in(wanted) if number in titles]
         or [number for number, title in titles.items() if words == title.casefold()]
         or [number for number, title in titles.items() if words in title.casefold()]
-        or [n for n in titles if words in " ".join(reading.topic_lines(topics[n - 1])).casefold()]
+        or [n for n in titles if words in " ".join(speech.topic_lines(topics[n - 1])).casefold()]
     )
     if not found:
         raise Refused(f"Nothing there says that. Type {command} alone for a list.")
     if len(found) == 1:
-        return reading.topic_lines(topics[found[0] - 1])
+        return speech.topic_lines(topics[found[0] - 1])
     return [f"{command} {number}: {titles[number]}" for number in found]

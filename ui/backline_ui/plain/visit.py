@@ -4,10 +4,17 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
-from backline_ui.plain.console import Console
-from backline_ui.plain.dialogue import Dialogue, Quit, choose_line, first_word, numbered, numbers_in
-from backline_ui.plain.opening import ask_for_table
-from backline_ui.plain.sitting import Sitting
+from backline_ui.plain.at_table import PlainTable
+from backline_ui.plain.dialogue import (
+    Console,
+    Dialogue,
+    Quit,
+    choose_line,
+    first_word,
+    numbered,
+    numbers_in,
+)
+from backline_ui.plain.table_questions import ask_for_table
 
 PAST_GAMES_LISTED = 20
 
@@ -79,7 +86,7 @@ class PlainVisit:
     ) -> TableHandle | None:
         """Returns the table of a rematch, if the player wants one."""
         try:
-            await Sitting(table, self._dialogue).run()
+            await PlainTable(table, self._dialogue).run()
             snapshot = table.snapshot()
             if offering_rematch and snapshot.status == "finished" and snapshot.seat is not None:
                 choices = ["Go to the lobby", "Play a rematch"]

@@ -17,13 +17,13 @@ from backline_engine.protocol import (
     Visitor,
     Workbench,
 )
-from backline_ui.lobby.home import Lobby
-from backline_ui.lobby.parts.dialogs import Note
-from backline_ui.lobby.parts.sheet import ASCII, Sheet
-from backline_ui.lobby.pass_keyboard import Answer, Curtain
-from backline_ui.lobby.waiting_room import WaitingRoom
-from backline_ui.table import TableScreen
-from backline_ui.theme import textual_theme
+from backline_ui.textual.dialogs import Note
+from backline_ui.textual.lobby.home import LobbyScreen
+from backline_ui.textual.lobby.waiting_room import WaitingRoom
+from backline_ui.textual.menu_screen import ASCII, MenuScreen
+from backline_ui.textual.table.live import TableScreen
+from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
+from backline_ui.textual.theme import textual_theme
 
 
 class BacklineApp(App[None]):
@@ -88,7 +88,7 @@ class BacklineApp(App[None]):
         if not table or not screen or screen not in self.screen_stack:
             return
         snapshot = table.snapshot()
-        if snapshot.curtain is None or isinstance(self.screen, Curtain):
+        if snapshot.curtain is None or isinstance(self.screen, PassKeyboard):
             return
 
         async def answered(answer: Answer | None) -> None:
@@ -104,7 +104,7 @@ class BacklineApp(App[None]):
 
         # Whatever the last player left open may show their secrets.
         await self._uncover(screen)
-        self.push_screen(Curtain(snapshot, snapshot.curtain, paced=table.pace > 0), answered)
+        self.push_screen(PassKeyboard(snapshot, snapshot.curtain, paced=table.pace > 0), answered)
 
     async def action_reload(self) -> None:
         if not (self._workbench and self._table and (screen := self._table_screen)):
@@ -132,7 +132,7 @@ class BacklineApp(App[None]):
 
     async def _visit(self) -> None:
         wish = self._wish
-        while table := self._table or await self.push_screen_wait(Lobby(self._visitor, wish)):
+        while table := self._table or await self.push_screen_wait(LobbyScreen(self._visitor, wish)):
             self._table, wish, following = table, None, None
             ready: bool | None = table.snapshot().status != "waiting"
             if not ready:
@@ -171,7 +171,7 @@ class BacklineApp(App[None]):
         self.set_class(self._preferences.ascii, ASCII, update=self.is_running)
         for screen in self.screen_stack if self.is_running else ():
             # One that is not yet mounted will be drawn when it is.
-            if isinstance(screen, Sheet) and screen.is_mounted:
+            if isinstance(screen, MenuScreen) and screen.is_mounted:
                 screen.draw()
 
     def _remember(self, snapshot: Snapshot) -> None:

@@ -4,8 +4,9 @@ from rich.cells import cell_len, split_graphemes
 from textual import events
 
 from backline_server.ssh.terminal.terminal import Terminal
-from backline_ui.plain.console import Console, Typed
-from backline_ui.presenting import line_editor
+from backline_ui.cells import line_editor
+from backline_ui.plain.dialogue import Console, InputLine
+from backline_ui.textual.terminal import character_of
 
 
 def console_of(terminal: Terminal) -> Console:
@@ -22,7 +23,7 @@ class _PipedConsole:
         self._terminal.print(text)
         await self._terminal.caught_up.wait()
 
-    async def read(self) -> Typed | None:
+    async def read(self) -> InputLine | None:
         return await self._terminal.piped.read()
 
     def bell(self) -> None:
@@ -47,7 +48,7 @@ class _EchoingConsole:
         self._show_line()
         await self._terminal.caught_up.wait()
 
-    async def read(self) -> Typed | None:
+    async def read(self) -> InputLine | None:
         async for event in self._keys:
             match event:
                 case events.Key(key="enter" | "ctrl+j"):
@@ -56,15 +57,15 @@ class _EchoingConsole:
                     self._terminal.echo("\r\n")
                     self._line.clear()
                     self._shown, self._cursor = [], 0
-                    return Typed(line, event.time)
+                    return InputLine(line, event.time)
                 case events.Key(key=key) if key == "ctrl+c" or (
                     key == "ctrl+d" and not self._line.text
                 ):
                     self._line.clear()
                     self._show_line()
-                    return Typed("quit", event.time)
+                    return InputLine("quit", event.time)
                 case events.Key():
-                    self._line.edit(event.key, line_editor.character_of(event))
+                    self._line.edit(event.key, character_of(event))
                 case events.Paste():
                     self._line.add(event.text)
             self._show_line()

@@ -12,7 +12,7 @@ from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.sequences import without_sequences
-from backline_ui.plain.console import Typed
+from backline_ui.plain.dialogue import InputLine
 
 # Between looks at whether a client that is being kept waiting has gone.
 CLOSE_CHECK_SECONDS = 1
@@ -55,7 +55,7 @@ class PipedLines:
         self._ended = True
         self._arrived.set()
 
-    async def read(self) -> Typed | None:
+    async def read(self) -> InputLine | None:
         """The next line, or None once there can be no more."""
         await asyncio.sleep(max(self._allowance.spend(1), self._share.delay()))
         if self._channel.is_closing():
@@ -66,7 +66,7 @@ class PipedLines:
             self._arrived.clear()
             await self._arrived.wait()
         line = self._lines.popleft()
-        typed = Typed(
+        typed = InputLine(
             without_sequences(line[: self._longest]), self._arrived_at, scripted=self._together
         )
         if not self._lines:

@@ -1,4 +1,4 @@
-"""The server's uses of Textual's private names. The screens' are in `backline_ui.table.terminal`.
+"""The server's uses of Textual's private names. The screens' are in `backline_ui.textual.terminal`.
 Check both modules when Textual's pin moves.
 
 Textual expects one app in a process, in front of the person who started it. Here many share a

@@ -13,28 +13,29 @@ from textual.timer import Timer
 from backline_engine.messages import Move
 from backline_engine.protocol import Snapshot
 from backline_engine.view import View
-from backline_ui.board import lines as ln
-from backline_ui.board.boxes import Block, bare
-from backline_ui.board.lines import Line
-from backline_ui.board.memo import shared_memo
-from backline_ui.presenting.line_editor import EDITING_KEYS
-from backline_ui.table import footer
-from backline_ui.table.canvas import Canvas
-from backline_ui.table.choosing.chooser import STEPS
-from backline_ui.table.choosing.moves import NUMBER_KEYS, ROW_TAG, MoveList
-from backline_ui.table.choosing.previews import Previews
-from backline_ui.table.footer import KEY_TAG, Hint
-from backline_ui.table.moments import Moments
-from backline_ui.table.reading.library import Library
-from backline_ui.table.scene import SMALLEST, Scene, too_small
-from backline_ui.theme import Appearance
+from backline_ui.cells import footer
+from backline_ui.cells.appearance import Appearance
+from backline_ui.cells.boxes import Block, bare
+from backline_ui.cells.fitting import wrap
+from backline_ui.cells.footer import KEY_TAG, KeyHint
+from backline_ui.cells.line_editor import EDITING_KEYS
+from backline_ui.cells.moments import Moments
+from backline_ui.cells.move_list import NUMBER_KEYS, ROW_TAG, MoveList
+from backline_ui.cells.pager_controls import PagerControls
+from backline_ui.cells.previews import Previews
+from backline_ui.cells.scene import SMALLEST, Scene, too_small
+from backline_ui.presenting.chooser import CURSOR_KEYS
+from backline_ui.presenting.drawing_memo import shared_memo
+from backline_ui.presenting.lines import Line
+from backline_ui.textual.canvas import Canvas
+from backline_ui.textual.terminal import character_of
 
 T = TypeVar("T")
 
 LOOK, RULES, LOG = (
-    Hint("tab", "look around", briefly="look"),
-    Hint("?", "rules"),
-    Hint("l", "log", optional=True),
+    KeyHint("tab", "look around", briefly="look"),
+    KeyHint("?", "rules"),
+    KeyHint("l", "log", optional=True),
 )
 _NUMBERS = {str(number + 1): number for number in range(NUMBER_KEYS)}
 # These do more than skip a moment, or the keys meant for what they open would reach the moves.
@@ -44,10 +45,10 @@ _MOST_REMARK_LINES = 4
 _REACTION_SECONDS = 0.2
 
 
-class BoardScreen(Screen[T]):
+class GameScreen(Screen[T]):
     """Shows snapshots. A subclass says where they come from, and what playing a move means."""
 
-    DEFAULT_CSS = "BoardScreen { overflow: hidden; }"
+    DEFAULT_CSS = "GameScreen { overflow: hidden; }"
     ALLOW_SELECT = False
 
     def __init__(self, snapshot: Snapshot, paced: bool, sharing: Hashable = None) -> None:
@@ -57,7 +58,7 @@ class BoardScreen(Screen[T]):
         self.paced = paced
         self.scene: Scene | None = None
         self.move_list: MoveList | None = None
-        self.library = Library()
+        self.pager = PagerControls()
         self.remark: Line = ()
         """Stands in for the footer until the next key."""
         self._memo = shared_memo(sharing or id(self))
@@ -73,7 +74,7 @@ class BoardScreen(Screen[T]):
         """The right-hand end of the header."""
         raise NotImplementedError
 
-    def hints(self) -> list[Hint]:
+    def hints(self) -> list[KeyHint]:
         """For the footer, after the keys that choose a move."""
         raise NotImplementedError
 
@@ -98,12 +99,12 @@ class BoardScreen(Screen[T]):
         """What fills the log's area, and what lies over the other boxes."""
         return scene.log, []
 
-    def typing(self) -> footer.Draft | None:
+    def typing(self) -> footer.FooterInput | None:
         """The line that is being typed, which takes every key."""
-        return self.library.draft
+        return self.pager.draft
 
-    async def typed(self, event: events.Key) -> None:
-        self.library.typed(event)
+    async def typed(self, key: str, character: str) -> None:
+        self.pager.typed(key, character)
 
     # Showing.
 
@@ -136,10 +137,10 @@ class BoardScreen(Screen[T]):
         has_moved_on = snapshot.curtain is not None or snapshot.seat != earlier.seat
         is_handed_over = has_moved_on and snapshot.game.has_secrets
         if is_handed_over or snapshot.status != earlier.status or self.scene is None:
-            self.library.close()
+            self.pager.close()
         else:
-            self.library.update(self.scene)
-        is_busy = self.library.is_open or self.typing() is not None or not self.is_active
+            self.pager.update(self.scene)
+        is_busy = self.pager.is_open or self.typing() is not None or not self.is_active
         is_wanted = with_moments and self.paced and snapshot.preferences.moments
         if is_handed_over or not is_wanted or is_busy or not self.scene:
             self._skip_moments()
@@ -156,13 +157,13 @@ class BoardScreen(Screen[T]):
             scene, over = frame.scene, [frame.block]
             body = self._moments.backdrop
             self._frame_timer = self._frame_timer or self.set_timer(frame.seconds, self._next_frame)
-        elif not (body := self.library.draw()):
+        elif not (body := self.pager.draw()):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
             body = [own, *log, *scene.board(self.touches())]
         bottom = bare(scene.footer, [self._footer(scene.footer.width)])
-        if len(remark := ln.wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
+        if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
             top = scene.footer.y + 1 - len(remark)
             over = [*over, bare(scene.footer._replace(y=top, height=len(remark)), remark)]
         self._canvas.show([scene.header(self.caption()), bottom, *body], over)
@@ -210,20 +211,20 @@ class BoardScreen(Screen[T]):
         if draft := self.typing():
             return draft.line(room)
         if self._moments.frame:
-            return footer.keys((Hint("any key", "skips"),), room)
-        if self.library.is_open:
+            return footer.keys((KeyHint("any key", "skips"),), room)
+        if self.pager.is_open:
             remark = "The table is waiting for you" if self.move_list else ""
-            return footer.keys(self.library.hints(), room, remark)
+            return footer.keys(self.pager.hints(), room, remark)
         choosing = []
         if self.move_list and (chooser := self.move_list.chooser).several:
             choosing = [
-                Hint("↑↓", "choose", optional=True),
-                Hint("space", "pick", optional=chooser.enter_picks),
-                Hint("enter", "pick" if chooser.enter_picks else "confirm"),
+                KeyHint("↑↓", "choose", optional=True),
+                KeyHint("space", "pick", optional=chooser.enter_picks),
+                KeyHint("enter", "pick" if chooser.enter_picks else "confirm"),
             ]
         elif self.move_list:
-            choosing = [Hint("↑↓", "choose", optional=True), Hint("enter", "play")]
-        details = [Hint("i", "details", optional=True)] * bool(choosing)
+            choosing = [KeyHint("↑↓", "choose", optional=True), KeyHint("enter", "play")]
+        details = [KeyHint("i", "details", optional=True)] * bool(choosing)
         return footer.keys((*choosing, *self.hints(), *details), room)
 
     # Keys and the mouse.
@@ -235,7 +236,7 @@ class BoardScreen(Screen[T]):
         event.prevent_default()
         self.remark = ()
         if self.scene and self.typing():
-            await self.typed(event)
+            await self.typed(event.key, character_of(event))
         else:
             await self._press(event.key, event.time)
         self._redraw()
@@ -243,7 +244,7 @@ class BoardScreen(Screen[T]):
     def on_paste(self, event: events.Paste) -> None:
         if draft := self.typing():
             draft.add(event.text)
-            self.library.follow_draft()
+            self.pager.follow_draft()
             self.draw()
 
     async def on_click(self, event: events.Click) -> None:
@@ -258,12 +259,12 @@ class BoardScreen(Screen[T]):
             await self._press(key, event.time)
             if key.startswith("ctrl+"):
                 self.app.simulate_key(key)
-        elif self.library.is_open:
-            self.library.click(tags)
+        elif self.pager.is_open:
+            self.pager.click(tags)
         elif (row := self._row_for(tags)) is not None:
             await self._click_row(row, event.time)
         else:
-            self.library.open_at(self.scene, x, y, tags)
+            self.pager.open_at(self.scene, x, y, tags)
         self._redraw()
 
     def on_mouse_scroll_down(self) -> None:
@@ -273,8 +274,8 @@ class BoardScreen(Screen[T]):
         self._wheel(-1)
 
     def _wheel(self, step: int) -> None:
-        if self.library.is_open:
-            self.library.press("down" if step > 0 else "up")
+        if self.pager.is_open:
+            self.pager.press("down" if step > 0 else "up")
         elif self.move_list:
             self.move_list.chooser.step(step)
         self.draw()
@@ -292,11 +293,11 @@ class BoardScreen(Screen[T]):
                 await self.own_key(key)
         elif self._moments.frame:
             self._skip_moments()
-        elif self.library.is_open:
-            self.library.press(key)
-        elif await self.own_key(key) or self.library.open_by(key, self.scene, moves):
+        elif self.pager.is_open:
+            self.pager.press(key)
+        elif await self.own_key(key) or self.pager.open_by(key, self.scene, moves):
             return
-        elif moves and (step := STEPS.get(key)):
+        elif moves and (step := CURSOR_KEYS.get(key)):
             moves.chooser.step(step)
         elif moves and time >= self._answerable_from:
             await self._answer(moves, key)

@@ -5,21 +5,20 @@ from backline_engine.messages import Move
 from backline_engine.protocol import Preferences, Snapshot
 from backline_engine.testing.scenarios.lessons import beats_of
 from backline_engine.view import View
-from backline_ui.board import lines as ln
-from backline_ui.board.boxes import BORDER_HEIGHT, Area, Block, boxed
-from backline_ui.board.lines import Line
-from backline_ui.table import feed
-from backline_ui.table.footer import Hint, pressing
-from backline_ui.table.scene import Scene
-from backline_ui.table.waiting import wrapped
-from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
-from backline_ui.textual.table.offline import default_labels, snapshot_of
+from backline_ui.cells import feed
+from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed, wrap_inside
+from backline_ui.cells.footer import KeyHint, pressing
+from backline_ui.cells.scene import Scene
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line
+from backline_ui.presenting.offline import default_labels, snapshot_of
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
 
 _LEARNER = 0
 _LEAST_LOG_HEIGHT = 5
 
 
-class GuideScreen(BoardScreen[bool]):
+class GuideScreen(GameScreen[bool]):
     """Ends with True if the learner wants a real game. Raises ContentError for a broken guide."""
 
     def __init__(
@@ -42,10 +41,10 @@ class GuideScreen(BoardScreen[bool]):
     def caption(self) -> Line:
         return ln.words("Guided game")
 
-    def hints(self) -> list[Hint]:
-        onwards = Hint("enter", "play a real game" if self._is_at_end else "go on")
-        hints = [onwards] * (self.move_list is None) + [Hint("u", "back")] * (self._at > 0)
-        return [*hints, LOOK, RULES, Hint("q", "leave"), LOG]
+    def hints(self) -> list[KeyHint]:
+        onwards = KeyHint("enter", "play a real game" if self._is_at_end else "go on")
+        hints = [onwards] * (self.move_list is None) + [KeyHint("u", "back")] * (self._at > 0)
+        return [*hints, LOOK, RULES, KeyHint("q", "leave"), LOG]
 
     def foresee(self, move_id: str) -> View | None:
         return self._beats[self._at].state.preview(move_id).sight(_LEARNER)
@@ -79,7 +78,7 @@ class GuideScreen(BoardScreen[bool]):
         onwards = " plays a real game" if self._is_at_end else " goes on"
         foot = pressing("enter", ln.words("enter", "accent") + ln.words(onwards))
         if self._split(scene)[0]:
-            return boxed(area, wrapped([foot], area))
+            return boxed(area, wrap_inside([foot], area))
         # The guide has taken the log's place.
         lines = feed.latest(self.snapshot, area.inner_width, area.inner_height)
         return boxed(area, lines, ln.words("Log"), foot=foot)
@@ -110,7 +109,7 @@ class GuideScreen(BoardScreen[bool]):
         """A move with nothing to say of its own keeps the words that led to it."""
         text = next((it.text for it in self._beats[self._at :: -1] if it.text), ())
         paragraphs = [ln.tinted(ln.styled(it, self.snapshot.labels), "white") for it in text]
-        return wrapped([line for words in paragraphs for line in ((), words)][1:], area)
+        return wrap_inside([line for words in paragraphs for line in ((), words)][1:], area)
 
     def _current(self) -> Snapshot:
         beat = self._beats[self._at]

@@ -5,28 +5,26 @@ import math
 import time
 from collections.abc import Awaitable
 
-from textual import events
 from textual.message import Message
 from textual.timer import Timer
 
 from backline_engine.messages import Move
 from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_engine.view import View
-from backline_ui.board import lines as ln
-from backline_ui.board.lines import Line
-from backline_ui.lobby.table_menu import TableMenu
-from backline_ui.presenting.line_editor import character_of
-from backline_ui.table.footer import Draft, Hint
-from backline_ui.table.terminal import WindowTitle
-from backline_ui.table.waiting import has_stand_in
-from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
+from backline_ui.cells.footer import FooterInput, KeyHint
+from backline_ui.cells.waiting import has_stand_in
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
 from backline_ui.textual.table.replay import Replay, ReplayScreen
+from backline_ui.textual.table.table_menu import TableMenu
+from backline_ui.textual.terminal import WindowTitle
 
 _HURRY_SECONDS = 10
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
-class TableScreen(BoardScreen[TableHandle | None]):
+class TableScreen(GameScreen[TableHandle | None]):
     """One viewer's sight of a table. It ends when they leave, with any rematch they go to."""
 
     class Changed(Message):
@@ -37,7 +35,7 @@ class TableScreen(BoardScreen[TableHandle | None]):
         snapshot = table.snapshot()
         super().__init__(snapshot, paced=table.pace > 0, sharing=snapshot.code)
         self._table = table
-        self._chat: Draft | None = None
+        self._chat: FooterInput | None = None
         self._clock_timer: Timer | None = None
         self._is_asking_for_hint = False
 
@@ -64,18 +62,18 @@ class TableScreen(BoardScreen[TableHandle | None]):
         ink = "red" if left <= _HURRY_SECONDS else "accent"
         return ln.words(f"{_countdown(left)[0]} left  ", ink, bold=True) + table
 
-    def hints(self) -> list[Hint]:
+    def hints(self) -> list[KeyHint]:
         snapshot = self.snapshot
-        hints = [Hint("u", "undo")] * snapshot.can_undo
-        hints += [Hint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
+        hints = [KeyHint("u", "undo")] * snapshot.can_undo
+        hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
-            hints += [Hint("r", "rematch")] * self._may_rematch + [
-                Hint("v", "step through", briefly="replay")
+            hints += [KeyHint("r", "rematch")] * self._may_rematch + [
+                KeyHint("v", "step through", briefly="replay")
             ]
-        hints += [LOOK, *[Hint("c", "chat")] * (not snapshot.workbench), RULES]
-        hints += [Hint("m", "menu"), Hint("q", "leave")]
+        hints += [LOOK, *[KeyHint("c", "chat")] * (not snapshot.workbench), RULES]
+        hints += [KeyHint("m", "menu"), KeyHint("q", "leave")]
         if snapshot.workbench:
-            hints += [Hint("^r", "reload"), Hint("^s", "save", optional=True)]
+            hints += [KeyHint("^r", "reload"), KeyHint("^s", "save", optional=True)]
         return [*hints, LOG]
 
     def foresee(self, move_id: str) -> View | None:
@@ -89,7 +87,7 @@ class TableScreen(BoardScreen[TableHandle | None]):
         if key == "q":
             self._leave(None)
         elif key == "c":
-            self._chat = Draft("Say", "send", CHAT_LIMIT)
+            self._chat = FooterInput("Say", "send", CHAT_LIMIT)
         elif key == "m":
             self.app.push_screen(TableMenu(self._table), self._menu_closed)
         elif key == "u":
@@ -107,16 +105,16 @@ class TableScreen(BoardScreen[TableHandle | None]):
             return False
         return True
 
-    def typing(self) -> Draft | None:
+    def typing(self) -> FooterInput | None:
         return self._chat or super().typing()
 
-    async def typed(self, event: events.Key) -> None:
+    async def typed(self, key: str, character: str) -> None:
         if self._chat is None:
-            await super().typed(event)
-        elif event.key == "escape" or (event.key == "enter" and not self._chat.text.strip()):
+            await super().typed(key, character)
+        elif key == "escape" or (key == "enter" and not self._chat.text.strip()):
             self._chat = None
-        elif event.key != "enter":
-            self._chat.edit(event.key, character_of(event))
+        elif key != "enter":
+            self._chat.edit(key, character)
         elif await self._ask(self._table.say(self._chat.text)):
             self._chat = None
 

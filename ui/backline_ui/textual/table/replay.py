@@ -12,16 +12,15 @@ from textual.binding import Binding, BindingType
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Snapshot
 from backline_engine.records.timeline import Timeline
-from backline_ui.board import lines as ln
-from backline_ui.board.boxes import Block, boxed
-from backline_ui.board.lines import Line
-from backline_ui.table.choosing.chooser import touched_by
-from backline_ui.table.footer import Hint
-from backline_ui.table.scene import Scene
-from backline_ui.table.waiting import wrapped
-from backline_ui.textual.table.base import LOG, LOOK, RULES, BoardScreen
-from backline_ui.textual.table.offline import default_labels, snapshot_of
-from backline_ui.theme import seat_ink, textual_theme
+from backline_ui.cells.boxes import Block, boxed, wrap_inside
+from backline_ui.cells.footer import KeyHint
+from backline_ui.cells.scene import Scene
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.chooser import touched_by
+from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.offline import default_labels, snapshot_of
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
+from backline_ui.textual.theme import textual_theme
 
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
@@ -44,7 +43,7 @@ class Replay(Timeline):
         """Why the game went no further, in the record of one that broke."""
 
 
-class ReplayScreen(BoardScreen[None]):
+class ReplayScreen(GameScreen[None]):
     def __init__(
         self,
         replay: Replay,
@@ -62,10 +61,14 @@ class ReplayScreen(BoardScreen[None]):
     def caption(self) -> Line:
         return ln.words("Replay")
 
-    def hints(self) -> list[Hint]:
-        steps = [Hint("←→", "move"), Hint("↑↓", "turn"), Hint("g G", "start, end", optional=True)]
-        view = Hint("p", "next player's view", briefly="player")
-        return [*steps, view, LOOK, RULES, Hint("q", "leave"), LOG]
+    def hints(self) -> list[KeyHint]:
+        steps = [
+            KeyHint("←→", "move"),
+            KeyHint("↑↓", "turn"),
+            KeyHint("g G", "start, end", optional=True),
+        ]
+        view = KeyHint("p", "next player's view", briefly="player")
+        return [*steps, view, LOOK, RULES, KeyHint("q", "leave"), LOG]
 
     async def own_key(self, key: str) -> bool:
         if key in ("q", "escape"):
@@ -105,7 +108,7 @@ class ReplayScreen(BoardScreen[None]):
         viewer = "a spectator" if self._seat is None else names[self._seat]
         title = ln.words(f"Move {min(self._at + 1, last)} of {last}")
         corner = ln.words(f"as {viewer} saw it", "grey")
-        return boxed(area, wrapped(lines, area), title, corner, ink="accent")
+        return boxed(area, wrap_inside(lines, area), title, corner, ink="accent")
 
     def _current(self) -> Snapshot:
         replay, state = self._replay, self._state

@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+from backline_engine.protocol import ChatLine, Notice
+from backline_ui.cells.boxes import Area
+from backline_ui.cells.feed import feed_box, latest
+from backline_ui.presenting import lines as ln
+from tests.support.hall import high_card, ladder
+from tests.support.table_screen import SeededTable
+
+RULE = "── since your last turn ──"
+
+
+def after(*moves, seat=0):
+    table = SeededTable(ladder(), seat=seat, rivals_move=False)
+    for move in moves:
+        table.play_once(move)
+    return table.snapshot()
+
+
+def read(snapshot, room=26):
+    return [ln.text(line) for line in latest(snapshot, room, 20)]
+
+
+def test_lines_are_grouped_by_turn_and_the_news_is_marked():
+    assert read(after("step", "leap", "leap", "step", "step")) == [
+        "● Moth steps",
+        "│ Moth leaps",
+        RULE,
+        "● Wasp leaps",
+        "│ Wasp steps",
+        "● Moth steps",
+    ]
+
+
+def test_there_is_no_news_before_a_first_turn_just_after_a_turn_or_for_a_spectator():
+    assert RULE not in read(after("step", "step", seat=1))
+    assert RULE not in read(after(*["step"] * 6))
+    assert RULE not in read(after(*["step"] * 4, seat=None))
+
+
+def test_a_box_says_when_the_news_runs_off_its_top():
+    def foot(height):
+        return ln.text(feed_box(Area(0, 0, 40, height), after(*["step"] * 4)).lines[-1])
+
+    assert "more news" in foot(4)
+    assert "more news" not in foot(5)
+
+
+def test_chat_and_notices_do_not_break_a_turn_in_two():
+    snapshot = after("step", "leap")
+    first, second = snapshot.feed
+    feed = (first, ChatLine("Wasp", 1, "hurry"), Notice("Wasp is away"), second)
+
+    assert read(replace(snapshot, feed=feed))[1:] == [
+        "<Wasp> hurry",
+        "• Wasp is away",
+        "│ Moth leaps",
+    ]
+
+
+def test_a_private_line_says_so_and_reaches_only_its_owner():
+    (line,) = read(SeededTable(high_card()).snapshot(), room=80)
+
+    assert line.startswith("You hold") and line.endswith("(only you see this)")
+    assert read(SeededTable(high_card(), seat=None).snapshot()) == []

@@ -1,0 +1,48 @@
+import random
+
+import pytest
+
+import backline
+from backline_ui.cells.arrangement import arrange, current_page
+from backline_ui.cells.boxes import Area
+from backline_ui.cells.painter import OverBudget, Painter
+from backline_ui.presenting.drawing_memo import DrawingMemo
+from tests.support.fairground import fairground
+
+ROWS = 'narrow = ["a", "moves | log"]\n'
+
+
+def board(state, seat, memo):
+    painter = Painter(state.sight(seat), ("Moth", "Wasp", "Sleet"), seat or 0, memo)
+    page = current_page(state.game.screen, painter)
+    return arrange(page.wide, painter, Area(0, 0, 120, 34)).boxes
+
+
+@pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends", None])
+def test_viewers_who_share_a_memo_see_what_they_would_without_one(name):
+    game = backline.load(name) if name else fairground(screen=None)
+    state, dice, memo = game.new(3, seed=2), random.Random(2), DrawingMemo()
+    for _ in range(40):
+        seat = dice.choice([0, 1, 2, None])
+        assert board(state, seat, memo) == board(state, seat, None)
+        for _ in range(dice.choice([0, 1, 1, 20])):
+            if not state.over:
+                state.play(dice.choice(state.moves()))
+
+
+def test_a_panel_that_is_drawn_for_each_player_follows_them_all():
+    game = fairground(ROWS + '[table.a]\neach = "you in players"\nshow = "{coins}"')
+    state, memo = game.new(3, seed=1), DrawingMemo()
+    before = board(state, 1, memo)
+
+    state.play("visit:tent")
+
+    assert board(state, 1, memo) == board(state, 1, None) != before
+
+
+def test_what_is_remembered_still_counts_toward_the_limit():
+    levels = [f'[text.{a}]\nlines = "{f"<{b}>" * 20}"\n' for a, b in ("ab", "bc", "cd", "de")]
+    game = fairground(ROWS + "".join(levels) + '[text.e]\nlines = "x"')
+
+    with pytest.raises(OverBudget):
+        board(game.new(3, seed=1), 0, DrawingMemo())

@@ -1,0 +1,116 @@
+"""Settings, accounts, past games, and the menu at a table."""
+
+import re
+
+from backline_engine.protocol import Preferences
+from backline_server.tables import autopilot
+from backline_ui.textual.lobby import past_games
+from tests.support.hall import finish, read, until, with_host
+from tests.support.visiting import visiting
+
+
+@with_host
+async def test_settings_show_at_once_and_on_the_next_visit(host):
+    async with visiting(await host.visitor("ann")) as ann:
+        await ann.pick("Settings")
+        await ann.pick("Colours")
+        await ann.pick("Characters")
+        await until(lambda: ann.screen.isascii() and not ann.app.current_theme.dark)
+    await host.restart()
+
+    visitor = await host.visitor("ann")
+    async with visiting(visitor) as ann:
+        await ann.sees("> High Card")
+        assert ann.screen.isascii() and not ann.app.current_theme.dark
+    assert visitor.preferences == Preferences(theme="light", ascii=True)
+
+
+@with_host
+async def test_a_link_code_from_one_lobby_is_typed_into_another(host):
+    # As markup, this name would be an error.
+    async with visiting(await host.visitor("x[/]")) as desk:
+        await desk.pick("Your name and keys")
+        await desk.pick("Add another key")
+        await desk.sees("Your link code")
+        [code] = re.findall(r"\w{4}-\w{4}-\w{4}", desk.screen)
+
+    async with visiting(await host.visitor("laptop"), notifications=True) as laptop:
+        await laptop.pick("Your name and keys")
+        await laptop.pick("I have a link code")
+        await laptop.sees("Link code")
+        await laptop.press(*code, "enter")
+        await laptop.sees("This key now plays as x[/].")
+        await until(lambda: "laptop" not in laptop.screen)
+
+    assert (await host.visitor("laptop")).name == "x[/]"
+
+
+@with_host
+async def test_a_past_game_shows_its_result_and_can_be_stepped_through(host, monkeypatch):
+    monkeypatch.setattr(past_games, "PAGE", 1)
+    won, bob = await host.two_players(game="ladder")
+    await bob.resign()
+    await (await host.open(bots=1)).resign()
+
+    async with visiting(await host.visitor("ann")) as ann:
+        await ann.pick("Your past games")
+        await ann.sees("2nd")
+        await ann.pick("Older")
+        await ann.sees("won", "1st     0  ● ann")
+        await ann.pick(won.snapshot().code)
+        await ann.sees("Final standings")
+        await ann.press("v")
+
+        await until(lambda: type(ann.app.screen).__name__ == "ReplayScreen")
+
+
+@with_host
+async def test_a_rematch_takes_the_player_to_the_new_table(host):
+    table, bob = await host.two_players(game="ladder")
+    await finish(table, bob)
+    async with visiting(await host.visitor("ann"), table) as ann:
+        await ann.sees("Final standings")
+
+        await ann.press_until_gone("r", "Final standings")
+        await ann.sees("While you wait")
+        again = await bob.rematch()
+
+        await ann.sees(f"Table {again.snapshot().code}", "Log")
+
+
+@with_host
+async def test_the_menu_mutes_replaces_and_resigns(host):
+    table, bob = await host.two_players(game="ladder")
+    await bob.say("rude")
+    async with visiting(await host.visitor("ann"), table) as ann:
+        await ann.sees("rude")
+        await ann.press("m")
+        await ann.pick("Mute bob")
+        await ann.sees("Unmute bob")
+        await ann.pick("Have a bot play for bob")
+        await until(lambda: bob.snapshot().seats[1].stand_in and "Unmute" not in ann.screen)
+        assert "rude" not in ann.screen
+
+        await ann.press("m")
+        await ann.pick("Resign")
+        await ann.pick("Yes, resign")
+
+        await ann.sees("Final standings")
+        await until(lambda: "Back to the table" not in ann.screen)
+    assert read(bob)[-1] == "* ann resigns"
+
+
+@with_host
+async def test_leaving_to_a_bot_goes_to_the_lobby_and_returning_takes_over(host, monkeypatch):
+    monkeypatch.setattr(autopilot, "DEFAULT_LEVEL", "random")
+    table, bob = await host.two_players(game="ladder")
+    async with visiting(await host.visitor("ann"), table) as ann:
+        await ann.sees("Your move")
+        await ann.press("m")
+        await ann.pick("Leave, and let a bot play")
+        await until(lambda: bob.snapshot().decision)
+
+        await ann.sees("Your tables")
+        await ann.pick(table.snapshot().code)
+
+        await until(lambda: not bob.snapshot().seats[0].stand_in)

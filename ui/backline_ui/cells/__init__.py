@@ -1,0 +1,1 @@
+"""Lays out what a viewer is shown, and draws it into character cells. No Textual."""

@@ -1,0 +1,98 @@
+"""How content's colours and glyphs appear in a terminal."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from rich.cells import cell_len
+from rich.style import Style
+
+from backline_engine.protocol import Preferences
+
+# Each ink on a dark and on a light background. All are among xterm's 256 colours, so nothing
+# shifts on the way to the terminal.
+_INKS = {
+    "": ("#dadada", "#303030"),
+    "red": ("#ff5f5f", "#d70000"),
+    "orange": ("#ffaf5f", "#d75f00"),
+    "yellow": ("#ffd700", "#af8700"),
+    "green": ("#5fd75f", "#008700"),
+    "cyan": ("#5fd7d7", "#008787"),
+    "blue": ("#5fafff", "#005fd7"),
+    "purple": ("#af87ff", "#8700d7"),
+    "pink": ("#ff87d7", "#d70087"),
+    "white": ("#ffffff", "#000000"),
+    "grey": ("#8a8a8a", "#6c6c6c"),
+    # The screen's own inks, which content cannot name.
+    "frame": ("#585858", "#a8a8a8"),
+    "accent": ("#ffd787", "#875f00"),
+    "background": ("#121212", "#ffffff"),
+    "surface": ("#1c1c1c", "#eeeeee"),
+    "panel": ("#303030", "#dadada"),
+}
+PALETTES = {
+    theme: {ink: colors[number] for ink, colors in _INKS.items()}
+    for number, theme in enumerate(("dark", "light"))
+}
+
+ASCII_STAND_INS = {
+    glyph: stand_in
+    for stand_in, glyphs in {
+        "+": "╭╮╰╯┌┐└┘├┤┬┴┼╔╗╚╝✓",
+        "-": "─–—−╌",
+        "=": "━═",
+        "|": "│║▌┃",
+        ">": "▶→›▸",
+        "<": "←‹◀",
+        "^": "↑▲",
+        "v": "↓▼",
+        "*": "●★•",
+        "@": "◉",
+        "o": "○☆",
+        "#": "▮█▀▄▅▆▇■",
+        "_": "▁▂▃",
+        ".": "▯·…░",
+        "x": "✗×",
+        "'": "‘’",
+        '"': "“”",
+    }.items()
+    for glyph in glyphs
+}
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """What a player's terminal can show."""
+
+    theme: str = "dark"
+    ascii: bool = False
+
+    @classmethod
+    def of(cls, preferences: Preferences) -> "Appearance":
+        return cls(preferences.theme, preferences.ascii)
+
+    def style(self, ink: str, bold: bool, reverse: bool) -> Style:
+        return _style(self.theme, ink, bold, reverse)
+
+    def spell(self, text: str, stand_ins: Mapping[str, str]) -> str:
+        """`text` in characters that the terminal has, at the same width."""
+        if not self.ascii or text.isascii():
+            return text
+        return "".join(stand_ins.get(glyph) or _stand_in(glyph) for glyph in text)
+
+
+@cache
+def _style(theme: str, ink: str, bold: bool, reverse: bool) -> Style:
+    weight = Style(bold=bold or None, reverse=reverse or None)
+    if palette := PALETTES.get(theme):
+        return weight + Style(color=palette.get(ink, palette[""]), bgcolor=palette["background"])
+    # With no colours of its own, the screen suits whatever background the terminal has.
+    return weight + Style(dim=(ink in ("grey", "frame") and not reverse) or None)
+
+
+def _stand_in(glyph: str) -> str:
+    if glyph in ASCII_STAND_INS:
+        return ASCII_STAND_INS[glyph]
+    bare = unicodedata.normalize("NFKD", glyph)[0]
+    return (bare if bare.isascii() else "?") * cell_len(glyph)

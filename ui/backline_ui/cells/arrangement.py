@@ -1,0 +1,207 @@
+"""Shares a terminal's room among the boxes of a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import cast
+
+from backline_rules.screen.model import Arrangement, Builtin, Column, Page, Panel, Screen
+from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
+from backline_ui.cells.painter import Painter
+from backline_ui.cells.shapes import shaved
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.lines import Line
+
+# Heights with the border. The moves keep theirs even if the board must be cut for it.
+_LEAST_HEIGHT = {
+    Builtin.MOVES: 8,
+    Builtin.LOG: 4,
+    Builtin.POINT_SOURCES: 7,
+    Builtin.SCORE_CHART: 7,
+}
+_LEAST_PANEL_HEIGHT = 3
+_CUT = ln.words("more: tab", "grey")
+
+
+@dataclass(frozen=True)
+class PlacedBox:
+    """One of a game's own boxes, drawn."""
+
+    name: str
+    title: Line
+    block: Block
+
+    def lit(self, touches: frozenset[str]) -> Block:
+        """The box, with whatever stands for one of `touches` in reverse video."""
+        rows = {y for tag in touches for y in self._rows_by_tag.get(tag, ())}
+        if not rows:
+            return self.block
+        lines = enumerate(self.block.lines)
+        return Block(
+            self.block.area, tuple(ln.lit(it, touches) if y in rows else it for y, it in lines)
+        )
+
+    @cached_property
+    def _rows_by_tag(self) -> dict[str, set[int]]:
+        rows: dict[str, set[int]] = {}
+        for y, line in enumerate(self.block.lines):
+            for run in line:
+                for tag in run.about:
+                    rows.setdefault(tag, set()).add(y)
+        return rows
+
+
+@dataclass(frozen=True)
+class DrawnPage:
+    """A game's own boxes, drawn, and the areas left for the table's."""
+
+    boxes: tuple[PlacedBox, ...]
+    areas: dict[Builtin, Area]
+
+
+@dataclass
+class _Box:
+    x: int
+    width: int
+    name: str = ""
+    title: Line = ()
+    corner: Line = ()
+    lines: Sequence[Line] = ()
+    ink: str = ""
+
+
+@dataclass
+class _Band:
+    """Boxes of one height, side by side within a column."""
+
+    height: int
+    boxes: list[_Box] = field(default_factory=list)
+    builtin: Builtin | None = None
+
+    @property
+    def least(self) -> int:
+        return _LEAST_HEIGHT[self.builtin] if self.builtin else _LEAST_PANEL_HEIGHT
+
+
+_Stack = list[_Band]
+
+
+def current_page(screen: Screen, painter: Painter) -> Page:
+    return next(page for page in screen.pages if painter.holds(page.when, painter.top))
+
+
+def arrange(arrangement: Arrangement, painter: Painter, area: Area) -> DrawnPage:
+    """The boxes of `arrangement`, tiling `area`."""
+    rows = [row for columns in arrangement if (row := _row(columns, painter, area))]
+    boxes: list[PlacedBox] = []
+    areas: dict[Builtin, Area] = {}
+    y = area.y
+    for row, height in zip(rows, _row_heights(rows, area.height), strict=True):
+        for stack in row:
+            top = y
+            for band, size in zip(stack, _band_heights(stack, height), strict=True):
+                for box in band.boxes if size else ():
+                    place = Area(box.x, top, box.width, size)
+                    if band.builtin:
+                        areas[band.builtin] = place
+                    else:
+                        boxes.append(_placed(box, place, painter.memo))
+                top += size
+        y += height
+    return DrawnPage(tuple(boxes), areas)
+
+
+def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
+    key = place, box.name, box.title
+    if memo and (known := memo.get(key)) and known[0] == box:
+        return cast(PlacedBox, known[1])
+    foot = _CUT if len(box.lines) > place.inner_height else ()
+    block = boxed(place, box.lines, box.title, box.corner, foot, box.ink)
+    placed = PlacedBox(box.name, box.title, block)
+    if memo is not None:
+        memo.keep(key, box, placed)
+    return placed
+
+
+def _row(columns: Sequence[Column], painter: Painter, area: Area) -> list[_Stack]:
+    shown = [
+        column
+        for column in columns
+        if any(isinstance(p, Builtin) or painter.appears(p, painter.top) for p in column.panels)
+    ]
+    unsized = sum(column.percent is None for column in shown)
+    left_over = 100 - sum(column.percent or 0 for column in shown)
+    shares = [column.percent or left_over / unsized for column in shown]
+    return [
+        [band for panel in column.panels for band in _bands(panel, painter, x, width)]
+        for column, (x, width) in zip(shown, _divide(area.x, area.width, shares), strict=True)
+    ]
+
+
+def _bands(panel: Panel | Builtin, painter: Painter, x: int, width: int) -> list[_Band]:
+    if isinstance(panel, Builtin):
+        return [_Band(_LEAST_HEIGHT[panel], [_Box(x, width)], panel)]
+    scopes = painter.instances(panel, painter.top)
+    bands = []
+    for start in range(0, len(scopes), panel.across):
+        neighbours = scopes[start : start + panel.across]
+        places = _divide(x, width, [1] * len(neighbours))
+        boxes = [
+            _Box(
+                left,
+                size,
+                panel.name,
+                painter.title(panel, scope),
+                ln.unsprung(painter.corner(panel, scope)),
+                painter.body(panel, scope, size - BORDER_WIDTH),
+                scope.ink,
+            )
+            for scope, (left, size) in zip(neighbours, places, strict=True)
+        ]
+        bands.append(_Band(max(1, *(len(box.lines) for box in boxes)) + BORDER_HEIGHT, boxes))
+    return bands
+
+
+def _divide(start: int, length: int, shares: Sequence[float]) -> list[tuple[int, int]]:
+    edges = [start + round(length * part / sum(shares)) for part in accumulate(shares)]
+    return [(left, right - left) for left, right in zip([start, *edges], edges, strict=False)]
+
+
+def _row_heights(rows: Sequence[Sequence[_Stack]], room: int) -> list[int]:
+    return _share(
+        [max(sum(band.height for band in stack) for stack in row) for row in rows],
+        [max(sum(band.least for band in stack) for stack in row) for row in rows],
+        [{band.builtin for stack in row for band in stack} for row in rows],
+        room,
+    )
+
+
+def _band_heights(stack: _Stack, room: int) -> list[int]:
+    return _share(
+        [band.height for band in stack],
+        [band.least for band in stack],
+        [{band.builtin} for band in stack],
+        room,
+    )
+
+
+def _share(
+    wanted: Sequence[int], least: Sequence[int], holds: Sequence[set[Builtin | None]], room: int
+) -> list[int]:
+    """Heights that add up to `room`. What is spare goes to the moves and the log."""
+    heights = list(wanted)
+    growing = [n for builtin in Builtin for n, held in enumerate(holds) if builtin in held]
+    growing = growing or [len(heights) - 1]
+    for turn in range(room - sum(heights)):
+        heights[growing[turn % len(growing)]] += 1
+    slack = [height - floor for height, floor in zip(heights, least, strict=True)]
+    slack = shaved(slack, sum(heights) - room)
+    heights = [floor + rest for floor, rest in zip(least, slack, strict=True)]
+    excess = sum(heights) - room
+    for n in sorted(range(len(heights)), key=lambda n: (n == growing[0], -n)):
+        cut = max(min(heights[n], excess), 0)
+        heights[n] -= cut
+        excess -= cut
+    return heights

@@ -1,0 +1,87 @@
+"""Borders, and where on the screen a block of lines goes."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from backline_ui.cells.fitting import clip, fit, width_of, wrap
+from backline_ui.presenting.lines import Line, Run, emboldened, spaces, tinted, words
+
+BORDER_HEIGHT = 2
+BORDER_WIDTH = 4
+"""Of both sides together, each with a space inside it."""
+
+
+class Area(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def holds(self, x: int, y: int) -> bool:
+        return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
+
+    @property
+    def inner_width(self) -> int:
+        return max(self.width - BORDER_WIDTH, 0)
+
+    @property
+    def inner_height(self) -> int:
+        return max(self.height - BORDER_HEIGHT, 0)
+
+
+class Block(NamedTuple):
+    """Lines that exactly fill an area."""
+
+    area: Area
+    lines: tuple[Line, ...]
+
+
+def bare(area: Area, lines: Sequence[Line]) -> Block:
+    filled = [*lines, *[()] * area.height][: area.height]
+    return Block(area, tuple(fit(line, area.width) for line in filled))
+
+
+def boxed(
+    area: Area,
+    lines: Sequence[Line],
+    title: Line = (),
+    corner: Line = (),
+    foot: Line = (),
+    ink: str = "",
+) -> Block:
+    """`lines` in a border, which holds `title` and `corner` above and `foot` below."""
+    border = ink or "frame"
+    filled = [*lines, *[()] * area.inner_height][: area.inner_height]
+    drawn = (
+        _edge("╭╮", title, corner, area.width, ink),
+        *(_framed(line, area.width, border) for line in filled),
+        _edge("╰╯", (), foot, area.width, ink),
+    )
+    return Block(area, drawn[: area.height])
+
+
+@lru_cache(maxsize=4096)
+def _framed(line: Line, room: int, ink: str) -> Line:
+    framed = (Run("│ ", ink), *fit(line, max(room - BORDER_WIDTH, 0)), Run(" │", ink))
+    return framed if room >= BORDER_WIDTH else clip(framed, room, "")
+
+
+@lru_cache(maxsize=1024)
+def _edge(corners: str, left: Line, right: Line, size: int, ink: str) -> Line:
+    left, border, room = emboldened(tinted(left, ink)), ink or "frame", size - 4
+    # A long title and a long corner share the room; either may use what the other leaves.
+    left = _spaced(left, max(room // 2, room - width_of(right) - 3) if right else room)
+    right = _spaced(right, room - width_of(left) - 1)
+    rule = words("─" * (room - width_of(left) - width_of(right)), border)
+    start, end = words(corners[0] + "─", border), words("─" + corners[1], border)
+    return clip(start + left + rule + right + end, size, "")
+
+
+def _spaced(label: Line, room: int) -> Line:
+    label = clip(label, room - 2)
+    return spaces(1) + label + spaces(1) if label else ()
+
+
+def wrap_inside(paragraphs: Sequence[Line], area: Area) -> list[Line]:
+    return [line for words in paragraphs for line in wrap(words, area.inner_width, hang=0)]

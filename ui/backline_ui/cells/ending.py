@@ -1,0 +1,183 @@
+"""The last screen of a game: who won, where the points came from, and the scores turn by turn."""
+
+from collections.abc import Sequence
+
+from backline_engine.messages import Standing
+from backline_engine.protocol import Snapshot
+from backline_ui.cells import shapes
+from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed
+from backline_ui.cells.fitting import centered, width_of
+from backline_ui.cells.footer import pressing
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, Run, seat_ink
+
+_LONGEST_BAR = 40
+SOURCES_TITLE = ln.words("Where the points came from")
+_LEAST_LABEL_ROOM = 12
+CHART_TITLE = ln.words("Scores, turn by turn")
+_BLANK = Run(" ")
+_GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
+"""Each one's place, in binary, says which of its arms reach right, left, down and up."""
+
+
+def standings_height(snapshot: Snapshot, roomy: bool) -> int:
+    return len(snapshot.standings) + (6 if roomy else 2) + BORDER_HEIGHT
+
+
+def standings_box(area: Area, snapshot: Snapshot, corner: Line = ()) -> Block:
+    room = area.inner_width
+    table = shapes.table((), [_row(it, snapshot, room) for it in snapshot.standings], room)
+    gap: list[Line] = [()] * (area.inner_height >= len(table) + 6)
+    lines = [*gap, _verdict(snapshot), *gap, *table, *gap, _the_difference(snapshot)]
+    foot: Line = ()
+    if snapshot.rematch and snapshot.seat is not None:
+        foot = pressing("r", ln.words(f"{snapshot.rematch} wants a rematch: r joins", "accent"))
+    lines = [centered(line, room) for line in lines]
+    return boxed(area, lines, ln.words("Final standings"), corner, foot, "accent")
+
+
+def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
+    scores = [other.score for other in snapshot.standings]
+    seat, ink, best = snapshot.seats[standing.seat], seat_ink(standing.seat), max(scores)
+    bar = max(standing.score, 0) * min(_LONGEST_BAR, room // 3, 2 * best) // max(best, 1)
+    who = "you" if standing.seat == snapshot.seat else "bot" if seat.kind == "bot" else ""
+    tied = scores.count(standing.score) > 1 and standing.tie_breaks
+    remark = "tie-break " + ", ".join(map(str, standing.tie_breaks)) if tied else ""
+    return [
+        ln.words(f"{standing.place}."),
+        ln.words(seat.label, ink, bold=standing.place == 1),
+        ln.words(who, "grey"),
+        ln.words(str(standing.score), bold=True),
+        ln.words("━" * bar, ink),
+        ln.words("resigned" if seat.resigned else remark, "grey"),
+    ]
+
+
+def _name(snapshot: Snapshot, seat: int) -> Line:
+    return ln.words(snapshot.seats[seat].label, seat_ink(seat))
+
+
+def _verdict(snapshot: Snapshot) -> Line:
+    winners = [standing.seat for standing in snapshot.standings if standing.place == 1]
+    if len(winners) == len(snapshot.standings) > 1:
+        return ln.words("A draw", bold=True)
+    names = ln.join((_name(snapshot, seat) for seat in winners), ln.words(" and "))
+    verb = " wins" if len(winners) == 1 else " share the win"
+    star = ln.words("★", "accent")
+    return ln.join((star, ln.emboldened(names + ln.words(verb)), star), ln.spaces(1))
+
+
+def _the_difference(snapshot: Snapshot) -> Line:
+    """Where the winner gained most on the viewer, or else on the runner-up."""
+    behind = [it for it in snapshot.standings if it.place > 1]
+    if not behind or not snapshot.review or not snapshot.review.sources:
+        return ()
+    winner = snapshot.standings[0]
+    loser = next((it for it in behind if it.seat == snapshot.seat), behind[0])
+    won, lost = (snapshot.review.sources[it.seat] for it in (winner, loser))
+    leads = {source: won.get(source, 0) - lost.get(source, 0) for source in {**won, **lost}}
+    if len(leads) < 2 or winner.score <= loser.score:
+        return ()
+    source = max(leads, key=leads.__getitem__)
+    them = ln.words("you") if loser.seat == snapshot.seat else _name(snapshot, loser.seat)
+    whose = _name(snapshot, winner.seat) + ln.words("'s")
+    whose = ln.words("Your") if winner.seat == snapshot.seat else whose
+    name = source[:1].upper() + source[1:]
+    figures = ln.words(f": {name}, {won.get(source, 0)} to {lost.get(source, 0)}")
+    return ln.tinted(whose + ln.words(" biggest lead over ") + them + figures, "grey")
+
+
+def sources_box(area: Area, snapshot: Snapshot) -> Block:
+    return boxed(area, point_sources(snapshot, area.inner_width, area.inner_height), SOURCES_TITLE)
+
+
+def point_sources(snapshot: Snapshot, room: int, height: int | None = None) -> list[Line]:
+    """A row for each source, largest first. Those that `height` has no room for share one."""
+    if not snapshot.review or not any(snapshot.review.sources):
+        return [ln.words("Nobody scored.", "grey")]
+    seats = [standing.seat for standing in snapshot.standings]
+    columns = [snapshot.review.sources[seat] for seat in seats]
+    names = dict.fromkeys(source for column in columns for source in column)
+    rows = [(name, [column.get(name, 0) for column in columns]) for name in names]
+    rows.sort(key=lambda row: -sum(map(abs, row[1])))
+    if height is not None and len(rows) >= height > 1:
+        rest = [sum(points) for points in zip(*(row[1] for row in rows[height - 2 :]), strict=True)]
+        rows[height - 2 :] = [("the rest", rest)]
+    label_room = max(_LEAST_LABEL_ROOM, min(max(len(name) for name, _ in rows), room // 2))
+    short = shapes.abbreviations(snapshot.labels, max((room - label_room) // len(seats) - 1, 3))
+    heads = [(), *(ln.words(short[seat], seat_ink(seat)) for seat in seats)]
+    cells = [
+        [ln.words(name[:1].upper() + name[1:]), *(_figure(it, max(points)) for it in points)]
+        for name, points in rows
+    ]
+    return shapes.table(heads, cells, room)
+
+
+def _figure(points: int, best: int) -> Line:
+    if not points:
+        return ln.words("·", "grey")
+    return ln.words(str(points), "white" if points == best else "", bold=points == best)
+
+
+def chart_box(area: Area, snapshot: Snapshot) -> Block:
+    return boxed(area, chart(snapshot, area.inner_width, area.inner_height), CHART_TITLE)
+
+
+def chart(snapshot: Snapshot, room: int, height: int) -> list[Line]:
+    history = snapshot.review.by_turn if snapshot.review else []
+    if len(history) < 2 or height < 2:
+        return []
+    low = min(0, *map(min, history))
+    high = max(low + 1, *map(max, history))
+    scale = max(len(str(low)), len(str(high)))
+    names = shapes.abbreviations(snapshot.labels[: len(history[0])], max(min(room // 5, 12), 3))
+    width = room - scale - 2 - max(width_of(ln.words(name)) for name in names)
+    if width < 2:
+        return []
+
+    def row_of(score: int) -> int:
+        return round((high - score) * (height - 1) / (high - low))
+
+    cells = [[_BLANK] * width for _ in range(height)]
+    turns = [round(x * (len(history) - 1) / (width - 1)) for x in range(width)]
+    # Where lines cross, the viewer's is on top, and then the better player's.
+    ranked = [standing.seat for standing in snapshot.standings]
+    for seat in sorted(ranked, key=lambda it: (it == snapshot.seat, -ranked.index(it))):
+        _plot(cells, [row_of(history[turn][seat]) for turn in turns], seat_ink(seat))
+    ends = _apart({seat: row_of(history[-1][seat]) for seat in ranked}, height)
+    middle = (high + low) // 2
+    marks = {row_of(score): str(score) for score in (middle, low, high)}
+    return [
+        (
+            *ln.words(marks.get(y, "").rjust(scale), "grey"),
+            Run("┤" if y in marks else "│", "frame"),
+            *row,
+            *(ln.words(f" {names[ends[y]]}", seat_ink(ends[y])) if y in ends else ()),
+        )
+        for y, row in enumerate(cells)
+    ]
+
+
+def _plot(cells: list[list[Run]], rows: Sequence[int], ink: str) -> None:
+    for x, (before, y) in enumerate(zip([rows[0], *rows], rows, strict=False)):
+        for between in range(min(before, y) + 1, max(before, y)):
+            cells[between][x] = _joined(cells[between][x], "│", ink)
+        leaving, arriving = "──" if y == before else "╯╭" if y < before else "╮╰"
+        cells[before][x] = _joined(cells[before][x], leaving, ink)
+        cells[y][x] = _joined(cells[y][x], arriving, ink)
+
+
+def _joined(under: Run, glyph: str, ink: str) -> Run:
+    """Lines that share a cell merge, or the lower one would show as loose pieces."""
+    return Run(_GLYPHS[_GLYPHS.index(under.text) | _GLYPHS.index(glyph)], ink)
+
+
+def _apart(wanted: dict[int, int], height: int) -> dict[int, int]:
+    """The seat to name on each row: in order, and as near as may be to the row that it wants."""
+    seats = sorted(wanted, key=wanted.__getitem__)[:height]
+    placed: dict[int, int] = {}
+    y = -1
+    for number, seat in enumerate(seats):
+        y = min(max(wanted[seat], y + 1), height - len(seats) + number)
+        placed[y] = seat
+    return placed

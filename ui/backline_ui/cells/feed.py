@@ -1,0 +1,129 @@
+"""The log and the chat, as lines. A thread in a player's colour joins the lines of a turn."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from backline_engine.messages import LogLine
+from backline_engine.protocol import ChatLine, Notice, Snapshot
+from backline_rules.text import Text
+from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.cells.fitting import wrap
+from backline_ui.cells.footer import pressing
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, seat_ink
+
+TITLE = ln.words("Log and chat")
+NEWS_TAG = "news"
+_UNWRAPPED = 1000
+_FOOT_MARGIN = 7
+_SINCE = "since your last turn"
+
+_Feed = Sequence[LogLine | ChatLine | Notice]
+
+
+def feed_box(area: Area, snapshot: Snapshot) -> Block:
+    news = _start_of_news(snapshot)
+    lines = _latest(snapshot, news, area.inner_width, area.inner_height)
+    more: Line = ()
+    if news is not None and _news_rule(area.inner_width) not in lines:
+        more = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
+    # A guest whose connection drops has no other way back, so the ticket is always in view.
+    foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN) if snapshot.ticket else more
+    return boxed(area, lines, TITLE, foot=foot)
+
+
+def _way_back(ticket: str, room: int) -> Line:
+    wordings = (f"to return: join {ticket}", f"ticket {ticket}")
+    return ln.words(next((it for it in wordings if len(it) <= room), ticket), "grey")
+
+
+def latest(snapshot: Snapshot, room: int, height: int) -> list[Line]:
+    """The end of the feed, in at most `height` lines."""
+    return _latest(snapshot, _start_of_news(snapshot), room, height)
+
+
+def last_word(snapshot: Snapshot) -> Line:
+    """What was said since the last line of the log, for a screen that has no room for the log."""
+    last = snapshot.feed[-1] if snapshot.feed else None
+    return pressing("l", _said(last, _UNWRAPPED)[0]) if isinstance(last, ChatLine) else ()
+
+
+def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> list[Line]:
+    lines: list[Line] = []
+    for entry in _newest_first(snapshot, news, room):
+        if len(lines) >= height:
+            break
+        lines[:0] = entry
+    return lines[max(len(lines) - height, 0) :]
+
+
+def _start_of_news(snapshot: Snapshot) -> int | None:
+    """Where the lines begin that were written after the viewer's last whole turn."""
+    seat, sight = snapshot.seat, snapshot.sight
+    if seat is None or sight is None or snapshot.status != "playing":
+        return None
+    first = None
+    for at in reversed(range(len(snapshot.feed))):
+        if isinstance(entry := snapshot.feed[at], LogLine):
+            if entry.turn_seat != seat:
+                first = at
+            elif first is not None:
+                return first
+            elif (entry.turn, seat) != (sight.turn, sight.turn_seat):
+                return None
+    return None
+
+
+def _newest_first(snapshot: Snapshot, news: int | None, room: int) -> Iterator[Sequence[Line]]:
+    feed, names = snapshot.feed, snapshot.labels
+    for at in reversed(range(len(feed))):
+        entry = feed[at]
+        if isinstance(entry, LogLine):
+            is_private = entry.only_for is not None
+            yield _logged(
+                entry.text, is_private, entry.turn_seat, _continues(feed, at, entry), names, room
+            )
+        else:
+            yield _said(entry, room)
+        if at == news:
+            yield [_news_rule(room)]
+
+
+def _continues(feed: _Feed, at: int, line: LogLine) -> bool:
+    for before in reversed(range(at)) if line.turn_seat is not None else ():
+        if isinstance(earlier := feed[before], LogLine):
+            return (earlier.turn, earlier.turn_seat) == (line.turn, line.turn_seat)
+    return False
+
+
+@lru_cache(maxsize=16)
+def _news_rule(room: int) -> Line:
+    rule = f" {_SINCE} ".center(room, "─")
+    return ln.tagged(ln.words(rule, "grey"), (NEWS_TAG,))
+
+
+@lru_cache(maxsize=2048)
+def _logged(
+    text: Text,
+    is_private: bool,
+    seat: int | None,
+    continues: bool,
+    names: tuple[str, ...],
+    room: int,
+) -> Sequence[Line]:
+    line = ln.styled(text, names) + ln.words(" (only you see this)" * is_private, "grey")
+    if seat is None:
+        return wrap(line, room)
+    first, *rest = wrap(line, room - 2, hang=1)
+    thread = ln.words("│ ", seat_ink(seat))
+    head = thread if continues else ln.words("● ", seat_ink(seat))
+    return [head + first, *(thread + part for part in rest)]
+
+
+@lru_cache(maxsize=256)
+def _said(entry: ChatLine | Notice, room: int) -> Sequence[Line]:
+    if isinstance(entry, Notice):
+        return wrap(ln.words(f"• {entry.text}", "grey"), room)
+    ink = "grey" if entry.seat is None else seat_ink(entry.seat)
+    speaker = ln.words(f"<{entry.speaker}> ", ink, bold=True)
+    return wrap(speaker + ln.words(entry.text, "white"), room)

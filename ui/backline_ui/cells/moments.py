@@ -1,0 +1,155 @@
+"""Brief animations of what has just happened, shown over the table as it was before."""
+
+from collections import deque
+from dataclasses import replace
+from typing import NamedTuple
+
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Snapshot
+from backline_rules import limits
+from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
+from backline_ui.cells.feed import feed_box
+from backline_ui.cells.fitting import width_of
+from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
+from backline_ui.cells.scene import Scene, whose_view
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.lines import seat_ink
+
+_MOST_FRAMES = 24
+_LAST_FRAME_SECONDS = 0.5
+_POP_UP_ROOM = 68
+# With more to show than this, a viewer would fall behind the game.
+_MOST_WAITING = 6
+
+
+class AnimationFrame(NamedTuple):
+    scene: Scene
+    block: Block
+    seconds: float
+
+
+class Moments:
+    """The frames that one viewer has yet to see."""
+
+    def __init__(self, memo: DrawingMemo) -> None:
+        self._memo = memo
+        self._waiting: deque[tuple[Scene, LogLine, Snapshot]] = deque(maxlen=_MOST_WAITING)
+        self._frames: deque[AnimationFrame] = deque()
+        self.backdrop: list[Block] = []
+        """The table under the present frame."""
+
+    @property
+    def frame(self) -> AnimationFrame | None:
+        budget = DrawingBudget(limits.GLIMPSE_STEPS)
+        while self._waiting and not self._frames:
+            before, line, now = self._waiting.popleft()
+            try:
+                self._frames += frames(before, line, self._memo, budget)
+                self.backdrop = _backdrop(before, line, now)
+            except DRAWING_ERRORS:
+                # The log has the sentence, and a check of the game reports the mistake.
+                continue
+        return self._frames[0] if self._frames else None
+
+    def add(self, before: Scene, now: Snapshot) -> None:
+        drawn = now.game.screen.moments
+        for line in _new_lines(before.snapshot, now) if drawn else ():
+            if line.moment and line.moment.name in drawn:
+                self._waiting.append((before, line, now))
+
+    def advance(self) -> None:
+        if self._frames:
+            self._frames.popleft()
+
+    def skip(self) -> None:
+        self._waiting.clear()
+        self._frames.clear()
+        self.backdrop = []
+
+
+def frames(
+    scene: Scene,
+    line: LogLine,
+    memo: DrawingMemo | None = None,
+    budget: DrawingBudget | None = None,
+) -> list[AnimationFrame]:
+    """Every frame of the moment that `line` shows. Raises one of `DRAWING_ERRORS`."""
+    happened = line.moment
+    assert happened
+    moment = scene.snapshot.game.screen.moments[happened.name]
+    you = whose_view(scene.snapshot) if happened.you is None else happened.you
+    painter = Painter(
+        happened.sight,
+        scene.snapshot.labels,
+        you,
+        memo,
+        budget or DrawingBudget(limits.GLIMPSE_STEPS),
+    )
+    scope = painter.top._replace(values=tuple(happened.values))
+    count = 1 if moment.frames is None else painter.value(moment.frames, scope) or 0
+    place = next((box.block.area for box in scene.boxes if box.name == moment.over), None)
+    room = place.inner_width if place else _POP_UP_ROOM
+    panel = moment.panel
+    drawn = [
+        (
+            painter.body(panel, inner, room),
+            painter.title(panel, inner),
+            ln.unsprung(painter.line(panel.corner, inner)),
+            inner.ink,
+        )
+        for number in range(1, min(count, _MOST_FRAMES) + 1)
+        for inner in painter.instances(panel, scope._replace(values=(*scope.values, number)))[:1]
+    ]
+    if not drawn:
+        return []
+    if place is None:
+        drawn = [(_padded(body), title, corner, ink) for body, title, corner, ink in drawn]
+        widths = [width_of(it) + 1 for body, *_ in drawn for it in body]
+        widths += [width_of(title + corner) + 5 for _, title, corner, _ in drawn]
+        place = _centered(scene.body, max(widths), max(len(body) for body, *_ in drawn))
+    return [
+        AnimationFrame(
+            scene,
+            boxed(place, body, title, corner, ink=ink or "accent"),
+            moment.seconds + _LAST_FRAME_SECONDS * (number == len(drawn)),
+        )
+        for number, (body, title, corner, ink) in enumerate(drawn, 1)
+    ]
+
+
+def _backdrop(before: Scene, line: LogLine, now: Snapshot) -> list[Block]:
+    """The board as it was, and the log as far as it does not give the outcome away."""
+    at = next(at for at in reversed(range(len(now.feed))) if now.feed[at] is line)
+    log = [feed_box(before.log_area, replace(now, feed=now.feed[:at]))] if before.log_area else []
+    title: ln.Line = ()
+    if line.turn_seat is not None:
+        title = ln.words(now.labels[line.turn_seat], seat_ink(line.turn_seat)) + ln.words("'s turn")
+    return [boxed(before.moves_area, (), title), *log, *before.board(frozenset())]
+
+
+def _padded(lines: list[ln.Line]) -> list[ln.Line]:
+    return [(), *(ln.spaces(1) + line for line in lines), ()]
+
+
+def _centered(within: Area, inner_width: int, inner_height: int) -> Area:
+    width = min(inner_width + BORDER_WIDTH, within.width)
+    height = min(inner_height + BORDER_HEIGHT, within.height)
+    x, y = within.x + (within.width - width) // 2, within.y + (within.height - height) // 3
+    return Area(x, y, width, height)
+
+
+def _new_lines(before: Snapshot, now: Snapshot) -> list[LogLine]:
+    """The public lines that have been added. After an undo or a reload there are none."""
+
+    def is_public(entry: object) -> bool:
+        return isinstance(entry, LogLine) and entry.only_for is None
+
+    last_seen = next(filter(is_public, reversed(before.feed)), None)
+    lines: list[LogLine] = []
+    for entry in reversed(now.feed):
+        if entry is last_seen:
+            return lines[::-1]
+        if isinstance(entry, LogLine) and is_public(entry):
+            lines.append(entry)
+    return lines[::-1] if last_seen is None else []

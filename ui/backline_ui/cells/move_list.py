@@ -1,0 +1,228 @@
+"""The box that holds the viewer's moves, and says why others are not on offer."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from rich.cells import cell_len
+
+from backline_engine.messages import Decision, Move
+from backline_rules.text import plain
+from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.cells.fitting import clip, skip_cells, width_of, wrap
+from backline_ui.cells.footer import pressing
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.chooser import Chooser
+from backline_ui.presenting.lines import Line
+
+NUMBER_KEYS = 9
+ROW_TAG = "row:"
+_TITLE = ln.words("Your move")
+_MOST_REFUSAL_LINES = 4
+_LABEL_INDENT, _PREVIEW_INDENT = 4, 6
+
+Preview = Callable[[Move], Sequence[Line]]
+_MOST_REFUSAL_CHARACTERS = 50_000
+
+
+class MoveList:
+    """Draws one decision, and remembers how far it has scrolled."""
+
+    def __init__(
+        self,
+        decision: Decision,
+        names: Sequence[str],
+        preview: Preview,
+        can_list_previews: Callable[[Sequence[Move]], bool] = bool,
+    ) -> None:
+        self.chooser = Chooser(decision)
+        self.names = names
+        self._preview = preview
+        self._can_list_previews = can_list_previews
+        self._top = 0
+        self._advised: tuple[int, Line] | None = None
+        self._refusals = lru_cache(maxsize=1)(
+            lambda names, room: _refusals_in_brief(decision, names, room)
+        )
+
+    def advise(self, move_id: str, word: str) -> None:
+        """Goes to a move, and marks it with `word`."""
+        if self.chooser.go_to(move_id):
+            self._advised = self.chooser.cursor, ln.words(f" ← {word}", "green", bold=True)
+
+    def draw(self, area: Area) -> Block:
+        room, height = area.inner_width, area.inner_height
+        prompt = ln.styled(self.chooser.decision.prompt, self.names)
+        in_corner = width_of(prompt) <= area.width - width_of(_TITLE) - 9
+        lines = [] if in_corner else wrap(ln.tinted(prompt, "accent"), room, hang=0)[:2]
+        height -= len(lines)
+        entries = self._refusals(tuple(self.names), room)
+        under: list[Line] = []
+        foot: list[Line] = []
+        if (listed := self._with_every_preview(room, height - bool(entries))) is None:
+            # The room for the preview is the same on every row, so that the list keeps still.
+            below = 3 if height >= 12 else 2 if height >= 6 else 1
+            if self.chooser.rows < height:
+                below = min(below, height - self.chooser.rows)
+            listed, cut_off = self._scrolled(room, height - below, foot)
+            under = self._about_highlighted(cut_off, room, height - len(listed))
+            height -= len(under)
+        spare = height - len(listed) if len(listed) >= self.chooser.rows else 0
+        shown, why_not = _as_many_as_fit(entries, spare)
+        if shown < len(entries):
+            foot.append(pressing("w", ln.words("w", "accent") + ln.words(" why not", "grey")))
+        lines += listed + why_not
+        lines += [()] * (area.inner_height - len(lines) - len(under)) + under
+        corner = prompt if in_corner else ()
+        return boxed(area, lines, _TITLE, corner, ln.join(foot, ln.spaces(2)), "accent")
+
+    def _with_every_preview(self, room: int, height: int) -> list[Line] | None:
+        """Each move over what it would change, if there is room for that."""
+        if self.chooser.several or 2 * self.chooser.rows > height:
+            return None
+        if not self._can_list_previews(self.chooser.decision.moves):
+            return None
+        lines: list[Line] = []
+        for row, move in enumerate(self.chooser.decision.moves):
+            changes = _packed(self._preview(move), room - _PREVIEW_INDENT)
+            lines += self._wrapped_row(row, room)
+            lines += (_as_row(ln.spaces(_PREVIEW_INDENT) + change, row) for change in changes)
+            if len(lines) > height:
+                return None
+        return lines
+
+    def _wrapped_row(self, row: int, room: int) -> Sequence[Line]:
+        return _wrapped(self._row(row), row, room)
+
+    def _scrolled(self, room: int, height: int, foot: list[Line]) -> tuple[list[Line], Line]:
+        """The rows in view, and the words of the highlighted one that had to be cut."""
+        cursor, rows = self.chooser.cursor, self.chooser.rows
+        if rows < height:
+            wrapped = (line for row in range(rows) for line in self._wrapped_row(row, room))
+            whole = [*islice(wrapped, height + 1)]
+            if len(whole) <= height:
+                return whole, ()
+        shown = max(min(rows, height), 1)
+        if not self._top <= cursor < self._top + shown:
+            # A page at a time, as scrolling by a row would resend the list at every key.
+            self._top = cursor if cursor > self._top else cursor - shown + 1
+        self._top = max(min(self._top, rows - shown), 0)
+        above, under = self._top, rows - self._top - shown
+        if counts := [f"↑ {above}"] * bool(above) + [f"↓ {under}"] * bool(under):
+            foot.append(ln.words("  ".join(counts) + " more", "accent"))
+        listed = [_as_row(self._row(row, room), row) for row in range(above, above + shown)]
+        mark = width_of(self._mark(cursor))
+        label = clip(self._row(cursor), width_of(self._row(cursor)) - mark, "")
+        if width_of(label) + mark <= room:
+            return listed, ()
+        whole_words, _, _ = ln.text(clip(label, room - mark, "")).rpartition(" ")
+        return listed, skip_cells(label, cell_len(whole_words))
+
+    def _about_highlighted(self, cut_off: Line, room: int, height: int) -> list[Line]:
+        chooser = self.chooser
+        changes = self._preview(chooser.move) if chooser.move else ()
+        # What the list had to cut off matters more than the preview.
+        rest = wrap(ln.words("…") + cut_off, room, hang=0) if cut_off else []
+        lines = [*rest, *_packed(changes, room)]
+        if len(lines) > height > 0:
+            more = ln.words(" …")
+            lines = [*rest, *_packed(changes, room - width_of(more))]
+            lines[height - 1] = clip(lines[height - 1] + more, room)
+        return lines[:height]
+
+    def _row(self, row: int, room: int | None = None) -> Line:
+        chooser, decision = self.chooser, self.chooser.decision
+        number = ln.words(f"{row + 1} " if row < NUMBER_KEYS else "  ", "grey")
+        if not chooser.several:
+            line = number + ln.styled(decision.moves[row].label[:room], self.names)
+        elif row < len(decision.candidates):
+            box = ln.words("[✓] ", "accent") if row in chooser.picked else ln.words("[ ] ")
+            line = number + box + ln.styled(decision.candidates[row].label[:room], self.names)
+            if row not in chooser.picked and not chooser.can_add(row):
+                line = ln.dimmed(line)
+        else:
+            line = ln.spaces(2) + self._confirmation()
+        if row == chooser.cursor:
+            line = ln.words("▶ ", "accent") + ln.emboldened(ln.tinted(line, "white"))
+        else:
+            line = ln.spaces(2) + line
+        mark = self._mark(row)
+        return (line if room is None else clip(line, room - width_of(mark))) + mark
+
+    def _mark(self, row: int) -> Line:
+        return self._advised[1] if self._advised and self._advised[0] == row else ()
+
+    def _confirmation(self) -> Line:
+        fewest, most = self.chooser.pick_counts
+        allowed = str(most) if fewest == most else f"{fewest} to {most}"
+        picked = len(self.chooser.picked)
+        if self.chooser.move is None:
+            return ln.words(f"Pick {allowed} ({picked} so far)", "grey")
+        return ln.words(f"Confirm {picked or 'none'}") + ln.words(f" (pick {allowed})", "grey")
+
+
+# Each key draws the whole list again, though only two rows of it differ.
+@lru_cache(maxsize=2048)
+def _wrapped(line: Line, row: int, room: int) -> Sequence[Line]:
+    indent = len(ln.text(line)) - len(ln.text(line).lstrip(" "))
+    return [_as_row(part, row) for part in wrap(line, room, _LABEL_INDENT - indent)]
+
+
+@lru_cache(maxsize=2048)
+def _as_row(line: Line, row: int) -> Line:
+    return ln.tagged(line, (f"{ROW_TAG}{row}",))
+
+
+def _as_many_as_fit(entries: Sequence[Sequence[Line]], height: int) -> tuple[int, list[Line]]:
+    """How many fit, and their lines, after a blank one if that costs nothing."""
+    lines: list[Line] = []
+    count = 0
+    for entry in entries:
+        if len(lines) + len(entry) <= min(height, _MOST_REFUSAL_LINES):
+            lines += entry
+            count += 1
+    return count, [(), *lines] if 0 < len(lines) < height else lines
+
+
+def _packed(changes: Sequence[Line], room: int) -> list[Line]:
+    """Changes side by side, never broken across lines."""
+    lines: list[Line] = []
+    for change in changes:
+        if lines and width_of(lines[-1]) + 3 + width_of(change) <= room:
+            lines[-1] += ln.spaces(3) + change
+        else:
+            lines.append(change)
+    return [ln.tinted(line, "cyan") for line in lines]
+
+
+def _by_reason(decision: Decision, names: Sequence[str]) -> dict[Line, list[Line]]:
+    """Each reason, with the labels of the moves that it stands in the way of."""
+    reasons: dict[Line, list[Line]] = {}
+    characters = 0
+    for number, refusal in enumerate(decision.refusals):
+        if characters > _MOST_REFUSAL_CHARACTERS:
+            rest = ln.words(f"{len(decision.refusals) - number:,} more moves")
+            reasons[ln.words("too many to explain")] = [rest]
+            break
+        if refusal.reason:
+            characters += len(plain(refusal.label + refusal.reason))
+            label = ln.styled(refusal.label, names)
+            reasons.setdefault(ln.styled(refusal.reason, names), []).append(label)
+    return reasons
+
+
+def _refusals_in_brief(decision: Decision, names: Sequence[str], room: int) -> list[list[Line]]:
+    """The lines of one entry for each reason."""
+    entries = []
+    for reason, labels in _by_reason(decision, names).items():
+        others = ln.words(f" (and {len(labels) - 1} more)") if len(labels) > 1 else ()
+        entry = ln.words("  - ") + labels[0] + others + ln.words(": ") + reason
+        entries.append(wrap(ln.dimmed(entry), room))
+    return entries
+
+
+def refusals_in_full(decision: Decision, names: Sequence[str], room: int) -> list[Line]:
+    lines: list[Line] = []
+    for reason, labels in _by_reason(decision, names).items():
+        lines += [*labels, ln.words("  ✗ ", "red") + ln.dimmed(reason)]
+    return [part for line in lines for part in wrap(line, room)]

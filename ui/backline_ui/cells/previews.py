@@ -1,0 +1,116 @@
+"""What a move would change, in the words of a screen's `preview` list."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+
+from rich.cells import cell_len
+
+from backline_engine.messages import Move
+from backline_engine.protocol import Snapshot
+from backline_engine.view import View
+from backline_rules import limits
+from backline_rules.screen.model import LinesBody, Panel, Template
+from backline_ui.cells.fitting import skip_cells
+from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
+from backline_ui.cells.scene import painter_for
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.lines import Line
+
+Facts = dict[Hashable, Line]
+
+
+class Previews:
+    """Works each out when it is first shown. `foresee` gives the view after a move."""
+
+    def __init__(
+        self,
+        foresee: Callable[[str], View | None],
+        snapshot: Snapshot,
+        memo: DrawingMemo | None = None,
+    ) -> None:
+        self._foresee = foresee
+        self._snapshot = snapshot
+        self._memo = memo
+        self._templates = snapshot.game.screen.preview
+        self._known: dict[str, Sequence[Line]] = {}
+        self._spent = 0
+        self._listable: bool | None = None
+
+    def can_list(self, moves: Sequence[Move]) -> bool:
+        """Whether the previews of all the decision's `moves` fit in one budget.
+
+        If they do not, each is to be asked for only when the player turns to its move.
+        """
+        if self._listable is None:
+            self._listable = False
+            for move in moves:
+                if self._spent > limits.GLIMPSE_STEPS:
+                    return False
+                self(move)
+            self._listable = True
+        return self._listable
+
+    def __call__(self, move: Move) -> Sequence[Line]:
+        if move.id not in self._known:
+            try:
+                self._known[move.id] = self._work_out(move)
+            except DRAWING_ERRORS as error:
+                self._known[move.id] = [ln.words(str(error), "red")]
+        return self._known[move.id]
+
+    @cached_property
+    def _before(self) -> Facts:
+        return self._facts(self._snapshot.sight) if self._snapshot.sight else {}
+
+    def _facts(self, sight: View) -> Facts:
+        budget = DrawingBudget(limits.GLIMPSE_STEPS)
+        try:
+            return _facts_of(
+                self._templates, painter_for(self._snapshot, sight, self._memo, budget)
+            )
+        finally:
+            self._spent += budget.steps - budget.left
+
+    def _work_out(self, move: Move) -> Sequence[Line]:
+        if not self._templates:
+            return []
+        after = self._foresee(move.id)
+        # A move that cannot be foreseen may have run to the step limit.
+        self._spent += limits.STEPS if after is None else after.effort
+        return [] if after is None else changes(self._before, self._facts(after))
+
+
+def _facts_of(templates: Sequence[Template], painter: Painter) -> Facts:
+    """What each template says now. A text panel on its own gives a fact for each of its lines."""
+    found: Facts = {}
+    for number, template in enumerate(templates):
+        match template.pieces:
+            case (Panel(body=LinesBody(lines=lines)) as panel,):
+                for scope in painter.instances(panel, painter.top):
+                    for place, line in enumerate(lines):
+                        found[number, scope.you, scope.values, place] = painter.line(line, scope)
+            case _:
+                found[number] = painter.line(template, painter.top)
+    return found
+
+
+def changes(before: Facts, after: Facts) -> list[Line]:
+    """Such as `Image 1 → 2` for a fact that differs. A new fact stands alone."""
+    return [
+        _change(before.get(key, ()), new)
+        for key, new in after.items()
+        if new and ln.text(new) != ln.text(before.get(key, ()))
+    ]
+
+
+def _change(old: Line, new: Line) -> Line:
+    if not old:
+        return new
+    old_words, new_words = ln.text(old).split(" "), ln.text(new).split(" ")
+    shared = 0
+    for old_word, new_word in zip(old_words[:-1], new_words[:-1], strict=False):
+        if old_word != new_word:
+            break
+        shared += cell_len(old_word) + 1
+    return (*old, *ln.words(" → ", "grey"), *skip_cells(new, shared))

@@ -1,0 +1,153 @@
+"""Everything on the table screen that stays the same while a player moves the cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Snapshot
+from backline_rules.screen.model import Builtin, Page
+from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange, current_page
+from backline_ui.cells.boxes import Area, Block, bare, boxed
+from backline_ui.cells.ending import chart_box, sources_box, standings_box, standings_height
+from backline_ui.cells.feed import feed_box, last_word
+from backline_ui.cells.fitting import centered, width_of, wrap
+from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
+from backline_ui.cells.shapes import BOT_MARK
+from backline_ui.cells.waiting import waiting_box
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.lines import Line
+
+if TYPE_CHECKING:
+    from backline_engine.view import View
+
+SMALLEST = (80, 24)
+WIDE = (120, 36)
+_LARGEST = (160, 48)
+_REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
+
+
+def painter_for(
+    snapshot: Snapshot,
+    sight: View,
+    memo: DrawingMemo | None = None,
+    budget: DrawingBudget | None = None,
+) -> Painter:
+    names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
+    return Painter(sight, names, whose_view(snapshot), memo, budget)
+
+
+def whose_view(snapshot: Snapshot) -> int:
+    """The viewer's seat. A spectator looks over the shoulder of whoever is playing."""
+    if snapshot.seat is not None:
+        return snapshot.seat
+    turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
+    seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
+    return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
+
+
+def too_small(width: int, height: int) -> list[Block]:
+    notice = (
+        f"The table needs {SMALLEST[0]}×{SMALLEST[1]}, and this window is {width}×{height}. "
+        "Please make it larger, or press q to leave."
+    )
+    lines = [centered(line, width) for line in wrap(ln.words(notice), width, hang=0)]
+    above: list[Line] = [()] * max((height - len(lines)) // 2, 0)
+    return [bare(Area(0, 0, width, height), above + lines)]
+
+
+class Scene:
+    """The header and the boxes for one snapshot at one size, no smaller than `SMALLEST`."""
+
+    def __init__(
+        self, snapshot: Snapshot, width: int, height: int, memo: DrawingMemo | None = None
+    ) -> None:
+        self.snapshot = snapshot
+        self._memo = memo
+        self._wide = width >= WIDE[0] and height >= WIDE[1]
+        used_width, used_height = min(width, _LARGEST[0]), min(height, _LARGEST[1])
+        self.body = Area((width - used_width) // 2, 1, used_width, used_height - 2)
+        self.footer = self.body._replace(y=used_height - 1, height=1)
+        self.problem = ""
+        """Why the game's own boxes cannot be drawn, if they cannot."""
+        try:
+            self._headers, board = self._draw_board()
+        except DRAWING_ERRORS as error:
+            self.problem = str(error)
+            self._headers, board = [], self._without_board(self.problem)
+        self.boxes = board.boxes
+        self.moves_area = board.areas[Builtin.MOVES]
+        self.log_area = board.areas.get(Builtin.LOG)
+        self._review = [
+            draw(board.areas[box], snapshot) for box, draw in _REVIEW.items() if box in board.areas
+        ]
+        self._header: tuple[Line, Block] | None = None
+
+    def board(self, touches: frozenset[str]) -> list[Block]:
+        """The game's own boxes, with whatever stands for one of `touches` lit."""
+        return [box.lit(touches) for box in self.boxes] + self._review
+
+    @cached_property
+    def log(self) -> list[Block]:
+        return [feed_box(self.log_area, self.snapshot)] if self.log_area else []
+
+    @cached_property
+    def without_moves(self) -> Block:
+        if self.snapshot.status != "finished":
+            return waiting_box(self.moves_area, self.snapshot)
+        said = () if self.log_area else last_word(self.snapshot)
+        return standings_box(self.moves_area, self.snapshot, said)
+
+    def header(self, caption: Line) -> Block:
+        """The game's name, as much of its own header as fits, and `caption` at the right."""
+        if self._header is None or self._header[0] != caption:
+            game = self.snapshot.game
+            mods = len(game.program.mods)
+            name = ln.words(f" {game.name.upper()}", "accent", bold=True)
+            name += ln.words(f" +{mods} mod{'s' * (mods > 1)}" * bool(mods), "grey") + ln.spaces(3)
+            room = self.body.width - width_of(name + caption) - 3
+            fitting = (choice for choice in self._headers if width_of(choice) <= room)
+            middle = next(fitting, self._headers[-1] if self._headers else ())
+            line = (*name, *ln.unsprung(middle), ln.SPRING, *caption, *ln.spaces(1))
+            self._header = caption, bare(self.body._replace(y=0, height=1), [line])
+        return self._header[1]
+
+    def _draw_board(self) -> tuple[Sequence[Line], DrawnPage]:
+        snapshot = self.snapshot
+        if snapshot.sight is None or snapshot.status == "stopped":
+            return [], self._above_the_log(self.body, self.body.height // 2)
+        painter = painter_for(snapshot, snapshot.sight, self._memo)
+        if snapshot.status == "finished":
+            return [], self._final(painter)
+        page = current_page(snapshot.game.screen, painter)
+        headers = [painter.line(header, painter.top) for header in page.headers]
+        return headers, self._arrange(page, painter, self.body)
+
+    def _arrange(self, page: Page, painter: Painter, area: Area) -> DrawnPage:
+        return arrange(page.wide if self._wide else page.narrow, painter, area)
+
+    def _final(self, painter: Painter) -> DrawnPage:
+        """The standings, over the boxes that the game wants to end on."""
+        height = standings_height(self.snapshot, self._wide)
+        rest = self.body._replace(y=self.body.y + height, height=self.body.height - height)
+        board = self._arrange(self.snapshot.game.screen.final, painter, rest)
+        return DrawnPage(
+            board.boxes, {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
+        )
+
+    def _without_board(self, problem: str) -> DrawnPage:
+        top = self.body._replace(height=5)
+        lines = wrap(ln.words(problem), top.inner_width, hang=0)
+        notice = boxed(top, lines, ln.words("The board cannot be drawn"), ink="red")
+        rest = self.body._replace(y=top.y + top.height, height=self.body.height - top.height)
+        return DrawnPage(
+            (PlacedBox("", (), notice),), self._above_the_log(rest, rest.height - 4).areas
+        )
+
+    @staticmethod
+    def _above_the_log(area: Area, height: int) -> DrawnPage:
+        log = area._replace(y=area.y + height, height=area.height - height)
+        return DrawnPage((), {Builtin.MOVES: area._replace(height=height), Builtin.LOG: log})

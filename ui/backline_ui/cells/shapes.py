@@ -1,0 +1,175 @@
+"""The look of each kind of panel, given its cells as lines."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len, set_cell_size
+
+from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, Run
+
+BOT_MARK = " (bot)"
+_FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
+_LONGEST_METER = 40
+
+
+def meter(value: int, most: int, full: Line, empty: Line) -> Line:
+    if most > _LONGEST_METER:
+        value, most = value * _LONGEST_METER // most, _LONGEST_METER
+    value = max(0, min(value, most))
+    return full * value + ln.tinted(empty, "grey") * (most - value)
+
+
+def slot(content: Line, room: int, *, padded: bool) -> Line:
+    if room:
+        content = clip(content, room, "…" if room > 5 else "")
+    if padded:
+        content = centered(content, room)
+    return (Run("[", "grey"), *content, Run("]", "grey"))
+
+
+@lru_cache(maxsize=512)
+def abbreviations(names: tuple[str, ...], room: int) -> tuple[str, ...]:
+    """`names` cut to `room` cells. Those that would then be alike end in their seat's number."""
+    short = [_shortened(name.removesuffix(BOT_MARK), room) for name in names]
+    return tuple(
+        name if short.count(name) == 1 else set_cell_size(name, room - 1).rstrip() + str(seat + 1)
+        for seat, name in enumerate(short)
+    )
+
+
+def _shortened(name: str, room: int) -> str:
+    """Of "The Owls", the last word says most."""
+    wordings = (name, name.rpartition(" ")[2])
+    fitting = (it for it in wordings if min(room, 2) < cell_len(it) <= room)
+    return next(fitting, set_cell_size(name, room).rstrip())
+
+
+def track(cells: Sequence[Line], at: int | None, link: str, ink: str) -> Line:
+    """Spaces in a row. Those up to `at`, counted from 1, are joined by a heavier line."""
+    line: list[Run] = []
+    for number, cell in enumerate(cells, 1):
+        reached = at is not None and number <= at
+        if number > 1 and reached:
+            line += ln.words(link.replace("─", "━"), ink)
+        elif number > 1:
+            line += ln.words(link, "frame")
+        line += ln.tinted(cell, ink) if reached else cell
+    return tuple(line)
+
+
+def card(title: Line, corner: Line, body: Sequence[Line], ink: str) -> list[Line]:
+    head = [(*ln.emboldened(title), ln.SPRING, *corner)] if title or corner else []
+    return [(Run(CARD_EDGE, ink or "grey"), *line) for line in (*head, *body)]
+
+
+def table(heads: Sequence[Line], rows: Sequence[Sequence[Line]], room: int) -> list[Line]:
+    """Aligned columns. Figures stand to the right, and an empty column takes no room."""
+    everything = [heads, *rows] if heads else rows
+    columns = [column for column in zip(*everything, strict=True) if any(column)]
+    if not columns:
+        return []
+    sprung = [any(ln.SPRING in cell for cell in column) for column in columns]
+    widths = [max(map(width_of, it)) + extra for it, extra in zip(columns, sprung, strict=True)]
+    # Gaps are two cells wide, as far as there is room, starting from the right.
+    between = len(widths) - 1
+    wide_gaps = max(0, min(room - sum(widths) - between, between))
+    gaps = [0, *[1] * (between - wide_gaps), *[2] * wide_gaps]
+    spare = room - sum(widths) - sum(gaps)
+    widths = shaved(widths, -spare)
+    if spare > 0 and any(sprung):
+        widths[sprung.index(True)] += spare
+    aligned = [
+        _aligned(column, size, column[bool(heads) :])
+        for column, size in zip(columns, widths, strict=True)
+    ]
+    return [
+        tuple(run for gap, cell in zip(gaps, row, strict=True) for run in ln.spaces(gap) + cell)
+        for row in zip(*aligned, strict=True)
+    ]
+
+
+def shaved(sizes: list[int], amount: int) -> list[int]:
+    """`sizes` with `amount` taken off, each unit from the first of the largest, down to 0."""
+    if amount <= 0:
+        return sizes
+
+    def above(level: int) -> int:
+        return sum(size - level for size in sizes if size > level)
+
+    level = bisect_left(range(max(sizes)), True, key=lambda level: above(level) <= amount)
+    tallest = [at for at, size in enumerate(sizes) if size >= level > 0]
+    lower = set(tallest[: amount - above(level)])
+    return [min(size, level) - (at in lower) for at, size in enumerate(sizes)]
+
+
+def _aligned(column: Sequence[Line], room: int, values: Sequence[Line]) -> list[Line]:
+    if any(values) and all(_FIGURE.fullmatch(ln.text(cell)) for cell in values if cell):
+        return [fit(ln.spaces(room - width_of(cell)) + cell, room) for cell in column]
+    return [fit(cell, room) for cell in column]
+
+
+def grid(
+    heads: Sequence[Line],
+    cells: Sequence[Line],
+    about: Sequence[tuple[str, ...]],
+    columns: int,
+    room: int,
+) -> list[Line]:
+    """A ruled board, in the middle of its room."""
+    size = max(map(width_of, (*cells, *heads)), default=1)
+    size += next((pad for pad in (4, 2) if (size + pad + 1) * columns < room), 0)
+    bar = ln.words("│", "frame")
+
+    def rule(left: str, cross: str, right: str) -> Line:
+        return ln.words(left + cross.join(["─" * size] * columns) + right, "frame")
+
+    squares = [
+        ln.tagged(centered(cell, size), tags) for cell, tags in zip(cells, about, strict=True)
+    ]
+    squares += [ln.spaces(size)] * (-len(squares) % columns)
+    rows = [squares[start : start + columns] for start in range(0, len(squares), columns)]
+    drawn: list[Line] = []
+    if heads:
+        labels = (centered(ln.tinted(head, "grey"), size) for head in heads)
+        drawn.append(ln.spaces(1) + ln.join(labels, ln.spaces(1)))
+    drawn.append(rule("┌", "┬", "┐"))
+    for number, row in enumerate(rows):
+        # Rules between many rows would push a board off a small screen.
+        if number and len(rows) <= 4:
+            drawn.append(rule("├", "┼", "┤"))
+        drawn.append(bar + ln.join(row, bar) + bar)
+    drawn.append(rule("└", "┴", "┘"))
+    margin = ln.spaces((room - width_of(drawn[-1])) // 2)
+    return [margin + line for line in drawn]
+
+
+def tile(face: Sequence[Line], size: int, ink: str, *, double: bool = False) -> list[Line]:
+    """A die or a playing card, `size` cells wide inside its border."""
+    corners, across, down = ("╔╗╚╝", "═", "║") if double else ("╭╮╰╯", "─", "│")
+    border = ink or "grey"
+    side = ln.words(down, border)
+    about = next((run.about for line in face for run in line if run.about), ())
+    return [
+        ln.words(corners[0] + across * size + corners[1], border),
+        # The padding takes the ink too, so that the face lights up in one colour.
+        *(side + ln.tagged(ln.tinted(centered(it, size), ink), about) + side for it in face),
+        ln.words(corners[2] + across * size + corners[3], border),
+    ]
+
+
+def flow(tiles: Sequence[Sequence[Line]], room: int, gap: int = 0) -> list[Line]:
+    """Blocks of equal height side by side, on as many rows as they need."""
+    rows: list[list[Sequence[Line]]] = []
+    used = 0
+    for block in tiles:
+        size = width_of(block[0])
+        if not rows or used + size > room:
+            rows.append([])
+            used = 0
+        rows[-1].append(block)
+        used += size + gap
+    return [ln.join(parts, ln.spaces(gap)) for row in rows for parts in zip(*row, strict=True)]

@@ -1,1 +1,0 @@
-"""Everything around a game: the lobby, a table's waiting room, and their dialogs."""

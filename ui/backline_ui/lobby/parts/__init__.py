@@ -1,1 +1,0 @@
-"""What the lobby's screens are made of."""

@@ -1,0 +1,173 @@
+"""A visit to one table: tells what happens, and asks when it is the player's move."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from backline_engine.messages import Move
+from backline_engine.protocol import Refused, Snapshot, TableHandle
+from backline_ui.plain import speech
+from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, numbers_in
+from backline_ui.plain.question import Question
+from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
+
+LINES_ON_ARRIVAL = 10
+
+
+class PlainTable:
+    def __init__(self, table: TableHandle, dialogue: Dialogue) -> None:
+        self._table = table
+        self._dialogue = dialogue
+        self._changed = asyncio.Event()
+        self._seen = table.snapshot()
+        self._said: dict[str, Sequence[str]] = {}
+        self._question: Question | None = None
+        self._asked_at = 0.0
+        self._turn_announced: int | None = None
+
+    async def run(self) -> None:
+        """Returns when the game is over or the player leaves the table. Raises `Quit`."""
+        unsubscribe = self._table.subscribe(self._changed.set)
+        try:
+            await self._dialogue.say(*self._welcome())
+            is_first = True
+            while True:
+                self._changed.clear()
+                await self._report(self._table.snapshot())
+                if self._seen.status in ("finished", "stopped"):
+                    return
+                if is_first:
+                    # Whoever sent a line before arriving meant it for this question.
+                    is_first, self._asked_at = False, 0
+                if typed := await self._line_unless_changed():
+                    await self._answer(typed)
+        except Leave:
+            return
+        finally:
+            unsubscribe()
+
+    def _welcome(self) -> list[str]:
+        snapshot = self._seen
+        mods = "".join(f", with {mod.name}" for mod in snapshot.game.program.mods)
+        role = " You are watching." if snapshot.seat is None else ""
+        lines = [f"Table {snapshot.code}: {snapshot.game.name}{mods}.{role}"]
+        if snapshot.ticket:
+            lines.append(f"To get your seat back, use this secret ticket: join {snapshot.ticket}")
+        if snapshot.status == "waiting":
+            lines.append(f"Invite friends with: {snapshot.invitation}")
+        lines += self._if_new("seats", self._seats(snapshot))
+        return lines + speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)
+
+    async def _report(self, snapshot: Snapshot) -> None:
+        lines = self._if_new("seats", self._seats(snapshot))
+        lines += speech.news(self._seen.feed, snapshot)
+        self._seen = snapshot
+        lines += self._if_new("problem", [snapshot.problem] if snapshot.problem else [])
+        lines += self._if_new("state", _state(snapshot))
+        if snapshot.decision is None:
+            self._question = None
+            if snapshot.to_act is not None:
+                self._turn_announced = None
+        elif self._question is None or self._question.decision != snapshot.decision:
+            self._question = Question(self._table, snapshot, snapshot.decision)
+            lines += self._announce_turn(snapshot) + self._question.lines()
+            self._asked_at = time.monotonic()
+        await self._dialogue.say(*lines)
+
+    def _announce_turn(self, snapshot: Snapshot) -> list[str]:
+        turn = snapshot.sight.turn if snapshot.sight else 0
+        if turn == self._turn_announced:
+            return []
+        self._turn_announced = turn
+        if snapshot.preferences.bell:
+            self._dialogue.console.bell()
+        lines = speech.headline(snapshot)
+        if snapshot.deadline is not None:
+            lines.append(f"You have {round(snapshot.deadline - time.monotonic())} seconds.")
+        return lines
+
+    def _seats(self, snapshot: Snapshot) -> Sequence[str]:
+        """They are told as they fill and at the start. After that, comings and goings are noise."""
+        is_news = "waiting" in (snapshot.status, self._seen.status)
+        return (not is_news and self._said.get("seats")) or speech.seat_lines(snapshot)
+
+    def _if_new(self, topic: str, lines: Sequence[str]) -> list[str]:
+        before, self._said[topic] = self._said.get(topic), lines
+        return [] if lines == before else list(lines)
+
+    async def _line_unless_changed(self) -> InputLine | None:
+        line = self._dialogue.next_line
+        change = asyncio.create_task(self._changed.wait())
+        try:
+            await asyncio.wait([line, change], return_when=asyncio.FIRST_COMPLETED)
+            if self._changed.is_set():
+                return None
+            if (typed := line.result()) is None and not self._goes_on_without_input():
+                raise Quit
+            if typed is None or self._must_wait_for_its_question(typed):
+                await change
+                return None
+        finally:
+            change.cancel()
+        self._dialogue.take()
+        return typed
+
+    def _goes_on_without_input(self) -> bool:
+        """A watcher sees the game out, and a player sees what the bots answer."""
+        snapshot = self._seen
+        if snapshot.seat is None:
+            return True
+        return snapshot.to_act is not None and (
+            snapshot.seats[snapshot.to_act].kind != "person"
+            or (snapshot.to_act == snapshot.seat and self._question is None)
+        )
+
+    def _must_wait_for_its_question(self, typed: InputLine) -> bool:
+        is_answer = first_word(typed.text) not in COMMANDS
+        return typed.scripted and is_answer and self._question is None
+
+    async def _answer(self, typed: InputLine) -> None:
+        text, question = typed.text.strip(), self._question
+        try:
+            if move := self._move_in(typed):
+                await self._table.play(move.id, self._seen.revision)
+                self._question = None
+            elif question and (numbers_in(text) or not text):
+                await self._dialogue.say(*question.lines())
+            else:
+                lines = await TableCommands(self._table, self._seen, question).obey(text or "table")
+                await self._dialogue.say(*lines)
+        except Refused as refusal:
+            await self._dialogue.say(str(refusal), *([question.last_line] if question else []))
+
+    def _move_in(self, typed: InputLine) -> Move | None:
+        numbers, question = numbers_in(typed.text), self._question
+        name = typed.text.strip()
+        if first_word(name) == "play":
+            name = name[len("play") :].strip()
+        elif first_word(name) in COMMANDS:
+            return None
+        named = question.named(name) if question else None
+        if not (numbers or named):
+            return None
+        if question is None:
+            raise Refused("It is not your move.")
+        if typed.at < self._asked_at and not typed.scripted:
+            raise Refused("That was typed before the question, so it was not played.")
+        return question.answer(numbers) if numbers else named
+
+
+def _state(snapshot: Snapshot) -> list[str]:
+    if snapshot.status == "finished":
+        return speech.standings(snapshot)
+    if snapshot.status == "stopped":
+        return ["This table is stopped."]
+    if snapshot.status == "waiting":
+        bots = " Type bots to give the open seats to bots." if snapshot.is_host else ""
+        return [f"The game starts once every seat is taken.{bots}"]
+    if snapshot.seat is not None and (own := snapshot.seats[snapshot.seat]).stand_in:
+        return [] if own.resigned else ["A bot is playing for you. Type back to take over."]
+    if snapshot.to_act in (None, snapshot.seat):
+        return []
+    other = snapshot.seats[snapshot.to_act or 0]
+    return [f"Waiting for {other.label}."] if other.kind == "person" else []

@@ -1,0 +1,139 @@
+"""Where a player has got to in making one decision."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import permutations
+
+from backline_engine.messages import Decision, Move
+from backline_ui.presenting.lines import both
+
+_SEATS = re.compile(r"\bseat\d+\b")
+_FAR = 1_000_000
+CURSOR_KEYS = {
+    **{"up": -1, "k": -1, "pageup": -8, "home": -_FAR, "g": -_FAR},
+    **{"down": 1, "j": 1, "pagedown": 8, "end": _FAR, "G": _FAR},
+}
+"""How far each key moves through a list."""
+
+
+def touched_by(move: Move) -> list[str]:
+    """The tags of what `move` names: its items and players, alone and in pairs."""
+    named = [*move.touches, *_SEATS.findall(move.id)]
+    return [*named, *(both(*pair) for pair in permutations(named, 2))]
+
+
+def addable(decision: Decision, picked: Iterable[str]) -> set[str]:
+    """The ids of the candidates that can join `picked` on the way to some move."""
+    wanted, found = Counter(picked), set[str]()
+    for move in decision.moves:
+        if len(move.picks) > wanted.total() and wanted <= (picks := Counter(move.picks)):
+            found.update(picks - wanted)
+    return found
+
+
+class Chooser:
+    """A cursor over the moves or, in a choice of several, over the candidates and `Confirm`."""
+
+    def __init__(self, decision: Decision) -> None:
+        self.decision = decision
+        self.cursor = 0
+        self.picked: set[int] = set()
+        self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
+        self._addable = lru_cache(maxsize=1)(partial(addable, decision))
+        self._items: dict[str, list[str]] = {}
+        for item in {item for move in decision.moves for item in move.touches}:
+            self._items.setdefault(item.partition(".")[2], []).append(item)
+
+    @property
+    def several(self) -> bool:
+        return bool(self.decision.candidates)
+
+    @property
+    def rows(self) -> int:
+        return len(self.decision.candidates) + 1 if self.several else len(self.decision.moves)
+
+    @property
+    def on_candidate(self) -> bool:
+        return self.cursor < len(self.decision.candidates)
+
+    @property
+    def move(self) -> Move | None:
+        """The highlighted move, or the one that the picks make up, if they do."""
+        if not self.several:
+            return self.decision.moves[self.cursor]
+        return self._by_picks.get(self._picks())
+
+    @property
+    def pick_counts(self) -> tuple[int, int]:
+        """The fewest and the most that may be picked."""
+        counts = [len(move.picks) for move in self.decision.moves]
+        return min(counts), max(counts)
+
+    @property
+    def enter_picks(self) -> bool:
+        return self.several and (self.can_add(self.cursor) or self.move is None)
+
+    @property
+    def touches(self) -> frozenset[str]:
+        """The items to light up on the board."""
+        rows = {self.cursor, *self.picked}
+        return frozenset(item for row in rows for item in self._touched_by(row))
+
+    def row_touching(self, items: Sequence[str]) -> int | None:
+        """The row that names one of `items`: the highlighted one if it does, or else the next."""
+        onwards = ((self.cursor + step) % self.rows for step in range(self.rows))
+        return next((row for row in onwards if set(items) & set(self._touched_by(row))), None)
+
+    def go_to(self, move_id: str) -> bool:
+        """Whether there is such a move. If so, `enter` now plays it."""
+        ids = [move.id for move in self.decision.moves]
+        if move_id not in ids:
+            return False
+        self.cursor = ids.index(move_id)
+        if self.several:
+            wanted, self.picked = Counter(self.decision.moves[self.cursor].picks), set()
+            for row, candidate in enumerate(self.decision.candidates):
+                if wanted[candidate.id]:
+                    wanted[candidate.id] -= 1
+                    self.picked.add(row)
+            self.cursor = self.rows - 1
+        return True
+
+    def step(self, rows: int) -> None:
+        """Single steps wrap round; a page stops at the end."""
+        target = self.cursor + rows
+        self.cursor = target % self.rows if abs(rows) == 1 else max(0, min(target, self.rows - 1))
+
+    def can_add(self, row: int) -> bool:
+        if row >= len(self.decision.candidates) or row in self.picked:
+            return False
+        return self.decision.candidates[row].id in self._addable(self._picks())
+
+    def toggle(self) -> None:
+        if self.can_add(self.cursor):
+            self.picked.add(self.cursor)
+        else:
+            self.picked.discard(self.cursor)
+
+    def enter(self) -> Move | None:
+        """The move to play. While more is to be picked, picks it, so `enter` always gets on."""
+        if not self.enter_picks:
+            return self.move
+        onwards = ((self.cursor + step) % self.rows for step in range(self.rows))
+        self.cursor = next(row for row in onwards if self.can_add(row))
+        self.toggle()
+        return None
+
+    def _touched_by(self, row: int) -> Sequence[str]:
+        if not self.several:
+            return touched_by(self.decision.moves[row])
+        return [
+            item
+            for candidate in self.decision.candidates[row : row + 1]
+            for item in self._items.get(candidate.id, ())
+        ]
+
+    def _picks(self) -> tuple[str, ...]:
+        return tuple(sorted(self.decision.candidates[row].id for row in self.picked))

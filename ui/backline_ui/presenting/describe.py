@@ -1,0 +1,118 @@
+"""Games and tables, in the words of the lobby."""
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+
+from backline_engine.game import Game
+from backline_engine.protocol import ModSummary, TableSummary
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.prose import Prose, muted, paragraphs, section, stacked, strong
+
+_GONE = "No longer on offer. The table's rules say what it changes."
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def ordinal(place: int) -> str:
+    return {1: "1st", 2: "2nd", 3: "3rd"}.get(place, f"{place}th")
+
+
+def duration(seconds: int | None) -> str:
+    if seconds is None:
+        return "none"
+    unit, size = next(((unit, size) for unit, size in _UNITS if seconds % size == 0), _UNITS[-1])
+    return counted(int(seconds // size), unit)
+
+
+def ago(moment: float) -> str:
+    passed = time.time() - moment
+    for unit, size in _UNITS[:-1]:
+        if passed >= size:
+            return f"{counted(int(passed // size), unit)} ago"
+    return "just now"
+
+
+def player_counts(game: Game) -> str:
+    counts = game.player_counts
+    if len(counts) == 1:
+        return counted(counts[0], "player")
+    if counts[-1] - counts[0] == len(counts) - 1:
+        return f"{counts[0]}–{counts[-1]} players"
+    return f"{', '.join(map(str, counts))} players"
+
+
+def option_value(value: bool | int) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def item_names(game: Game, items: Sequence[str]) -> str:
+    """Each of `items` is a `kind.id`."""
+    return ", ".join(game.names_of(items))
+
+
+def about_game(game: Game, mods: Sequence[ModSummary]) -> Prose:
+    manifest = game.manifest
+    return paragraphs(
+        strong(manifest.about),
+        section("Please note", manifest.notice),
+        section("Credits", manifest.credits),
+        section("In brief", paragraphs(*_introduction(game.help))),
+        section("Mods on offer", ", ".join(mod.name for mod in mods)),
+    )
+
+
+def mod_text(about: str, changes: Iterable[str]) -> str:
+    listed = [f"• {change}" for change in changes] or ["It changes nothing yet."]
+    return "\n".join(filter(None, [about, *listed]))
+
+
+def about_mod(name: str, about: str, changes: Iterable[str]) -> Prose:
+    return section(f"Mod: {name}", mod_text(about, changes))
+
+
+def mods_in(game: Game) -> Prose:
+    """What each of a game's mods changes, and where one overrides another."""
+    mods = game.program.mods
+    return paragraphs(
+        *(about_mod(mod.name, mod.about, mod.changes) for mod in mods),
+        section("Where they overlap", *(it.message for mod in mods for it in mod.overlaps)),
+    )
+
+
+def about_table(table: TableSummary, offered: Sequence[ModSummary]) -> Prose:
+    def player(seat: int) -> Line:
+        return strong(f"● {table.labels[seat]}", seat_ink(seat))
+
+    moves, when = counted(table.moves, "move"), ago(table.changed)
+    progress = {
+        "waiting": f"Waiting for players. Last active {when}.",
+        "playing": f"Under way, {moves} in. Last active {when}.",
+        "finished": f"Finished {when}, after {moves}.",
+        "stopped": f"Stopped {when}. Open it to read why.",
+    }[table.status]
+    seats = [
+        ln.words(f"{ordinal(it.place):4} {it.score:>4}  ") + player(it.seat) for it in table.results
+    ] or [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
+    known = {mod.name: mod for mod in offered}
+    mods = (known.get(name) or ModSummary("", name, "", (_GONE,)) for name in table.mods)
+    return paragraphs(
+        stacked(strong(table.game_name), progress),
+        stacked(*seats),
+        f"Turn clock: {duration(table.clock)}" if table.clock else "",
+        f"Forced into the deal: {', '.join(table.forced)}" if table.forced else "",
+        "Private: only its code leads here." if table.private else "",
+        *(about_mod(mod.name, mod.about, mod.changes) for mod in mods),
+    )
+
+
+def _introduction(help_text: str) -> list[str]:
+    """The plain paragraphs with which a game's help begins."""
+    text = re.sub(r"<!--.*?-->|\*\*|`", "", help_text, flags=re.DOTALL)
+    opening = next((it for it in re.split(r"(?m)^#+ .*$", text) if it.strip()), "")
+    blocks = re.split(r"\n\s*\n", opening.strip())
+    return [" ".join(block.split()) for block in blocks if block[:1].isalpha()]

@@ -1,0 +1,108 @@
+"""Lines of styled text."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from backline_rules.text import CONTROL_CHARACTERS, Text
+
+# The four colours that boards use most come last, so that seats stand apart from the board.
+_SEAT_INKS = ("pink", "cyan", "orange", "purple", "green", "yellow", "blue", "red")
+
+
+class Run(NamedTuple):
+    text: str
+    ink: str = ""
+    bold: bool = False
+    reverse: bool = False
+    about: tuple[str, ...] = ()
+    """The items that this stands for. It lights up when the highlighted move touches one."""
+
+
+Line = tuple[Run, ...]
+
+# Has no width of its own: `fit` stretches it, so that what follows ends at the right edge.
+SPRING = Run("", ink="spring")
+
+_text_of = itemgetter(0)
+
+
+@lru_cache(maxsize=4096)
+def words(text: str, ink: str = "", *, bold: bool = False) -> Line:
+    """`text` on one line, whatever it holds."""
+    text = CONTROL_CHARACTERS.sub("", text.replace("\n", " ").replace("\t", " "))
+    return (Run(text, ink, bold),) if text else ()
+
+
+@lru_cache(maxsize=256)
+def spaces(count: int) -> Line:
+    return (Run(" " * count),) if count > 0 else ()
+
+
+def styled(text: Text, names: Sequence[str]) -> Line:
+    """The engine's text, with each seat under its name and in its colour."""
+    line: list[Run] = []
+    for span in text:
+        if span.seat is None:
+            line += words(span.text, span.color)
+        else:
+            name = names[span.seat] if span.seat < len(names) else span.text
+            line += words(name, seat_ink(span.seat))
+    return tuple(line)
+
+
+def text(line: Line) -> str:
+    return "".join(map(_text_of, line))
+
+
+def join(lines: Iterable[Line], separator: Line) -> Line:
+    """The lines that are not empty, with `separator` between them."""
+    joined: list[Run] = []
+    for line in lines:
+        joined += separator + line if joined and line else line
+    return tuple(joined)
+
+
+@lru_cache(maxsize=2048)
+def tinted(line: Line, ink: str) -> Line:
+    """`line` with `ink` wherever it has no colour of its own."""
+    return tuple(run if run.ink else Run(run.text, ink, *run[2:]) for run in line) if ink else line
+
+
+def dimmed(line: Line) -> Line:
+    return tuple(run._replace(ink="grey", bold=False) for run in line)
+
+
+@lru_cache(maxsize=1024)
+def emboldened(line: Line) -> Line:
+    return tuple(run if run == SPRING else Run(*run[:2], True, *run[3:]) for run in line)
+
+
+def tagged(line: Line, about: tuple[str, ...]) -> Line:
+    if not about:
+        return line
+    return tuple(run if run.about or run == SPRING else Run(*run[:4], about) for run in line)
+
+
+def both(first: str, second: str) -> str:
+    """The tag of something that stands for two items together."""
+    return f"{first}&{second}"
+
+
+@lru_cache(maxsize=512)
+def lit(line: Line, touches: frozenset[str]) -> Line:
+    """`line` with whatever stands for one of `touches` in reverse video."""
+    return tuple(
+        run if touches.isdisjoint(run.about) else run._replace(reverse=True) for run in line
+    )
+
+
+def unsprung(line: Line) -> Line:
+    """`line` for a place that has no right edge."""
+    return tuple(Run("  ") if run == SPRING else run for run in line)
+
+
+def seat_ink(seat: int) -> str:
+    """The name of a seat's colour."""
+    return _SEAT_INKS[seat % len(_SEAT_INKS)]

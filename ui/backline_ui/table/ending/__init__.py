@@ -1,1 +1,0 @@
-"""The last screen of a game."""

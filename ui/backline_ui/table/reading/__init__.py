@@ -1,1 +1,0 @@
-"""What there is to read at a table, and the pager that shows it."""

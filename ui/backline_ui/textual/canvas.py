@@ -1,0 +1,162 @@
+"""Puts blocks of lines on the terminal, sending only what changed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.color import ColorSystem
+from rich.console import COLOR_SYSTEMS
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from backline_ui.cells.appearance import Appearance
+from backline_ui.cells.boxes import Block
+from backline_ui.cells.fitting import clip, skip_cells, width_of
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line
+from backline_ui.textual import terminal
+
+_Row = dict[tuple[int, int], Line]
+"""The pieces of one line of the screen, by the columns at which they start and end."""
+
+
+class _Look(NamedTuple):
+    appearance: Appearance
+    stand_ins: tuple[tuple[str, str], ...]
+
+
+class Canvas(Widget):
+    """The whole screen as one widget.
+
+    Textual paints it when it appears, is resized or is uncovered. Between those it sends its own
+    changes, as Textual would resend each changed line whole, a frame later.
+    """
+
+    DEFAULT_CSS = "Canvas { width: 100%; height: 100%; }"
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._look = _Look(Appearance(), ())
+        self._rows: list[_Row] = []
+        self._painted = False
+        self._strips: dict[tuple[int, int], Strip] = {}
+        """Textual asks for a new screen several times before it is settled."""
+
+    def restyle(self, appearance: Appearance, stand_ins: Mapping[str, str]) -> None:
+        look = _Look(appearance, tuple(stand_ins.items()) if appearance.ascii else ())
+        if look != self._look:
+            self._look, self._painted = look, False
+            self._strips.clear()
+
+    def show(self, blocks: Iterable[Block], over: Iterable[Block] = ()) -> None:
+        """`blocks` lie side by side, and those of `over` cover whatever is under them."""
+        width, height = self.app.size
+        rows: list[_Row] = [{} for _ in range(height)]
+        for (x, top, size, _), lines in blocks:
+            span = x, x + size
+            for row, line in zip(rows[top:], lines, strict=False):
+                row[span] = line
+        for (x, top, size, _), lines in over:
+            for y, line in zip(range(top, height), lines, strict=False):
+                rows[y] = {**dict(_uncovered(rows[y], x, x + size)), (x, x + size): line}
+        before, self._rows = self._rows, rows
+        if self._strips and rows != before:
+            self._strips.clear()
+        is_on_top = self.screen.is_active and not terminal.has_toasts(self.app)
+        if self._painted and is_on_top and len(before) == height:
+            terminal.write(self.app, "".join(self._patches(before, width)))
+        else:
+            self._painted = False
+            self.refresh()
+
+    def tags_at(self, x: int, y: int) -> tuple[str, ...]:
+        """What the text in a cell stands for."""
+        for (start, end), line in self._rows[y].items() if 0 <= y < len(self._rows) else ():
+            if start <= x < end and (rest := skip_cells(line, x - start)):
+                return rest[0].about
+        return ()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The strips are final, so Textual's pass for borders and padding would be wasted.
+        width = self.size.width
+        self._painted = self._painted or crop.size == self.screen.size
+        for y in crop.line_range:
+            if (y, width) not in self._strips:
+                row = self._rows[y] if y < len(self._rows) else {}
+                pieces = _pieces(_whole(row, width), self._look)
+                self._strips[y, width] = Strip([Segment(*piece) for piece in pieces], width)
+        return [self._strips[y, width].crop(crop.x, crop.right) for y in crop.line_range]
+
+    def _patches(self, before: Sequence[_Row], width: int) -> Iterator[str]:
+        colors = COLOR_SYSTEMS.get(self.app.console.color_system or "", ColorSystem.TRUECOLOR)
+        for y, (old, new) in enumerate(zip(before, self._rows, strict=True)):
+            if old == new:
+                continue
+            if old.keys() == new.keys():
+                pairs = [(span[0], old[span], line) for span, line in new.items()]
+            else:
+                pairs = [(0, _whole(old, width), _whole(new, width))]
+            for x, was, line in pairs:
+                if line != was:
+                    skipped, codes = _patch(was, line, self._look, colors)
+                    yield f"\x1b[{y + 1};{x + skipped + 1}H{codes}"
+
+
+@lru_cache(maxsize=2048)
+def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int, str]:
+    """How many cells to skip, and what to write there. A table's viewers ask for the same ones."""
+    skipped, changed = _difference(old, new)
+    return skipped, "".join(
+        Strip.render_style(style, text, colors) for text, style in _pieces(changed, look)
+    )
+
+
+def _pieces(line: Line, look: _Look) -> list[tuple[str, Style]]:
+    manners: list[tuple[str, bool, bool]] = []
+    texts: list[str] = []
+    last = None
+    for text, ink, bold, reverse, _ in line:
+        manner = ink, bold, reverse
+        # A space looks the same in any ink, so it joins the run before it and saves a code.
+        if last and (manner == last or not (reverse or last[2] or text.strip(" "))):
+            texts[-1] += text
+        else:
+            manners.append(last := manner)
+            texts.append(text)
+    appearance, stand_ins = look.appearance, dict(look.stand_ins)
+    return [
+        (appearance.spell(text, stand_ins), appearance.style(*manner))
+        for text, manner in zip(texts, manners, strict=True)
+    ]
+
+
+def _whole(row: _Row, width: int) -> Line:
+    whole: Line = ()
+    at = 0
+    for (start, end), line in sorted(row.items()):
+        whole += ln.spaces(start - at) + line
+        at = end
+    return whole + ln.spaces(width - at) if at <= width else clip(whole, width, "")
+
+
+def _uncovered(row: _Row, left: int, right: int) -> Iterator[tuple[tuple[int, int], Line]]:
+    for (start, end), line in row.items():
+        if start < left:
+            yield (start, min(end, left)), clip(line, left - start, "")
+        if end > right:
+            yield (max(start, right), end), skip_cells(line, right - start)
+
+
+def _difference(old: Line, new: Line) -> tuple[int, Line]:
+    """For lines of one width: how many cells are alike at the start, and the runs that differ."""
+    shorter = min(len(old), len(new))
+    start = end = 0
+    while start < shorter and old[start] == new[start]:
+        start += 1
+    while start + end < shorter and old[-1 - end] == new[-1 - end]:
+        end += 1
+    return width_of(new[:start]), new[start : len(new) - end]

@@ -1,0 +1,183 @@
+"""The answers that open a table, kept consistent with each other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from backline_engine.bots import LEVELS
+from backline_engine.errors import RuleError
+from backline_engine.game import Game
+from backline_engine.protocol import LABEL_LIMIT, TableRequest, Visitor
+from backline_ui.cells.line_editor import LineEditor
+from backline_ui.cells.row_list import setting
+from backline_ui.presenting import describe
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line
+from backline_ui.presenting.prose import muted, strong
+
+CLOCKS = (None, 30, 60, 120, 300, 900, 3600, 86400, 3 * 86400)
+_NO_YES = (False, True)
+
+
+@dataclass
+class ChoiceField:
+    title: str
+    about: str
+    values: Sequence[Any]
+    value: Any
+    spell: Callable[[Any], str] = str
+
+    def allow(self, values: Sequence[Any]) -> None:
+        self.values = values
+        if self.value not in values:
+            self.value = values[-1]
+
+    def step(self, by: int) -> None:
+        self.value = self.values[(self.values.index(self.value) + by) % len(self.values)]
+
+    def shown(self, active: bool) -> Line:
+        return setting(self.spell(self.value), changeable=len(self.values) > 1)
+
+
+class NameField:
+    def __init__(self, title: str, about: str, default: str) -> None:
+        self.title = title
+        self.about = about
+        self.default = default
+        self.typed = LineEditor(LABEL_LIMIT)
+
+    def shown(self, active: bool) -> Line:
+        if active and self.typed.after:
+            return ln.emboldened(self.typed.field(2 * LABEL_LIMIT, ink="")) + ln.spaces(2)
+        name = strong(self.typed.text) or muted(self.default)
+        return name + ln.words("_ " if active else "  ")
+
+
+Fields = dict[str, ChoiceField | NameField]
+
+
+def _switch(title: str, about: str, value: bool) -> ChoiceField:
+    return ChoiceField(title, about, _NO_YES, value, describe.option_value)
+
+
+@lru_cache(maxsize=64)
+def _scripted(game: Game, players: int) -> tuple[str, ...]:
+    """The seats that would join by themselves."""
+    try:
+        return game.new(players, seed=0).scripted_seats
+    except RuleError:
+        return ()
+
+
+class TableForm:
+    def __init__(self, visitor: Visitor, game: Game, wish: TableRequest) -> None:
+        self.forced = wish.forced
+        self.mods = list(wish.mods)
+        """In the order in which they were switched on, which is the order in which they stack."""
+        self._game = game
+        self._local = visitor.is_local
+        counts, word = game.player_counts, game.manifest.seat_word
+        others = "are people at this keyboard" if self._local else "stay open for your friends"
+        self._seats = ChoiceField("Seats", "How many play, bots included.", counts, wish.players)
+        self._seats.allow(counts)
+        self._bots = ChoiceField(
+            "Bots", f"The seats that bots do not fill {others}.", (), wish.bots
+        )
+        about = "Random makes any legal move. Easy, medium and hard look further and further ahead."
+        self._level = ChoiceField("Bot level", about, tuple(LEVELS), wish.level)
+        about = "Play then goes round in seat order."
+        self._first = ChoiceField("Goes first", about, (), wish.first, self._who)
+        about = f"Type a name for the {word}. It can be changed during the game."
+        self._names = [NameField(f"Your {word} name", about, visitor.name)] + [
+            NameField(f"Player {seat + 1}'s name", about, "type a name")
+            for seat in range(1, max(counts))
+        ]
+        self._options = {
+            name: ChoiceField(it.name, it.about, it.values, it.default, describe.option_value)
+            for name, it in game.manifest.options.items()
+        }
+        self._mods = {
+            mod.id: _switch(
+                mod.name,
+                describe.mod_text(mod.about, mod.changes),
+                mod.id in wish.mods,
+            )
+            for mod in visitor.mods(game.id)
+        }
+        about = "A private table is not listed in the lobby: only its code leads to it."
+        self._private = _switch("Private", about, wish.private)
+        about = "The time for a turn. When it runs out, a bot stands in until the player is back."
+        self._clock = ChoiceField("Turn clock", about, CLOCKS, None, describe.duration)
+        self._hints = _switch("Hints", "Whether players may ask what a bot would do.", wish.hints)
+
+    @property
+    def people(self) -> int:
+        """How many sit down at this keyboard."""
+        return int(self._seats.value - self._bots.value) if self._local else 1
+
+    @property
+    def open_seats(self) -> int:
+        return int(self._seats.value - self._bots.value - self.people)
+
+    def sections(self) -> dict[str, Fields]:
+        self._bots.allow(range(self._seats.value))
+        self._first.allow([*range(self._seats.value), None])
+        players: Fields = {"seats": self._seats, "bots": self._bots}
+        if self._bots.value:
+            players["level"] = self._level
+        players |= {f"name {seat}": name for seat, name in enumerate(self._names[: self.people])}
+        players["first"] = self._first
+        table: Fields = {} if self._local else {"private": self._private, "clock": self._clock}
+        return {
+            "Players": players,
+            "Rules": {f"option {name}": option for name, option in self._options.items()},
+            "Mods": {f"mod {name}": switch for name, switch in self._mods.items()},
+            "Table": table | {"hints": self._hints},
+        }
+
+    def field(self, key: str) -> ChoiceField | NameField | None:
+        return next((it[key] for it in self.sections().values() if key in it), None)
+
+    def step(self, choice: ChoiceField, by: int) -> None:
+        people, had_bots = self._seats.value - self._bots.value, self._bots.value > 0
+        choice.step(by)
+        if choice is self._seats and had_bots:
+            self._bots.value = max(self._seats.value - people, 0)
+        switched_on = [name for name, switch in self._mods.items() if switch.value]
+        self.mods = [it for it in dict.fromkeys([*self.mods, *switched_on]) if it in switched_on]
+
+    def seating(self) -> list[tuple[str, str]]:
+        """Who would sit in each seat: a label, which is empty for an open seat, and a note."""
+        names = self._names[: self.people]
+        return [
+            (names[0].typed.text or names[0].default, "you"),
+            *((name.typed.text or "Another player", "at this keyboard") for name in names[1:]),
+            *[("", "for a friend")] * self.open_seats,
+            *[("Bot", self._level.value)] * self._bots.value,
+            *((name, "played by the rules") for name in _scripted(self._game, self._seats.value)),
+        ]
+
+    def request(self) -> TableRequest:
+        return TableRequest(
+            game=self._game.id,
+            players=self._seats.value,
+            bots=self._bots.value,
+            level=self._level.value,
+            options={name: option.value for name, option in self._options.items()},
+            labels=tuple(name.typed.text for name in self._names[: self.people]),
+            first=self._first.value,
+            mods=tuple(self.mods),
+            forced=self.forced,
+            private=self._private.value,
+            clock=self._clock.value,
+            hints=self._hints.value,
+        )
+
+    def _who(self, seat: int | None) -> str:
+        if seat is None:
+            return "random"
+        if seat == 0:
+            return "you"
+        is_bot = seat >= self._seats.value - self._bots.value
+        return f"seat {seat + 1} (bot)" if is_bot else f"seat {seat + 1}"

@@ -1,0 +1,237 @@
+"""The lobby's first screen: your tables, the games, and the tables to join or watch."""
+
+from textual import work
+from textual.message import Message
+from textual.worker import Worker
+
+from backline_engine.game import Game
+from backline_engine.protocol import Refused, TableHandle, TableRequest, TableSummary, Visitor
+from backline_rules.diagnostics import ContentError
+from backline_ui.cells.boxes import Area, Block, bare
+from backline_ui.cells.row_list import GAP, Row, heading
+from backline_ui.presenting import describe
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.prose import muted, paragraphs, stacked, strong
+from backline_ui.textual.dialogs import Note, Pick, Prompt
+from backline_ui.textual.lobby.new_table import NewTable
+from backline_ui.textual.lobby.past_games import PastGames, table_row
+from backline_ui.textual.menu_screen import MenuPage, SideText
+from backline_ui.textual.preferences import AccountDialog, SettingsDialog
+from backline_ui.textual.table.guide import GuideScreen
+
+CODE_LIMIT = 24
+# On a busy server the tables change all the time, so changes are gathered up.
+REFRESH_SECONDS = 0.5
+
+_CODE = Row(
+    "code",
+    "Join by code…",
+    about="Each table has a code at the top of its screen. A private table can be reached only"
+    " by it.\n\nIf you sat down as a guest, give your ticket instead, to get your seat back.",
+)
+_PAST = Row(
+    "past",
+    "Your past games…",
+    about="Your results, latest first. Open a game to see where the points came from, or to step"
+    " through it move by move.",
+)
+_SETTINGS = Row(
+    "settings",
+    "Settings…",
+    about="A light, dark or colourless screen; plain ASCII; the bell; animations; and how fast"
+    " bots move.",
+)
+_ACCOUNT = Row("account", "Your name and keys…", about="Change your name, or add a second SSH key.")
+_GUEST = Row(
+    "account",
+    "Your name…",
+    about="You came without an SSH key, so you are a guest: the server forgets you when you go,"
+    " and a ticket gets you back to a seat.\n\nWith a key it remembers your name, tables, results"
+    " and settings. To make one, run ssh-keygen and connect again.",
+)
+_LEAVE = Row("leave", "Leave", about="Every move is saved, and your seats are kept.")
+_LETTERS = (
+    ("█▀▀▄", "▄▀▀▄", "▄▀▀▀", "█ ▄▀", "█   ", "▀█▀", "█▄  █", "█▀▀▀"),
+    ("█▀▀▄", "█▄▄█", "█   ", "█▀▄ ", "█   ", " █ ", "█ ▀▄█", "█▀▀ "),
+    ("▀▀▀ ", "▀  ▀", " ▀▀▀", "▀  ▀", "▀▀▀▀", "▀▀▀", "▀   ▀", "▀▀▀▀"),
+)
+_IN_ASCII = ("", "BACKLINE", "")
+_INKS = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink")
+
+
+class LobbyScreen(MenuPage[TableHandle]):
+    """Ends with the table that the visitor goes to, or with None when they leave.
+
+    A `wish` opens its game at once: its form, if the wish says more than which game.
+    """
+
+    class HallChanged(Message):
+        pass
+
+    def __init__(self, visitor: Visitor, wish: TableRequest | None = None) -> None:
+        super().__init__("Lobby")
+        self._visitor = visitor
+        self._wish = wish
+        self._games: dict[str, Game] = {}
+        self._tables: dict[str, TableSummary] = {}
+        self._refresh_due = False
+        self._starting: Worker[None] | None = None
+
+    async def prepare(self) -> None:
+        self._unsubscribe = self._visitor.subscribe(self._hall_changed)
+        await self._catch_up()
+        if self._wish and (game := self._games.get(f"game {self._wish.game}")):
+            self._starting = self._start(
+                game, None if self._wish == TableRequest(game.id) else self._wish
+            )
+
+    def on_unmount(self) -> None:
+        self._unsubscribe()
+
+    def on_lobby_screen_hall_changed(self) -> None:
+        self.set_timer(REFRESH_SECONDS, self._catch_up)
+
+    def top(self, width: int) -> list[Block]:
+        return [_masthead(self._visitor, width, roomy=self.is_roomy)]
+
+    def beside(self) -> SideText:
+        visitor, row, leave = self._visitor, self.menu.row, ("q", "leave")
+        if game := self._games.get(row.key):
+            about = describe.about_game(game, visitor.mods(game.id))
+            return SideText(game.name, about, [("enter", "play"), leave])
+        if table := self._tables.get(row.key):
+            hints = [("enter", "go to the table" if table.yours else "watch")]
+            if table.open_seats and not table.yours:
+                hints = [("enter", "take a seat"), ("w", "watch")]
+            about = describe.about_table(table, visitor.mods(table.game))
+            return SideText(f"Table {table.code}", about, [*hints, leave])
+        title = ln.text(row.line).rstrip("…")
+        return SideText(title, stacked(row.about), [("enter", "confirm"), leave])
+
+    async def press(self, key: str, character: str) -> None:
+        # The lobby is on top for a moment between the steps of starting a game. And escape backs
+        # out of every other screen: one too many must not end the visit.
+        if key == "escape" or (self._starting and not self._starting.is_finished):
+            return
+        if key == "w" and self.menu.cursor in self._tables:
+            self._arrive(await self._visitor.watch(self.menu.cursor))
+        else:
+            await super().press({"right": "pagedown", "left": "pageup"}.get(key, key), character)
+
+    async def choose(self, key: str) -> None:
+        visitor, push = self._visitor, self.app.push_screen
+        if game := self._games.get(key):
+            self._starting = self._start(game)
+        elif table := self._tables.get(key):
+            enter = visitor.join if table.yours or table.open_seats else visitor.watch
+            self._arrive(await enter(table.code))
+        elif key == "code":
+            push(Prompt("Table code or ticket", visitor.join, CODE_LIMIT), self._arrive)
+        elif key == "past":
+            push(PastGames(visitor), self._arrive)
+        elif key == "settings":
+            push(SettingsDialog(visitor.preferences, visitor.prefer))
+        elif key == "account":
+            push(AccountDialog(visitor))
+        elif key == "problems":
+            push(Note("Mistakes in your files", paragraphs(*visitor.content_problems)))
+        elif key == "leave":
+            self.end(None)
+
+    def _hall_changed(self) -> None:
+        if not self._refresh_due:
+            self._refresh_due = True
+            self.post_message(self.HallChanged())
+
+    async def _catch_up(self) -> None:
+        async def read() -> None:
+            try:
+                self._tables = {table.code: table for table in await self._visitor.tables()}
+            finally:
+                self.menu.show(self._rows())
+
+        self._refresh_due = False
+        self._games = {f"game {game.id}": game for game in self._visitor.games}
+        await self.attempt(read())
+
+    def _rows(self) -> list[Row]:
+        visitor, tables = self._visitor, self._tables.values()
+        running = [table for table in tables if table.status in ("waiting", "playing")]
+        own = sorted((it for it in running if it.yours), key=lambda table: not table.your_move)
+        others = [table for table in running if not table.yours]
+        games = [
+            Row(key, game.name, muted(describe.player_counts(game)))
+            for key, game in self._games.items()
+        ]
+        sections = {
+            "Your tables": [*map(table_row, own)],
+            "Play": games,
+            "Join": [table_row(table) for table in others if table.open_seats],
+            "Watch": [table_row(table) for table in others if not table.open_seats],
+        }
+        rows: list[Row] = []
+        if problems := visitor.content_problems:
+            label = strong("Mistakes in your files…", "red")
+            rows += [Row("problems", label, about="\n\n".join(problems)), GAP]
+        for title, section in sections.items():
+            if section:
+                rows += [heading(title), *section, GAP]
+        rows += [_CODE] * (not visitor.is_local) + [_PAST] * (len(running) < len(tables))
+        account = [] if visitor.is_local else [_GUEST if visitor.is_guest else _ACCOUNT]
+        return [*rows, _SETTINGS, *account, _LEAVE]
+
+    @work
+    async def _start(self, game: Game, wish: TableRequest | None = None) -> None:
+        visitor, ask = self._visitor, self.app.push_screen_wait
+        if wish is None:
+            ways = _ways_to_play(game, visitor)
+            way = await ask(Pick(game.name, ways)) if len(ways) > 1 else ways[0].key
+            if way == "learn":
+                way = "bots" if await self._teach(game) else None
+            if way is None:
+                return
+            players = next((count for count in game.player_counts if count > 1), 1)
+            wish = TableRequest(game.id, players, bots=players - 1 if way == "bots" else 0)
+        self._arrive(await ask(NewTable(visitor, game, wish)))
+
+    async def _teach(self, game: Game) -> bool:
+        """Whether the learner wants a real game next."""
+        try:
+            guide = await self._visitor.guide(game.id)
+            paced = self._visitor.pace > 0
+            screen = GuideScreen(guide, self._visitor.preferences, paced=paced) if guide else None
+        except ContentError as error:
+            self.refusal = f"The guide is broken: {error.diagnostics[0].message}"
+        except (Refused, LookupError) as error:
+            self.refusal = str(error)
+        else:
+            return screen is not None and await self.app.push_screen_wait(screen)
+        self.draw()
+        return False
+
+    def _arrive(self, table: TableHandle | None) -> None:
+        if table:
+            self.end(table)
+
+
+def _ways_to_play(game: Game, visitor: Visitor) -> list[Row]:
+    friends = Row("friends", "Play with friends", about="Open a table, and pass on its invitation.")
+    if visitor.is_local:
+        friends = Row("friends", "Play with friends", about="Take turns at this keyboard.")
+    rows = [Row("bots", "Play against bots", about="You pick how many, and how good."), friends]
+    if max(game.player_counts) == 1:
+        rows = [Row("bots", "Play", about="The game starts at once.")]
+    if visitor.has_guide(game.id):
+        about = "New to it? A few guided turns teach you the game."
+        rows.append(Row("learn", "Learn to play", muted("guided"), about))
+    return rows
+
+
+def _masthead(visitor: Visitor, width: int, *, roomy: bool) -> Block:
+    letters = _IN_ASCII if visitor.preferences.ascii else _LETTERS
+    left = [ln.join(map(strong, row, _INKS), ln.spaces(1)) for row in letters]
+    who = strong(visitor.name) + muted(" (guest)" if visitor.is_guest else "")
+    right = [muted("board games in the terminal"), who, ()]
+    edge = ln.spaces(2)
+    rows = [(*edge, *a, ln.SPRING, *b, *edge) for a, b in zip(left, right, strict=True)]
+    return bare(Area(0, 0, width, len(rows) + roomy), [()] * roomy + rows)

@@ -1,0 +1,154 @@
+"""The screen that opens a table."""
+
+from backline_engine.game import Game
+from backline_engine.protocol import TableHandle, TableRequest, Visitor
+from backline_rules.cards import cards
+from backline_ui.cells.boxes import Block
+from backline_ui.cells.feed import TITLE
+from backline_ui.cells.fitting import clip
+from backline_ui.cells.line_editor import LineEditor
+from backline_ui.cells.row_list import CHANGES, GAP, Row, heading
+from backline_ui.presenting import describe
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.prose import muted, paragraphs, section, strong
+from backline_ui.textual.dialogs import MenuDialog
+from backline_ui.textual.lobby.form import ChoiceField, NameField, TableForm
+from backline_ui.textual.menu_screen import MenuPage, SideText, banner
+
+_ABOUT_FORCING = (
+    "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
+    " it on top. Everyone at the table is told."
+)
+_FORCING = "Force into the deal"
+SEARCH_LIMIT = 20
+ROWS_SHOWN = 12
+
+
+class NewTable(MenuPage[TableHandle]):
+    def __init__(self, visitor: Visitor, game: Game, wish: TableRequest) -> None:
+        super().__init__("New table")
+        self._visitor = visitor
+        self._game = game
+        """With the chosen mods laid over it, once they have loaded."""
+        self._form = TableForm(visitor, game, wish)
+        self._forced_names = ""
+
+    async def prepare(self) -> None:
+        await self._load_mods()
+
+    def draw(self) -> None:
+        self.menu.show(self._rows())
+        super().draw()
+
+    def top(self, width: int) -> list[Block]:
+        return [banner(width, self._game.name, describe.player_counts(self._game))]
+
+    def beside(self) -> SideText:
+        row, game = self.menu.row, self._game
+        hint = ("enter", "confirm")
+        if field := self._form.field(row.key):
+            hint = ("←→", "change") if isinstance(field, ChoiceField) else ("type", "a name")
+        # A mod's own row says what it changes already.
+        has_more_mods = len(game.program.mods) > (1 if row.key.startswith("mod ") else 0)
+        text = paragraphs(
+            row.about,
+            section("At the table", self._seating()),
+            section("Please note", game.manifest.notice),
+            describe.mods_in(game) if has_more_mods else "",
+        )
+        return SideText(ln.text(row.line).rstrip("…"), text, [hint, ("esc", "back")])
+
+    def paste(self, text: str) -> None:
+        if isinstance(name := self._form.field(self.menu.cursor), NameField):
+            name.typed.add(text)
+
+    async def press(self, key: str, character: str) -> None:
+        field = self._form.field(self.menu.cursor)
+        if isinstance(field, ChoiceField) and (key in CHANGES or key == "enter"):
+            self._form.step(field, CHANGES.get(key, 1))
+            if self.menu.cursor.startswith("mod "):
+                self.draw()
+                await self._load_mods()
+        elif not isinstance(field, NameField):
+            await super().press(key, character)
+        elif not field.typed.edit(key, character):
+            await super().press("down" if key == "enter" else key, character)
+
+    async def choose(self, key: str) -> None:
+        if key == "open":
+            self.end(await self._visitor.new(self._form.request()))
+        elif key == "force":
+            self.app.push_screen(ForcingDialog(self._game), self._force)
+        else:
+            self.end(None)
+
+    async def _load_mods(self) -> None:
+        self._game = await self._visitor.modded(self._game.id, self._form.mods)
+        self._force(tuple(it for it in self._form.forced if it in self._game.forceable))
+
+    def _force(self, items: tuple[str, ...] | None) -> None:
+        if items is not None:
+            self._form.forced = items
+            self._forced_names = describe.item_names(self._game, items)
+            self.draw()
+
+    def _rows(self) -> list[Row]:
+        form = self._form
+        start = Row("open", strong("Start the game"), about="Change anything below, or just start.")
+        if form.open_seats:
+            waits = f"The table waits for {describe.counted(form.open_seats, 'more player')}."
+            about = f"{waits} You get an invitation to pass on."
+            start = Row("open", strong("Open the table"), about=about)
+        rows = [start]
+        for title, fields in form.sections().items():
+            if fields:
+                rows += [GAP] * self.is_roomy + [heading(title)]
+            for key, it in fields.items():
+                rows.append(Row(key, it.title, it.shown(key == self.menu.cursor), it.about))
+        if self._game.forceable:
+            note = clip(strong(self._forced_names), 14) or muted("nothing")
+            rows.append(Row("force", f"{_FORCING}…", note + ln.spaces(2), _ABOUT_FORCING))
+        return [*rows, GAP, Row("back", "Back", about="Back to the lobby.")]
+
+    def _seating(self) -> list[Line]:
+        return [
+            (strong(f"● {label}", seat_ink(seat)) if label else ln.words("○ open seat"))
+            + muted(f"  {note}")
+            for seat, (label, note) in enumerate(self._form.seating())
+        ]
+
+
+class ForcingDialog(MenuDialog[tuple[str, ...]]):
+    """Picks an item from a list that typing narrows."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(_FORCING, ("type", "to search"), ("enter", "choose"))
+        self._search = LineEditor(SEARCH_LIMIT)
+        forceable = set(game.forceable)
+        self._items = [
+            Row(item, card.name, muted(card.kind.replace("_", " ")), card.text)
+            for card in cards(game.program)
+            if (item := f"{card.kind}.{card.id}") in forceable
+        ]
+
+    def rows(self) -> list[Row]:
+        wanted = self._search.text.casefold()
+        found = [row for row in self._items if wanted in f"{row.label} {row.key}".casefold()]
+        rows = found if wanted else [Row("nothing", "Nothing", about="Leave it to chance."), *found]
+        return rows + [GAP] * (ROWS_SHOWN - len(rows))
+
+    def body(self, width: int, height: int) -> list[Line]:
+        search = self._search
+        self.heading = f"{TITLE}: {search.before}_{search.after}" if search.text else _FORCING
+        return super().body(width, min(height, ROWS_SHOWN + len(self.note("", width))))
+
+    async def choose(self, key: str) -> None:
+        self.end(() if key == "nothing" else (key,))
+
+    def paste(self, text: str) -> None:
+        self._search.add(text)
+
+    async def press(self, key: str, character: str) -> None:
+        if not self._search.edit(key, character):
+            await super().press(key, character)

@@ -1,0 +1,177 @@
+"""A table that still has open seats."""
+
+from textual.message import Message
+
+from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle
+from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
+from backline_ui.cells.fitting import wrap_prose
+from backline_ui.cells.row_list import GAP, Row
+from backline_ui.presenting import describe
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.prose import Prose, muted, paragraphs, section, stacked, strong
+from backline_ui.textual.dialogs import Prompt
+from backline_ui.textual.menu_screen import MenuPage, SideText, banner
+from backline_ui.textual.table.table_menu import rename_prompt
+
+CHAT_LINES_SHOWN = 4
+
+
+class WaitingRoom(MenuPage[bool]):
+    """Ends with True when the wait is over, or with None if the viewer leaves first."""
+
+    DEFAULT_CLASSES = "copyable"
+
+    class TableChanged(Message):
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, WaitingRoom.TableChanged)
+
+    def __init__(self, table: TableHandle) -> None:
+        super().__init__("While you wait")
+        self._table = table
+        self._snapshot = table.snapshot()
+        self.menu.show(_actions(self._snapshot))
+
+    async def prepare(self) -> None:
+        def changed() -> None:
+            self.post_message(self.TableChanged())
+
+        self._unsubscribe = self._table.subscribe(changed)
+
+    def on_unmount(self) -> None:
+        self._unsubscribe()
+
+    def on_screen_resume(self) -> None:
+        # The game may have begun while a dialog was open.
+        self.post_message(self.TableChanged())
+
+    def on_waiting_room_table_changed(self) -> None:
+        snapshot = self._table.snapshot()
+        if not self.is_active:
+            return
+        if self._snapshot.seat is not None and snapshot.seat is None:
+            self.notify(f"You no longer have a seat at table {snapshot.code}.", markup=False)
+            self.end(None)
+        elif snapshot.status != "waiting":
+            if snapshot.preferences.bell:
+                self.app.bell()
+            self.end(True)
+        else:
+            self._snapshot = snapshot
+            self.menu.show(_actions(snapshot))
+            self.draw()
+
+    def top(self, width: int) -> list[Block]:
+        snapshot, margin = self._snapshot, [()] * self.is_roomy
+        text = [*margin, *wrap_prose(_invitation(snapshot), width - BORDER_WIDTH), *margin]
+        return [
+            banner(
+                width, snapshot.game.name, "waiting for players", strong(f"Table {snapshot.code}")
+            ),
+            boxed(
+                Area(0, 1, width, len(text) + BORDER_HEIGHT), text, ln.words("Invite your friends")
+            ),
+        ]
+
+    def beside(self) -> SideText:
+        hints = [("enter", "confirm"), ("c", "chat"), ("q", "back to the lobby")]
+        return SideText("Seats", _table(self._snapshot), hints)
+
+    async def press(self, key: str, character: str) -> None:
+        await (self.choose("chat") if key == "c" else super().press(key, character))
+
+    async def choose(self, key: str) -> None:
+        table, snapshot = self._table, self._snapshot
+        match key.split():
+            case ["rename"]:
+                self.app.push_screen(rename_prompt(table))
+            case ["chat"]:
+                self.app.push_screen(Prompt("Say", table.say, CHAT_LIMIT))
+            case ["first"]:
+                order = [None, *range(len(snapshot.seats)), None]
+                await table.choose_first(order[order.index(table.snapshot().first) + 1])
+            case ["bots"]:
+                await table.fill_with_bots()
+            case ["remove", seat]:
+                await table.remove(int(seat))
+            case ["quit"]:
+                await table.give_up_seat()
+                self.end(None)
+            case _:
+                self.end(None)
+
+
+def _invitation(snapshot: Snapshot) -> Prose:
+    missing = sum(seat.kind == "open" for seat in snapshot.seats)
+    text = stacked(
+        strong(snapshot.invitation or f"Code {snapshot.code}", "accent"),
+        f"The game starts as soon as {describe.counted(missing, 'more seat')}"
+        f" {'is' if missing == 1 else 'are'} taken.",
+    )
+    if not snapshot.ticket:
+        return text
+    return stacked(
+        text,
+        "",
+        ln.words("Your ticket is ") + strong(snapshot.ticket) + ln.words(". Keep it to yourself."),
+        muted("You are a guest: if you drop out, join with it in place of the code."),
+    )
+
+
+def _table(snapshot: Snapshot) -> Prose:
+    game, options = snapshot.game, snapshot.game.manifest.options
+    said = [line for line in snapshot.feed if isinstance(line, ChatLine)][-CHAT_LINES_SHOWN:]
+    watching = [muted(f"{snapshot.watchers} watching")] if snapshot.watchers else []
+    forced = describe.item_names(game, snapshot.forced)
+    return paragraphs(
+        stacked(*(_seat(snapshot, number) for number in range(len(snapshot.seats))), *watching),
+        section("Chat", *(strong(f"<{line.speaker}> ") + ln.words(line.text) for line in said)),
+        describe.mods_in(game),
+        section(
+            "Rules",
+            f"Goes first: {_first(snapshot)}",
+            *(
+                f"{options[name].name}: {describe.option_value(value)}"
+                for name, value in snapshot.options.items()
+            ),
+            f"Turn clock: {describe.duration(snapshot.clock)}",
+            f"Hints: {describe.option_value(snapshot.hints)}",
+            f"Forced into the deal: {forced}" if forced else "",
+        ),
+    )
+
+
+def _seat(snapshot: Snapshot, number: int) -> Line:
+    seat = snapshot.seats[number]
+    if seat.kind == "open":
+        return muted(f"{number + 1} ○ open seat")
+    notes = [
+        "you" if number == snapshot.seat else seat.player * (seat.player != seat.label),
+        "guest" * seat.guest,
+        "away" * (not seat.present),
+    ]
+    note = f"{seat.player} bot" if seat.kind == "bot" else ", ".join(filter(None, notes))
+    label = strong(f"● {seat.label}", seat_ink(number))
+    return muted(f"{number + 1} ") + label + muted(f"  {note}")
+
+
+def _first(snapshot: Snapshot) -> str:
+    if snapshot.first is None:
+        return "random"
+    return snapshot.labels[snapshot.first] or f"seat {snapshot.first + 1}"
+
+
+def _actions(snapshot: Snapshot) -> list[Row]:
+    chat = Row("chat", "Say something…")
+    if snapshot.seat is None:
+        return [Row("lobby", "Back to the lobby"), chat]
+    rows = [Row("rename", f"Change your {snapshot.game.manifest.seat_word} name…"), chat]
+    if snapshot.is_host:
+        rows += [Row("first", "Change who goes first"), Row("bots", "Fill with bots and start")]
+        rows += [
+            Row(f"remove {number}", f"Remove {seat.label}")
+            for number, seat in enumerate(snapshot.seats)
+            if seat.kind != "open" and number != snapshot.seat
+        ]
+    back = Row("lobby", "Back to the lobby", muted("seat kept"))
+    return [*rows, GAP, back, Row("quit", "Give up your seat")]

@@ -1,0 +1,123 @@
+"""What a player can do at a table besides making moves."""
+
+from backline_engine.protocol import LABEL_LIMIT, Snapshot, TableHandle
+from backline_ui.cells.row_list import GAP, Row
+from backline_ui.presenting.prose import muted, strong
+from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
+from backline_ui.textual.preferences import SettingsDialog
+
+_SURE = [
+    Row("no", "No, play on"),
+    Row("yes", "Yes, resign", about="You are placed last. This cannot be taken back."),
+]
+
+
+def rename_prompt(table: TableHandle) -> Prompt[None]:
+    snapshot = table.snapshot()
+    label = "" if snapshot.seat is None else snapshot.labels[snapshot.seat]
+    return Prompt(f"Your {snapshot.game.manifest.seat_word} name", table.rename, LABEL_LIMIT, label)
+
+
+class TableMenu(MenuDialog[bool]):
+    """Ends with True if the viewer is leaving the table."""
+
+    def __init__(self, table: TableHandle) -> None:
+        super().__init__(f"Table {table.snapshot().code}")
+        self._table = table
+
+    def rows(self) -> list[Row]:
+        snapshot = self._table.snapshot()
+        groups = [_about_you(snapshot), _about_others(snapshot), _tools(snapshot), _exits(snapshot)]
+        return [row for group in groups if group for row in (GAP, *group)][1:]
+
+    async def choose(self, key: str) -> None:
+        table, snapshot = self._table, self._table.snapshot()
+        match key.split(" ", 1):
+            case ["rename"]:
+                self.app.push_screen(rename_prompt(table))
+            case ["settings"]:
+                self.app.push_screen(SettingsDialog(snapshot.preferences, table.prefer))
+            case ["mute", speaker]:
+                await table.mute(speaker, not snapshot.speakers.get(speaker))
+            case ["replace", seat]:
+                await table.stand_in(int(seat))
+                self.end(False)
+            case ["hand", seat]:
+                await table.stand_in(int(seat))
+                self.end(True)
+            case ["return"]:
+                await table.come_back()
+                self.end(False)
+            case ["resign"]:
+                self.app.push_screen(Pick("Resign?", _SURE), self._resign)
+            case ["reload" | "save" as tool]:
+                self.end(False)
+                self.app.call_later(self.app.run_action, tool)
+            case _:
+                self.end(key == "leave")
+
+    async def _resign(self, answer: str | None) -> None:
+        if answer == "yes":
+            await self.attempt(self._table.resign())
+            if not self.refusal:
+                self.call_later(self.end, False)
+
+
+def _about_you(snapshot: Snapshot) -> list[Row]:
+    rows = [Row("close", "Back to the table")]
+    if snapshot.seat is not None and snapshot.status == "playing":
+        label = f"Change your {snapshot.game.manifest.seat_word} name…"
+        rows.append(Row("rename", label, muted(snapshot.labels[snapshot.seat])))
+    return [*rows, Row("settings", "Settings…", about="Colours, ASCII, the bell and bots' pace.")]
+
+
+def _about_others(snapshot: Snapshot) -> list[Row]:
+    rows = [
+        Row(
+            f"mute {name}",
+            f"{'Unmute' if is_muted else 'Mute'} {name}",
+            strong("muted" * is_muted),
+            "Hides their chat from you, at every table. They are not told.",
+        )
+        for name, is_muted in snapshot.speakers.items()
+    ]
+    if snapshot.is_host and snapshot.status == "playing" and not snapshot.workbench:
+        rows += [
+            Row(
+                f"replace {number}",
+                f"Have a bot play for {seat.label}",
+                muted("" if seat.present else "away"),
+                "Until they come back and take over.",
+            )
+            for number, seat in enumerate(snapshot.seats)
+            if seat.kind == "person" and number != snapshot.seat
+            if not (seat.stand_in or seat.resigned)
+        ]
+    return rows
+
+
+def _tools(snapshot: Snapshot) -> list[Row]:
+    if not snapshot.workbench:
+        return []
+    about = "Read the game's files again, and replay the moves so far under them."
+    reload = Row("reload", "Reload the files", muted("ctrl+r"), about)
+    if snapshot.status == "finished":
+        about = "Write a file for `backline replay`."
+        return [reload, Row("save", "Save the record", muted("ctrl+s"), about)]
+    about = "Write this position as a scenario, to test it or to play on from it."
+    return [reload, Row("save", "Save as a scenario", muted("ctrl+s"), about)]
+
+
+def _exits(snapshot: Snapshot) -> list[Row]:
+    own = None if snapshot.seat is None else snapshot.seats[snapshot.seat]
+    if own is None or own.resigned or snapshot.status != "playing":
+        return [Row("leave", "Leave the table")]
+    waits = "The turn clock goes on running." if snapshot.clock else "The game waits for you."
+    ticket = f" Your ticket back is {snapshot.ticket}." if snapshot.ticket else ""
+    rows = [Row("leave", "Leave, and keep your seat", about=waits * (not own.stand_in) + ticket)]
+    if own.stand_in:
+        rows.append(Row("return", "Take over from the bot"))
+    elif not snapshot.workbench:
+        about = f"It plays until you come back.{ticket}"
+        rows.append(Row(f"hand {snapshot.seat}", "Leave, and let a bot play for you", about=about))
+    return [*rows, Row("resign", "Resign…", about="Give up this game.")]

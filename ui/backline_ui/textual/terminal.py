@@ -1,0 +1,49 @@
+"""A player's terminal, used directly. Only here does the UI use Textual's private names."""
+
+from typing import Any
+
+from textual import events
+from textual.app import App
+
+from backline_rules.text import CONTROL_CHARACTERS
+
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+def write(app: App[Any], data: str) -> None:
+    if data and app.is_running and (driver := app._driver):
+        driver.write(data)
+        driver.flush()
+
+
+def has_toasts(app: App[Any]) -> bool:
+    """Whether Textual has drawn something over the screen, which a direct write would deface."""
+    return len(app._notifications) > 0
+
+
+class WindowTitle:
+    """Borrows the title of the terminal's window."""
+
+    def __init__(self, app: App[Any]) -> None:
+        self._app = app
+        self._title = ""
+
+    def show(self, title: str) -> None:
+        if title != self._title:
+            write(self._app, ("" if self._title else _SAVE_TITLE) + _naming(title))
+            self._title = title
+
+    def give_back(self) -> None:
+        if self._title and (driver := self._app._driver):
+            # Not every terminal can restore a title, and none should be left with a stale one.
+            driver.write(_naming(self._app.title) + _RESTORE_TITLE)
+        self._title = ""
+
+
+def _naming(title: str) -> str:
+    return f"\x1b]2;{CONTROL_CHARACTERS.sub('', title)}\x1b\\"
+
+
+def character_of(event: events.Key) -> str:
+    """What a key types, if anything. Wide spaces and joiners count, though they don't print."""
+    return CONTROL_CHARACTERS.sub("", event.character or "").replace("\n", "")
