@@ -1,76 +1,93 @@
 """What Garage Rock's scenarios cannot say: what is hidden, refused at load, or worth taking."""
 
-import itertools
 import math
-import re
 import statistics
 from collections import Counter
+from itertools import combinations_with_replacement
 
 import pytest
-import tomli
 
 import backline
-from backline.library import CONTENT
 from backline_engine.bots import bot
+from backline_engine.game import load_game
+from backline_engine.runtime.layout import CHANCE
+from backline_engine.testing.scenarios.runner import ScenarioRun
+from backline_rules.content.sources import Source
 
-BATTLE = tomli.loads((CONTENT / "garage-rock/battle.toml").read_text("utf-8"))
-FANS = {track["member"]: track["fans"] for track in BATTLE["stage_track"].values()}
+BEFORE_THE_SPOTS = """
+scenario "A band with one token left" for 3 players:
+    given:
+        clear flyers
+        set {token} to 1
+        set upgraded to [{stars}]
+        set performance_cubes to {cubes}
+    start: perform_in_battle
+    expect rock_stars == [{stars}] and fans == 0
+"""
 
 
-def expected_fans(stars, cubes, stepped=()):
-    total = 0
-    for member, fans in FANS.items():
-        start = 2 * (member in stars) + (member in stepped)
-        for landed in range(cubes + 1):
-            odds = math.comb(cubes, landed) * 0.25**landed * 0.75 ** (cubes - landed)
-            total += odds * fans[min(start + landed, len(fans) - 1)]
+class EveryDrop:
+    """Chance that gives another way for the cubes to fall at each roll, until none is left."""
+
+    def __init__(self):
+        self.left = None
+
+    def roll(self, faces, times, name):
+        if self.left is None:
+            self.left = list(combinations_with_replacement(faces, times))
+        drop = self.left.pop()
+        orders = math.factorial(times) / math.prod(map(math.factorial, Counter(drop).values()))
+        self.odds = orders / len(faces) ** times
+        return list(drop)
+
+    def fork(self):
+        return self
+
+
+def expected_fans(state, *moves):
+    """Exactly, by the rules, with the best choice of member if the spot leaves one."""
+    drops, total = EveryDrop(), 0
+    while drops.left != []:
+        after = state.clone()
+        after.slots[CHANCE] = drops
+        for move in moves:
+            after.play(move)
+        if not after.over:
+            return max(expected_fans(state, *moves, it) for it in after.moves())
+        total += drops.odds * after.scores[0]
     return total
 
 
-def worth_of(effect, stars, cubes):
-    """The fans that a band can expect if it takes a spot with this effect."""
-    lines = [line for line in effect.splitlines() if not line.startswith("choose member")]
-    if choice := re.search(r"choose member from \((.*?)\)", effect):
-        each = ("\n".join(lines).replace("member", it) for it in choice[1].split(", "))
-        return max(worth_of(it, stars, cubes) for it in each)
-    gains, stepped = {"fans": 0, "performance_cubes": 0}, []
-    for line in lines:
-        match re.split(r"\W+", line.rstrip(")")):
-            case ["gain", amount, counter]:
-                gains[counter] += int(amount)
-            case ["step_up", member]:
-                stepped.append(member)
-            case _:
-                pytest.fail(f"this test cannot weigh: {line}")
-    return gains["fans"] + expected_fans(stars, cubes + gains["performance_cubes"], stepped)
+def spots_worth(row, stars, cubes):
+    token = {"flyer": "flyers", "merch": "merch"}[row]
+    scenario = BEFORE_THE_SPOTS.format(token=token, stars=stars, cubes=cubes)
+    files = {"mod.toml": 'format = 1\ngame = "garage-rock"', "scenarios/it.rules": scenario}
+    game = load_game([*backline.load("garage-rock").sources, Source("battle", files)])
+    run = ScenarioRun.of(game, game.program.scenarios[0])
+    assert run.through(game.program.scenarios[0]) is None
+    spots = (move for move in run.state.moves() if move != "keep")
+    return {move.rpartition("_")[2]: expected_fans(run.state, move) for move in spots}
 
 
-def best_spots(row, taken=()):
-    """Each spot that is clearly best for some band with up to two Rock Stars and ten cubes."""
-    effects = {
-        name.removeprefix(f"{row}_"): spot["effect"]
-        for name, spot in BATTLE["battle_spot"].items()
-        if spot.get("takes_merch", False) == (row == "merch")
-    }
-    best = set()
-    for count, cubes in itertools.product(range(3), range(11)):
-        for stars in itertools.combinations(FANS, count):
-            values = {k: worth_of(v, stars, cubes) for k, v in effects.items() if k not in taken}
-            first, second = sorted(values, key=values.get, reverse=True)[:2]
-            if values[first] > values[second] + 0.05:
-                best.add(first)
-    return best
+@pytest.mark.parametrize(
+    ("row", "stars", "cubes", "taken", "best"),
+    [
+        ("flyer", "bassist", 1, [], "fans"),
+        ("flyer", "bassist", 7, [], "rhythm"),
+        ("flyer", "singer", 7, [], "lead"),
+        ("merch", "bassist", 1, [], "fans"),
+        ("merch", "bassist, drummer", 5, [], "rhythm"),
+        ("merch", "singer, guitarist", 5, [], "lead"),
+        # A cube is a step for a random member, so it cannot beat a free choice of member.
+        ("flyer", "singer", 4, ["fans", "lead"], "cube"),
+        ("merch", "singer", 4, ["fans", "lead"], "cube"),
+    ],
+)
+def test_each_spot_in_the_battle_is_clearly_best_for_some_band(row, stars, cubes, taken, best):
+    worth = spots_worth(row, stars, cubes)
 
-
-@pytest.mark.parametrize("row", ["flyer", "merch"])
-def test_plain_fans_and_each_step_are_sometimes_best_of_all_four(row):
-    assert best_spots(row) >= {"fans", "rhythm", "lead"}
-
-
-@pytest.mark.parametrize("row", ["flyer", "merch"])
-def test_the_cube_is_sometimes_best_of_what_earlier_bands_leave(row):
-    # A cube is a step for a random member, so it cannot beat a free choice of member.
-    assert "cube" in best_spots(row, taken=("fans", "lead"))
+    others = [fans for spot, fans in worth.items() if spot not in (best, *taken)]
+    assert worth[best] > max(others) + 0.05
 
 
 def test_the_next_gig_is_face_up_and_the_decks_are_not():

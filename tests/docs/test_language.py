@@ -60,13 +60,54 @@ def test_every_function_has_an_example():
     assert set(FUNCTIONS) - shown == set()
 
 
-def test_the_reserved_words_are_the_parsers():
+# As released in 0.1.0. Never edit it: a new word would break the content that has it as a name.
+FORMAT_1_WORDS = """
+add and announce as asking because by change choose clear deal do each else empty end every
+false for from gain if in is let lose may move not nothing of one onto or ordered pay per
+remove repeat require roll say set showing shuffle stop tell then this times to true turn
+when where while you your
+"""
+
+
+def test_the_parser_and_the_page_reserve_the_words_of_format_1():
     (listed,) = (text for language, text in blocks(PAGE) if text.startswith("add and"))
-    assert listed.split() == sorted(RESERVED_WORDS)
+    assert listed.split() == FORMAT_1_WORDS.split()
+    assert sorted(RESERVED_WORDS) == FORMAT_1_WORDS.split()
 
 
-def test_every_limit_is_stated():
-    stated = set(re.findall(r"\d[\d,]*\d", TEXT.partition("## Limits")[2]))
-    figures = {name: value for name, value in vars(limits).items() if name.isupper()}
-    del figures["FORMAT"]
-    assert {name for name, value in figures.items() if f"{value:,}" not in stated} == set()
+# How each row of the table begins, and the limits that it gives, in order.
+LIMIT_ROWS = {
+    "A file": ["FILE_BYTES"],
+    "A game or mod": ["FOLDER_FILES", "FOLDER_BYTES"],
+    "Depth of one rule": ["NESTING"],
+    "Words and signs": ["LINE_WORDS"],
+    "Mistakes": ["MISTAKES"],
+    "Values on all items": ["PRINTED_VALUES"],
+    "Players": ["SEATS"],
+    "Values in a position": ["STATE_VALUES"],
+    "A number": ["NUMBER"],
+    "Entries in a list or zone": ["LIST_LENGTH"],
+    "Entries in a list of lists": ["NESTED_ENTRIES"],
+    "Characters in a text": ["TEXT_LENGTH", "FILLED_TEXT_LENGTH"],
+    "Procedures": ["CALL_DEPTH"],
+    "Steps of work for one move": ["STEPS"],
+    "Steps of work for all `check`": ["CHECK_STEPS"],
+    "Steps for drawing one frame": ["FRAME_STEPS"],
+    "Steps for drawing a moment": ["GLIMPSE_STEPS"],
+    "Lines of log": ["LOG_LINES", "LOG_BYTES"],
+    "Moves, rolls and shuffles": ["TABLE_STEPS", "TABLE_CHARACTERS"],
+    "Entries in all the lists": ["POSITION_ENTRIES"],
+    "Moves at one choice": ["MOVES"],
+}
+
+
+@pytest.mark.parametrize(("row", "names"), LIMIT_ROWS.items(), ids=LIMIT_ROWS)
+def test_each_limit_is_stated_in_its_own_row(row, names):
+    table = TEXT.partition("## Limits")[2]
+    (stated,) = re.findall(rf"(?m)^\| {re.escape(row)}[^|]*\|(.*)\|$", table)
+    assert re.findall(r"\d+(?:,\d+)*", stated) == [f"{getattr(limits, it):,}" for it in names]
+
+
+def test_every_limit_has_a_row():
+    in_rows = {name for names in LIMIT_ROWS.values() for name in names}
+    assert {name for name in vars(limits) if name.isupper()} - in_rows == {"FORMAT"}

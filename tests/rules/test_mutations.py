@@ -99,6 +99,7 @@ def load_or_diagnose(sources):
     try:
         game = Game(sources)
     except backline.ContentError as error:
+        assert error.diagnostics
         assert not CONTROL_CHARACTERS.search(str(error))
         texts = {it.file(path).path: text for it in sources for path, text in it.files.items()}
         for found in error.diagnostics:
@@ -141,7 +142,10 @@ def test_a_mutated_file_loads_or_gives_a_diagnostic(read, count):
     paths = [path for path in source.files if not path.endswith(".md")]
     weights = [len(source.files[path]) ** 0.5 for path in paths]
     outcomes = set()
-    for seed in range(count * ROUNDS):
+    # Most mutants are refused. Go on until one has also loaded, or the engine is never reached.
+    for seed in range(count * ROUNDS + 50):
+        if seed >= count * ROUNDS and outcomes == {True, False}:
+            break
         rng = random.Random(seed)
         (path,) = rng.choices(paths, weights)
         text = mutated(source.files[path], rng)
@@ -154,4 +158,16 @@ def test_a_mutated_file_loads_or_gives_a_diagnostic(read, count):
         except Exception as error:
             error.add_note(f"seed {seed}, {path}:\n{text}")
             raise
-    assert False in outcomes or count < 10
+    assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("path", [it for it in bazaar.FILES if not it.endswith(".md")])
+def test_a_stray_bracket_on_any_line_is_refused_in_its_own_file(path):
+    lines = bazaar.FILES[path].split("\n")
+    for at in range(len(lines)):
+        text = "\n".join([*lines[:at], f") {lines[at]}", *lines[at + 1 :]])
+
+        with pytest.raises(backline.ContentError) as caught:
+            Game([Source("bazaar", {**bazaar.FILES, path: text})])
+
+        assert (f"bazaar/{path}", at + 1) in [(it.path, it.line) for it in caught.value.diagnostics]
