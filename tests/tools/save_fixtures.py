@@ -1,4 +1,4 @@
-"""Saves a database, and a record of each shipped game, for every later version to open.
+"""Saves a database, the shipped content and a record of each game, for every later version to open.
 
     python -m tests.tools.save_fixtures tests/fixtures/VERSION
 
@@ -8,6 +8,7 @@ Run it once for each release, and never again for that release: its files are th
 import asyncio
 import json
 import random
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -19,6 +20,7 @@ from backline_engine.protocol import Preferences, TableRequest
 from backline_engine.testing.scenarios import opening_with
 from backline_server.hall.hall import Hall
 from backline_server.store import copy_database
+from tests.support.steps import step_lines
 
 NAMES = ("ann", "bob", "cy")
 MOVES_IN_A_RUNNING_GAME = 4
@@ -117,6 +119,10 @@ async def save(folder, data):
         "tables": {table.snapshot().code: described(table) for table in anns},
     }
     (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    records = {name: json.loads((folder / f"{name}.json").read_text()) for name in scores}
+    steps = {name: step_lines(record) for name, record in records.items()}
+    (folder / "steps.json").write_text(json.dumps(steps, indent=0) + "\n")
+    shutil.make_archive(str(folder / "content"), "zip", library.CONTENT)
     copy_database(data, folder / "backline.db")
     await hall.close()
 

@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
 import backline
 from backline import BadRecord
 from tests.support.sketches import SHUFFLED, log, played, turn
+from tests.support.steps import step_lines
 
 BODY = """
 choose stake from [1, 2]
@@ -56,6 +58,18 @@ def test_a_record_carries_its_rules(tmp_path):
     (tmp_path / "game.rules").write_text("broken")
 
     assert backline.replay(record).view(0) == state.view(0)
+
+
+RELEASED = [
+    pytest.param(path.with_name(f"{name}.json"), lines, id=f"{path.parent.name} {name}")
+    for path in sorted((Path(__file__).parents[2] / "fixtures").glob("*/steps.json"))
+    for name, lines in json.loads(path.read_text()).items()
+]
+
+
+@pytest.mark.parametrize(("path", "lines"), RELEASED)
+def test_an_old_record_replays_at_every_step_as_it_did_in_its_own_release(path, lines):
+    assert step_lines(json.loads(path.read_text())) == lines
 
 
 def with_step(at, step):
