@@ -1,3 +1,4 @@
+import itertools
 import textwrap
 
 import pytest
@@ -78,7 +79,43 @@ def test_a_scenario_sets_the_players_and_options():
     )
 
 
-def test_a_scenario_gives_the_same_chance_every_time():
-    steps = 'play "draw", "draw", "draw"\nexpect hand is empty'
+def test_chance_that_a_scenario_leaves_open_is_what_the_record_format_says():
+    numbers = splitmix64()
+    cards = ["ant", "bee", "cat"] * 4
+    deck = [cards.pop(next(numbers) % len(cards)) for _ in range(12)]
+    first, second = (1 + next(numbers) % 6 for _ in range(2))
 
-    assert outcome(steps) == outcome(steps)
+    steps = f"""
+    expect deck == [{", ".join(deck)}] and coins == 2 + {first}
+    play "rest"
+    expect players[2].coins == 2 + {second}
+    """
+
+    assert outcome(steps) is None
+
+
+def splitmix64():
+    for count in itertools.count(1):
+        mixed = count * 0x9E3779B97F4A7C15 % 2**64
+        mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB % 2**64
+        yield mixed ^ mixed >> 31
+
+
+@pytest.mark.parametrize(
+    ("place", "faces", "passes"),
+    [
+        ("    shuffle deck\n", "[players[1]]", True),
+        ("    shuffle deck\n", "[players[2]]", False),
+        ("        turn of player:\n", "[players[1]]", False),
+    ],
+)
+def test_only_a_roll_of_the_first_player_before_any_turn_can_give_another(place, faces, passes):
+    indent = " " * (len(place) - len(place.lstrip()) + 4 * place.endswith(":\n"))
+    roll = f'{place}{indent}roll it from {faces}\n{indent}say "{{it}} starts"\n'
+    game = dicey(
+        'scenario "It" for 3 players:\n    chance players[3]\n    says "Player 3 starts"\n',
+        game_rules=(place, roll),
+    )
+
+    assert (run_scenario(game, game.program.scenarios[0]) is None) == passes

@@ -55,7 +55,9 @@ class ScenarioRun:
         """What is taught after the last move."""
         self._untaught: list[ScenarioLine] = []
         self._machine = state.machine
-        self._script = state.slots[CHANCE] = ScriptedChance()
+        # With no table to draw for the first seat, a roll of that player in set-up is the draw.
+        self._script = ScriptedChance(lambda: 1 if state.turn else state.players)
+        state.slots[CHANCE] = self._script
         self._is_set_up = False
         self._has_begun = False
         self._played_unasked: list[str] = []

@@ -1,11 +1,13 @@
 """Chance that a scenario dictates."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from backline_engine.chance import Chance, Namer, SeededChance, rolled_as, shuffled_as
+from backline_engine.runtime.naming import namer
 from backline_rules.diagnostics import Place
+from backline_rules.ir.types import PLAYER
 
 
 @dataclass
@@ -40,11 +42,15 @@ class ScriptedChance:
     The rest of chance is seeded, so a scenario names only the dice and piles that matter to it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, drawn_seats: Callable[[], int] = lambda: 1) -> None:
+        self._drawn_seats = drawn_seats
+        """How many seats a roll from the first player alone can give at this point."""
         self.waiting: deque[Outcome] = deque()
         self._seeded = _FixedChance(0)
 
     def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
+        if name == namer(PLAYER) and list(faces) == [0]:
+            faces = range(self._drawn_seats())
         told: list[int] = []
         while self.waiting and len(told) < times and isinstance(self.waiting[0].ids, str):
             try:
