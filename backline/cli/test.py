@@ -82,14 +82,7 @@ def _compare_snapshots(game: Game, folder: Path, name: str, *, update: bool) -> 
     # Imported here because syrupy brings pytest with it, which the other commands do without.
     from backline.workshop import snapshots
 
-    try:
-        kept = snapshots.read(folder)
-    except UnicodeDecodeError:
-        typer.echo(
-            f"{folder / snapshots.FILE}: this file is not UTF-8 text; save it again as UTF-8,"
-            " or delete it and take new snapshots"
-        )
-        return False
+    kept = snapshots.read(folder)
     if not (kept or update):
         typer.echo(f"{name}: no snapshots yet; take them with --snapshot-update")
         return True
@@ -97,9 +90,9 @@ def _compare_snapshots(game: Game, folder: Path, name: str, *, update: bool) -> 
     for difference in differences if kept else ():
         typer.echo(difference)
     if update and to_keep != kept:
-        snapshots.write(folder, to_keep)
+        path = snapshots.write(folder, to_keep)
         written = counted(len(to_keep), "snapshot")
-        typer.echo(f"{name}: {written} written to {folder / snapshots.FILE}")
+        typer.echo(f"{name}: {written} written to {path}")
     elif differences:
         changed = counted(len(differences), "snapshot")
         typer.echo(f"{name}: {changed} changed; if you meant that, add --snapshot-update")

@@ -13,10 +13,13 @@ from syrupy.extensions.amber.serializer import AmberDataSerializer
 from backline_engine.game import Game, load_game
 from backline_engine.testing.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
 from backline_rules.content.sources import Source, path_in, read_source
-from backline_rules.diagnostics import ContentError
+from backline_rules.diagnostics import ContentError, Diagnostic
 
 FILE = Path("__snapshots__", "content.ambr")
+SPLIT_FOLDER = FILE.with_suffix("")
+"""Takes the place of FILE where that would be long, with a file for each snapshot."""
 
+_MOST_LINES_OF_A_NEW_FILE = 200
 _MOST_LINES_OF_A_DIFF = 24
 
 
@@ -59,19 +62,35 @@ def _with_and_without(base: Source, mod: Source) -> tuple[Game, Game]:
 
 
 def read(folder: Path) -> dict[str, str]:
-    """Empty if none have been kept."""
-    return {
-        it.name: str(it.data) for it in AmberDataSerializer.read_file(str(path_in(folder, FILE)))
-    }
+    """Empty if none have been kept. Raises ContentError."""
+    kept: dict[str, str] = {}
+    file = path_in(folder, FILE)
+    for path in [file] if file.exists() else sorted(path_in(folder, SPLIT_FOLDER).glob("*.ambr")):
+        try:
+            kept |= {it.name: str(it.data) for it in AmberDataSerializer.read_file(str(path))}
+        except UnicodeDecodeError:
+            advice = "save it again as UTF-8, or delete it and take new snapshots"
+            problem = Diagnostic(str(path), 0, 0, f"this file is not UTF-8 text; {advice}")
+            raise ContentError([problem]) from None
+    return kept
 
 
-def write(folder: Path, snapshots: Mapping[str, str]) -> None:
-    path = path_in(folder, FILE)
-    path.parent.mkdir(exist_ok=True)
-    collection = SnapshotCollection(str(path))
+def write(folder: Path, snapshots: Mapping[str, str]) -> Path:
+    """Gives the file or folder written to. Whichever is in use stays in use."""
+    file, split = path_in(folder, FILE), path_in(folder, SPLIT_FOLDER)
+    is_long = sum(text.count("\n") + 3 for text in snapshots.values()) > _MOST_LINES_OF_A_NEW_FILE
+    is_split = not file.exists() and (is_long or split.exists())
+    files: dict[Path, SnapshotCollection] = {}
     for name, text in snapshots.items():
-        collection.add(Snapshot(name, text))
-    AmberDataSerializer.write_file(collection)
+        # Names that a file system could not tell apart, or hold, share a file.
+        path = split / f"{name[:50].lower()}.ambr" if is_split else file
+        files.setdefault(path, SnapshotCollection(str(path))).add(Snapshot(name, text))
+    for stale in set(split.glob("*.ambr") if is_split else ()) - set(files):
+        stale.unlink()
+    for path, collection in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        AmberDataSerializer.write_file(collection)
+    return split if is_split else file
 
 
 def _differences(kept: Mapping[str, str], taken: Mapping[str, str]) -> Iterator[str]:
