@@ -25,7 +25,7 @@ IsAddress = Annotated[
 LONGEST_KEY_FILE = 10_000
 
 
-class Listing(StrEnum):
+class Subject(StrEnum):
     TABLES = "tables"
     PLAYERS = "players"
     CONNECTIONS = "connections"
@@ -34,7 +34,7 @@ class Listing(StrEnum):
 
 @app.command("list")
 def list_(
-    what: Annotated[Listing, typer.Argument()] = Listing.TABLES, data: DataOption = None
+    what: Annotated[Subject, typer.Argument()] = Subject.TABLES, data: DataOption = None
 ) -> None:
     """List the unfinished tables, the players, the connections or the bans."""
     _ask(data, "list", what)
@@ -124,9 +124,10 @@ def _ask(data: Path | None, *request: str) -> None:
 
 @contextmanager
 def _one_line_errors() -> Iterator[None]:
-    from backline_server.hosting.errors import HostingError
+    from backline_server.hosting import HostingError
+    from backline_server.store.errors import StoreError
 
     try:
         yield
-    except HostingError as error:
+    except (HostingError, StoreError) as error:
         fail(f"backline admin: {error}")

@@ -22,7 +22,7 @@ from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest, read_source
 from backline_rules.diagnostics import ContentError, listed
 from backline_rules.loading import game_of_mod
-from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
+from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE
 
 if TYPE_CHECKING:
     from backline_engine.protocol import TableRequest
@@ -82,11 +82,11 @@ def play(
         start = _from_scenario(scenario, mod or []) if scenario else _from_names(game, mod or [])
     except (ContentError, ValueError) as error:
         fail(str(error))
-    wish = _wish(start.game, players, bots, level, force or []) if start.game else None
+    request = _request(start.game, players, bots, level, force or []) if start.game else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         fail("backline play needs a terminal; its input or output is redirected")
     start = replace(start, folders=[*start.folders, *(content or [])])
-    raise typer.Exit(asyncio.run(_visit(start, wish, pace, data)))
+    raise typer.Exit(asyncio.run(_run(start, request, pace, data)))
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _from_scenario(scenario: str, mods: Sequence[Path]) -> _Start:
     return _Start([Path(source.folder) for source in game.sources], game, load)
 
 
-def _wish(
+def _request(
     game: Game, players: int | None, bots: int | None, level: str, force: Sequence[str]
 ) -> TableRequest:
     """Raises BadParameter for a table that cannot be."""
@@ -131,12 +131,12 @@ def _wish(
 
     mods = tuple(mod.id for mod in game.program.mods)
     with blaming("--force"):
-        wish = TableRequest(game.id, mods=mods, forced=tuple(game.forced(force)), level=level)
+        request = TableRequest(game.id, mods=mods, forced=tuple(game.forced(force)), level=level)
     if game.opening:
         players = game.opening.players
-        wish = replace(wish, options=game.opening.options, first=0)
-    elif wish == TableRequest(game.id) and players is None and bots is None:
-        return wish
+        request = replace(request, options=game.opening.options, first=0)
+    elif request == TableRequest(game.id) and players is None and bots is None:
+        return request
     if players is None:
         enough = (count for count in game.player_counts if count > (1 if bots is None else bots))
         players = min(enough, default=max(game.player_counts))
@@ -146,10 +146,10 @@ def _wish(
     if bots >= players:
         room = f"a table of {players} has room for you and {players - 1} more"
         raise typer.BadParameter(room, param_hint="--bots")
-    return replace(wish, players=players, bots=bots, labels=("",) * (players - bots))
+    return replace(request, players=players, bots=bots, labels=("",) * (players - bots))
 
 
-async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Path | None) -> int:
+async def _run(start: _Start, request: TableRequest | None, pace: float, data: Path | None) -> int:
     # Imported here so that the other commands start without Textual.
     import asyncio
     import logging
@@ -161,7 +161,8 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
     from backline_engine.protocol import Refused
     from backline_server.hall.hall import Hall
     from backline_server.ssh.terminal.local import run_locally
-    from backline_server.store import StoreError
+    from backline_server.store import Store
+    from backline_server.store.errors import StoreError
     from backline_server.tables import new_table
     from backline_ui.textual.app import BacklineApp
 
@@ -170,17 +171,16 @@ async def _visit(start: _Start, wish: TableRequest | None, pace: float, data: Pa
     catalogue = Catalogue(start.folders)
     try:
         # Apart from a server's data, so that a private game is never listed to its visitors.
-        hall = Hall(data or user_data_path("backline") / "local", catalogue, pace=pace)
+        hall = Hall(Store(data or user_data_path("backline") / "local"), catalogue, pace=pace)
     except StoreError as error:
         fail(str(error))
     watching = asyncio.create_task(catalogue.watch(lambda _: hall.content_changed()))
     try:
         visitor, table = await hall.local_visitor(getpass.getuser()), None
-        if start.game and start.game.opening and wish:
-            plan = new_table.requested(start.game, wish, visitor.person)
-            table = await visitor.open(plan, private=False)
+        if start.game and start.game.opening and request:
+            table = await visitor.open(new_table.requested(start.game, request, visitor.person))
         workbench = Workbench(visitor, catalogue, start.own, start.load_opening)
-        app = BacklineApp(visitor, table, wish=wish, workbench=workbench)
+        app = BacklineApp(visitor, table, wish=request, workbench=workbench)
         status = await run_locally(app)
     except Refused as refusal:
         fail(str(refusal))

@@ -9,7 +9,7 @@ import typer
 from backline.cli.common import fail
 from backline.library import CONTENT, shipped_mods
 from backline_rules.content.toml_file import parse_toml
-from backline_server.pace import DEFAULT_PACE
+from backline_server.limits.defaults import DEFAULT_PACE
 
 DataOption = Annotated[
     Path | None,
@@ -76,9 +76,10 @@ def serve(
     ] = None,
 ) -> None:
     """Host games for players who connect with ssh."""
-    from backline_server.hosting.errors import HostingError
+    from backline_server.hosting import HostingError
     from backline_server.hosting.process import host_until_stopped
     from backline_server.hosting.settings import read_settings
+    from backline_server.store.errors import StoreError
 
     flags = {
         "host": host,
@@ -100,7 +101,7 @@ def serve(
         except ValueError as error:
             raise typer.BadParameter(str(error)) from error
         host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()])
-    except HostingError as error:
+    except (HostingError, StoreError) as error:
         fail(f"backline serve: {error}")
 
 

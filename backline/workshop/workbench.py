@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from shlex import quote
 
@@ -46,24 +45,22 @@ class Workbench:
         """A table's sources never change, so a new table takes over from the old one."""
 
         def plan(code: str) -> Change:
-            empty = new_table.same_company(old, game, settings, code)
+            empty = new_table.empty_like(old, game, code, private=old.setup.settings.private)
             seats = new_table.same_seats(old, empty, self._visitor.person, 0)
             return empty.started(seats, 0, replayed.state.clone())
 
         assert isinstance(table, Handle)
-        game = await self._as_now_saved(table.table.position.game)
-        old = table.table.position
+        game = await self._as_now_saved(table.table.current.game)
+        old = table.table.current
         if game.sources == old.game.sources:
             raise Refused("No file has changed since this table was opened.")
         try:
             replayed = await asyncio.to_thread(
-                replay_under, game, old.setup.players, old.setup.options, old.ledger.steps
+                replay_under, game, old.setup.players, old.setup.options, old.seating.steps
             )
         except (RuleError, ValueError) as error:
             raise Refused(f"The edited game cannot be set up: {error}") from error
-        forced = [item for item in old.setup.settings.forced if item in game.forceable]
-        settings = replace(old.setup.settings, forced=forced)
-        new = await self._visitor.open(plan, private=False)
+        new = await self._visitor.open(new_table.TablePlan(plan, private=False))
         if old.status == "playing":
             # With its seats empty, the old table is in nobody's list of past games.
             gone = [Stop(f"It goes on as table {new.table.code}.")]
@@ -77,16 +74,16 @@ class Workbench:
 
     async def save(self, table: TableHandle) -> str:
         assert isinstance(table, Handle)
-        position = table.table.position
-        if position.state is None:
+        current = table.table.current
+        if current.state is None:
             raise Refused("The game has not begun.")
         try:
-            if position.status == "finished":
-                path = Path(f"{position.game.id}-{table.table.code}.json")
+            if current.status == "finished":
+                path = Path(f"{current.game.id}-{table.table.code}.json")
                 path.write_text(json.dumps(table.record()), encoding="utf-8")
                 return f"Saved. To step through it: backline replay {quote(str(path))}"
-            folder = self._scenario_folder(position.game)
-            path = await asyncio.to_thread(save_scenario, position.state.clone(), folder)
+            folder = self._scenario_folder(current.game)
+            path = await asyncio.to_thread(save_scenario, current.state.clone(), folder)
         except OSError as error:
             raise Refused(f"Cannot write {error.filename}: {error.strerror}.") from error
         return f"Saved. To play on from here: backline play --scenario {quote(str(path))}"

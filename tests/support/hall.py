@@ -9,8 +9,10 @@ from backline_engine.game import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
-from backline_server.hall.hall import Hall
-from backline_server.limits.hall import HallLimits
+from backline_server.clock import SYSTEM_CLOCK
+from backline_server.hall.hall import HOUSEKEEPING_SECONDS, Hall
+from backline_server.limits.defaults import HallLimits
+from backline_server.store import Store
 
 GAME = """
 format = 1
@@ -121,18 +123,24 @@ def ladder():
 class Host:
     """A hall on the disk that can be restarted."""
 
-    def __init__(self, folder, pace=0):
-        self.folder = folder
+    def __init__(self, folder, pace=0, clock=SYSTEM_CLOCK):
+        self.folder, self.clock = folder, clock
         self.hall = self.another_process(pace=pace)
 
     def another_process(self, games=None, pace=0, **limits):
         games = games or [high_card(), ladder()]
-        limits = HallLimits(**limits)
-        return Hall(self.folder, games, pace=pace, ssh_command="ssh -t example", limits=limits)
+        given = {"clock": self.clock, "pace": pace, "limits": HallLimits(**limits)}
+        return Hall(Store(self.folder, self.clock), games, ssh_command="ssh -t example", **given)
 
     async def restart(self, games=None, pace=0, **limits):
         await self.hall.close()
         self.hall = self.another_process(games, pace, **limits)
+
+    async def time_passes(self, seconds):
+        """Moves a started hall's fake clock on, and waits out the housekeeping that follows."""
+        await until(lambda: HOUSEKEEPING_SECONDS in self.clock.sleeping)
+        self.clock.advance(seconds)
+        await until(lambda: HOUSEKEEPING_SECONDS in self.clock.sleeping)
 
     def database(self):
         return closing(sqlite3.connect(self.folder / "backline.db", isolation_level=None))

@@ -11,8 +11,10 @@ import pyte
 from textual.app import App
 from textual.widgets import Static
 
+from backline_server.clock import SYSTEM_CLOCK
 from backline_server.hosting.address import listen_on
-from backline_server.limits.client import ClientLimits
+from backline_server.limits.defaults import ClientLimits
+from backline_server.ssh.gate import Gate
 from backline_server.ssh.server import SshServer
 from backline_server.ssh.terminal.driver import run_app
 
@@ -118,9 +120,9 @@ class Lists:
 
 
 class Loopback:
-    def __init__(self, limits):
+    def __init__(self, limits, clock):
         self.lists = Lists()
-        self.server = SshServer(self._session, HOST_KEY, limits, self.lists)
+        self.server = SshServer(self._session, HOST_KEY, Gate(limits, self.lists, clock))
         self.listener = listen_on("127.0.0.1", 0)
         self.port = self.listener.getsockname()[1]
         self.identities = []
@@ -166,8 +168,8 @@ class Loopback:
 
 
 @contextlib.asynccontextmanager
-async def serving(**limits):
-    loopback = Loopback(ClientLimits(**limits))
+async def serving(clock=SYSTEM_CLOCK, **limits):
+    loopback = Loopback(ClientLimits(**limits), clock)
     await loopback.server.start(loopback.listener)
     try:
         yield loopback

@@ -19,7 +19,8 @@ from backline_engine.chance import SystemChance
 from backline_engine.protocol import Preferences, TableRequest
 from backline_engine.testing.scenarios import opening_with
 from backline_server.hall.hall import Hall
-from backline_server.store import copy_database
+from backline_server.store import Store
+from backline_server.store.database import copy_database
 from tests.support.steps import step_lines
 
 NAMES = ("ann", "bob", "cy")
@@ -92,11 +93,11 @@ def from_a_scenario():
 
 async def save(folder, data):
     catalogue = Catalogue([library.CONTENT, *library.shipped_mods().values()])
-    hall = Hall(data, catalogue, pace=0)
+    hall = Hall(Store(data), catalogue, pace=0)
     visitors = [await hall.visitor(name, f"SHA256:{name}") for name in NAMES]
     await visitors[0].prefer(Preferences(theme="light"))
     anns, scores = await every_kind_of_entry(hall, visitors), {}
-    for game in hall.games:
+    for game in catalogue.games:
         finished = await seated(visitors, game)
         await play(finished, lambda _: False)
         (folder / f"{game.id}.json").write_text(json.dumps(finished[0].record()))

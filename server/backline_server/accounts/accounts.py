@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import time
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -11,10 +11,12 @@ from typing import get_args, get_type_hints
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
-from backline_server.accounts import people
-from backline_server.accounts.people import Person
-from backline_server.store import Account, Conflict, StoreError
-from backline_server.tables.services import Services, refusing_store_errors
+from backline_server.accounts.person import Person
+from backline_server.clock import Clock
+from backline_server.codes import new_secret
+from backline_server.store.accounts import Account, AccountStore
+from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
+from backline_server.user_text import quoted, suggested_name, typed_name
 
 log = logging.getLogger(__name__)
 
@@ -28,33 +30,31 @@ _ALLOWED = {
 
 
 class Accounts:
-    def __init__(self, services: Services) -> None:
-        self._services = services
-        self._stored = services.store.accounts
+    def __init__(self, stored: AccountStore, clock: Clock) -> None:
+        self._stored = stored
+        self._clock = clock
         self._connected: WeakValueDictionary[str, Person] = WeakValueDictionary()
         self._links: dict[str, tuple[str, Person, float]] = {}
         """For an account's id, its link code and when that ends. A restart ends them all."""
         self._saving = asyncio.Lock()
 
-    async def person(self, suggested_name: str, fingerprint: str | None) -> Person:
-        name = people.suggested_name(suggested_name)
+    async def person(self, user_name: str, fingerprint: str | None) -> Person:
+        name, new_id = suggested_name(user_name), secrets.token_hex(12)
         if fingerprint is None:
-            return Person(people.new_person_id(), name, is_guest=True)
+            return Person(new_id, name, is_guest=True)
         with refusing_store_errors():
             # Reading first lets known players in while the disk is full.
             if not (account := await self._stored.with_key(fingerprint)):
-                new_id = people.new_person_id()
                 account = await self._stored.create(new_id, fingerprint, _numbered(name))
                 log.info("%r has a new account", account.name)
         if account.banned:
             raise Refused("You are banned from this server.")
         person = Person(account.id, account.name, is_guest=False, is_local=fingerprint == LOCAL_KEY)
-        _take_on(person, account)
+        _load_account(person, account)
         return self._connected.setdefault(account.id, person)
 
     async def rename(self, person: Person, text: str) -> None:
-        if not (name := people.typed(text, "name", LABEL_LIMIT)):
-            raise Refused("A name needs at least one character that can be seen.")
+        name = typed_name(text)
         if not person.is_guest:
             with refusing_store_errors():
                 try:
@@ -68,7 +68,7 @@ class Accounts:
     async def prefer(self, person: Person, preferences: Preferences) -> None:
         for name, value in asdict(preferences).items():
             if value not in _ALLOWED[name]:
-                raise Refused(f'The setting "{name}" cannot be "{people.quoted(str(value))}".')
+                raise Refused(f'The setting "{name}" cannot be "{quoted(str(value))}".')
         person.preferences = preferences
         await self._remember(person)
 
@@ -80,20 +80,20 @@ class Accounts:
     def link_code(self, person: Person) -> str:
         if person.is_guest:
             raise Refused("A guest has no account to add a key to. Connect with an SSH key first.")
-        code = "-".join(people.new_secret(4) for _ in range(3))
-        self._links[person.id] = (code, person, time.monotonic() + LINK_SECONDS)
+        code = "-".join(new_secret(4) for _ in range(3))
+        self._links[person.id] = (code, person, self._clock.monotonic() + LINK_SECONDS)
         return code
 
     def owner_of(self, link_code: str) -> Person | None:
         self.forget_old_links()
-        wanted = people.quoted(link_code).upper().replace(" ", "-")
+        wanted = quoted(link_code).upper().replace(" ", "-")
         return next((owner for code, owner, _ in self._links.values() if code == wanted), None)
 
     def end_link(self, account: str) -> None:
         self._links.pop(account, None)
 
     def forget_old_links(self) -> None:
-        now = time.monotonic()
+        now = self._clock.monotonic()
         self._links = {key: link for key, link in self._links.items() if link[2] > now}
 
     async def merge(self, person: Person, into: Person) -> None:
@@ -103,7 +103,7 @@ class Accounts:
         log.info("%r added a key, which was %r", account.name, person.name)
         self._connected.pop(person.id, None)
         self.end_link(person.id)
-        _take_on(person, account)
+        _load_account(person, account)
         person.subscribers.notify()
 
     async def _remember(self, person: Person) -> None:
@@ -118,7 +118,7 @@ class Accounts:
             raise Refused("That holds until you leave, but the database could not save it.")
 
 
-def _take_on(person: Person, account: Account) -> None:
+def _load_account(person: Person, account: Account) -> None:
     stored = account.profile.get("preferences", {})
     known = {name: value for name, value in stored.items() if value in _ALLOWED.get(name, ())}
     person.id, person.name = account.id, account.name

@@ -5,29 +5,30 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from backline_engine.protocol import Refused, TableSummary
+from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import Accounts
-from backline_server.accounts.people import quoted
-from backline_server.hall.summaries import summary
-from backline_server.store import Account, Conflict
-from backline_server.tables import seating
+from backline_server.store import Store
+from backline_server.store.accounts import Account
+from backline_server.store.errors import Conflict, refusing_store_errors
+from backline_server.store.tables import Listing
+from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Seating, StandIn
 from backline_server.tables.registry import Registry
-from backline_server.tables.services import Services, refusing_store_errors
+from backline_server.user_text import quoted
 
 log = logging.getLogger(__name__)
 
 
 class Admin:
-    def __init__(self, services: Services, registry: Registry, accounts: Accounts) -> None:
-        self._store = services.store
+    def __init__(self, store: Store, registry: Registry, accounts: Accounts) -> None:
+        self._store = store
         self._registry = registry
         self._accounts = accounts
 
-    async def tables(self) -> list[TableSummary]:
+    async def tables(self) -> list[Listing]:
         """Every unfinished table, private ones included, latest first."""
         with refusing_store_errors():
-            return [summary(it, None) for it in await self._store.tables.running(private=True)]
+            return await self._store.tables.running(private=True)
 
     async def close_table(self, code: str) -> None:
         await self._registry.close(quoted(code).upper(), "The server's host closed this table.")
@@ -74,8 +75,8 @@ class Admin:
         return account
 
 
-def _unseat(person: str, ledger: Seating) -> list[Entry]:
-    seats = ledger.seats_of(person)
-    if not ledger.start:
-        return seating.vacate(ledger, seats)
-    return [StandIn(seat, "banned") for seat in seats if not ledger.played_by_bot(seat)]
+def _unseat(person: str, seating: Seating) -> list[Entry]:
+    seats = seating.seats_of(person)
+    if not seating.start:
+        return seat_rules.vacate(seating, seats)
+    return [StandIn(seat, "banned") for seat in seats if not seating.played_by_bot(seat)]

@@ -4,15 +4,15 @@ It is kept in memory alone, and for a day.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import Refused
-from backline_server.accounts.people import Person
-from backline_server.tables.services import Services, refusing_store_errors
+from backline_server.accounts.person import Person
+from backline_server.store.errors import refusing_store_errors
+from backline_server.tables.services import Services
 from backline_server.tables.table import Table
 
 REMEMBERED_SECONDS = 24 * 3600
@@ -35,17 +35,17 @@ class GuestLimits:
     @asynccontextmanager
     async def admitting(self, table: Table, person: Person, address: str) -> AsyncIterator[None]:
         """To be held while `person` takes an open seat. Raises `Refused`."""
-        if not address or not table.position.ledger.open_seats:
+        if not address or not table.current.seating.open_seats:
             yield
             return
-        counts = person.is_guest and not table.position.setup.settings.private
+        counts = person.is_guest and not table.current.setup.settings.private
         async with self._locks.setdefault(address, asyncio.Lock()):
             if person.is_guest:
                 self._require_welcome(table, address)
             if counts:
                 await self._require_room(address)
-            ledger = table.position.ledger
-            known = {*ledger.people, *ledger.barred}
+            seating = table.current.seating
+            known = {*seating.people, *seating.barred}
             # Those of this address who have left are dropped, or coming and going would pile up.
             arrivals = self._at_table[table.code] = {
                 earlier: it
@@ -53,11 +53,13 @@ class GuestLimits:
                 if earlier in known or it.address != address
             }
             # Noted first, as the seat is taken even if its taker drops meanwhile.
-            arrivals[person.id_at(table.code)] = _Arrival(address, time.monotonic(), counts)
+            arrivals[person.id_at(table.code)] = _Arrival(
+                address, self._services.clock.monotonic(), counts
+            )
             yield
 
-    def forget_the_old(self) -> None:
-        since = time.monotonic() - REMEMBERED_SECONDS
+    def forget_old(self) -> None:
+        since = self._services.clock.monotonic() - REMEMBERED_SECONDS
         self._at_table = {
             code: recent
             for code, arrivals in self._at_table.items()
@@ -65,7 +67,7 @@ class GuestLimits:
         }
 
     def _require_welcome(self, table: Table, address: str) -> None:
-        barred = table.position.ledger.barred
+        barred = table.current.seating.barred
         arrivals = self._at_table.get(table.code, {})
         if any(it.address == address and person in barred for person, it in arrivals.items()):
             raise Refused(

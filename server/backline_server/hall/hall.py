@@ -2,30 +2,28 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from backline_engine.catalogue import Catalogue
 from backline_engine.game import Game
 from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import LOCAL_KEY, Accounts
+from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.hall.admin import Admin
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.visitor import Visitor
-from backline_server.limits.hall import HallLimits, Throttle
-from backline_server.pace import DEFAULT_PACE
-from backline_server.store import Store, StoreError
-from backline_server.tables.clock import SOON_SECONDS
+from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
+from backline_server.limits.rate import RateLimits
+from backline_server.store import Store
+from backline_server.store.errors import StoreError, StoreRefused
 from backline_server.tables.registry import Registry
-from backline_server.tables.services import Services, StoreRefused
-
-__all__ = ["Hall", "Visitor"]
+from backline_server.tables.services import Services
+from backline_server.tables.turn_clock import SOON_SECONDS
 
 log = logging.getLogger(__name__)
 
-CHORE_SECONDS = 5.0
+HOUSEKEEPING_SECONDS = 5.0
 WAKING_SECONDS = 0.5
 # After a crash, the server is taken to have been down since it last noted that it was alive.
 ALIVE_SECONDS = 300
@@ -33,52 +31,40 @@ DAY = 24 * 3600
 
 
 class Hall:
-    """Keeps its tables in the folder `data`, or in memory alone if that is None.
-
-    Raises `StoreError` if the folder or its database cannot be used.
-    """
+    """Takes `store` over, and closes it. The two must have the same clock."""
 
     def __init__(
         self,
-        data: Path | None,
+        store: Store,
         games: Catalogue | Sequence[Game],
         *,
+        clock: Clock = SYSTEM_CLOCK,
         pace: float = DEFAULT_PACE,
         ssh_command: str = "",
         limits: HallLimits = HallLimits(),  # noqa: B008 (it is frozen)
     ) -> None:
+        self.clock, self.ssh_command = clock, ssh_command
         self.catalogue = games if isinstance(games, Catalogue) else Catalogue.of(games)
-        self.services = Services(Store(data), limits, pace, ssh_command)
+        self.services = Services(store, clock, limits, pace, ssh_command)
         self.registry = Registry(self.services)
-        self.accounts = Accounts(self.services)
-        self.admin = Admin(self.services, self.registry, self.accounts)
-        self.arrivals = GuestLimits(self.services)
-        self.wrong_codes = Throttle(limits.wrong_codes_per_minute, limits.wrong_code_burst)
+        self.accounts = Accounts(store.accounts, clock)
+        self.admin = Admin(store, self.registry, self.accounts)
+        self.guest_limits = GuestLimits(self.services)
+        self.wrong_codes = RateLimits.of_actions(
+            limits.wrong_codes_per_minute, limits.wrong_code_burst, clock
+        )
         self._noted_alive: float | None = None
         self._waking: set[str] = set()
         self._broken: set[str] = set()
         """Tables that would only fail again if they were woken."""
 
-    @property
-    def games(self) -> tuple[Game, ...]:
-        return self.catalogue.games
-
-    @property
-    def ssh_command(self) -> str:
-        """What an invitation has before `join CODE`."""
-        return self.services.ssh_command
-
-    @ssh_command.setter
-    def ssh_command(self, command: str) -> None:
-        self.services.ssh_command = command
-
     async def start(self) -> None:
         """Begin what a server does unasked: wake the tables where a bot or a clock is due, and
         close those that nobody comes back to. To be awaited before any visitor is let in."""
         await self.discount_downtime()
-        self._noted_alive = time.monotonic()
-        self.services.in_background(self._keep_house())
-        self.services.in_background(self.services.store.database.finish_check())
+        self._noted_alive = self.clock.monotonic()
+        self.services.in_background(self._housekeeping())
+        self.services.in_background(self.services.store.finish_check())
 
     async def discount_downtime(self) -> None:
         """Take the time for which no server has run off every clock and idle time."""
@@ -101,19 +87,19 @@ class Hall:
         """Finish the commits under way, stop the bots and the clocks, and close the store."""
         if self.services.closing:
             return
-        await self.services.wind_down()
+        await self.services.shut_down()
         if self._noted_alive is not None:
             with suppress(StoreError):
                 await self.services.store.tables.note_alive()
-        await self.services.store.database.close()
+        await self.services.store.close()
 
-    async def _keep_house(self) -> None:
+    async def _housekeeping(self) -> None:
         while True:
-            self.registry.let_go_of_the_idle()
+            self.registry.release_idle()
             self.accounts.forget_old_links()
-            self.arrivals.forget_the_old()
-            for throttle in (self.wrong_codes, self.services.chat, self.services.changes):
-                throttle.forget_the_rested()
+            self.guest_limits.forget_old()
+            for limit in (self.wrong_codes, self.services.chat_limit, self.services.change_limit):
+                limit.forget_full()
             try:
                 await self._wake_tables()
                 await self._note_alive()
@@ -122,7 +108,7 @@ class Hall:
                 log.debug("Housekeeping waits for the store: %s", error)
             except Exception:
                 log.exception("Housekeeping failed, and will try again")
-            await asyncio.sleep(CHORE_SECONDS)
+            await self.clock.sleep(HOUSEKEEPING_SECONDS)
 
     async def _wake_tables(self) -> None:
         for code in await self.services.store.tables.needing_attention(SOON_SECONDS):
@@ -146,9 +132,9 @@ class Hall:
             self._waking.discard(code)
 
     async def _note_alive(self) -> None:
-        if time.monotonic() - (self._noted_alive or 0) > ALIVE_SECONDS:
+        if self.clock.monotonic() - (self._noted_alive or 0) > ALIVE_SECONDS:
             await self.services.store.tables.note_alive()
-            self._noted_alive = time.monotonic()
+            self._noted_alive = self.clock.monotonic()
 
     async def _close_abandoned_tables(self) -> None:
         days = self.services.limits.close_after_days

@@ -2,7 +2,7 @@
 
 from backline_engine.messages import Standing
 from backline_engine.protocol import TableSummary
-from backline_server.store import Listing
+from backline_server.store.tables import Listing
 
 
 def summary(listing: Listing, seat: int | None) -> TableSummary:

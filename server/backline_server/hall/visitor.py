@@ -1,15 +1,12 @@
 """One connection's way into the hall."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from backline_engine.catalogue import NotOffered
+from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.game import Game
 from backline_engine.protocol import (
     ModSummary,
@@ -21,27 +18,39 @@ from backline_engine.protocol import (
 )
 from backline_engine.testing.scenarios.lessons import beats_of
 from backline_rules.diagnostics import ContentError
-from backline_server.accounts.people import Person, one_line, quoted
+from backline_server.accounts.accounts import Accounts
+from backline_server.accounts.person import Person
+from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.summaries import summary
-from backline_server.tables import new_table, seating
+from backline_server.limits.rate import RateLimits
+from backline_server.store.errors import StoreRefused, refusing_store_errors
+from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Entry, Rematch, Seating
-from backline_server.tables.registry import NoSuchTable
-from backline_server.tables.services import StoreRefused, refusing_store_errors
+from backline_server.tables.registry import NoSuchTable, Registry
+from backline_server.tables.services import Services
 from backline_server.tables.table import Table
-from backline_server.tables.table_state import Change
-
-if TYPE_CHECKING:
-    from backline_server.hall.hall import Hall
+from backline_server.user_text import one_line, quoted
 
 OTHER_TABLES_LISTED = 50
 PAST_GAMES_LISTED = 20
 
 
+class HallParts(Protocol):
+    """What a visitor needs of the hall."""
+
+    catalogue: Catalogue
+    services: Services
+    registry: Registry
+    accounts: Accounts
+    guest_limits: GuestLimits
+    wrong_codes: RateLimits
+
+
 class Visitor:
     """Implements `backline_engine.protocol.Visitor`."""
 
-    def __init__(self, hall: Hall, person: Person, address: str) -> None:
+    def __init__(self, hall: HallParts, person: Person, address: str) -> None:
         self.person = person
         self.address = address
         self.is_guest = person.is_guest
@@ -79,8 +88,8 @@ class Visitor:
         if handle.table.status != "stopped":
             self._hall.registry.keep(handle.table)
 
-    def count_a_change(self) -> None:
-        self._hall.services.changes.take(self.person, self.address)
+    def count_change(self) -> None:
+        self._hall.services.change_limit.take(self.person, self.address)
 
     # The account
 
@@ -93,15 +102,15 @@ class Visitor:
         return self.person.preferences
 
     async def prefer(self, preferences: Preferences) -> None:
-        self.count_a_change()
+        self.count_change()
         await self._hall.accounts.prefer(self.person, preferences)
 
     async def mute(self, person: str, muted: bool) -> None:
-        self.count_a_change()
+        self.count_change()
         await self._hall.accounts.mute(self.person, person, muted)
 
     async def rename(self, name: str) -> None:
-        self.count_a_change()
+        self.count_change()
         await self._hall.accounts.rename(self.person, name)
 
     async def link_code(self) -> str:
@@ -116,7 +125,7 @@ class Visitor:
         if owner.id == self.person.id:
             raise Refused("This key belongs to that account already. Use the code with the other.")
         self._hall.accounts.end_link(owner.id)
-        await self._hall.services.to_the_end(self._become(owner))
+        await self._hall.services.shielded(self._become(owner))
 
     async def _become(self, owner: Person) -> None:
         with refusing_store_errors():
@@ -125,14 +134,16 @@ class Visitor:
             raise Refused(f"Both keys have a seat at table {min(shared)}. Finish that game first.")
         for listing, _ in own:
             table = await self._hall.registry.find(listing.code)
-            await table.arrange(partial(seating.hand_over, giver=self.person.id, person=owner))
+            await table.arrange(
+                partial(seat_rules.transfer_seats, giver=self.person.id, person=owner)
+            )
         await self._hall.accounts.merge(self.person, owner)
 
     # What is on offer
 
     @property
     def games(self) -> tuple[Game, ...]:
-        return self._hall.games
+        return self._hall.catalogue.games
 
     @property
     def content_problems(self) -> list[str]:
@@ -152,9 +163,9 @@ class Visitor:
         if not mods:
             return self.game(game)
         # Each new combination is checked and compiled, which is real work.
-        self.count_a_change()
+        self.count_change()
         try:
-            return await self._hall.services.workers.run(
+            return await self._hall.services.rules_pool.run(
                 partial(self._hall.catalogue.game, game, mods)
             )
         except NotOffered as error:
@@ -174,7 +185,7 @@ class Visitor:
             return guide
 
         try:
-            return await self._hall.services.workers.run(load)
+            return await self._hall.services.rules_pool.run(load)
         except ContentError as error:
             cause = one_line(error.diagnostics[0].message)
             raise Refused(f"The guided game cannot be loaded: {cause}") from None
@@ -200,27 +211,26 @@ class Visitor:
 
     async def new(self, request: TableRequest) -> Handle:
         game = await self.modded(request.game, request.mods)
-        plan = new_table.requested(game, request, self.person)
-        return await self.open(plan, private=request.private)
+        return await self.open(new_table.requested(game, request, self.person))
 
-    async def open(self, plan: new_table.TablePlan, *, private: bool) -> Handle:
-        self.count_a_change()
+    async def open(self, plan: new_table.TablePlan) -> Handle:
+        self.count_change()
         most = self._hall.services.limits.tables_per_address
         async with self.person.sitting_down:
             await self._require_room()
             with refusing_store_errors():
                 if self.address and await self._stored.opened_from(self.address) >= most:
                     raise Refused(f"Your address has {most} unfinished tables, which is the limit.")
-            table = await self._hall.registry.open(plan, private=private, address=self.address)
+            table = await self._hall.registry.open(plan, self.address)
         return self._handle(table, watching=False)
 
     async def join(self, code: str) -> Handle:
         table = await self._find(code)
         if "-" in quoted(code):
             await self._show_ticket(table, quoted(code).upper())
-        ledger, is_over = table.position.ledger, table.position.status in ("finished", "stopped")
+        seating, is_over = table.current.seating, table.current.status in ("finished", "stopped")
         # Such as a past game that came with a linked key, and was played under its old account.
-        if ledger.start and is_over and self.person.id_at(table.code) not in ledger.people:
+        if seating.start and is_over and self.person.id_at(table.code) not in seating.people:
             return self._handle(table, watching=True)
         await self._sit(table)
         return self._handle(table, watching=False)
@@ -229,51 +239,40 @@ class Visitor:
         return self._handle(await self._find(code), watching=True)
 
     async def rematch(self, old: Table, seat: int) -> Handle:
-        position = old.position
+        current = old.current
         async with old.rematching:
-            if offer := old.position.ledger.rematch:
+            if offer := old.current.seating.rematch:
                 table = await self._hall.registry.find(offer.code)
                 if table.status != "stopped":
-                    holder = position.ledger.seats[seat]
+                    holder = current.seating.seats[seat]
                     await self._sit(table, holder.label if holder else "")
                     return self._handle(table, watching=False)
-            game = position.game
+            game = current.game
             if not game.opening:
                 with suppress(Refused):
                     game = await self.modded(game.id, [mod.id for mod in game.program.mods])
-            settings = position.setup.settings
-            # The open seats are for those who played, not for whoever is passing.
-            private = settings.private or len(set(position.ledger.people)) > 1
-            forced = [item for item in settings.forced if item in game.forceable]
-            settings = replace(settings, private=private, forced=forced)
-
-            def plan(code: str) -> Change:
-                empty = new_table.same_company(position, game, settings, code)
-                first = 0 if game.opening else None
-                return empty.arranged(new_table.same_seats(position, empty, self.person, first))
-
-            handle = await self.open(plan, private=private)
+            handle = await self.open(new_table.rematch(current, game, self.person))
             with suppress(Refused):
                 await old.arrange(lambda _: [Rematch(seat, handle.table.code)])
             return handle
 
-    async def _sit(self, table: Table, wish: str = "") -> None:
+    async def _sit(self, table: Table, wanted: str = "") -> None:
         """Take an open seat, or one's own back from a bot."""
 
-        def plan(ledger: Seating) -> list[Entry]:
-            if seats := ledger.seats_of(self.person.id_at(table.code)):
-                return seating.come_back(ledger, seats) if table.status == "playing" else []
-            label = wish if seating.is_free(ledger, wish) else ""
-            return seating.sit(ledger, table.position.game, table.code, self.person, label)
+        def plan(seating: Seating) -> list[Entry]:
+            if seats := seating.seats_of(self.person.id_at(table.code)):
+                return seat_rules.come_back(seating, seats) if table.status == "playing" else []
+            label = wanted if seat_rules.is_free(seating, wanted) else ""
+            return seat_rules.sit(seating, table.current.game, table.code, self.person, label)
 
-        ledger = table.position.ledger
-        if not (own := ledger.seats_of(self.person.id_at(table.code))):
-            self.count_a_change()
+        seating = table.current.seating
+        if not (own := seating.seats_of(self.person.id_at(table.code))):
+            self.count_change()
             async with self.person.sitting_down:
                 await self._require_room()
-                async with self._hall.arrivals.admitting(table, self.person, self.address):
+                async with self._hall.guest_limits.admitting(table, self.person, self.address):
                     await table.arrange(plan)
-        elif ledger.stood_in.intersection(own):
+        elif seating.stood_in.intersection(own):
             # They can still look at the table, and take over once the store works again.
             with suppress(StoreRefused):
                 await table.arrange(plan)
@@ -281,14 +280,16 @@ class Visitor:
     async def _show_ticket(self, table: Table, ticket: str) -> None:
         """A guest plays as whoever first sat down, so an earlier session goes on working. A
         player with a key takes the seat into their account."""
-        person, ledger = self.person, table.position.ledger
+        person, seating = self.person, table.current.seating
         self._require_a_guess()
-        holder = seating.with_ticket(ledger, ticket)
+        holder = seat_rules.with_ticket(seating, ticket)
         if holder is None or holder.person is None:
             raise self._wrong(Refused("That ticket fits no seat."))
         if not person.is_guest:
-            await table.arrange(partial(seating.hand_over, giver=holder.person, person=person))
-        elif ledger.seats_of(person.id_at(table.code)) not in ([], [holder.seat]):
+            await table.arrange(
+                partial(seat_rules.transfer_seats, giver=holder.person, person=person)
+            )
+        elif seating.seats_of(person.id_at(table.code)) not in ([], [holder.seat]):
             raise Refused("You already have another seat at that table.")
         elif holder.person != person.id:
             person.aliases[table.code] = holder.person
@@ -309,14 +310,14 @@ class Visitor:
         return self.address or self.person.id
 
     def _guess_wait(self) -> float:
-        return 0 if self.is_local else self._hall.wrong_codes.wait(self._guesser)
+        return 0 if self.is_local else self._hall.wrong_codes[self._guesser].spend(0)
 
     def _require_a_guess(self) -> None:
         if wait := self._guess_wait():
             raise Refused(f"Too many wrong codes. Try again in {math.ceil(wait)} seconds.")
 
     def _wrong(self, refusal: Refused) -> Refused:
-        self._hall.wrong_codes.spend(self._guesser)
+        self._hall.wrong_codes[self._guesser].spend(1)
         return refusal
 
     async def _require_room(self) -> None:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import asyncssh
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import ifaddr
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 DEFAULT_PORT = 2222

@@ -3,20 +3,20 @@
 import asyncio
 import ipaddress
 import logging
-import time
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from backline_engine.protocol import Refused
-from backline_server.accounts import people
 from backline_server.hall.hall import Hall
-from backline_server.hosting import admin_socket
+from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists, Network
-from backline_server.hosting.errors import HostingError
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import BANNED, origin_of
-from backline_server.ssh.session.columns import columns
-from backline_server.store import StoreError, has_database
+from backline_server.ssh.session.reports import columns
+from backline_server.store import Store
+from backline_server.store.database import has_database
+from backline_server.store.errors import StoreError
+from backline_server.user_text import suggested_name
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +25,13 @@ KEY_REPLACED = "The host has given your account a new key, so this one no longer
 
 
 def ask(data: Path, *request: str) -> str:
-    """Have the server that is using `data` answer `request`; if none is, work on the folder."""
+    """Have the server that is using `data` answer `request`; if none is, work on the folder.
+
+    Raises `HostingError` or `StoreError`.
+    """
     require_database(data)
     try:
-        with admin_socket.holding(data):
+        with admin_socket.locking(data):
             return asyncio.run(_without_server(data, request))
     except admin_socket.InUse:
         return admin_socket.ask_server(data, request)
@@ -38,17 +41,12 @@ def require_database(data: Path) -> None:
     try:
         if not has_database(data):
             raise HostingError(f"no server has kept data in {data}; name it with --data")
-    except StoreError as error:
-        raise HostingError(str(error)) from error
     except OSError as error:
         raise HostingError(f"cannot read {data}: {error.strerror}") from error
 
 
 async def _without_server(data: Path, request: Sequence[str]) -> str:
-    try:
-        hall = Hall(data, [])
-    except StoreError as error:
-        raise HostingError(str(error)) from error
+    hall = Hall(Store(data), [])
     try:
         if request[0] != "list":
             # A change to a table stores its clock, which must not have run since the server did.
@@ -62,7 +60,7 @@ async def _without_server(data: Path, request: Sequence[str]) -> str:
 
 class AdminCommands:
     def __init__(self, hall: Hall, access: AccessLists, connected: Collection[Connection]) -> None:
-        self._admin = hall.admin
+        self._admin, self._clock = hall.admin, hall.clock
         self._access = access
         self._connected = connected
 
@@ -119,7 +117,7 @@ class AdminCommands:
             rows = [
                 [
                     *(table.code, table.game, table.status, str(table.moves)),
-                    *(_span(time.time() - table.changed), ", ".join(table.labels)),
+                    *(_span(self._clock.now() - table.changed), ", ".join(table.labels)),
                 ]
                 for table in await self._admin.tables()
             ]
@@ -144,13 +142,16 @@ class AdminCommands:
         def name(connection: Connection) -> str:
             if (identity := connection.identity) is None:
                 return "(logging in)"
-            guest = f"{people.suggested_name(identity.name)} (guest)"
+            guest = f"{suggested_name(identity.name)} (guest)"
             return names.get(identity.fingerprint or "", guest)
 
         return [
             [
                 *(name(each), each.address, str(len(each.terminals))),
-                *(_span(time.monotonic() - each.opened_at), f"{each.share.seconds_used:.2f}s"),
+                *(
+                    _span(self._clock.monotonic() - each.opened_at),
+                    f"{each.share.seconds_used:.2f}s",
+                ),
             ]
             for each in sorted(self._connected, key=lambda each: -each.share.seconds_used)
         ]

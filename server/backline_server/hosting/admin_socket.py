@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 
 SOCKET_NAME = "admin.socket"
 PATIENCE_SECONDS = 60
@@ -23,8 +23,8 @@ class InUse(HostingError):
 
 
 @contextmanager
-def holding(data: Path) -> Iterator[None]:
-    """Keep every other server off the folder `data`. The hold ends with the process."""
+def locking(data: Path) -> Iterator[None]:
+    """Keep every other server off the folder `data`. The lock ends with the process."""
     try:
         # The folder holds the host key and every hidden hand.
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def holding(data: Path) -> Iterator[None]:
 
 @asynccontextmanager
 async def answering(data: Path, answer: Answerer) -> AsyncIterator[None]:
-    """The caller must be `holding` the folder."""
+    """The caller must be `locking` the folder."""
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(ConnectionError):
@@ -76,12 +76,12 @@ async def answering(data: Path, answer: Answerer) -> AsyncIterator[None]:
 
 def ask_server(data: Path, request: Sequence[str]) -> str:
     try:
-        with socket.socket(socket.AF_UNIX) as line:
-            line.settimeout(PATIENCE_SECONDS)
+        with socket.socket(socket.AF_UNIX) as client:
+            client.settimeout(PATIENCE_SECONDS)
             with _socket_address(data) as address:
-                line.connect(address)
-            line.sendall(json.dumps(request).encode() + b"\n")
-            reply = json.loads(b"".join(iter(lambda: line.recv(1 << 16), b"")))
+                client.connect(address)
+            client.sendall(json.dumps(request).encode() + b"\n")
+            reply = json.loads(b"".join(iter(lambda: client.recv(1 << 16), b"")))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "it gave no answer"
         raise HostingError(f"cannot reach the server that is using {data}: {cause}") from error

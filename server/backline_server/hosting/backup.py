@@ -5,11 +5,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from backline_server.hosting import access, host_key, settings
+from backline_server.hosting import HostingError, access, host_key, settings
 from backline_server.hosting.admin_commands import require_database
-from backline_server.hosting.errors import HostingError
-from backline_server.store import FILE_NAME as DATABASE
-from backline_server.store import StoreError, copy_database
+from backline_server.store.database import FILE_NAME as DATABASE
+from backline_server.store.database import copy_database
+from backline_server.store.errors import StoreError
 
 
 def back_up(data: Path, target: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import asyncssh
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 
 FILE_NAME = "ssh_host_ed25519_key"
 

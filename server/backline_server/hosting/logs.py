@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from backline_rules.text import CONTROL_CHARACTERS
+from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.limits.rate import RateLimit
 
 # Not sys.stderr, which any library may swap for something else.
@@ -36,24 +37,24 @@ def logging_to_standard_error(level: str) -> Iterator[None]:
 class LogWriter(logging.Handler):
     """Writes from a thread of its own, and drops lines rather than wait or fill the disk."""
 
-    def __init__(self, descriptor: int) -> None:
+    def __init__(self, descriptor: int, clock: Clock = SYSTEM_CLOCK) -> None:
         super().__init__()
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         self._descriptor = descriptor
         # Apart, so that a flood of connections cannot crowd out a crash.
-        self._routine = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
-        self._serious = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1)
+        self._routine = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1, clock=clock)
+        self._serious = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1, clock=clock)
         self._dropped = 0
         self._waiting: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._write_lines, name="log", daemon=True)
         self._thread.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        allowance = self._routine if record.levelno <= logging.INFO else self._serious
-        if allowance.spend(0) or self._waiting.qsize() >= _MOST_WAITING:
+        rate_limit = self._routine if record.levelno <= logging.INFO else self._serious
+        if rate_limit.spend(0) or self._waiting.qsize() >= _MOST_WAITING:
             self._dropped += 1
             return
-        allowance.spend(1)
+        rate_limit.spend(1)
         # Indenting keeps a line break in a player's words from forging a line of the log.
         text = CONTROL_CHARACTERS.sub("?", self.format(record)).replace("\n", "\n    ")
         if self._dropped:

@@ -16,18 +16,18 @@ from backline_engine.catalogue import Catalogue, CatalogueChange
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest
 from backline_server.hall.hall import Hall
-from backline_server.hosting import admin_socket
+from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists
 from backline_server.hosting.address import Reach, listen_on, own_addresses
 from backline_server.hosting.admin_commands import AdminCommands
-from backline_server.hosting.errors import HostingError
 from backline_server.hosting.gc_tuning import keep_pauses_short
 from backline_server.hosting.host_key import load_host_key
 from backline_server.hosting.logs import logging_to_standard_error
 from backline_server.hosting.settings import Settings
+from backline_server.ssh.gate import Gate
 from backline_server.ssh.server import SshServer
 from backline_server.ssh.session.dispatch import run_session
-from backline_server.store import StoreError
+from backline_server.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ SPARE_FILES = 256
 def host_until_stopped(settings: Settings, data: Path, shipped: Sequence[Path]) -> None:
     """Serve the games and mods in `shipped`, and the host's own, until a signal asks it to stop.
 
-    Every path must be absolute. Raises `HostingError` if it cannot begin.
+    Every path must be absolute. Raises `HostingError` or `StoreError` if it cannot begin.
     """
     _allow_open_files(settings.ssh_limits.connections + SPARE_FILES)
     # The port comes first, so that a second server started by mistake never touches the data.
-    with listen_on(settings.host, settings.port) as listener, admin_socket.holding(data):
+    with listen_on(settings.host, settings.port) as listener, admin_socket.locking(data):
         access = AccessLists(data, settings.allowed_keys)
         with logging_to_standard_error(settings.log_level):
             catalogue = _load_content(shipped, settings.content)
@@ -60,20 +60,12 @@ async def _host(
     address, port, *_ = listener.getsockname()
     bound = ipaddress.ip_address(address)
     reach = Reach(bound, port, own_addresses(), settings.public_host, settings.public_port)
-    try:
-        hall = Hall(
-            data,
-            catalogue,
-            pace=settings.pace,
-            ssh_command=reach.ssh_command,
-            limits=settings.hall_limits,
-        )
-    except StoreError as error:
-        raise HostingError(str(error)) from error
+    store, pace, limits = Store(data), settings.pace, settings.hall_limits
+    hall = Hall(store, catalogue, pace=pace, ssh_command=reach.ssh_command, limits=limits)
     try:
         host_key = load_host_key(data)
         keep_pauses_short()
-        server = SshServer(partial(run_session, hall), host_key, settings.ssh_limits, access)
+        server = SshServer(partial(run_session, hall), host_key, Gate(settings.ssh_limits, access))
         async with admin_socket.answering(
             data, AdminCommands(hall, access, server.admitted).answer
         ):
@@ -83,7 +75,7 @@ async def _host(
             await server.start(listener)
             watching = asyncio.create_task(_follow_content(catalogue, hall))
             invited = settings.allowed_keys is not None
-            print(f"Backline is serving {', '.join(game.name for game in hall.games)}.")
+            print(f"Backline is serving {', '.join(game.name for game in catalogue.games)}.")
             print(reach.announcement(host_key.get_fingerprint(), by_invitation=invited))
             print(f"Tables are saved in {data}. Ctrl-C stops the server.", flush=True)
             await stop.wait()

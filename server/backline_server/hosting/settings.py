@@ -11,12 +11,10 @@ import tomli
 
 from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import listed, suggest
+from backline_server.hosting import HostingError
 from backline_server.hosting.access import NOT_UTF_8
 from backline_server.hosting.address import DEFAULT_PORT
-from backline_server.hosting.errors import HostingError
-from backline_server.limits.client import ClientLimits
-from backline_server.limits.hall import HallLimits
-from backline_server.pace import DEFAULT_PACE, LONGEST_PACE
+from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE, ClientLimits, HallLimits
 
 FILE_NAME = "settings.toml"
 LOG_LEVELS = ("info", "warning", "error")

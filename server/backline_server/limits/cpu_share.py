@@ -8,13 +8,13 @@ its table, and the viewers of all overloaded tables take turns, with a rest for 
 """
 
 import asyncio
-import time
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
+from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.limits.rate import RateLimit
 
 _payer: ContextVar["CpuShare | None"] = ContextVar("payer", default=None)
@@ -24,11 +24,11 @@ SLOW_SECONDS = 0.02
 _LONGEST_REST = 0.5
 
 
-class Load:
+class TableLoad:
     """The slow work that one table's viewers have caused of late."""
 
-    def __init__(self) -> None:
-        self.allowance = RateLimit(per_second=0.1, burst=0.2, longest_wait=30)
+    def __init__(self, clock: Clock) -> None:
+        self.rate_limit = RateLimit(per_second=0.1, burst=0.2, longest_wait=30, clock=clock)
 
     def join(self) -> Callable[[], None]:
         """Counts whoever is paying as a viewer, until the result is called."""
@@ -61,34 +61,37 @@ class _Rest:
 
 
 class CpuShare:
-    """One connection's processor time, drawn at once from all that `allowances` returns."""
+    """One connection's processor time, drawn at once from all that `rate_limits` returns."""
 
-    def __init__(self, allowances: Callable[[], Sequence[RateLimit]] = tuple) -> None:
+    def __init__(
+        self, rate_limits: Callable[[], Sequence[RateLimit]] = tuple, clock: Clock = SYSTEM_CLOCK
+    ) -> None:
+        self.clock = clock
         self.seconds_used = 0.0
-        self.loads: list[Load] = []
-        self._allowances = allowances
+        self.loads: list[TableLoad] = []
+        self._rate_limits = rate_limits
 
     @property
     def is_at_overloaded_table(self) -> bool:
-        return any(load.allowance.spend(0) for load in self.loads)
+        return any(load.rate_limit.spend(0) for load in self.loads)
 
     def charge(self, seconds: float) -> None:
         self.seconds_used += seconds
-        for allowance in self._allowances():
-            allowance.spend(seconds)
+        for rate_limit in self._rate_limits():
+            rate_limit.spend(seconds)
 
     def delay(self) -> float:
         """The seconds to wait before doing anything more that this client asks for."""
-        return max([allowance.spend(0) for allowance in self._allowances()], default=0)
+        return max([rate_limit.spend(0) for rate_limit in self._rate_limits()], default=0)
 
     @contextmanager
     def paying(self) -> Iterator[None]:
         """Charges for the block, and for every task that it starts, and theirs in turn."""
-        token, began = _payer.set(self), time.thread_time()
+        token, began = _payer.set(self), self.clock.cpu_time()
         try:
             yield
         finally:
-            self.charge(time.thread_time() - began)
+            self.charge(self.clock.cpu_time() - began)
             _payer.reset(token)
 
 
@@ -118,14 +121,14 @@ class _Metered(Coroutine[Any, Any, Any]):
         if self._rest.is_on and share.is_at_overloaded_table:
             # The task waits for this as if the work had asked to, and then sends again.
             return next(self._rest.wait().__await__())
-        began = time.thread_time()
+        began = share.clock.cpu_time()
         try:
             return self._work.send(value)
         finally:
-            share.charge(seconds := time.thread_time() - began)
+            share.charge(seconds := share.clock.cpu_time() - began)
             if seconds > SLOW_SECONDS:
                 for load in share.loads:
-                    load.allowance.spend(seconds)
+                    load.rate_limit.spend(seconds)
                 if share.is_at_overloaded_table:
                     self._rest.begin(seconds)
 

@@ -1,26 +1,74 @@
-"""A rate limit that allows bursts."""
+"""A rate limit that allows bursts, and the hall's uses of it."""
 
 import math
-import time
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
+
+from backline_engine.protocol import Refused
+from backline_server.accounts.person import Person
+from backline_server.clock import SYSTEM_CLOCK, Clock
+
+# Keys cost nothing to make, so an address is limited too: to what this many people may do.
+PEOPLE_AT_AN_ADDRESS = 20
 
 
+@dataclass
 class RateLimit:
-    def __init__(self, per_second: float, burst: float, longest_wait: float = math.inf) -> None:
-        self._per_second = per_second
-        self._burst = burst
-        self._deepest_debt = longest_wait * per_second
-        self._left = burst
-        self._counted_at = time.monotonic()
+    per_second: float
+    burst: float
+    longest_wait: float = math.inf
+    clock: Clock = SYSTEM_CLOCK
+
+    def __post_init__(self) -> None:
+        self._left, self._counted_at = self.burst, self.clock.monotonic()
 
     @property
     def is_full(self) -> bool:
         self.spend(0)
-        return self._left >= self._burst
+        return self._left >= self.burst
 
     def spend(self, amount: float) -> float:
         """Use `amount`, and return the seconds to wait before using more."""
-        now = time.monotonic()
-        earned = (now - self._counted_at) * self._per_second
-        self._left = max(min(self._burst, self._left + earned) - amount, -self._deepest_debt)
+        now = self.clock.monotonic()
+        saved = min(self.burst, self._left + (now - self._counted_at) * self.per_second)
+        self._left = max(saved - amount, -self.longest_wait * self.per_second)
         self._counted_at = now
-        return max(0, -self._left / self._per_second)
+        return max(0, -self._left / self.per_second)
+
+
+class RateLimits(defaultdict[str, RateLimit]):
+    """One for each person or address, made on first use."""
+
+    @staticmethod
+    def of_actions(per_minute: float, burst: int, clock: Clock) -> "RateLimits":
+        # An action is allowed while there is no debt, so the last of a burst is on credit.
+        return RateLimits(lambda: RateLimit(per_minute / 60, burst - 1, clock=clock))
+
+    def forget_full(self, keep: Container[str] = ()) -> None:
+        for key in [key for key, limit in self.items() if key not in keep and limit.is_full]:
+            del self[key]
+
+
+class PlayerRateLimit:
+    """A rate for each person, and a larger one for each address."""
+
+    def __init__(self, what: str, per_minute: float, burst: int, clock: Clock) -> None:
+        self._refusal = f"That is too fast: the limit is {per_minute:g} {what} a minute."
+        self._people, self._addresses = (
+            RateLimits.of_actions(per_minute * n, burst * n, clock)
+            for n in (1, PEOPLE_AT_AN_ADDRESS)
+        )
+
+    def take(self, person: Person, address: str) -> None:
+        if person.is_local:
+            return
+        own, shared = self._people[person.id], self._addresses[address]
+        if own.spend(0) or (address and shared.spend(0)):
+            raise Refused(self._refusal)
+        own.spend(1)
+        shared.spend(1)
+
+    def forget_full(self) -> None:
+        self._people.forget_full()
+        self._addresses.forget_full()

@@ -5,14 +5,13 @@ AsyncSSH refuses every kind of forwarding unless a method here allows it, and no
 
 import asyncio
 import logging
-import time
 from dataclasses import dataclass
 from typing import Protocol
 
 import asyncssh
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.gate import Gate, origin_of
 from backline_server.ssh.terminal.terminal import Terminal
@@ -34,7 +33,7 @@ class Identity:
     """The address, as far as it tells one client from another."""
 
 
-class Door(Protocol):
+class ConnectionOwner(Protocol):
     """What a connection needs of the server that accepted it."""
 
     gate: Gate
@@ -47,16 +46,16 @@ class Door(Protocol):
 
 
 class Connection(asyncssh.SSHServer):
-    def __init__(self, door: Door, limits: ClientLimits) -> None:
+    def __init__(self, server: ConnectionOwner, limits: ClientLimits) -> None:
         self.address = ""
         self.refusal = ""
         """If set, the client is told this as soon as it can be, and disconnected."""
         self.identity: Identity | None = None
         self.share = CpuShare()
-        self.opened_at = time.monotonic()
+        self.opened_at = server.gate.clock.monotonic()
         self.terminals: set[Terminal] = set()
         self.closed = asyncio.Event()
-        self._door = door
+        self._server = server
         self._limits = limits
         self._user_name = ""
         self._offered_key: str | None = None
@@ -79,7 +78,7 @@ class Connection(asyncssh.SSHServer):
         assert self.identity
         self._running.add(terminal)
         self._stop_idle_timer()
-        self._door.start_session(terminal, self.identity)
+        self._server.start_session(terminal, self.identity)
 
     def terminal_finished(self, terminal: Terminal) -> None:
         if self._running == {terminal} and not self.closed.is_set():
@@ -110,7 +109,7 @@ class Connection(asyncssh.SSHServer):
 
     def _let_in_as_guest(self) -> bool:
         self._offered_key = None
-        if not self._door.gate.access.allows(None):
+        if not self._server.gate.access.allows(None):
             log.info("Refused %s: no key on the allow-list", self.address)
             raise asyncssh.DisconnectError(asyncssh.DISC_BY_APPLICATION, NOT_INVITED)
         return True
@@ -124,15 +123,15 @@ class Connection(asyncssh.SSHServer):
             conn.abort()
             return
         self.address = peer[0]
-        self.share = self._door.gate.new_share(self.address)
+        self.share = self._server.gate.new_share(self.address)
         self._wire = Wire(conn, self.share, self._limits)
         asyncssh_internals.divert_user_names(conn, self._take_user_name)
-        self._door.arrive(self)
+        self._server.arrive(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_idle_timer()
         self.closed.set()
-        self._door.depart(self)
+        self._server.depart(self)
 
     def begin_auth(self, username: str) -> bool:
         if self.refusal:
@@ -146,7 +145,7 @@ class Connection(asyncssh.SSHServer):
     def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
         # No signature has been checked yet: this may be somebody else's key.
         self._offered_key = key.get_fingerprint()
-        return self._door.gate.access.allows(self._offered_key)
+        return self._server.gate.access.allows(self._offered_key)
 
     def kbdint_auth_supported(self) -> bool:
         return not self.refusal
@@ -157,7 +156,7 @@ class Connection(asyncssh.SSHServer):
 
     def password_auth_supported(self) -> bool:
         """For clients without keyboard-interactive. Where no password helps, none is asked for."""
-        return not self.refusal and self._door.gate.access.allows(None)
+        return not self.refusal and self._server.gate.access.allows(None)
 
     def validate_password(self, username: str, password: str) -> bool:
         return self._let_in_as_guest()

@@ -4,9 +4,10 @@ import ipaddress
 from collections import Counter
 from typing import Protocol
 
-from backline_server.limits.client import ClientLimits
+from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.limits.cpu_share import CpuShare
-from backline_server.limits.rate import RateLimit
+from backline_server.limits.defaults import ClientLimits
+from backline_server.limits.rate import RateLimit, RateLimits
 
 BANNED = "Your address is banned from this server."
 # However much a client has cost, it is heard this often, so that it is not taken for dead.
@@ -31,19 +32,20 @@ def origin_of(address: str) -> str:
 
 
 class Gate:
-    def __init__(self, limits: ClientLimits, access: Access) -> None:
+    def __init__(self, limits: ClientLimits, access: Access, clock: Clock = SYSTEM_CLOCK) -> None:
+        self.clock = clock
         self.access = access
-        self._limits = limits
+        self.limits = limits
         self._inside: Counter[str] = Counter()
-        self._allowances: dict[str, RateLimit] = {}
+        self._by_origin = RateLimits(lambda: self._rate_limit(limits.processor_per_address))
 
     def admit(self, address: str) -> str:
         """Why a connection from `address` is refused; or nothing, and it counts until `release`."""
-        origin, most = origin_of(address), self._limits.connections_per_address
+        origin, most = origin_of(address), self.limits.connections_per_address
         if self.access.bans(address):
             return BANNED
-        if self._inside.total() >= self._limits.connections:
-            return f"The server is full, at {self._limits.connections} connections. Try again soon."
+        if self._inside.total() >= self.limits.connections:
+            return f"The server is full, at {self.limits.connections} connections. Try again soon."
         if self._inside[origin] >= most:
             return f"Your address already has {most} connections, which is the limit."
         self._inside[origin] += 1
@@ -54,18 +56,17 @@ class Gate:
 
     def new_share(self, address: str) -> CpuShare:
         origin = origin_of(address)
-        if origin not in self._allowances:
+        if origin not in self._by_origin:
             # A debt outlives its connections, or connecting again would clear it.
-            self._allowances = {
-                other: allowance
-                for other, allowance in self._allowances.items()
-                if other in self._inside or not allowance.is_full
-            }
-            self._allowances[origin] = self._allowance(self._limits.processor_per_address)
-        own = self._allowance(self._limits.processor_per_connection)
-        both = own, self._allowances[origin]
+            self._by_origin.forget_full(keep=self._inside)
+        own = self._rate_limit(self.limits.processor_per_connection)
+        both = own, self._by_origin[origin]
         # A household that has the server to itself may as well use it.
-        return CpuShare(lambda: both if len(self._inside) > (origin in self._inside) else (own,))
+        return CpuShare(
+            lambda: both if len(self._inside) > (origin in self._inside) else (own,), self.clock
+        )
 
-    def _allowance(self, part: float) -> RateLimit:
-        return RateLimit(part, part * self._limits.processor_burst_seconds, LONGEST_DELAY)
+    def _rate_limit(self, part: float) -> RateLimit:
+        return RateLimit(
+            part, part * self.limits.processor_burst_seconds, LONGEST_DELAY, self.clock
+        )

@@ -8,11 +8,10 @@ from typing import Any
 
 import asyncssh
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import meter_tasks
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.connection import Connection, Identity
-from backline_server.ssh.gate import Access, Gate
+from backline_server.ssh.gate import Gate
 from backline_server.ssh.terminal import textual_internals
 from backline_server.ssh.terminal.terminal import Terminal
 
@@ -46,14 +45,12 @@ LIFTED_LIMITS: dict[str, Any] = (
 
 
 class SshServer:
-    def __init__(
-        self, session: Session, host_key: asyncssh.SSHKey, limits: ClientLimits, access: Access
-    ) -> None:
-        self.gate = Gate(limits, access)
+    def __init__(self, session: Session, host_key: asyncssh.SSHKey, gate: Gate) -> None:
+        self.gate = gate
         self.admitted: set[Connection] = set()
         self._session = session
         self._host_key = host_key
-        self._limits = limits
+        self._limits = gate.limits
         self._being_refused: set[Connection] = set()
         self._sessions: set[asyncio.Task[None]] = set()
 

@@ -4,8 +4,8 @@ import asyncio
 
 import asyncssh
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.rate import RateLimit
 from backline_server.ssh import asyncssh_internals
 

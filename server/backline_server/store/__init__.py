@@ -2,36 +2,18 @@
 
 from pathlib import Path
 
-from backline_server.store.accounts import Account, AccountStore
-from backline_server.store.database import (
-    FILE_NAME,
-    Conflict,
-    Database,
-    StoreError,
-    copy_database,
-    has_database,
-)
-from backline_server.store.tables import Listing, Saved, Setup, TableSettings, TableStore
-
-__all__ = [
-    "FILE_NAME",
-    "Account",
-    "Conflict",
-    "Listing",
-    "Saved",
-    "Setup",
-    "Store",
-    "StoreError",
-    "TableSettings",
-    "copy_database",
-    "has_database",
-]
+from backline_server.clock import SYSTEM_CLOCK, Clock
+from backline_server.store.accounts import AccountStore
+from backline_server.store.database import Database
+from backline_server.store.tables import TableStore
 
 
 class Store:
-    """Keeps its data in `folder`, or in memory alone if that is None. Raises `StoreError`."""
+    """All that a hall asks of a database. Any call may raise `StoreError`, as opening does."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self.database = Database(folder)
-        self.accounts = AccountStore(self.database)
-        self.tables = TableStore(self.database)
+    def __init__(self, folder: Path | None, clock: Clock = SYSTEM_CLOCK) -> None:
+        """Keeps its data in `folder`, or in memory alone if that is None."""
+        database = Database(folder)
+        self.accounts = AccountStore(database, clock)
+        self.tables = TableStore(database, clock)
+        self.finish_check, self.close = database.finish_check, database.close

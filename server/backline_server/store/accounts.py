@@ -1,14 +1,15 @@
 """Accounts and their keys, as stored."""
 
 import json
-import time
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any
 
-from backline_server.store.database import Conflict, Database, column, dump
+from backline_server.clock import Clock
+from backline_server.store.database import Database, column, dump
+from backline_server.store.errors import Conflict
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,9 @@ class Account:
 
 
 class AccountStore:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
+        self._now = clock.now
 
     async def all(self) -> list[Account]:
         return await self._database.read(lambda db: _select(db, "1 ORDER BY folded_name"))
@@ -44,7 +46,7 @@ class AccountStore:
             name = next(name for name in names if not _holder_of(db, name))
             db.execute(
                 "INSERT INTO accounts (id, name, folded_name, created) VALUES (?, ?, ?, ?)",
-                (account, name, _folded(name), time.time()),
+                (account, name, _folded(name), self._now()),
             )
             db.execute("INSERT INTO keys VALUES (?, ?)", (fingerprint, account))
             return Account(account, name, (fingerprint,), banned=False, profile={})

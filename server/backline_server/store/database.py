@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from backline_server.store import schema, wal
+from backline_server.store.errors import StoreError
 
 T = TypeVar("T")
 Work = Callable[[sqlite3.Connection], T]
@@ -25,22 +26,16 @@ CHECKED_AT_ONCE_BYTES = 32_000_000
 _SMALLEST_PAGE = 512
 
 
-class StoreError(Exception):
-    """The store could not do what was asked, and changed nothing. The message is one line."""
-
-
-class Conflict(StoreError):
-    """Another writer got there first."""
-
-
 class Database:
     """Each call is one transaction, on a thread, so that a slow disk stalls no screen. Once a
     write returns, it is on the disk. Reads have their own thread, and go on while writes wait."""
 
     def __init__(self, folder: Path | None) -> None:
         self._path = folder and folder / FILE_NAME
-        self._writer = _Lane(_open(self._path) if self._path else _migrated(":memory:", 0))
-        self._reader = _Lane(_read_only(self._path)) if self._path else self._writer
+        self._writer = _ConnectionThread(
+            _open(self._path) if self._path else _migrated(":memory:", 0)
+        )
+        self._reader = _ConnectionThread(_read_only(self._path)) if self._path else self._writer
         self._damage = ""
 
     async def close(self) -> None:
@@ -60,14 +55,14 @@ class Database:
         """Check a file that was too large to check on opening. Damage stops every write."""
         if not self._path or self._path.stat().st_size <= CHECKED_AT_ONCE_BYTES:
             return
-        lane = _Lane(_read_only(self._path))
+        checker = _ConnectionThread(_read_only(self._path))
         try:
-            self._damage = await lane.transaction("BEGIN", _damage_in)
+            self._damage = await checker.transaction("BEGIN", _damage_in)
         except StoreError as error:
             log.warning("The database could not be checked: %s", error)
         finally:
-            lane.connection.interrupt()
-            await lane.close()
+            checker.connection.interrupt()
+            await checker.close()
         if self._damage:
             log.error("%s. No more moves will be taken.", _damaged(self._path, self._damage))
 
@@ -105,7 +100,7 @@ def copy_database(folder: Path, target: Path) -> None:
         raise StoreError(str(error)) from error
 
 
-class _Lane:
+class _ConnectionThread:
     """A connection, and the one thread that uses it."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:

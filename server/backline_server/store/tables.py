@@ -5,7 +5,6 @@ starts there, so that none grows with the number of games played.
 """
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from sqlite3 import Connection
@@ -13,7 +12,9 @@ from typing import Any
 
 from backline_engine.protocol import Options, Status
 from backline_rules.content.sources import Source
-from backline_server.store.database import Conflict, Database, column, dump
+from backline_server.clock import Clock
+from backline_server.store.database import Database, column, dump
+from backline_server.store.errors import Conflict
 
 Json = Mapping[str, Any]
 
@@ -88,8 +89,9 @@ class Saved:
 
 
 class TableStore:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
+        self._now = clock.now
 
     async def create(
         self,
@@ -102,7 +104,7 @@ class TableStore:
         """Raises `Conflict` if the code is taken."""
 
         def create(db: Connection) -> None:
-            code, now = setup.code, time.time()
+            code, now = setup.code, self._now()
             fixed = (
                 dump([source.digest for source in setup.sources]),
                 setup.players,
@@ -120,9 +122,7 @@ class TableStore:
                 if not column(db, "SELECT 1 FROM sources WHERE digest = ?", source.digest):
                     body = dump(source.to_json())
                     db.execute("INSERT INTO sources VALUES (?, ?)", (source.digest, body))
-            _append(db, 0, entries, listing)
-            for line in chat:
-                _add_chat(db, code, line)
+            _append(db, now, 0, entries, listing, chat)
 
         await self._database.write(create)
 
@@ -130,16 +130,12 @@ class TableStore:
         self, length: int, entries: Sequence[Json], listing: Listing, chat: Sequence[Json] = ()
     ) -> None:
         """Add to a journal that has `length` entries; raises `Conflict` if it has more."""
-
-        def append(db: Connection) -> None:
-            _append(db, length, entries, listing)
-            for line in chat:
-                _add_chat(db, listing.code, line)
-
-        await self._database.write(append)
+        await self._database.write(
+            lambda db: _append(db, self._now(), length, entries, listing, chat)
+        )
 
     async def add_chat(self, code: str, line: Json) -> None:
-        await self._database.write(lambda db: _add_chat(db, code, line))
+        await self._database.write(lambda db: _add_chat(db, self._now(), code, line))
 
     async def load(self, code: str) -> Saved | None:
         def load(db: Connection) -> Saved | None:
@@ -153,7 +149,7 @@ class TableStore:
                 for body in _json(db, "SELECT body FROM sources WHERE digest = ?", digest)
             ]
             query = "SELECT clock_due - coalesce(clock_paused_at, ?) FROM running WHERE code = ?"
-            clock = column(db, query, time.time(), code)
+            clock = column(db, query, self._now(), code)
             chat = "SELECT line FROM chat WHERE code = ? ORDER BY id"
             settings = TableSettings(**json.loads(settings))
             return Saved(
@@ -199,14 +195,14 @@ class TableStore:
             "SELECT code FROM running"
             " WHERE bot_to_act OR (clock_due < ? AND clock_paused_at IS NULL)"
         )
-        return await self._database.read(lambda db: column(db, query, time.time() + within))
+        return await self._database.read(lambda db: column(db, query, self._now() + within))
 
     async def idle_for(self, seconds: float) -> list[str]:
         query = "SELECT code FROM running WHERE active < ?"
-        return await self._database.read(lambda db: column(db, query, time.time() - seconds))
+        return await self._database.read(lambda db: column(db, query, self._now() - seconds))
 
     async def note_alive(self) -> None:
-        await self._database.write(_note_alive)
+        await self._database.write(lambda db: _note_alive(db, self._now()))
 
     async def discount_downtime(self, pause_within: float) -> None:
         """Nobody could move while the server was down, so that time runs no clock and leaves no
@@ -224,9 +220,9 @@ class TableStore:
             db.execute(
                 f"UPDATE running SET active = active + ?1 - {went_down},"
                 f" clock_due = clock_due + (?1 - {went_down}) * (clock_paused_at IS NULL)",
-                (time.time(),),
+                (self._now(),),
             )
-            _note_alive(db)
+            _note_alive(db, self._now())
 
         await self._database.write(discount)
 
@@ -243,13 +239,20 @@ def _json(db: Connection, query: str, *parameters: str | int) -> list[Any]:
     return [json.loads(text) for text in column(db, query, *parameters)]
 
 
-def _note_alive(db: Connection) -> None:
+def _note_alive(db: Connection, now: float) -> None:
     db.execute("DELETE FROM server")
-    db.execute("INSERT INTO server VALUES (?)", (time.time(),))
+    db.execute("INSERT INTO server VALUES (?)", (now,))
 
 
-def _append(db: Connection, length: int, entries: Sequence[Json], listing: Listing) -> None:
-    code, now = listing.code, time.time()
+def _append(
+    db: Connection,
+    now: float,
+    length: int,
+    entries: Sequence[Json],
+    listing: Listing,
+    chat: Sequence[Json],
+) -> None:
+    code = listing.code
     swapped = db.execute(
         "UPDATE tables SET length = ?, listing = ? WHERE code = ? AND length = ?",
         (length + len(entries), dump(vars(listing)), code, length),
@@ -260,6 +263,8 @@ def _append(db: Connection, length: int, entries: Sequence[Json], listing: Listi
         "INSERT INTO journal VALUES (?, ?, ?, ?)",
         [(code, number, now, dump(entry)) for number, entry in enumerate(entries, length + 1)],
     )
+    for line in chat:
+        _add_chat(db, now, code, line)
     was_running = db.execute(
         "UPDATE running SET active = ?1, bot_to_act = ?2, clock_due = ?1 + ?3,"
         " clock_paused_at = NULL WHERE code = ?4",
@@ -276,9 +281,9 @@ def _append(db: Connection, length: int, entries: Sequence[Json], listing: Listi
         db.execute("UPDATE seated SET ended = ? WHERE code = ?", (now, code))
 
 
-def _add_chat(db: Connection, code: str, line: Json) -> None:
+def _add_chat(db: Connection, now: float, code: str, line: Json) -> None:
     query = "INSERT INTO chat (code, written, line) VALUES (?, ?, ?)"
-    db.execute(query, (code, time.time(), dump(line)))
+    db.execute(query, (code, now, dump(line)))
     db.execute(
         "DELETE FROM chat WHERE code = ?1"
         " AND id <= (SELECT id FROM chat WHERE code = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",

@@ -35,7 +35,7 @@ class ChatEntry:
 
 
 def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
-    after, seats = change.position, change.position.ledger.seats
+    after, seats = change.after, change.after.seating.seats
     for entry in change.entries:
         match entry:
             case Start() if names := after.game.names_of(after.setup.settings.forced):
@@ -51,7 +51,7 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
                 words = "{} offers a rematch"
             # Taking back a choice that nobody has read about is not news.
             case Undo(keep) if after.public_lines < before.public_lines:
-                seat, words = before.ledger.moves[keep].seat, "{} takes a move back"
+                seat, words = before.seating.moves[keep].seat, "{} takes a move back"
             case _:
                 continue
         if holder := seats[seat]:
@@ -59,15 +59,15 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
 
 
 def merged(
-    log: Sequence[LogLine], talk: Sequence[ChatEntry], written: int = 0
+    log: Sequence[LogLine], chat_entries: Sequence[ChatEntry], written: int = 0
 ) -> tuple[LogLine | ChatLine | Notice, ...]:
     """`written` counts the public lines, with the old ones that `log` has let go."""
-    if not talk:
+    if not chat_entries:
         return tuple(log)
     # An undo shortens the log. What was said after the lost lines moves up with its notice.
     waiting: list[tuple[int, ChatEntry]] = []
-    for said in reversed(talk):
-        waiting.append((min(said.after, waiting[-1][0]) if waiting else said.after, said))
+    for entry in reversed(chat_entries):
+        waiting.append((min(entry.after, waiting[-1][0]) if waiting else entry.after, entry))
     feed: list[LogLine | ChatLine | Notice] = []
     public_lines = max(0, written - sum(line.only_for is None for line in log))
     for line in log:
@@ -76,4 +76,4 @@ def merged(
                 feed.append(waiting.pop()[1].line)
             public_lines += 1
         feed.append(line)
-    return (*feed, *(said.line for _, said in reversed(waiting)))
+    return (*feed, *(entry.line for _, entry in reversed(waiting)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.protocol import (
@@ -16,26 +16,37 @@ from backline_engine.protocol import (
     Unsubscribe,
 )
 from backline_engine.view import View
-from backline_server.accounts.people import quoted, typed
+from backline_server.accounts.person import Person
 from backline_server.subscribers import Subscribers
-from backline_server.tables import seating
+from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Resign, Seating, StandIn
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.viewpoint import Viewpoint
+from backline_server.user_text import quoted, typed
 
-if TYPE_CHECKING:
-    from backline_server.hall.visitor import Visitor
+
+class HandleOwner(Protocol):
+    """What a handle needs of the visitor who holds it."""
+
+    person: Person
+    address: str
+
+    def left(self, handle: Handle) -> None: ...
+    def count_change(self) -> None: ...
+    async def prefer(self, preferences: Preferences) -> None: ...
+    async def mute(self, person: str, muted: bool) -> None: ...
+    async def rematch(self, old: Table, seat: int) -> Handle: ...
 
 
 class Handle:
     """Implements `backline_engine.protocol.TableHandle`."""
 
-    def __init__(self, table: Table, visitor: Visitor, *, watching: bool) -> None:
+    def __init__(self, table: Table, visitor: HandleOwner, *, watching: bool) -> None:
         self.table = table
         self._visitor = visitor
         self._person = person = visitor.person
-        self._view = Viewpoint(table, person, watching=watching)
+        self._viewpoint = Viewpoint(table, person, watching=watching)
         self._subscribers = Subscribers()
         self._subscriptions = [
             table.subscribers.add(self._subscribers.notify),
@@ -50,7 +61,7 @@ class Handle:
         return self.table.pace
 
     def snapshot(self) -> Snapshot:
-        return self._view.snapshot()
+        return self._viewpoint.snapshot()
 
     def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
         return self._subscribers.add(changed)
@@ -65,13 +76,13 @@ class Handle:
         self._visitor.left(self)
 
     def lift_curtain(self) -> None:
-        self._view.lift_curtain()
+        self._viewpoint.lift_curtain()
         self._subscribers.notify()
 
     # Playing
 
     def preview(self, move_id: str) -> View | None:
-        snapshot, state = self.snapshot(), self.table.position.state
+        snapshot, state = self.snapshot(), self.table.current.state
         if state and snapshot.decision:
             # Rules that break after a move that is only being looked at stop nothing.
             unforeseeable = suppress(IllegalMove, RuleError)
@@ -80,62 +91,62 @@ class Handle:
         return None
 
     async def play(self, move_id: str, revision: int) -> None:
-        def plan(position: TableState) -> Change:
-            self._require_the_move(position, revision)
-            return position.moved(move_id, "person", revision)
+        def plan(current: TableState) -> Change:
+            self._require_the_move(current, revision)
+            return current.moved(move_id, "person", revision)
 
         await self.table.change(plan)
 
     async def undo(self, revision: int) -> None:
-        def plan(position: TableState) -> Change:
-            position.in_play(revision)
-            if not self._view.can_undo():
+        def plan(current: TableState) -> Change:
+            current.in_play(revision)
+            if not self._viewpoint.can_undo():
                 raise Refused(
                     "There is no move to take back: only your own can be, in the same turn, and"
                     " not once chance, a secret or another player has come into it."
                 )
-            return position.undone()
+            return current.undone()
 
-        self._visitor.count_a_change()
+        self._visitor.count_change()
         await self.table.change(plan)
 
     async def hint(self) -> str:
-        if not self.table.position.setup.settings.hints:
+        if not self.table.current.setup.settings.hints:
             raise Refused("This table does not allow hints.")
-        self._require_the_move(self.table.position)
+        self._require_the_move(self.table.current)
         return await self.table.hint()
 
     def record(self) -> dict[str, Any]:
-        position = self.table.position
-        if position.state is None or position.status != "finished":
+        current = self.table.current
+        if current.state is None or current.status != "finished":
             raise Refused("A game's record shows every secret, so it is given only at the end.")
-        labels = [holder.label for holder in position.ledger.seats if holder]
-        resigned = sorted(position.ledger.resigned)
-        return {**position.state.record(), "labels": labels, "resigned": resigned}
+        labels = [holder.label for holder in current.seating.seats if holder]
+        resigned = sorted(current.seating.resigned)
+        return {**current.state.record(), "labels": labels, "resigned": resigned}
 
     async def rematch(self) -> Handle:
         if self.table.status != "finished":
             raise Refused("A rematch can begin once this game is finished.")
-        if not self._view.own_seats:
+        if not self._viewpoint.own_seats:
             raise Refused("Only those who played can ask for a rematch.")
-        return await self._visitor.rematch(self.table, self._view.own_seats[0])
+        return await self._visitor.rematch(self.table, self._viewpoint.own_seats[0])
 
     # Talking
 
     async def say(self, text: str) -> None:
         if not (text := typed(text, "chat line", CHAT_LIMIT)):
             return
-        table, person, ledger = self.table, self._person, self.table.position.ledger
-        table.services.chat.take(person, self._visitor.address)
-        seat, _ = self._view.seat_and_curtain()
-        holder = None if seat is None else ledger.seats[seat]
+        table, person, seating = self.table, self._person, self.table.current.seating
+        table.services.chat_limit.take(person, self._visitor.address)
+        seat, _ = self._viewpoint.seat_and_curtain()
+        holder = None if seat is None else seating.seats[seat]
         speaker = f"{person.name} ({'guest, ' * person.is_guest}watching)"
         # Seats are numbered anew at the start.
-        seat = seat if ledger.start else None
+        seat = seat if seating.start else None
         await table.say(text, person.id_at(table.code), holder.label if holder else speaker, seat)
 
     async def mute(self, speaker: str, muted: bool) -> None:
-        if not (person := self._view.speakers().get(speaker)):
+        if not (person := self._viewpoint.speakers().get(speaker)):
             raise Refused(f'Nobody else here is called "{quoted(speaker)}".')
         await self._visitor.mute(person, muted)
 
@@ -145,49 +156,49 @@ class Handle:
     # Seats
 
     async def rename(self, label: str) -> None:
-        await self._arrange(lambda ledger: seating.rename(ledger, self._seat(), label))
+        await self._arrange(lambda seating: seat_rules.rename(seating, self._seat(), label))
 
     async def fill_with_bots(self) -> None:
-        def plan(ledger: Seating) -> list[Entry]:
-            seating.require_waiting(ledger)
-            game = self.table.position.game
-            return seating.seat_bots(ledger, game, ledger.open_seats, DEFAULT_LEVEL)
+        def plan(seating: Seating) -> list[Entry]:
+            seat_rules.require_waiting(seating)
+            game = self.table.current.game
+            return seat_rules.seat_bots(seating, game, seating.open_seats, DEFAULT_LEVEL)
 
         await self._arrange(plan, as_host=True)
 
     async def choose_first(self, seat: int | None) -> None:
-        await self._arrange(lambda ledger: seating.choose_first(ledger, seat), as_host=True)
+        await self._arrange(lambda seating: seat_rules.choose_first(seating, seat), as_host=True)
 
     async def give_up_seat(self) -> None:
-        await self._arrange(lambda ledger: seating.vacate(ledger, self._view.own_seats))
+        await self._arrange(lambda seating: seat_rules.vacate(seating, self._viewpoint.own_seats))
 
     async def remove(self, seat: int) -> None:
-        await self._arrange(lambda ledger: seating.remove(ledger, seat), as_host=True)
+        await self._arrange(lambda seating: seat_rules.remove(seating, seat), as_host=True)
 
     async def stand_in(self, seat: int) -> None:
-        def plan(ledger: Seating) -> list[Entry]:
-            self.table.position.in_play()
-            seating.require_seat(ledger, seat)
-            if ledger.played_by_bot(seat):
+        def plan(seating: Seating) -> list[Entry]:
+            self.table.current.in_play()
+            seat_rules.require_seat(seating, seat)
+            if seating.played_by_bot(seat):
                 raise Refused("A bot plays that seat already.")
             return [StandIn(seat, "left" if is_own else "host")]
 
-        is_own = seat in self._view.own_seats
+        is_own = seat in self._viewpoint.own_seats
         await self._arrange(plan, as_host=not is_own)
 
     async def come_back(self) -> None:
-        def plan(ledger: Seating) -> list[Entry]:
-            self.table.position.in_play()
-            if not (entries := seating.come_back(ledger, self._view.own_seats)):
+        def plan(seating: Seating) -> list[Entry]:
+            self.table.current.in_play()
+            if not (entries := seat_rules.come_back(seating, self._viewpoint.own_seats)):
                 raise Refused("No bot is standing in for you.")
             return entries
 
         await self._arrange(plan)
 
     async def resign(self) -> None:
-        def plan(ledger: Seating) -> list[Entry]:
-            self.table.position.in_play()
-            if self._seat() in ledger.resigned:
+        def plan(seating: Seating) -> list[Entry]:
+            self.table.current.in_play()
+            if self._seat() in seating.resigned:
                 raise Refused("You have resigned already.")
             return [Resign(self._seat())]
 
@@ -196,36 +207,38 @@ class Handle:
     async def _arrange(
         self, plan: Callable[[Seating], Sequence[Entry]], *, as_host: bool = False
     ) -> None:
-        def checked(ledger: Seating) -> Sequence[Entry]:
-            is_host = self._view.own_seats and ledger.host == self._person.id_at(self.table.code)
+        def checked(seating: Seating) -> Sequence[Entry]:
+            is_host = self._viewpoint.own_seats and seating.host == self._person.id_at(
+                self.table.code
+            )
             if as_host and not is_host:
                 raise Refused("Only the table's host can do that.")
-            return plan(ledger)
+            return plan(seating)
 
-        self._visitor.count_a_change()
+        self._visitor.count_change()
         await self.table.arrange(checked)
 
     def _seat(self) -> int:
-        seat, curtain = self._view.seat_and_curtain()
+        seat, curtain = self._viewpoint.seat_and_curtain()
         if curtain is not None:
             raise Refused("Pass the keyboard first.")
         if seat is None:
             raise Refused("You have no seat at this table.")
         return seat
 
-    def _require_the_move(self, position: TableState, revision: int | None = None) -> None:
-        if not self._view.own_seats:
+    def _require_the_move(self, current: TableState, revision: int | None = None) -> None:
+        if not self._viewpoint.own_seats:
             raise Refused("You are watching this table, not playing at it.")
-        position.in_play()
-        ledger, seat = position.ledger, self._seat()
-        if seat in ledger.resigned:
+        current.in_play()
+        seating, seat = current.seating, self._seat()
+        if seat in seating.resigned:
             raise Refused("You have resigned.")
-        if seat in ledger.stood_in:
+        if seat in seating.stood_in:
             raise Refused("A bot is playing for you. Take your seat back first.")
-        position.in_play(revision)
-        if position.to_act != seat and (holder := ledger.seats[position.to_act or 0]):
+        current.in_play(revision)
+        if current.to_act != seat and (holder := seating.seats[current.to_act or 0]):
             raise Refused(f"It is {holder.label}'s move, not yours.")
 
     def _viewer_changed(self) -> None:
-        self._view.forget()
+        self._viewpoint.forget()
         self._subscribers.notify()

@@ -177,22 +177,22 @@ class Seating:
         return [seat for seat, held in enumerate(self.seats) if held and held.person == person]
 
     def after(self, *entries: Entry) -> "Seating":
-        ledger = self
+        seating = self
         for entry in entries:
-            length = ledger.length + 1
-            revision = ledger.revision if isinstance(entry, Aside) else length
-            ledger = replace(ledger._changed_by(entry), length=length, revision=revision)
-        return ledger
+            length = seating.length + 1
+            revision = seating.revision if isinstance(entry, Aside) else length
+            seating = replace(seating._changed_by(entry), length=length, revision=revision)
+        return seating
 
     def _changed_by(self, entry: Entry) -> "Seating":
         match entry:
             case Sit(seat):
                 return self._with_holder(seat, entry)
             case Vacate(seat, barred):
-                holder, ledger = self.seats[seat], self._with_holder(seat, None)
+                holder, seating = self.seats[seat], self._with_holder(seat, None)
                 if barred and holder:
-                    return replace(ledger, barred=self.barred | {holder.person})
-                return ledger
+                    return replace(seating, barred=self.barred | {holder.person})
+                return seating
             case Rename(seat, label):
                 holder = self.seats[seat]
                 return self._with_holder(seat, holder and replace(holder, label=label))

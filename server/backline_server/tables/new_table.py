@@ -1,19 +1,26 @@
 """Checks a request for a new table, and turns it into the first entries of a journal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 from backline_engine.bots import LEVELS
 from backline_engine.game import Game
 from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
 from backline_rules.diagnostics import listed
-from backline_server.accounts.people import Person, one_line, quoted
-from backline_server.store import Setup, TableSettings
-from backline_server.tables import seating
+from backline_server.accounts.person import Person
+from backline_server.store.tables import Setup, TableSettings
+from backline_server.tables import seat_rules
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
 from backline_server.tables.table_state import Change, TableState
+from backline_server.user_text import one_line, quoted
 
-TablePlan = Callable[[str], Change]
-"""Makes a table, given its code."""
+
+class TablePlan(NamedTuple):
+    make: Callable[[str], Change]
+    """Makes the table, given its code."""
+    private: bool
 
 
 def requested(game: Game, request: TableRequest, person: Person) -> TablePlan:
@@ -28,38 +35,48 @@ def requested(game: Game, request: TableRequest, person: Person) -> TablePlan:
 
     def plan(code: str) -> Change:
         empty = TableState.empty(game, Setup(code, game.sources, players, options, settings))
-        made = seating.choose_first(empty.ledger, request.first)
+        made = seat_rules.choose_first(empty.seating, request.first)
         for label in request.labels:
-            made += seating.sit(empty.ledger.after(*made), game, code, person, label)
+            made += seat_rules.sit(empty.seating.after(*made), game, code, person, label)
         bot_seats = range(players - request.bots, players)
-        made += seating.seat_bots(empty.ledger.after(*made), game, bot_seats, request.level)
+        made += seat_rules.seat_bots(empty.seating.after(*made), game, bot_seats, request.level)
         return empty.arranged(made)
 
-    return plan
+    return TablePlan(plan, request.private)
 
 
-def same_company(old: TableState, game: Game, settings: TableSettings, code: str) -> TableState:
-    """An empty table of `game`, of the size of `old` and with those of its options that remain."""
+def rematch(old: TableState, game: Game, person: Person) -> TablePlan:
+    def plan(code: str) -> Change:
+        empty = empty_like(old, game, code, private=private)
+        return empty.arranged(same_seats(old, empty, person, 0 if game.opening else None))
+
+    # The open seats are for those who played, not for whoever is passing.
+    private = old.setup.settings.private or len(set(old.seating.people)) > 1
+    return TablePlan(plan, private)
+
+
+def empty_like(old: TableState, game: Game, code: str, *, private: bool) -> TableState:
+    """An empty table of `game`, as like `old` in size, options and settings as it can be."""
     options = {
         name: value
         for name, value in old.setup.options.items()
         if name in game.manifest.options and value in game.manifest.options[name].values
     }
-    try:
+    with _refusing_value_errors():
         options = game.manifest.settle(old.setup.players, options)
-    except ValueError as error:
-        raise Refused(one_line(str(error))) from error
+    forced = [item for item in old.setup.settings.forced if item in game.forceable]
+    settings = replace(old.setup.settings, private=private, forced=forced)
     return TableState.empty(game, Setup(code, game.sources, old.setup.players, options, settings))
 
 
 def same_seats(old: TableState, new: TableState, person: Person, first: int | None) -> list[Entry]:
     """Seats the bots of `old`, and `person`, where they were. The other seats stay open."""
     made: list[Entry] = [ChooseFirst(first)]
-    for holder in filter(None, old.ledger.seats):
+    for holder in filter(None, old.seating.seats):
         if holder.person is None:
             made.append(Sit(holder.seat, holder.label, holder.name))
         elif holder.person == person.id_at(old.setup.code):
-            made.append(seating.seated(holder.seat, holder.label, person, new.setup.code))
+            made.append(seat_rules.seated(holder.seat, holder.label, person, new.setup.code))
     return made
 
 
@@ -70,10 +87,8 @@ def _size_and_options(game: Game, request: TableRequest) -> tuple[int, Options]:
     players = request.players
     if players is None:
         players = min((count for count in counts if count >= needed), default=max(counts))
-    try:
+    with _refusing_value_errors():
         options = game.manifest.settle(players, request.options)
-    except ValueError as error:
-        raise Refused(one_line(str(error))) from error
     if needed > players:
         room = max(players - len(request.labels), 0)
         raise Refused(f"With you, a table of {players} has room for {room} bot{'s' * (room != 1)}.")
@@ -85,8 +100,14 @@ def _settings(game: Game, request: TableRequest, players: int, options: Options)
         raise Refused(
             f"A turn clock runs for {SHORTEST_CLOCK} seconds to {LONGEST_CLOCK // 86400} days."
         )
-    try:
+    with _refusing_value_errors():
         forced = tuple(game.forced(request.forced, players, options))
+    return TableSettings(forced, request.private, request.clock, request.hints)
+
+
+@contextmanager
+def _refusing_value_errors() -> Iterator[None]:
+    try:
+        yield
     except ValueError as error:
         raise Refused(one_line(str(error))) from error
-    return TableSettings(forced, request.private, request.clock, request.hints)

@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,13 +9,16 @@ from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused
-from backline_server.accounts import people
-from backline_server.store import Conflict
+from backline_server import codes
+from backline_server.store.errors import Conflict, refusing_store_errors
 from backline_server.tables import journal
+from backline_server.tables.autopilot import Autopilot
 from backline_server.tables.journal import Entry, Seating, Stop
-from backline_server.tables.services import Services, refusing_store_errors
+from backline_server.tables.new_table import TablePlan
+from backline_server.tables.services import Services
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change
+from backline_server.user_text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -45,27 +46,27 @@ class Registry:
     def in_memory(self) -> list[Table]:
         return list(self._tables.values())
 
-    async def open(self, plan: Callable[[str], Change], *, private: bool, address: str) -> Table:
-        """Open the table that `plan` makes for a code."""
-
+    async def open(self, plan: TablePlan, address: str) -> Table:
         def prepared(code: str) -> Change:
-            return plan(code).prepared()
+            return plan.make(code).prepared()
 
         async def open_table() -> Table:
-            shortest, attempt = PRIVATE_CODE_LENGTH if private else PUBLIC_CODE_LENGTH, 0
+            shortest, attempt = PRIVATE_CODE_LENGTH if plan.private else PUBLIC_CODE_LENGTH, 0
             while True:
-                code = people.new_table_code(shortest + attempt // ATTEMPTS_AT_EACH_LENGTH)
+                code = codes.new_table_code(shortest + attempt // ATTEMPTS_AT_EACH_LENGTH)
                 attempt += 1
                 try:
-                    change = await self._services.workers.run(partial(prepared, code))
+                    change = await self._services.rules_pool.run(partial(prepared, code))
                 except RuleError as error:
-                    cause = people.one_line(str(error))
+                    cause = one_line(str(error))
                     raise Refused(f"The game cannot be set up: {cause}") from error
                 async with self._lock(code):
                     with refusing_store_errors(), suppress(Conflict):
-                        return self.keep(await Table.open(self._services, change, address))
+                        table = Table(self._services, change.after, Autopilot().follow)
+                        await table.create(change, address)
+                        return self.keep(table)
 
-        return await self._services.to_the_end(open_table())
+        return await self._services.shielded(open_table())
 
     async def find(self, code: str) -> Table:
         async def load() -> Table:
@@ -76,16 +77,16 @@ class Registry:
                     saved = await self._services.store.tables.load(code)
                 if saved is None:
                     raise NoSuchTable(code)
-                return self.keep(await Table.restore(self._services, saved))
+                return self.keep(await Table.restore(self._services, saved, Autopilot().follow))
 
-        return self._tables.get(code) or await self._services.to_the_end(load())
+        return self._tables.get(code) or await self._services.shielded(load())
 
     async def close(self, code: str, reason: str) -> None:
         """Stop an unfinished table. One that is not in memory is not replayed for this, so even
         one whose journal is damaged can be closed."""
 
         def stop(_: Seating) -> list[Entry]:
-            if table and table.position.status in ("finished", "stopped"):
+            if table and table.current.status in ("finished", "stopped"):
                 raise Refused(f"Table {code} is over already.")
             return [Stop(reason)]
 
@@ -100,7 +101,8 @@ class Registry:
                 listing, length = found
                 if not listing.is_running:
                     raise Refused(f"Table {code} is over already.")
-                listing = replace(listing, status="stopped", waits_for=None, changed=time.time())
+                now = self._services.clock.now()
+                listing = replace(listing, status="stopped", waits_for=None, changed=now)
                 await tables.append(length, [journal.to_json(Stop(reason))], listing)
         log.info("Table %s is stopped", code)
         self._services.lobbies.notify()
@@ -109,13 +111,13 @@ class Registry:
         """Hold on to a table for a while, so that a player who reconnects finds it in memory."""
         self._tables[table.code] = table
         self._last_used.pop(table, None)
-        self._last_used[table] = time.monotonic()
+        self._last_used[table] = self._services.clock.monotonic()
         if len(self._last_used) > IDLE_TABLES_KEPT:
             del self._last_used[next(iter(self._last_used))]
         return table
 
-    def let_go_of_the_idle(self) -> None:
-        since = time.monotonic() - self._services.limits.idle_seconds
+    def release_idle(self) -> None:
+        since = self._services.clock.monotonic() - self._services.limits.idle_seconds
         self._last_used = {table: at for table, at in self._last_used.items() if at > since}
 
     def _lock(self, code: str) -> asyncio.Lock:

@@ -2,14 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Coroutine
 from contextvars import Context
 from typing import Any, TypeVar
 
 from backline_engine.protocol import Refused
-from backline_server.limits.hall import HallLimits, Ration
-from backline_server.store import Store, StoreError
+from backline_server.clock import Clock
+from backline_server.limits.defaults import HallLimits
+from backline_server.limits.rate import PlayerRateLimit
+from backline_server.store import Store
 from backline_server.subscribers import Subscribers
 from backline_server.tables.bot_pool import BotPool
 from backline_server.tables.rules_pool import RulesPool
@@ -19,40 +20,47 @@ log = logging.getLogger(__name__)
 
 
 class Services:
-    def __init__(self, store: Store, limits: HallLimits, pace: float, ssh_command: str) -> None:
+    def __init__(
+        self, store: Store, clock: Clock, limits: HallLimits, pace: float, ssh_command: str
+    ) -> None:
         self.store = store
+        self.clock = clock
         self.limits = limits
         self.pace = pace
         self.ssh_command = ssh_command
-        self.thinkers = BotPool(limits.bot_processes)
-        self.workers = RulesPool()
+        self.bot_pool = BotPool(limits.bot_processes)
+        self.rules_pool = RulesPool()
         self.lobbies = Subscribers()
-        self.chat = Ration("chat lines", limits.chat_lines_per_minute, limits.chat_burst)
-        self.changes = Ration("changes", limits.changes_per_minute, limits.change_burst)
+        self.chat_limit = PlayerRateLimit(
+            "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock
+        )
+        self.change_limit = PlayerRateLimit(
+            "changes", limits.changes_per_minute, limits.change_burst, clock
+        )
         self.closing = False
-        self._changes: set[asyncio.Task[Any]] = set()
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._shielded: set[asyncio.Task[Any]] = set()
+        self._background: set[asyncio.Task[Any]] = set()
 
-    async def to_the_end(self, change: Coroutine[Any, Any, T]) -> T:
+    async def shielded(self, change: Coroutine[Any, Any, T]) -> T:
         """Finish `change` even if its caller is cancelled, or a player who dropped mid-move would
         leave the table behind its own journal."""
         if self.closing:
             change.close()
             raise Refused("The server is shutting down.")
-        return await asyncio.shield(_started(change, self._changes))
+        return await asyncio.shield(_started(change, self._shielded))
 
-    def in_background(self, chore: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        return _started(chore, self._chores)
+    def in_background(self, task: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        return _started(task, self._background)
 
-    async def wind_down(self) -> None:
+    async def shut_down(self) -> None:
         """Finish the commits under way, take no more, and stop the bots and the clocks."""
-        self.closing = self.workers.closing = True
-        await asyncio.gather(*self._changes, return_exceptions=True)
-        for chore in self._chores:
-            chore.cancel()
-        await asyncio.gather(*self._chores, return_exceptions=True)
-        self.thinkers.close()
-        self.workers.close()
+        self.closing = self.rules_pool.closing = True
+        await asyncio.gather(*self._shielded, return_exceptions=True)
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
+        self.bot_pool.close()
+        self.rules_pool.close()
 
 
 def _started(work: Coroutine[Any, Any, T], tasks: set["asyncio.Task[Any]"]) -> "asyncio.Task[T]":
@@ -67,16 +75,3 @@ def _started(work: Coroutine[Any, Any, T], tasks: set["asyncio.Task[Any]"]) -> "
     tasks.add(task)
     task.add_done_callback(finished)
     return task
-
-
-class StoreRefused(Refused):
-    """A refusal that is no fault of the player's."""
-
-
-@contextmanager
-def refusing_store_errors() -> Iterator[None]:
-    try:
-        yield
-    except StoreError as error:
-        log.warning("The store failed: %s", error)
-        raise StoreRefused(f"Nothing was changed, as the database failed: {error}.") from error

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from backline_engine.protocol import Refused, Seat, Snapshot
 from backline_engine.state import State
-from backline_server.accounts.people import Person
+from backline_server.accounts.person import Person
 from backline_server.tables import chat
 from backline_server.tables.journal import Sit
 from backline_server.tables.table import Table
@@ -23,16 +23,16 @@ class Viewpoint:
     def own_seats(self) -> list[int]:
         """More than one when several people share a keyboard."""
         person = self._person.id_at(self._table.code)
-        return [] if self._watching else self._table.position.ledger.seats_of(person)
+        return [] if self._watching else self._table.current.seating.seats_of(person)
 
     def seat_and_curtain(self) -> tuple[int | None, int | None]:
         """The viewer's seat, and the seat that a curtain waits for."""
-        position, own = self._table.position, self.own_seats
-        if len(own) < 2 or position.state is None:
+        current, own = self._table.current, self.own_seats
+        if len(own) < 2 or current.state is None:
             return (own[0] if own else None), None
-        to_act = position.to_act
-        is_ours = to_act in own and not position.ledger.played_by_bot(to_act)
-        if position.game.has_secrets:
+        to_act = current.to_act
+        is_ours = to_act in own and not current.seating.played_by_bot(to_act)
+        if current.game.has_secrets:
             if to_act is None:
                 return None, None
             if is_ours and to_act != self._at_keyboard:
@@ -49,19 +49,19 @@ class Viewpoint:
             self._at_keyboard, self._cached = curtain, None
 
     def can_undo(self) -> bool:
-        position = self._table.position
-        mover = position.ledger.may_undo
+        current = self._table.current
+        mover = current.seating.may_undo
         if mover not in self.own_seats or self._table.status != "playing":
             return False
         # Once the next person has the keyboard, the last one's move is not theirs to take back.
-        has_passed = position.game.has_secrets and self.seat_and_curtain()[0] not in (None, mover)
-        return not (has_passed or position.ledger.played_by_bot(mover))
+        has_passed = current.game.has_secrets and self.seat_and_curtain()[0] not in (None, mover)
+        return not (has_passed or current.seating.played_by_bot(mover))
 
     def speakers(self) -> dict[str, str]:
         """The id of each other person who sits here or has spoken, by the name that is shown."""
         table = self._table
-        seated = {it.person: it.label for it in table.position.ledger.seats if it and it.person}
-        names = {said.person: said.speaker for said in table.talk if said.person} | seated
+        seated = {it.person: it.label for it in table.current.seating.seats if it and it.person}
+        names = {entry.person: entry.speaker for entry in table.chat if entry.person} | seated
         names.pop(self._person.id_at(table.code), None)
         speakers: dict[str, str] = {}
         for person, name in names.items():
@@ -77,38 +77,38 @@ class Viewpoint:
         table = self._table
         if self._cached is None or self._cached[0] != table.version:
             snapshot = None
-            if state := table.position.state:
+            if state := table.current.state:
                 with suppress(Refused), table.stopping_on_failure():
-                    snapshot = self._with_position(self._without_position(), state)
-            self._cached = (table.version, snapshot or self._without_position())
+                    snapshot = self._with_game(self._without_game(), state)
+            self._cached = (table.version, snapshot or self._without_game())
         return self._cached[1]
 
-    def _without_position(self) -> Snapshot:
-        table, position, person = self._table, self._table.position, self._person
-        ledger, settings = position.ledger, position.setup.settings
+    def _without_game(self) -> Snapshot:
+        table, current, person = self._table, self._table.current, self._person
+        seating, settings = current.seating, current.setup.settings
         seat, curtain = self.seat_and_curtain()
-        own = None if seat is None else ledger.seats[seat]
+        own = None if seat is None else seating.seats[seat]
         present = {viewer.id_at(table.code) for viewer in table.viewers}
-        scripted = position.state.scripted_seats if position.state else ()
-        offerer = ledger.seats[ledger.rematch.seat] if ledger.rematch else None
+        scripted = current.state.scripted_seats if current.state else ()
+        offerer = seating.seats[seating.rematch.seat] if seating.rematch else None
         return Snapshot(
             code=table.code,
-            game=position.game,
-            options=position.setup.options,
+            game=current.game,
+            options=current.setup.options,
             status=table.status,
-            revision=ledger.revision,
+            revision=seating.revision,
             seats=(
-                *(self._seat(holder, present) for holder in ledger.seats),
+                *(self._seat(holder, present) for holder in seating.seats),
                 *(Seat(name, "scripted") for name in scripted),
             ),
-            watchers=len(present.difference(ledger.people)),
+            watchers=len(present.difference(seating.people)),
             seat=seat,
-            feed=() if position.state else chat.merged((), self._heard()),
+            feed=() if current.state else chat.merged((), self._heard()),
             problem=table.problem,
             ssh_command=table.services.ssh_command,
             ticket=own.ticket if own else "",
-            is_host=own is not None and ledger.host == own.person,
-            first=ledger.first,
+            is_host=own is not None and seating.host == own.person,
+            first=seating.first,
             curtain=curtain,
             preferences=person.preferences,
             hints=settings.hints,
@@ -120,38 +120,38 @@ class Viewpoint:
             workbench=person.is_local,
         )
 
-    def _with_position(self, snapshot: Snapshot, state: State) -> Snapshot:
+    def _with_game(self, snapshot: Snapshot, state: State) -> Snapshot:
         table, seat = self._table, snapshot.seat
         to_act = state.to_act if snapshot.status == "playing" else None
-        ledger = table.position.ledger
-        chooses = seat is not None and seat == to_act and not ledger.played_by_bot(seat)
+        seating = table.current.seating
+        chooses = seat is not None and seat == to_act and not seating.played_by_bot(seat)
         return replace(
             snapshot,
             sight=state.sight(seat),
             to_act=to_act,
             decision=state.decision() if chooses else None,
             feed=chat.merged(state.log(seat), self._heard(), state.public_lines),
-            standings=table.position.standings,
+            standings=table.current.standings,
             review=table.review,
             can_undo=self.can_undo(),
-            deadline=None if to_act is None else table.clock.deadline,
+            deadline=None if to_act is None else table.turn_clock.deadline,
         )
 
     def _heard(self) -> list[chat.ChatEntry]:
-        return [said for said in self._table.talk if said.person not in self._person.muted]
+        return [entry for entry in self._table.chat if entry.person not in self._person.muted]
 
     def _seat(self, holder: Sit | None, present: set[str]) -> Seat:
         if holder is None:
             return Seat("", "open", present=False)
         if holder.person is None:
             return Seat(holder.label, "bot", player=holder.name)
-        ledger = self._table.position.ledger
+        seating = self._table.current.seating
         return Seat(
             holder.label,
             "person",
             present=holder.person in present,
             player=holder.name,
             guest=bool(holder.ticket),
-            stand_in=holder.seat in ledger.stood_in,
-            resigned=holder.seat in ledger.resigned,
+            stand_in=holder.seat in seating.stood_in,
+            resigned=holder.seat in seating.resigned,
         )

@@ -18,6 +18,7 @@ import backline
 from backline_engine.protocol import TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.hosting.admin_commands import ask
+from backline_server.store import Store
 from tests.benchmarks.hosting.players import key_of
 from tests.support.openssh import Server
 
@@ -69,7 +70,7 @@ def lay_tables(data, count, moves_in=range(MOST_MOVES_IN)):
         return number, code, names
 
     async def lay_all():
-        hall = Hall(data, [backline.load("garage-rock")], pace=0)
+        hall = Hall(Store(data), [backline.load("garage-rock")], pace=0)
         try:
             return [await lay(hall, number, random.Random(number)) for number in range(count)]
         finally:

@@ -1,8 +1,8 @@
 import asyncssh
 import pytest
 
+from backline_server.hosting import HostingError
 from backline_server.hosting.access import BANNED_FILE, AccessLists, network_in
-from backline_server.hosting.errors import HostingError
 
 ANN, BOB, CAT = (asyncssh.generate_private_key("ssh-ed25519") for _ in range(3))
 

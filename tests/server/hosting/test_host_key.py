@@ -1,6 +1,6 @@
 import pytest
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 from backline_server.hosting.host_key import FILE_NAME, load_host_key
 
 

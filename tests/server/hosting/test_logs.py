@@ -17,11 +17,10 @@ def test_a_players_words_can_neither_forge_a_line_nor_reach_the_hosts_terminal(t
     assert (tmp_path / "log").read_text().endswith("INFO a?[2J\n    2026-01-01 INFO forged\n")
 
 
-def test_a_flood_is_cut_short_and_does_not_crowd_out_an_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("time.monotonic", lambda: 0)
+def test_a_flood_is_cut_short_and_does_not_crowd_out_an_error(tmp_path, monkeypatch, clock):
     monkeypatch.setattr("backline_server.hosting.logs.LINE_BURST", 10)
     with (tmp_path / "log").open("w") as file:
-        writer = LogWriter(file.fileno())
+        writer = LogWriter(file.fileno(), clock)
         for _ in range(111):
             say(writer, "came")
         say(writer, "crashed", logging.ERROR)

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from backline_server.hosting.errors import HostingError
+from backline_server.hosting import HostingError
 from backline_server.hosting.settings import SETTABLE_LIMITS, Settings, read_settings
-from backline_server.limits.client import ClientLimits
-from backline_server.limits.hall import HallLimits
+from backline_server.limits.defaults import ClientLimits, HallLimits
 
 MANUAL = Path(__file__).parents[3] / "docs" / "hosting.md"
 

@@ -41,7 +41,7 @@ def anything(chance, table):
 async def test_a_table_read_back_is_the_table_that_was_left(host, monkeypatch, seed):
     def bots_are_done():
         it = tables[0].snapshot()
-        return it.to_act is None or not tables[0].table.position.ledger.played_by_bot(it.to_act)
+        return it.to_act is None or not tables[0].table.current.seating.played_by_bot(it.to_act)
 
     monkeypatch.setattr(autopilot, "DEFAULT_LEVEL", "random")
     chance, game = random.Random(seed), ("ladder", "ladder", "high-card")[seed % 3]

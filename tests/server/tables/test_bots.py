@@ -40,14 +40,14 @@ def test_a_bot_whose_process_cannot_start_still_moves(monkeypatch):
 
 
 @pytest.fixture
-def thinkers(monkeypatch):
+def pool(monkeypatch):
     """With one worker to a pool. The workers are threads, so they see what a test patches."""
     monkeypatch.setattr(bot_pool, "ProcessPoolExecutor", lambda size, *_: ThreadPoolExecutor(size))
-    with closing(bot_pool.BotPool(1)) as thinkers:
-        yield thinkers
+    with closing(bot_pool.BotPool(1)) as pool:
+        yield pool
 
 
-def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(thinkers, monkeypatch):
+def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(pool, monkeypatch):
     state, begun, released = ladder().new(2), [], threading.Event()
 
     def think(level, sample):
@@ -57,10 +57,10 @@ def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(thinkers, monkeypatc
         return "leap"
 
     async def play():
-        hard = [asyncio.create_task(thinkers.choose("hard", state)) for _ in range(3)]
+        hard = [asyncio.create_task(pool.choose("hard", state)) for _ in range(3)]
         try:
             await until(lambda: begun)
-            medium = asyncio.create_task(thinkers.choose("medium", state))
+            medium = asyncio.create_task(pool.choose("medium", state))
             await until(medium.done)
             assert (medium.result(), begun) == ("leap", ["hard", "medium"])
         finally:
@@ -72,7 +72,7 @@ def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(thinkers, monkeypatc
 
 
 @pytest.mark.parametrize("level", ["easy", "medium", "hard"])
-def test_a_bot_at_a_live_table_thinks_under_the_time_cap(thinkers, monkeypatch, level):
+def test_a_bot_at_a_live_table_thinks_under_the_time_cap(pool, monkeypatch, level):
     made = []
 
     def noted_bot(level, time_cap=None):
@@ -81,7 +81,7 @@ def test_a_bot_at_a_live_table_thinks_under_the_time_cap(thinkers, monkeypatch, 
 
     monkeypatch.setattr(bot_pool, "bot", noted_bot)
 
-    asyncio.run(thinkers.choose(level, ladder().new(2)))
+    asyncio.run(pool.choose(level, ladder().new(2)))
 
     assert made == [(level, TIME_CAP)]
 
@@ -94,7 +94,7 @@ async def test_a_hint_is_for_the_player_to_move_and_is_worked_out_once(host, mon
         asked.append(level)
         return bot_pool._think("easy", sample)
 
-    monkeypatch.setattr(host.hall.services.thinkers, "_think", think)
+    monkeypatch.setattr(host.hall.services.bot_pool, "_think", think)
     ann, bob = await host.two_players(game="ladder")
     strict, _ = await host.two_players(game="ladder", hints=False)
 

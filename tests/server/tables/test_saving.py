@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server.accounts import people
+from backline_server import codes as new_codes
 from backline_server.store import database
 from backline_server.tables import autopilot
 from tests.support.hall import CARD_NAMES, high_card, move, until, with_host
@@ -130,7 +130,7 @@ async def test_players_come_and_look_while_a_move_waits_for_a_lock(host, monkeyp
 @with_host
 async def test_a_database_that_cannot_grow_refuses_the_move_until_it_can(host):
     async def allow(pages):
-        await host.hall.services.store.database.write(
+        await host.hall.services.store.tables._database.write(
             lambda db: db.execute(f"PRAGMA max_page_count = {pages}").fetchall()
         )
 
@@ -148,12 +148,12 @@ async def test_a_database_that_cannot_grow_refuses_the_move_until_it_can(host):
 
 
 @with_host
-async def test_a_bot_says_why_it_cannot_move_and_tries_again(host, monkeypatch):
-    monkeypatch.setattr(autopilot, "RETRY_SECONDS", 0.01)
+async def test_a_bot_says_why_it_cannot_move_and_tries_again(host, clock):
     ann = await host.open(bots=1, first=1)
 
     with failing_journal(host):
         await until(lambda: "disk is full" in ann.snapshot().problem)
+    clock.advance(autopilot.RETRY_SECONDS)
 
     await until(lambda: ann.snapshot().decision)
     assert ann.snapshot().problem == ""
@@ -176,7 +176,7 @@ async def test_of_two_processes_on_one_database_the_later_is_refused_and_catches
 @with_host
 async def test_a_code_in_use_is_not_given_out_again(host, monkeypatch):
     codes = iter(["BBBB", "BBBB", "CCCC"])
-    monkeypatch.setattr(people, "new_table_code", lambda length: next(codes))
+    monkeypatch.setattr(new_codes, "new_table_code", lambda length: next(codes))
 
     tables = [await host.open(), await host.open("bob")]
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import time
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -31,7 +30,7 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
         terminal.print(str(error), error=True)
         return WRONG_USAGE
     # Neither a command's arguments nor a refusal is logged: either may hold a secret code.
-    purpose, began = type(command).__name__.lower(), time.monotonic()
+    purpose, began = type(command).__name__.lower(), hall.clock.monotonic()
     name, key = "A visitor", identity.fingerprint or "guest"
     try:
         visitor = await hall.visitor(identity.name, identity.fingerprint, address=identity.origin)
@@ -44,7 +43,7 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
         terminal.print(str(refusal), error=True)
         return REFUSED
     if isinstance(command, commands.Visit | commands.Plain):
-        log.info("%s left after %d s", name, time.monotonic() - began)
+        log.info("%s left after %d s", name, hall.clock.monotonic() - began)
     return SUCCESS
 
 

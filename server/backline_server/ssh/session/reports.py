@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 
+from rich.cells import cell_len, set_cell_size
+
 from backline_engine.bots import LEVELS
 from backline_engine.protocol import TableSummary, Visitor
-from backline_server.ssh.session.columns import columns
 from backline_server.ssh.session.commands import COMMANDS
 
 
@@ -59,3 +60,8 @@ def help_page(ssh_command: str, visitor: Visitor) -> str:
             lines.append(f"      --option {option.id}=VALUE: {option.name} (default {default})")
         lines += [f"      --mod {mod.id}: {mod.name}" for mod in visitor.mods(game.id)]
     return "\n".join(lines)
+
+
+def columns(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(cell_len, column)) for column in zip(heads, *rows, strict=True)]
+    return "\n".join("  ".join(map(set_cell_size, row, widths)).rstrip() for row in (heads, *rows))

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.terminal.keyboard import Keyboard
 
 # The window's title is put by; then the alternate screen, no cursor, no line wrap, marked pastes.

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Iterable
 
 from textual import events
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.sequences import Splitter, Token
 from backline_server.ssh.terminal.textual_internals import Press, presses_of
@@ -39,7 +39,7 @@ class Keyboard:
         self._ended = False
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
         self._splitter = Splitter(limits.paste_length)
-        self._allowance = RateLimit(limits.keys_per_second, limits.key_burst)
+        self._rate_limit = RateLimit(limits.keys_per_second, limits.key_burst)
         self._waiting: deque[tuple[Token, float]] = deque()
         """With the time of arrival, by which a screen knows a key that came before its prompt."""
         self._waiting_length = 0
@@ -64,7 +64,7 @@ class Keyboard:
                     for event in _events_of(token._replace(text=part)):
                         event.time = arrived_at
                         yield event
-                    await asyncio.sleep(max(self._allowance.spend(1), self._share.delay()))
+                    await asyncio.sleep(max(self._rate_limit.spend(1), self._share.delay()))
             if self._ended:
                 return
             await self._wait_for_more()

@@ -8,8 +8,8 @@ from collections import deque
 
 import asyncssh
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.rate import RateLimit
 from backline_server.ssh.terminal.sequences import without_sequences
 from backline_ui.plain.dialogue import InputLine
@@ -27,7 +27,7 @@ class PipedLines:
         self._channel = channel
         self._longest = limits.paste_length
         self._share = share
-        self._allowance = RateLimit(limits.keys_per_second, limits.key_burst)
+        self._rate_limit = RateLimit(limits.keys_per_second, limits.key_burst)
         self._decoder = io.IncrementalNewlineDecoder(
             codecs.getincrementaldecoder("utf-8-sig")(errors="replace"), translate=True
         )
@@ -57,7 +57,7 @@ class PipedLines:
 
     async def read(self) -> InputLine | None:
         """The next line, or None once there can be no more."""
-        await asyncio.sleep(max(self._allowance.spend(1), self._share.delay()))
+        await asyncio.sleep(max(self._rate_limit.spend(1), self._share.delay()))
         if self._channel.is_closing():
             return None
         while not self._lines:

@@ -11,8 +11,8 @@ from typing import Any
 
 from textual.app import App
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.driver import show_app
 

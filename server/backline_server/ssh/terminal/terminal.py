@@ -6,13 +6,13 @@ from typing import Protocol
 import asyncssh
 
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.lines import PipedLines
 
 
-class Line(Protocol):
+class TerminalOwner(Protocol):
     """What a terminal needs of the connection that carries it."""
 
     share: CpuShare
@@ -27,19 +27,24 @@ class Line(Protocol):
 
 
 class Terminal(Display, asyncssh.SSHServerSession[bytes]):
-    def __init__(self, channel: asyncssh.SSHServerChannel[bytes], line: Line, limits: ClientLimits):
-        super().__init__(limits, line.share)
+    def __init__(
+        self,
+        channel: asyncssh.SSHServerChannel[bytes],
+        connection: TerminalOwner,
+        limits: ClientLimits,
+    ):
+        super().__init__(limits, connection.share)
         self.command = ""
         self.has_screen = False
         self.is_dumb = False
         """Whether the screen has said that it cannot move its cursor."""
-        self.piped = PipedLines(channel, limits, line.share)
+        self.piped = PipedLines(channel, limits, connection.share)
         """Where input goes, in place of the keyboard, if there is no screen."""
         self.parting_words = ""
         self.may_return = True
         """Whether a client that is sent away should be told its way back."""
         self._channel = channel
-        self._line = line
+        self._connection = connection
 
     def interrupt(self, reason: str, *, may_return: bool = True) -> None:
         self.parting_words = reason
@@ -65,12 +70,12 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
         self.leave_screen()
         self._channel.exit(status)
         # A client need not close its end, or even read ours.
-        self._line.terminal_finished(self)
+        self._connection.terminal_finished(self)
 
     def _send(self, data: bytes, stream: int | None = None) -> None:
         if not self._channel.is_closing():
             self._channel.write(data, stream)
-            self._line.check_unsent_output()
+            self._connection.check_unsent_output()
 
     # What follows is called by AsyncSSH. Subsystems, sftp among them, are refused by default.
 
@@ -96,7 +101,7 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
         return True
 
     def session_started(self) -> None:
-        self._line.terminal_started(self)
+        self._connection.terminal_started(self)
 
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
         (self.keyboard if self.has_screen else self.piped).feed(data)
@@ -117,4 +122,4 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.interrupted.set()
-        self._line.terminal_closed(self)
+        self._connection.terminal_closed(self)

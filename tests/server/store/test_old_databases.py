@@ -8,6 +8,7 @@ import pytest
 
 import backline
 from backline_server.hall.hall import Hall
+from backline_server.store import Store
 from tests.support.hall import move, with_host
 from tests.tools.save_fixtures import described
 
@@ -36,7 +37,7 @@ def test_each_saved_record_replays_to_its_scores(release):
 async def test_a_saved_database_opens_with_every_table_as_it_was_left(host, release, tmp_path):
     await host.hall.close()
     shutil.copy(FIXTURES / release / "backline.db", tmp_path)
-    host.hall = Hall(tmp_path, [], pace=0)
+    host.hall = Hall(Store(tmp_path), [], pace=0)
     await host.hall.start()
     ann, saved = await host.visitor("ann"), expected(release)
 

@@ -1,23 +1,19 @@
 """Stand-ins, clocks and resignations."""
 
-import asyncio
-import time
-
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server.tables import autopilot, new_table
+from backline_server.tables import autopilot
 from tests.support.hall import finish, move, read, until, with_host
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     monkeypatch.setattr(autopilot, "DEFAULT_LEVEL", "random")
-    monkeypatch.setattr(new_table, "SHORTEST_CLOCK", 0)
 
 
 def seconds_left(table):
-    return table.snapshot().deadline - time.monotonic()
+    return table.snapshot().deadline - table.table.services.clock.monotonic()
 
 
 @with_host
@@ -68,7 +64,9 @@ async def test_a_dropped_connection_alone_brings_in_no_bot(host):
     await host.hall.start()
 
     ann.close()
-    await asyncio.sleep(0.05)
+    await host.time_passes(24 * 3600)
+    # This waits its turn behind any change that the day has set off.
+    await bob.table.arrange(lambda _: [])
 
     seat = bob.snapshot().seats[0]
     assert (seat.present, seat.stand_in, bob.snapshot().to_act, read(bob)) == (False, False, 0, [])
@@ -76,10 +74,13 @@ async def test_a_dropped_connection_alone_brings_in_no_bot(host):
 
 @with_host
 async def test_a_bot_stands_in_when_the_clock_runs_out_though_nobody_is_looking(host):
-    ann, bob = await host.two_players(game="ladder", clock=0.05)
+    ann, bob = await host.two_players(game="ladder", clock=60)
     ann.close()
     bob.close()
 
+    for _ in (ann, bob):
+        await until(lambda: host.clock.sleeping == [60])
+        host.clock.advance(60)
     await until(lambda: ann.snapshot().status == "finished")
 
     assert read(bob)[0] == "* ann ran out of time, and a bot stands in"
@@ -88,32 +89,32 @@ async def test_a_bot_stands_in_when_the_clock_runs_out_though_nobody_is_looking(
 @with_host
 async def test_a_turn_has_one_clock_and_an_undo_does_not_wind_it_up(host):
     ann, bob = await host.two_players(game="ladder", clock=1000)
-    ann.table.clock = ann.table.clock.with_left(500)
+    host.clock.advance(500)
 
     await move(ann, "step")
-    assert 400 < seconds_left(bob) <= 500
+    assert seconds_left(bob) == 500
     await move(ann, "step")
-    assert seconds_left(bob) > 900
+    assert seconds_left(bob) == 1000
     await ann.undo(ann.snapshot().revision)
-    assert 400 < seconds_left(bob) <= 500
+    assert seconds_left(bob) == 500
 
 
 @with_host
 async def test_an_undo_does_not_drain_the_next_players_clock(host):
     ann, bob = await host.two_players(game="ladder", clock=1000)
     await move(ann, "step", "step")
-    ann.table.clock = ann.table.clock.with_left(2)
+    host.clock.advance(998)
 
     await ann.undo(ann.snapshot().revision)
     await move(ann, "leap")
 
-    assert seconds_left(bob) > 900
+    assert seconds_left(bob) == 1000
 
 
 @with_host
 async def test_a_move_that_the_store_refuses_gives_the_time_back(host):
     ann, _ = await host.two_players(game="ladder", clock=1000)
-    ann.table.clock = ann.table.clock.with_left(100)
+    host.clock.advance(900)
 
     with host.database() as db, pytest.raises(Refused):
         db.execute(
@@ -121,7 +122,7 @@ async def test_a_move_that_the_store_refuses_gives_the_time_back(host):
         )
         await move(ann)
 
-    assert seconds_left(ann) > 900
+    assert seconds_left(ann) == 1000
 
 
 @with_host

@@ -1,6 +1,6 @@
 import pytest
 
-from backline_server.accounts.people import one_line, suggested_name
+from backline_server.user_text import one_line, suggested_name
 
 # Default_Ignorable_Code_Point, from Unicode's DerivedCoreProperties.txt.
 IGNORABLE = """00AD 034F 061C 115F-1160 17B4-17B5 180B-180F 200B-200F 202A-202E 2060-206F 3164

@@ -1,35 +1,25 @@
 import asyncio
-import time
 
 import pytest
 
-from backline_server.limits.client import ClientLimits
-from backline_server.limits.cpu_share import CpuShare, Load, meter_tasks
-from backline_server.limits.rate import RateLimit
+from backline_server.limits.cpu_share import CpuShare, TableLoad, meter_tasks
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import Gate
 from tests.support.loopback import Lists, in_event_loop, serving, until
 
 
-@pytest.fixture
-def work(monkeypatch):
-    """Uses processor time, and nothing else does, so that the machine's speed cannot matter."""
-    used = []
-    monkeypatch.setattr(time, "thread_time", lambda: sum(used))
-    return used.append
-
-
 @in_event_loop
-async def test_a_client_pays_for_the_tasks_that_its_tasks_start_and_not_for_waiting(work):
+async def test_a_client_pays_for_the_tasks_that_its_tasks_start_and_not_for_waiting(clock):
     async def child():
-        work(2)
+        clock.work(2)
 
     async def parent():
         await asyncio.sleep(0.01)
         await asyncio.create_task(child())
 
     meter_tasks()
-    share = CpuShare()
+    share = CpuShare(clock=clock)
     with share.paying():
         paid = asyncio.create_task(parent())
     await asyncio.gather(paid, parent())
@@ -47,10 +37,6 @@ async def test_a_metered_task_can_be_cancelled_before_it_starts(recwarn):
     with pytest.raises(asyncio.CancelledError):
         await task
     assert not recwarn
-
-
-def test_however_deep_its_debt_a_client_is_heard_again_soon():
-    assert RateLimit(per_second=1, burst=1, longest_wait=5).spend(1000) == 5
 
 
 def test_connecting_again_does_not_clear_what_an_address_owes():
@@ -89,10 +75,10 @@ async def test_costly_keys_wait_once_a_client_has_had_its_share_and_other_player
 
 @in_event_loop
 async def test_a_flood_of_packets_that_reach_no_terminal_is_held_to_the_same_share(
-    work, monkeypatch
+    clock, monkeypatch
 ):
-    monkeypatch.setattr(Connection, "debug_msg_received", lambda *_: work(0.001))
-    async with serving(processor_per_connection=0.001, processor_burst_seconds=100) as host:
+    monkeypatch.setattr(Connection, "debug_msg_received", lambda *_: clock.work(0.001))
+    async with serving(clock, processor_per_connection=0.001, processor_burst_seconds=100) as host:
         flooder = await host.connect()
         (connection,) = host.server.admitted
 
@@ -106,18 +92,18 @@ async def test_a_flood_of_packets_that_reach_no_terminal_is_held_to_the_same_sha
 
 
 @in_event_loop
-async def test_the_viewers_of_a_slow_table_take_turns_and_let_others_go_first(work, monkeypatch):
+async def test_the_viewers_of_a_slow_table_take_turns_and_let_others_go_first(clock, monkeypatch):
     async def view(name, load, seconds):
         load.join()
         await moved.wait()
-        work(seconds)
+        clock.work(seconds)
         drawn.append(name)
 
     monkeypatch.setattr("backline_server.limits.cpu_share._LONGEST_REST", 0.01)
     meter_tasks()
-    moved, drawn, slow, tasks = asyncio.Event(), [], Load(), []
-    for viewer in [("a", slow, 1), ("b", slow, 1), ("c", slow, 1), ("other", Load(), 0)]:
-        with CpuShare().paying():
+    moved, drawn, slow, tasks = asyncio.Event(), [], TableLoad(clock), []
+    for viewer in [("a", slow, 1), ("b", slow, 1), ("c", slow, 1), ("other", TableLoad(clock), 0)]:
+        with CpuShare(clock=clock).paying():
             tasks.append(asyncio.create_task(view(*viewer)))
     await asyncio.sleep(0)
     moved.set()

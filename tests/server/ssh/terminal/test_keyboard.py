@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from textual import events
 
-from backline_server.limits.client import ClientLimits
 from backline_server.limits.cpu_share import CpuShare
-from backline_server.limits.rate import RateLimit
+from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.terminal.keyboard import Keyboard
 from backline_server.ssh.terminal.sequences import Splitter
 from tests.support.loopback import in_event_loop, serving, until
@@ -262,17 +261,6 @@ async def test_keys_past_the_queue_are_dropped_and_later_ones_are_not():
         keyboard.feed(b"b")
 
         await until(lambda: got == ["a"] * 10 + ["b"])
-
-
-def test_an_allowance_refills_at_its_rate_up_to_its_burst(monkeypatch):
-    now = 0
-    monkeypatch.setattr("time.monotonic", lambda: now)
-    allowance = RateLimit(per_second=10, burst=20)
-
-    assert allowance.spend(20) == 0
-    assert allowance.spend(5) == 0.5
-    now = 1000
-    assert allowance.spend(30) == 1
 
 
 @in_event_loop

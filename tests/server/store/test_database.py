@@ -9,15 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from backline_server.store import (
-    Listing,
-    Store,
-    StoreError,
-    TableSettings,
-    copy_database,
-    database,
-    schema,
-)
+from backline_server.store import Store, database, schema
+from backline_server.store.database import copy_database
+from backline_server.store.errors import StoreError
+from backline_server.store.tables import Listing, TableSettings
 from backline_server.tables.chat import ChatEntry
 
 
@@ -27,7 +22,7 @@ def account(folder, fingerprint="SHA256:ann", new_id="first"):
         try:
             return (await opened.accounts.create(new_id, fingerprint, ["ann", "bob"])).id
         finally:
-            await opened.database.close()
+            await opened.close()
 
     return asyncio.run(main())
 
@@ -117,10 +112,10 @@ def test_a_large_database_is_checked_after_opening_and_then_takes_no_writes(tmp_
 
     async def main():
         opened = Store(tmp_path)
-        await opened.database.finish_check()
+        await opened.finish_check()
         with pytest.raises(StoreError, match="damaged"):
             await opened.accounts.rename("first", "bea")
-        await opened.database.close()
+        await opened.close()
 
     asyncio.run(main())
 
@@ -135,7 +130,7 @@ def test_a_data_folder_that_cannot_be_made_gives_the_cause(tmp_path, folder):
 
 @pytest.mark.parametrize("stored", [TableSettings, Listing, ChatEntry])
 def test_the_docs_list_every_stored_field(stored):
-    page = (Path(__file__).parents[2] / "docs" / "storage.md").read_text()
+    page = (Path(__file__).parents[3] / "docs" / "storage.md").read_text()
     (row,) = (line for line in page.splitlines() if f"| `{stored.__name__}` |" in line)
 
     assert [it.name for it in fields(stored) if f"`{it.name}`" not in row] == []

@@ -3,9 +3,7 @@ import asyncio
 import pytest
 
 from backline_engine.protocol import Refused, TableRequest
-from backline_server.accounts import people
-from backline_server.hall import guest_limits
-from backline_server.limits import hall
+from backline_server import codes as new_codes
 from backline_server.store import tables
 from tests.support.hall import move, read, with_host
 
@@ -39,7 +37,7 @@ async def test_new_keys_and_guests_do_not_get_an_address_more_tables(host):
 
 
 @with_host
-async def test_chat_is_rationed_for_each_player_and_moves_are_not(host):
+async def test_chat_is_rate_limited_for_each_player_and_moves_are_not(host):
     await host.restart(chat_burst=2, chat_lines_per_minute=0.01)
     ann, bob = await host.two_players(game="ladder")
     await ann.say("one")
@@ -100,22 +98,9 @@ async def test_an_address_out_of_guesses_learns_nothing_but_keeps_its_lobby(host
     await (await host.guest("ann", "two")).join(secret.ticket)
 
 
-def test_a_throttle_recovers_at_its_rate_and_then_forgets(monkeypatch):
-    now = [1000.0]
-    monkeypatch.setattr(hall.time, "monotonic", lambda: now[0])
-    throttle = hall.Throttle(per_minute=2, burst=2)
-    throttle.spend("a")
-    throttle.spend("a")
-
-    assert (throttle.wait("a"), throttle.wait("b")) == (30, 0)
-    now[0] += 60
-    throttle.forget_the_rested()
-    assert not throttle._rested_at
-
-
 @with_host
 async def test_codes_grow_longer_once_the_short_ones_are_taken(host, monkeypatch):
-    monkeypatch.setattr(people, "new_table_code", lambda length: "B" * length)
+    monkeypatch.setattr(new_codes, "new_table_code", lambda length: "B" * length)
 
     codes = [(await host.open()).snapshot().code for _ in range(2)]
 
@@ -123,7 +108,7 @@ async def test_codes_grow_longer_once_the_short_ones_are_taken(host, monkeypatch
 
 
 @with_host
-async def test_sitting_down_is_rationed_and_coming_back_is_not(host):
+async def test_sitting_down_is_rate_limited_and_coming_back_is_not(host):
     await host.restart(change_burst=2, changes_per_minute=0.01)
     tables = [await host.open(name) for name in "abc"]
     eve = await host.visitor("eve")
@@ -156,7 +141,7 @@ async def test_guests_from_one_address_hold_only_so_many_public_seats(host):
 
 
 @with_host
-async def test_whoever_is_removed_cannot_come_back_as_a_new_guest(host, monkeypatch):
+async def test_whoever_is_removed_cannot_come_back_as_a_new_guest(host, clock):
     ann, other = await host.open(players=3), await host.open()
     code = ann.snapshot().code
     await (await host.guest("eve", "one")).join(code)
@@ -166,6 +151,6 @@ async def test_whoever_is_removed_cannot_come_back_as_a_new_guest(host, monkeypa
         await (await host.guest("eva", "one")).join(code)
     await (await host.guest("eva", "one")).join(other.snapshot().code)
     await (await host.visitor("flatmate", "one")).join(code)
-    monkeypatch.setattr(guest_limits, "REMEMBERED_SECONDS", 0)
-    host.hall.arrivals.forget_the_old()
+    clock.advance(24 * 3600)
+    host.hall.guest_limits.forget_old()
     await (await host.guest("eva", "one")).join(code)

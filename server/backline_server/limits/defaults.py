@@ -1,8 +1,10 @@
-"""What one client may cost the server. docs/hosting.md lists each figure."""
+"""What one client or player may cost the server. docs/hosting.md lists each figure."""
 
 from dataclasses import dataclass
 
 KILOBYTE = 1024
+DEFAULT_PACE, LONGEST_PACE = 0.8, 60
+"""The pause between automatic moves, in seconds."""
 
 
 @dataclass(frozen=True)
@@ -48,3 +50,27 @@ class ClientLimits:
 
     stop_seconds: float = 5
     """The longest wait for an app to close, or for clients to leave when the server stops."""
+
+
+@dataclass(frozen=True)
+class HallLimits:
+    tables_per_player: int = 20
+    """Unfinished tables at which one player has a seat."""
+    tables_per_address: int = 100
+    """Unfinished tables opened from one address."""
+    guest_seats_per_address: int = 16
+    """Seats that guests from one address hold at public tables that they joined."""
+    chat_lines_per_minute: float = 20
+    chat_burst: int = 8
+    changes_per_minute: float = 120
+    """Whatever else is written at a player's word, moves aside: tables, seats, names, undos."""
+    change_burst: int = 60
+    wrong_codes_per_minute: float = 2
+    """Table codes, tickets and link codes that fit nothing, from one address."""
+    wrong_code_burst: int = 10
+    idle_seconds: float = 60
+    """How long a table stays in memory with nobody at it."""
+    close_after_days: float = 30
+    """How long an unfinished table may go unchanged while the server is up."""
+    bot_processes: int = 2
+    """For hard bots and hints; the other bots have as many again."""

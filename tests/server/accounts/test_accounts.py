@@ -1,7 +1,6 @@
 import pytest
 
 from backline_engine.protocol import Preferences, Refused, TableRequest
-from backline_server.accounts import accounts
 from tests.support.hall import move, read, with_host
 
 
@@ -52,16 +51,17 @@ async def test_a_link_code_adds_a_key_and_brings_its_games_along(host):
 
 
 @with_host
-async def test_a_link_code_works_once_and_not_for_long(host, monkeypatch):
+async def test_a_link_code_works_once_and_not_for_long(host, clock):
     ann, eve = await host.visitor("ann"), await host.visitor("eve")
     used = await ann.link_code()
     await (await host.visitor("laptop")).link(used)
     with pytest.raises(Refused, match="wrong, used or"):
         await eve.link(used)
 
-    monkeypatch.setattr(accounts, "LINK_SECONDS", 0)
+    old = await ann.link_code()
+    clock.advance(600)
     with pytest.raises(Refused, match="wrong, used or"):
-        await eve.link(await ann.link_code())
+        await eve.link(old)
 
 
 @with_host

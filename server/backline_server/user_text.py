@@ -1,17 +1,13 @@
-"""Who a visitor is, and the text that they may put before others."""
+"""Names and chat, made fit to put before other players."""
 
-import asyncio
 import re
-import secrets
 import unicodedata
-from dataclasses import dataclass, field
 from itertools import dropwhile
 
 from rich.cells import cell_len
 
-from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
+from backline_engine.protocol import LABEL_LIMIT, Refused
 from backline_rules.text import CONTROL_CHARACTERS
-from backline_server.subscribers import Subscribers
 
 # Persian and the Indic scripts are spelt with these; other format characters only hide things.
 _JOINERS = "\u200c\u200d"
@@ -24,46 +20,6 @@ _IGNORABLE = re.compile(
 # Drawn as a gap, though Unicode does not call them spaces: the Hangul fillers, the empty Braille
 # cell, the stand-in for an object, two hieroglyphic blanks and the null notehead.
 _BLANK = re.compile("[\u115f\u1160\u3164\uffa0\u2800\ufffc\U00013441\U00013442\U0001d159]")
-# No vowels, so that a code spells nothing, and no digit that looks like one of the letters.
-_CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
-_TICKET_LETTERS = _CODE_LETTERS + "34679"
-
-
-@dataclass(eq=False)
-class Person:
-    """Somebody who is connected. All the sessions of one account share one."""
-
-    id: str
-    name: str
-    is_guest: bool
-    is_local: bool = False
-    preferences: Preferences = field(default_factory=Preferences)
-    muted: tuple[str, ...] = ()
-    """The ids of the people whose chat they do not see."""
-    aliases: dict[str, str] = field(default_factory=dict)
-    """For each table that a guest came back to by ticket, the id that they first sat down with."""
-    subscribers: Subscribers = field(default_factory=Subscribers)
-    sitting_down: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """Held from counting their tables to taking a seat at one more."""
-
-    def id_at(self, code: str) -> str:
-        return self.aliases.get(code, self.id)
-
-
-def new_person_id() -> str:
-    return secrets.token_hex(12)
-
-
-def new_table_code(length: int) -> str:
-    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(length))
-
-
-def new_secret(length: int) -> str:
-    return "".join(secrets.choice(_TICKET_LETTERS) for _ in range(length))
-
-
-def new_ticket(code: str) -> str:
-    return f"{code}-{new_secret(8)}"
 
 
 def one_line(text: str) -> str:
@@ -99,3 +55,9 @@ def typed(text: str, what: str, limit: int) -> str:
     if len(text) > 8 * limit or len(line := one_line(text)) > limit:
         raise Refused(f"A {what} can have at most {limit} characters.")
     return line
+
+
+def typed_name(text: str) -> str:
+    if not (name := typed(text, "name", LABEL_LIMIT)):
+        raise Refused("A name needs at least one character that can be seen.")
+    return name

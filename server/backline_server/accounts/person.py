@@ -1,0 +1,28 @@
+"""Who a visitor is."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from backline_engine.protocol import Preferences
+from backline_server.subscribers import Subscribers
+
+
+@dataclass(eq=False)
+class Person:
+    """Somebody who is connected. All the sessions of one account share one."""
+
+    id: str
+    name: str
+    is_guest: bool
+    is_local: bool = False
+    preferences: Preferences = field(default_factory=Preferences)
+    muted: tuple[str, ...] = ()
+    """The ids of the people whose chat they do not see."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """For each table that a guest came back to by ticket, the id that they first sat down with."""
+    subscribers: Subscribers = field(default_factory=Subscribers)
+    sitting_down: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held from counting their tables to taking a seat at one more."""
+
+    def id_at(self, code: str) -> str:
+        return self.aliases.get(code, self.id)
