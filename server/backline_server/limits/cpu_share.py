@@ -7,6 +7,7 @@ A game can make one frame slow, and any number may watch it. So slow work is als
 its table, and the viewers of all overloaded tables take turns, with a rest for the others between.
 """
 
+from weakref import WeakKeyDictionary
 import asyncio
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.limits.rate import RateLimit
 
 _payer: ContextVar["CpuShare | None"] = ContextVar("payer", default=None)
+# One for each loop, however often it is set, or its viewers would not all share one rest.
+_factories: WeakKeyDictionary[asyncio.AbstractEventLoop, Any] = WeakKeyDictionary()
 
 SLOW_SECONDS = 0.02
 """Work that runs this long at a stretch counts against its table, and earns others a rest."""
@@ -97,7 +100,8 @@ class CpuShare:
 
 def meter_tasks() -> None:
     """Have the running loop charge each new task to whoever is paying where it is started."""
-    asyncio.get_running_loop().set_task_factory(partial(_new_task, _Rest()))
+    loop = asyncio.get_running_loop()
+    loop.set_task_factory(_factories.setdefault(loop, partial(_new_task, _Rest())))
 
 
 def _new_task(

@@ -1,3 +1,4 @@
+from backline.workshop import conformance
 from backline.workshop.conformance import check_games
 from backline_engine.game import load_game
 from backline_engine.state import State
@@ -31,15 +32,14 @@ def test_a_moment_that_cannot_be_drawn_is_reported():
 
 def test_a_hidden_card_on_the_real_screen_is_caught(monkeypatch):
     """The screen is given the first seat's sight, while views and logs stay honest."""
-    sight, view = State.sight, State.view
+    sight, draw = State.sight, conformance.draw
 
-    def honest_view(state, seat):
+    def leaky_draw(state, viewer):
         with monkeypatch.context() as patch:
-            patch.setattr(State, "sight", sight)
-            return view(state, seat)
+            patch.setattr(State, "sight", lambda state, seat: sight(state, 0))
+            return draw(state, viewer)
 
-    monkeypatch.setattr(State, "sight", lambda state, seat: sight(state, 0))
-    monkeypatch.setattr(State, "view", honest_view)
+    monkeypatch.setattr(conformance, "draw", leaky_draw)
 
     failures = check_games(dicey(), 20)
 

@@ -129,8 +129,6 @@ async def test_finished_games_add_no_work_to_the_lobby_or_to_housekeeping(host):
         store = host.hall.services.store
         database = store.tables._database
         await database.read(lambda db: db.set_progress_handler(lambda: counted.append(1), 1))
-            lambda db: db.set_progress_handler(lambda: counted.append(1), 1)
-        )
         visitor = await host.visitor("ann", "here")
         await visitor.tables()
         await store.tables.idle_for(DAY)
