@@ -7,13 +7,13 @@ A game can make one frame slow, and any number may watch it. So slow work is als
 its table, and the viewers of all overloaded tables take turns, with a rest for the others between.
 """
 
-from weakref import WeakKeyDictionary
 import asyncio
 from collections.abc import Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.limits.rate import RateLimit

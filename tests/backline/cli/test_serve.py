@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from backline.cli import app
 from backline.library import shipped_games
-from backline_server.hosting.admin_socket import holding
+from backline_server.hosting.admin_socket import locking
 from backline_server.hosting.host_key import FILE_NAME
 from tests.support.openssh import Server
 
@@ -86,7 +86,7 @@ def test_a_content_folder_with_no_game_is_named(failure, tmp_path):
 
 
 def test_a_data_folder_that_another_server_is_using_is_refused(failure, tmp_path):
-    with holding(tmp_path / "data"):
+    with locking(tmp_path / "data"):
         assert "another server is using" in failure()
 
 

@@ -128,10 +128,13 @@ def test_a_data_folder_that_cannot_be_made_gives_the_cause(tmp_path, folder):
         Store(tmp_path / folder)
 
 
-@pytest.mark.parametrize("stored", [TableSettings, Listing, ChatEntry])
-def test_the_docs_list_every_stored_field(stored):
+@pytest.mark.parametrize(
+    ("column", "stored"),
+    [("tables.settings", TableSettings), ("tables.listing", Listing), ("chat.line", ChatEntry)],
+)
+def test_the_docs_list_every_stored_field(column, stored):
     page = (Path(__file__).parents[3] / "docs" / "storage.md").read_text()
-    (row,) = (line for line in page.splitlines() if f"| `{stored.__name__}` |" in line)
+    (row,) = (line for line in page.splitlines() if line.startswith(f"| `{column}` |"))
 
     assert [it.name for it in fields(stored) if f"`{it.name}`" not in row] == []
 
