@@ -174,7 +174,7 @@ async def test_a_saved_position_can_be_played_on_reloaded_and_resumed(host, file
     load = partial(load_opening, files / "boots/scenarios/saved-1.rules")
     visitor, workbench = await designer(host, files, load=load)
     plan = new_table.requested(load(), TableRequest("stairs", first=0), visitor.person)
-    table = await visitor.open(plan, private=False)
+    table = await visitor.open(plan)
     assert points(table) == 4
     await move(table, "leap")
     set_rise(files, 5)
