@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import Source, has_manifest, is_game_or_mod, read_source
 from backline_rules.content.toml_file import TomlFile

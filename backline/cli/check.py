@@ -16,7 +16,8 @@ from backline.cli.common import (
     warn_of_overlaps,
     warn_of_rules,
 )
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source, read_source
 from backline_rules.diagnostics import ContentError, listed
 

@@ -10,10 +10,9 @@ from backline import library
 from backline.cli.common import PathsArgument, current_folder, label_of, warn_of_files
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 from backline_engine.tracing.coverage import Coverage
-from backline_rules.checking.scope import counted
-from backline_rules.diagnostics import ContentError
+from backline_rules.diagnostics import ContentError, counted
 
 _EFFECT = "the effect of "
 
@@ -66,7 +65,7 @@ def _run_scenarios(game: Game, name: str, *, lists_unreached: bool) -> bool:
 def _list_unreached(game: Game, coverage: Coverage, name: str) -> None:
     """A mod answers only for its own rules."""
     own = len(game.sources) - 1
-    unreached = [it for it in coverage.unreached(game) if it.place.file.layer == own]
+    unreached = [it for it in coverage.unreached(game.program) if it.place.file.layer == own]
     if not unreached:
         return
     typer.echo(f"{name}: no scenario reaches")

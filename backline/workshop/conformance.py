@@ -1,7 +1,7 @@
 """The engine's conformance suite, with the real table screen to look at."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
@@ -24,7 +24,7 @@ def check_games(game: Game, games: int, seed: int = 0) -> Iterator[Failure]:
 
 def draw(state: State, viewer: int | None) -> Any:
     """The table at both sizes, its latest moments, and looking around. Raises RuleError."""
-    game = state.game
+    game = cast(Game, state.game)
     people = [Seat(f"Player {seat + 1}", "person") for seat in range(state.players)]
     snapshot = Snapshot(
         code="TEST",

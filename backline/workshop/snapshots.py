@@ -10,7 +10,8 @@ from typing import NamedTuple
 from syrupy.data import Snapshot, SnapshotCollection
 from syrupy.extensions.amber.serializer import AmberDataSerializer
 
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_engine.testing.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
 from backline_rules.content.sources import Source, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic

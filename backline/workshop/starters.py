@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
 
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_rules.content.file_names import SCREEN_FILE
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import Source, read_source

@@ -11,7 +11,7 @@ from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.protocol import Refused, TableHandle
 from backline_engine.records.reloading import replay_under
-from backline_engine.testing.scenarios import save_scenario
+from backline_engine.scenarios import save_scenario
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.diagnostics import ContentError
 from backline_rules.limits import FORMAT

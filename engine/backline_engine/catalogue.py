@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from backline_engine.game import Game, load_game
-from backline_engine.testing.scenarios.lessons import GUIDE_FILE
+from backline_engine.game import Game
+from backline_engine.loading import load_game
+from backline_engine.scenarios.lessons import GUIDE_FILE
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import Source, has_manifest, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest

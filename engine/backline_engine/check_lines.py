@@ -9,10 +9,8 @@ from backline_engine.closures.machine import Machine
 from backline_engine.errors import RuleError
 from backline_engine.runtime.layout import FUEL, Layout
 from backline_rules import limits
-from backline_rules.checking.check_lines import FailedCheck
-from backline_rules.checking.checker import PLAY
 from backline_rules.ir.instructions import Label, Return, Routine
-from backline_rules.ir.program import Program
+from backline_rules.ir.program import PLAY, FailedCheck, Program
 from backline_rules.text import plain
 
 

@@ -49,7 +49,7 @@ class DecisionWriter:
             return _NOTHING_TO_CHOOSE
         at, public = REFUSED - stopped, self._machine.layout.public
         try:
-            reason = self._text(there, at, lambda s: self._machine.compiled.reasons[at](s))
+            reason = self._text(there, at, lambda s: self._machine.ahead.reasons[at](s))
             if further is None or further[0][public] == self._slots[public]:
                 return reason
             # It speaks of a position that the player is not in, so it must say which.
@@ -82,7 +82,7 @@ def _candidates(machine: Machine, s: Slots, menu: Menu) -> tuple[Candidate, ...]
     branch = menu.branches[0]
     if not branch.amounts:
         return ()
-    show = machine.evaluator.formatters.of(entry_type(branch.types[0]))
+    show = machine.formatters.of(entry_type(branch.types[0]))
     s[FUEL] = limits.STEPS
     cards = sorted(machine.guarded(s, branch.sources[0], menu.place))
     return tuple(Candidate(branch.namers[0](card), show(s, card)) for card in cards)

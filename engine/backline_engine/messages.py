@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from backline_engine.view import View
 from backline_rules.text import Text
-
-if TYPE_CHECKING:
-    from backline_engine.view import View
 
 
 @dataclass(frozen=True)

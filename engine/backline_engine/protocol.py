@@ -8,15 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from backline_engine.bots import DEFAULT_LEVEL as DEFAULT_LEVEL
+from backline_engine.game import Game
 from backline_engine.messages import Decision, LogLine, Standing
-
-if TYPE_CHECKING:
-    from backline_engine.game import Game
-    from backline_engine.tracing.review import Review
-    from backline_engine.view import View
+from backline_engine.tracing.review import Review
+from backline_engine.view import View
 
 LABEL_LIMIT = 16
 CHAT_LIMIT = 200

@@ -3,39 +3,52 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from backline_engine import log
 from backline_engine.chance import checked_seed
 from backline_engine.closures.lookahead import Offer
+from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, BoundMoves
-from backline_engine.closures.profiling import name_costly_lines
 from backline_engine.closures.steps.chance import note_step
 from backline_engine.decisions import DecisionWriter
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.knowledge import sampling
 from backline_engine.messages import Decision, LogLine, Standing
+from backline_engine.playback import Playback, RecordStep
 from backline_engine.runtime import layout as at
-from backline_engine.runtime import log
-from backline_engine.runtime.faults import OutOfFuel, count_entries
+from backline_engine.runtime.faults import count_entries
 from backline_engine.runtime.layout import CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
+from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_rules import limits
+from backline_rules.content.sources import Source
 from backline_rules.diagnostics import Place, suggest
+from backline_rules.ir.program import Scenario
 from backline_rules.text import plain
 
-if TYPE_CHECKING:
-    from backline_engine.closures.machine import Machine
-    from backline_engine.game import Game
-    from backline_engine.tracing.review import Review
+Options = Mapping[str, Any]
 
 RECORD_FORMAT = 1
 _FUEL_PER_CALL = limits.STEPS + 5
 """What a call starts with, and a few steps more for the cost of the call itself."""
 
-RecordStep = str | dict[str, list[str]]
-"""In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
+
+class GameOfState(Protocol):
+    """What a state needs of its game."""
+
+    name: str
+    sources: tuple[Source, ...]
+    machine: Machine
+    opening: Scenario | None
+
+    def resume(
+        self, players: int, options: Options, steps: Sequence[RecordStep], *, logged: bool = ...
+    ) -> State: ...
+
+    def review(self, players: int, options: Options, steps: Sequence[RecordStep]) -> Review: ...
 
 
 @dataclass
@@ -55,9 +68,7 @@ class State:
 
     __slots__ = ("_moves", "_shown", "effort", "game", "machine", "options", "players", "slots")
 
-    def __init__(
-        self, game: Game, players: int, options: Mapping[str, bool | int], slots: Slots
-    ) -> None:
+    def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
         self.game = game
         self.players = players
         self.options = options
@@ -106,6 +117,14 @@ class State:
         return bool(self.slots[at.EXPOSED])
 
     @property
+    def has_secrets(self) -> bool:
+        return self.machine.program.has_secrets
+
+    @property
+    def has_worth(self) -> bool:
+        return self.machine.program.worth is not None
+
+    @property
     def scripted_seats(self) -> tuple[str, ...]:
         return tuple(span.text for span in self.slots[at.SEAT_NAMES][self.players :])
 
@@ -146,7 +165,7 @@ class State:
         self._check_seat(seat)
         seed = secrets.randbits(64) if seed is None else checked_seed(seed)
         machine, s = self.game.machine, self.slots
-        world = self._with(sampling.sample(s, machine, seat, seed))
+        world = self._with(sampling.sample(s, machine.compiled.liveness, seat, seed))
         if self._moves and seat == s[YOU] and self.machine is machine:
             world._moves = self._moves if machine.compiled.menus[s[PC]].is_foreseeable else None
         return world
@@ -189,7 +208,7 @@ class State:
     def key(self, seat: int) -> Hashable:
         """Equal for two positions only if `seat` sees the same in both, as in any two samples."""
         self._check_seat(seat)
-        return sampling.key(self.slots, self.game.machine, seat)
+        return sampling.key(self.slots, self.game.machine.compiled.liveness, seat)
 
     @property
     def winners(self) -> list[int]:
@@ -248,7 +267,9 @@ class State:
 
     def preview(self, move: str) -> State:
         """The position as far as the seat to act can foresee `move`. It cannot be played on."""
-        foreseen = self._with(self.machine.ahead.preview(self.slots, self._option(move)))
+        foreseen = self._with(
+            self.machine.ahead.preview(self.slots, self._option(move), self.machine.quiet)
+        )
         foreseen.effort = _FUEL_PER_CALL - foreseen.slots[FUEL]
         return foreseen
 
@@ -277,8 +298,8 @@ class State:
         """In all the lists that the position holds, those of the calls under way included."""
         held, frame = self.slots[self.machine.layout.public.start :], self.slots[at.FRAME]
         while frame:
-            held += frame[1]
-            frame = frame[2]
+            held += frame[at.SAVED_LOCALS]
+            frame = frame[at.CALLER]
         return count_entries(held)
 
     @property
@@ -328,7 +349,7 @@ class State:
             moves = self._moves = self.machine.ahead.moves(s)
         except RuleError as error:
             if s[at.HISTORY] is not None:
-                name_costly_lines(error, self.machine, lambda machine: machine.ahead.offer(s))
+                self.machine.name_costly_lines(error, lambda machine: machine.ahead.offer(s))
             raise
         self.effort += _FUEL_PER_CALL - s[FUEL]
         return moves
@@ -346,10 +367,7 @@ class State:
         self, error: RuleError, move: str, before: State | None, history: Any
     ) -> None:
         """Only a logged game can afford a copy before each move. Others go by their record."""
-        # Playback is written in terms of this class.
-        from backline_engine.records.playback import Playback
-
-        if history is None or not isinstance(error.__cause__, OutOfFuel):
+        if history is None:
             return
 
         def again(machine: Machine) -> None:
@@ -358,7 +376,7 @@ class State:
             state.slots[CHANCE] = Playback(steps, made + 1)
             machine.play(state.slots, move, state._option(move))
 
-        name_costly_lines(error, self.machine, again)
+        self.machine.name_costly_lines(error, again)
 
     def _option(self, move: str) -> BoundMove:
         moves = self._moves or self._find_moves()
@@ -387,7 +405,7 @@ class TracedState(State):
 
 
 def _unpickled(
-    game: Game,
+    game: GameOfState,
     players: int,
     options: dict[str, bool | int],
     s: Slots,

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Sequence
+from typing import Any, Protocol
 
+from backline_engine.knowledge.visibility import viewers_of
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
-from backline_engine.runtime.naming import as_json, items_in
+from backline_engine.runtime.naming import Formatters, as_json, items_in
 from backline_rules import limits
 from backline_rules.ir import program
 from backline_rules.ir.expressions import Local, Snippet, Variable
 from backline_rules.ir.types import Kind, Type
 from backline_rules.text import Text
 
-if TYPE_CHECKING:
-    from backline_engine.closures.machine import Machine
+
+class Evaluator(Protocol):
+    """What a view needs of a machine."""
+
+    program: program.Program
+    layout: at.Layout
+    formatters: Formatters
+
+    def evaluate(
+        self, s: Slots, snippet: Snippet, you: int | None, arguments: Sequence[Any], fuel: int
+    ) -> Any: ...
+
+    def cost(self, snippet: Snippet) -> int: ...
 
 
 class View:
@@ -26,7 +38,7 @@ class View:
 
     def __init__(
         self,
-        machine: Machine,
+        machine: Evaluator,
         s: Slots,
         viewer: int | None,
         deciding: int | None,
@@ -48,9 +60,9 @@ class View:
         seen[at.PUBLIC_REGISTERS], seen[at.ZERO] = s[at.PUBLIC_REGISTERS], 0
         seen[layout.public] = s[layout.public]
         for zone in layout.secret_zones:
-            for owner, slot in enumerate(layout.all_slots(zone)):
-                is_open = zone.seen_by == "owner" and owner == viewer
-                shown = len(s[slot]) if is_open else int(zone.top_face_up)
+            viewers = viewers_of(zone, layout)
+            for slot in layout.all_slots(zone):
+                shown = len(s[slot]) if viewer in viewers(s, slot) else int(zone.top_face_up)
                 seen[slot] = (*map(int, s[slot][:shown]), *[None] * (len(s[slot]) - shown))
         set_outside_names(machine, seen, viewer, deciding, winners)
 
@@ -65,7 +77,7 @@ class View:
             self.effort += steps - self._slots[at.FUEL] + self._machine.cost(snippet)
 
     def held(self, named: Variable | Local) -> Hashable:
-        """Equal in two sights if all that they show of `named` is the same."""
+        """Equal in two views if all that they show of `named` is the same."""
         layout = self._machine.layout
         if isinstance(named, Local):
             return (self._slots[layout.slot(named)],)
@@ -74,7 +86,7 @@ class View:
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS
-        return self._machine.evaluator.formatters.of(type_, form)(self._slots, value)
+        return self._machine.formatters.of(type_, form)(self._slots, value)
 
     def touches(self, value: Any, type_: Type) -> tuple[str, ...]:
         return items_in(value, type_)
@@ -104,7 +116,7 @@ class View:
 
 
 def set_outside_names(
-    machine: Machine, s: Slots, viewer: int | None, deciding: int | None, winners: tuple[int, ...]
+    machine: Evaluator, s: Slots, viewer: int | None, deciding: int | None, winners: tuple[int, ...]
 ) -> None:
     """Fills in the names that only screens and scenarios have."""
     values = {
@@ -113,6 +125,6 @@ def set_outside_names(
         machine.layout.slot(program.GAME_OVER): bool(winners),
         machine.layout.slot(program.WINNERS): winners,
     }
-    machine.make_room(s)
+    machine.layout.make_room(s)
     for slot, value in values.items():
         s[slot] = value

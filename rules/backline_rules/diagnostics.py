@@ -226,3 +226,7 @@ def about_odd_character(character: str) -> str:
 def listed(words: Iterable[object], conjunction: str = "or") -> str:
     *most, last = [str(word) for word in words] or ["nothing"]
     return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def counted(count: int, word: str) -> str:
+    return f"{count or 'no'} {word}{'s' * (count != 1)}"

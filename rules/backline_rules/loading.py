@@ -1,12 +1,10 @@
 """From the files of a game and its mods to a checked program and screen."""
 
-import gc
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from backline_rules.checking.check_lines import FailedCheck, report_failed_checks
+from backline_rules.checking.check_lines import report_failed_checks
 from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
 from backline_rules.content.file_names import SCREEN_FILE
@@ -23,7 +21,7 @@ from backline_rules.content.manifest import (
 from backline_rules.content.sources import SCENARIO_FOLDER, Source
 from backline_rules.content.toml_file import TomlFile, read_readable
 from backline_rules.diagnostics import ContentError, Excerpt, Mistake, Place, Problems, suggest
-from backline_rules.ir.program import Program
+from backline_rules.ir.program import FailedCheck, Program
 from backline_rules.mods import Additions, describe_mods, refuse_double_replacements
 from backline_rules.screen import Screen, read_screen
 from backline_rules.syntax.nodes import Node
@@ -40,19 +38,6 @@ class _Parsed:
     """The names in what could not be parsed."""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Loading makes many objects and frees few. Searching them for garbage took a third of it."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def check_content(
     sources: Sequence[Source], run_checks: Callable[[Program], Iterable[FailedCheck]]
 ) -> tuple[Program, Screen]:

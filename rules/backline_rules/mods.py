@@ -7,7 +7,6 @@ from typing import Any
 from backline_rules import limits
 from backline_rules.cards import card, in_words
 from backline_rules.checking.card_text import rule_text
-from backline_rules.checking.checker import SET_UP
 from backline_rules.checking.layers import Edit, LayeredItem, Layers, differs
 from backline_rules.checking.scope import Symbols
 from backline_rules.checking.value_text import ValueWriter, name_of, shortened
@@ -15,6 +14,7 @@ from backline_rules.content.manifest import ModManifest
 from backline_rules.diagnostics import Diagnostic, Place, Problems, listed
 from backline_rules.ir.expressions import Const
 from backline_rules.ir.phrases import words_of
+from backline_rules.ir.program import SET_UP
 from backline_rules.ir.types import ONGOING, Effect, Field, Kind, ListOf, Per, Type
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.text import CONTROL_CHARACTERS

@@ -9,9 +9,9 @@ import pytest
 
 import backline
 from backline_engine.bots import bot
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.runtime.layout import CHANCE
-from backline_engine.testing.scenarios.runner import ScenarioRun
+from backline_engine.scenarios.runner import ScenarioRun
 from backline_rules.content.sources import Source
 
 BEFORE_THE_SPOTS = """

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import backline
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
 RELEASED = {

@@ -8,7 +8,7 @@ import pytest
 import backline
 from backline import library
 from backline.workshop import snapshots
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 
 ARCHIVE = Path(__file__).parents[1] / "fixtures" / "0.1.0" / "content.zip"
 

@@ -1,7 +1,7 @@
 import pytest
 
 import backline
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 from tests.support.shipped import FOLDERS, with_scenarios
 
 

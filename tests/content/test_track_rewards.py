@@ -1,5 +1,5 @@
 from backline.library import load_with_scenarios
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 
 MOD = """
 format = 1

@@ -6,8 +6,7 @@ import pytest
 
 import backline
 from backline.library import CONTENT
-from backline_engine.game import load_game
-from backline_engine.testing.scenarios import opening_with
+from backline_engine.loading import load_game, opening_with
 from backline_rules.cards import cards
 from backline_rules.content.sources import Source, read_source
 from backline_rules.text import plain

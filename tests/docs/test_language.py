@@ -5,8 +5,8 @@ import pytest
 import backline
 from backline_rules import limits
 from backline_rules.checking.functions import FUNCTIONS
-from backline_rules.syntax.words import RESERVED_WORDS
 from backline_rules.text import plain
+from backline_rules.words import RESERVED_WORDS
 from tests.support.samples import DOCS, blocks, run_page
 
 PAGE = DOCS / "language.md"

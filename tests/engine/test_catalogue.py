@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from backline_engine.catalogue import Catalogue, NotOffered
-from backline_engine.testing.scenarios import lesson
+from backline_engine.scenarios import lesson
 from tests.support.dicey import FILES, dicey, write
 
 

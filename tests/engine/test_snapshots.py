@@ -1,6 +1,6 @@
 import pytest
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.testing.snapshots import TRIALS_FILE, describe
 from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey

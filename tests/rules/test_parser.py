@@ -8,7 +8,7 @@ from backline import library
 from backline_rules.diagnostics import Excerpt, File, Mistake
 from backline_rules.syntax import tables
 from backline_rules.syntax.parser import parse
-from backline_rules.syntax.words import NAME, RESERVED_WORDS
+from backline_rules.words import NAME, RESERVED_WORDS
 from tests.support import bazaar
 
 

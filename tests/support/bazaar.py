@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.cards import cards
 from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError

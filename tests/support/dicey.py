@@ -2,7 +2,7 @@
 
 import textwrap
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
 FILES = {

@@ -1,6 +1,6 @@
 """A small drafting game with known answers, for testing bots and the lab."""
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
 RULES = """

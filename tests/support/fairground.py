@@ -1,6 +1,6 @@
 """A small game with dice, secret hands, a choice of several and a refusal, for testing screens."""
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
 FILES = {

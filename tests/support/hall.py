@@ -5,7 +5,7 @@ import functools
 import sqlite3
 from contextlib import closing
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
 from backline_rules.text import plain

@@ -1,6 +1,6 @@
 """Games that keep within every limit on one evaluation, but ask for a great many."""
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
 _DECLARATIONS = """

@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from backline import library
 from backline.cli import app
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 
 DOCS = Path(__file__).parents[2] / "docs"
 

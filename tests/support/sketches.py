@@ -2,7 +2,7 @@
 
 from textwrap import dedent, indent
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
 

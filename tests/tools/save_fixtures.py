@@ -16,8 +16,8 @@ from pathlib import Path
 from backline import library
 from backline_engine.catalogue import Catalogue
 from backline_engine.chance import SystemChance
+from backline_engine.loading import opening_with
 from backline_engine.protocol import Preferences, TableRequest
-from backline_engine.testing.scenarios import opening_with
 from backline_server.hall.hall import Hall
 from backline_server.store import Store
 from backline_server.store.database import copy_database

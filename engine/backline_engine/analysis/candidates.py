@@ -8,11 +8,12 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import product
+from typing import assert_never
 
-from backline_engine.analysis.graph import Graph
 from backline_rules import limits
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import PLAYER, TRUTH, Kind, Type
 from backline_rules.ir.walk import entry_type, expressions_of, within
 
@@ -77,6 +78,12 @@ class Candidates:
             case ir.Call(arguments=arguments):
                 for number, argument in enumerate(arguments):
                     self._given[group, number].append(argument)
+            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say():
+                pass
+            case ir.Jump() | ir.Return() | ir.MarkTurn() | ir.EndGame():
+                pass
+            case _:
+                assert_never(instruction)
 
     def _values(self, expr: ex.Expr) -> set[int]:
         if expr not in self._found:
@@ -134,7 +141,7 @@ class Candidates:
             case ex.Operation(name=name, operands=operands) if name in _ARITHMETIC:
                 results = (_ARITHMETIC[name](*it) for it in product(*map(self._values, operands)))
                 return [it for it in results if abs(it) <= limits.NUMBER]
-            case ex.Expr(type=type_) if source in self._counted or not self._copied_from(source):
+            case ex.Typed(type=type_) if source in self._counted or not self._copied_from(source):
                 return self._any(entry_type(type_))
         return ()
 

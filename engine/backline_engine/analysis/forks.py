@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable
 
-from backline_engine.analysis.graph import Graph
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import TEXT
 from backline_rules.ir.walk import within
 
@@ -18,7 +18,7 @@ def _end_of_fork(graph: Graph, at: int) -> int | None:
     """Where the ways that part at `at` meet again, unless one of them stops."""
     code = graph.code
     match code[at]:
-        case ir.Jump(unless=ex.Expr(), target=target) | ir.Next(done=target):
+        case ir.Jump(unless=ex.Typed(), target=target) | ir.Next(done=target):
             last = target.at - 1
         case ir.Choose(branches=branches) as choose if is_menu(choose):
             last = branches[-1].target.at - 1

@@ -8,7 +8,7 @@ or because different lines of a menu lead to it.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from backline_engine.analysis.candidates import Candidates
 from backline_engine.analysis.forks import (
@@ -17,9 +17,9 @@ from backline_engine.analysis.forks import (
     is_menu,
     unannounced_lines,
 )
-from backline_engine.analysis.graph import Graph
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import TRUTH, Type, is_choosable
 from backline_rules.ir.walk import changed_by, entry_type, named_in, within
 
@@ -207,7 +207,7 @@ class Privacy:
             needs[variable].add(_UNSEEN)
 
     def _writes(self, at: int) -> Iterator[tuple[ex.Local | ex.Variable, set[Hashable]]]:
-        match self._graph.code[at]:
+        match instruction := self._graph.code[at]:
             case ir.Assign(target=target, value=value) | ir.Adjust(counter=target, amount=value):
                 if isinstance(target, ex.Local) and target is not ex.YOU:
                     yield target, self._value(value)
@@ -225,6 +225,12 @@ class Privacy:
                 for local, _ in (it for branch in branches for it in branch.bindings):
                     self._origins.add(local)
                     yield local, {_CHOSEN}
+            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say():
+                pass
+            case ir.Jump() | ir.Call() | ir.Return() | ir.MarkTurn() | ir.EndGame():
+                pass
+            case _:
+                assert_never(instruction)
 
     def _link_to_forks(self, local: ex.Local, at: int, first: int) -> None:
         """A name that is set again depends on each fork between there and its beginning."""
@@ -273,7 +279,7 @@ class Privacy:
         waiting = [at for at in contested if contested[at]]
         for at in waiting:
             for routine in graph.groups[graph.group_at[at]] if at in graph.group_at else ():
-                for it in range(routine.entry.at, routine.entry.at + routine.length):
+                for it in routine.body:
                     if fresh := contested[at].intersection(touched.get(it, ())) - contested[it]:
                         contested[it] |= fresh
                         waiting.append(it)
@@ -298,7 +304,7 @@ def _can_be_hidden(local: ex.Local) -> bool:
 def _picks_from_unowned_secret(instruction: ir.Instruction) -> bool:
     match instruction:
         case ir.Transfer(how="these" | "entry", source=ex.Read(variable=zone), target=target):
-            return zone.seen_by == "nobody" and (target is None or target.variable.secret)
+            return zone.is_seen_by_nobody and (target is None or target.variable.secret)
     return False
 
 

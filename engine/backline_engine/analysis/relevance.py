@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from backline_engine.analysis.graph import Graph
-from backline_engine.analysis.risk import AS_CALLER, SAFE, may_refuse
+from backline_engine.analysis.risk import AS_CALLER, SAFE
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.walk import (
     changed_by,
     expressions_of,
     formula_of,
+    may_refuse,
     variables_in,
     within,
 )
@@ -47,7 +48,7 @@ def irrelevant(graph: Graph, risks: Sequence[int]) -> set[int]:
 
 def _irrelevant(graph: Graph, risks: Sequence[int], visit: Callable[[int], None]) -> set[int]:
     code, bits = graph.code, _Bits()
-    writes = _writes(graph, bits, visit)
+    writes = graph.with_callers(dict(enumerate(map(bits.written_by, code))), visit)
     reads = [bits.read_by(it) if risk else 0 for it, risk in zip(code, risks, strict=True)]
     entries = {group: [it.entry.at for it in members] for group, members in graph.groups.items()}
     is_harmless = {
@@ -82,7 +83,7 @@ def _irrelevant(graph: Graph, risks: Sequence[int], visit: Callable[[int], None]
             if (later := needed_from(at + 1)) & ~needed_after[callee]:
                 needed_after[callee] |= later
                 visit(callee.length >> 3)
-                waiting |= dict.fromkeys(range(callee.entry.at, callee.entry.at + callee.length))
+                waiting |= dict.fromkeys(callee.body)
         if risks[at] == SAFE:
             continue
         if isinstance(code[at], ir.Return):
@@ -118,6 +119,11 @@ class _Bits:
     def of(self, variable: ex.Variable) -> int:
         return self._of.setdefault(variable, 4 << len(self._of))
 
+    def written_by(self, instruction: ir.Instruction) -> int:
+        changed = {it.variable for it in changed_by(instruction) if isinstance(it, ex.Read)}
+        ends_turn = isinstance(instruction, ir.MarkTurn | ir.EndGame)
+        return sum(map(self.of, changed)) | _THE_TURN * ends_turn
+
     def read_by(self, instruction: ir.Instruction) -> int:
         limits = [it.variable.high for it in changed_by(instruction) if isinstance(it, ex.Read)]
         return self._read_in(*expressions_of(instruction), *filter(None, limits))
@@ -133,24 +139,3 @@ class _Bits:
                     self._formulas[formula] = sum(map(self.of, reads))
                 mask |= self._formulas[formula]
         return mask
-
-
-def _writes(graph: Graph, bits: _Bits, visit: Callable[[int], None]) -> list[int]:
-    """For each instruction, all that it may change, in the routines that it runs too."""
-    writes = [0] * len(graph.code)
-    for at, instruction in enumerate(graph.code):
-        writes[at] = _THE_TURN * isinstance(instruction, ir.MarkTurn | ir.EndGame)
-        for changed in changed_by(instruction):
-            writes[at] |= bits.of(changed.variable) if isinstance(changed, ex.Read) else 0
-    by_group: dict[Hashable, int] = defaultdict(int)
-    waiting = [at for at, mask in enumerate(writes) if mask]
-    for at in waiting:
-        routine = graph.routine_at[at]
-        for group in graph.groups_of[routine] if routine else ():
-            if writes[at] & ~by_group[group]:
-                by_group[group] |= writes[at]
-                visit(len(graph.calls[group]))
-                for call in graph.calls[group]:
-                    writes[call] = by_group[group]
-                waiting += graph.calls[group]
-    return writes

@@ -1,12 +1,12 @@
 """Finds the instructions from which a move may yet be refused, so look-ahead can skip the rest."""
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, assert_never
 
-from backline_engine.analysis.graph import Graph
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import YOU, Apply, Const, Expr, Operation, Read
-from backline_rules.ir.walk import parts
+from backline_rules.ir.graph import Graph
+from backline_rules.ir.walk import may_refuse, parts
 
 SAFE: Final = 0
 AS_CALLER: Final = 1
@@ -27,7 +27,7 @@ def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
     risks, worst = [SAFE] * len(code), dict.fromkeys(graph.groups, SAFE)
 
     def risk_at(at: int) -> int:
-        match code[at]:
+        match instruction := code[at]:
             case ir.Roll() | ir.Shuffle() | ir.MarkTurn() | ir.EndGame():
                 return SAFE
             case ir.Return():
@@ -38,7 +38,11 @@ def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
             case ir.Choose():
                 worsts = (max(risks[it.target.at] for it in lines) for lines in sure[at])
                 return min(worsts, default=MAY_FAIL)
-        return MAY_FAIL if may_refuse(code[at]) else max(risks[it] for it in graph.after(at))
+            case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Require():
+                return MAY_FAIL if may_refuse(instruction) else risks[at + 1]
+            case ir.Jump() | ir.Next() | ir.Say():
+                return max(risks[it] for it in graph.after(at))
+        assert_never(instruction)
 
     waiting = list(range(len(code)))
     while waiting:
@@ -67,22 +71,10 @@ def _followed_by_risk(graph: Graph, risks: list[int]) -> set[ir.Routine]:
     for call in calls:
         for routine in set(graph.groups[graph.group_at[call]]) - found:
             found.add(routine)
-            body = range(routine.entry.at, routine.entry.at + routine.length)
-            calls += [at for at in body if at in graph.group_at and risks[at + 1] == AS_CALLER]
+            calls += [
+                at for at in routine.body if at in graph.group_at and risks[at + 1] == AS_CALLER
+            ]
     return found
-
-
-def may_refuse(instruction: ir.Instruction) -> bool:
-    match instruction:
-        case ir.Require() | ir.Adjust(how="pay"):
-            return True
-        case ir.Adjust(counter=Read(variable=variable)):
-            return variable.high is not None and not variable.extra_is_lost
-        case (
-            ir.Transfer(target=Read(variable=variable)) | ir.Assign(target=Read(variable=variable))
-        ):
-            return variable.capacity is not None
-    return False
 
 
 def _sure_sets(
@@ -135,8 +127,8 @@ def _finds_entries(instruction: ir.Instruction, at: int, following: int) -> obje
     match instruction:
         case ir.Require(condition=condition):
             holds = True
-        case ir.Jump(unless=Expr() as condition, target=target) if target.at != at + 1:
-            holds = following == at + 1
+        case ir.Jump(unless=tested, target=target) if tested and target.at != at + 1:
+            condition, holds = tested, following == at + 1
         case _:
             return None
     match condition:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from time import monotonic
 
+from backline_engine.bots.position import Position
 from backline_engine.errors import RuleError
-from backline_engine.state import State
 
 # A unit of work is about a microsecond. Each call has a price, and so has each step of its rules.
 _MOVE = 35
@@ -35,11 +35,11 @@ class Budget:
             self._deadline is not None and monotonic() >= self._deadline
         )
 
-    def sample(self, state: State, seat: int, seed: int) -> State:
+    def sample(self, state: Position, seat: int, seed: int) -> Position:
         self.spent += _SAMPLE
         return state.sample(seat, seed)
 
-    def play(self, state: State, move: str) -> bool:
+    def play(self, state: Position, move: str) -> bool:
         """False if the rules broke, which ruins `state`: a search must outlive what it imagines."""
         before = state.effort
         try:
@@ -50,7 +50,7 @@ class Budget:
         self.spent += _MOVE + (state.effort - before) * _PER_STEP
         return True
 
-    def moves(self, state: State) -> list[str] | None:
+    def moves(self, state: Position) -> list[str] | None:
         """None if the rules broke."""
         before = state.effort
         try:
@@ -61,11 +61,11 @@ class Budget:
         self.spent += _MENU + (state.effort - before) * _PER_MENU_STEP
         return moves
 
-    def step(self, state: State, move: str) -> list[str] | None:
+    def step(self, state: Position, move: str) -> list[str] | None:
         """The moves that follow `move`, or None if the rules broke."""
         return self.moves(state) if self.play(state, move) else None
 
-    def worths(self, state: State, seats: Sequence[int]) -> list[int]:
+    def worths(self, state: Position, seats: Sequence[int]) -> list[int]:
         before = state.effort
         worths = [state.worth(seat) for seat in seats]
         self.spent += _WORTH * len(seats) + (state.effort - before) * _PER_STEP

@@ -8,16 +8,16 @@ import random
 from collections.abc import Hashable
 
 from backline_engine.bots.budget import Budget
-from backline_engine.state import State
+from backline_engine.bots.position import Position
 
 _WORK_A_LINE = 5
 """Most lines are cut short or meet others, so each costs far less than one move."""
 _DEEPEST = 60
 
 
-def is_within_reach(world: State, budget: Budget, dice: random.Random) -> bool:
+def is_within_reach(world: Position, budget: Budget, dice: random.Random) -> bool:
     """Whether two players have few lines left, and no luck, going by one line taken at random."""
-    if world.players != 2 or world.game.has_secrets:
+    if world.players != 2 or world.has_secrets:
         return False
     state, moves, lines = world.clone(), world.moves(), 1
     for _ in range(_DEEPEST):
@@ -35,7 +35,7 @@ class EndgameSolver:
         self._seat, self._budget = seat, budget
         self._known: dict[Hashable, bool] = {}
 
-    def loses(self, state: State, move: str, depth: int = 0) -> bool:
+    def loses(self, state: Position, move: str, depth: int = 0) -> bool:
         """Whether `move` leaves the seat lost against best play. False where that is not proved."""
         if self._budget.exhausted or depth > _DEEPEST:
             return False

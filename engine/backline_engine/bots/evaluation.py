@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from backline_engine.bots.budget import Budget
-from backline_engine.state import State
+from backline_engine.bots.position import Position
 
 
 def lead(worths: Sequence[int], seat: int) -> float:
@@ -20,7 +20,7 @@ class PositionEvaluator:
     Each rival's worth costs as much to work out as its own, so it watches only the best few.
     """
 
-    def __init__(self, world: State, budget: Budget, rivals: int) -> None:
+    def __init__(self, world: Position, budget: Budget, rivals: int) -> None:
         assert world.to_act is not None
         self.seat, self._budget = world.to_act, budget
         others = [seat for seat in range(world.players) if seat != self.seat]
@@ -30,7 +30,7 @@ class PositionEvaluator:
         self._watched = (self.seat, *others[:rivals])
         self._stakes = 0
 
-    def __call__(self, state: State) -> float:
+    def __call__(self, state: Position) -> float:
         """The seat's lead in worth and, once the game is over, a prize or a penalty.
 
         The prize is modest, or a bot that is well ahead would take any risk to finish at once.
@@ -39,7 +39,7 @@ class PositionEvaluator:
         if not state.over or state.players == 1:
             return value
         # Settled once: a penalty that shrank with the seat's worth would reward bad play.
-        self._stakes = self._stakes or 1 + max(map(abs, state.worths()))
+        self._stakes = self._stakes or 1 + max(abs(state.worth(it)) for it in range(state.players))
         winners = state.winners
         if self.seat not in winners:
             return value - 2 * self._stakes

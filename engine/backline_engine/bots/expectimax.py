@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from backline_engine.bots.budget import Budget
 from backline_engine.bots.evaluation import PositionEvaluator
-from backline_engine.state import State
+from backline_engine.bots.position import Position
 
 _EXPLORATION = 1.0
 _CAUTION = 0.7
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
 class _Decision:
     __slots__ = ("depth", "luck", "settled", "state", "tried", "untried", "value", "visits")
 
-    def __init__(self, state: State, moves: list[str], luck: int, depth: int) -> None:
+    def __init__(self, state: Position, moves: list[str], luck: int, depth: int) -> None:
         self.state = state
         self.luck = luck
         """Seeds the worlds that its moves are tried in."""
@@ -66,7 +66,7 @@ class _Move:
 
 class Expectimax:
     def __init__(
-        self, world: State, judge: PositionEvaluator, budget: Budget, dice: random.Random
+        self, world: Position, judge: PositionEvaluator, budget: Budget, dice: random.Random
     ) -> None:
         self._seat, self._turn = judge.seat, (world.turn, world.turn_seat)
         self._judge, self._budget, self._dice = judge, budget, dice
@@ -88,7 +88,7 @@ class Expectimax:
             self._appraise(move)
         return sorted((_plan(root, name) for name in root.tried), key=lambda plan: -plan.value)
 
-    def _decision(self, state: State, moves: list[str], luck: int, depth: int) -> _Decision:
+    def _decision(self, state: Position, moves: list[str], luck: int, depth: int) -> _Decision:
         """Its moves are lined up so that each line of a menu gets a try before any gets two."""
         self._dice.shuffle(moves)
         so_far, order = Counter[str](), {}
@@ -199,7 +199,7 @@ class Expectimax:
             move.value -= _CAUTION * error
             move.settled &= move.samples >= 8 and error <= _PRECISION * self._spread
 
-    def _judged(self, state: State) -> float:
+    def _judged(self, state: Position) -> float:
         value = self._judge(state)
         self._lines += 1
         self._sum += value

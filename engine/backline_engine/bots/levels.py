@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from backline_engine.bots.budget import Budget
 from backline_engine.bots.evaluation import PositionEvaluator
 from backline_engine.bots.expectimax import Expectimax
+from backline_engine.bots.position import Position
 from backline_engine.bots.rollouts import Rollouts
 from backline_engine.bots.tree_search import TreeSearch
 from backline_engine.chance import checked_seed
@@ -81,8 +82,8 @@ def bot(
     return RandomBot(seed) if level == "random" else SearchingBot(_SEARCHING[level], seed, time_cap)
 
 
-def _search(world: State, level: Level, budget: Budget, dice: random.Random) -> str:
-    if not world.game.has_worth:
+def _search(world: Position, level: Level, budget: Budget, dice: random.Random) -> str:
+    if not world.has_worth:
         return TreeSearch(world, budget, dice).best_move()
     judge = PositionEvaluator(world, budget, level.rivals)
     plans = Expectimax(world, judge, budget, dice).plans()

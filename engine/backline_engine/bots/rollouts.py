@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from backline_engine.bots.budget import Budget
 from backline_engine.bots.evaluation import PositionEvaluator
 from backline_engine.bots.expectimax import Plan
-from backline_engine.state import State
+from backline_engine.bots.position import Position
 
 _MOST_ROUNDS = 4
 _FEWEST_PLAYOUTS = 20
@@ -26,7 +26,7 @@ _TRUST = 2
 
 class Rollouts:
     def __init__(
-        self, world: State, judge: PositionEvaluator, budget: Budget, dice: random.Random
+        self, world: Position, judge: PositionEvaluator, budget: Budget, dice: random.Random
     ) -> None:
         self._world, self._seat = world, judge.seat
         self._judge, self._budget, self._dice = judge, budget, dice
@@ -74,7 +74,7 @@ class Rollouts:
         state = state and self._play_on(state, turns, dice, self._budget.work)
         return self._judge(state) if state else plan.value
 
-    def _begin(self, plan: Plan, dice: random.Random) -> State | None:
+    def _begin(self, plan: Plan, dice: random.Random) -> Position | None:
         budget = self._budget
         state = budget.sample(self._world, self._seat, dice.getrandbits(64))
         for move in plan.moves:
@@ -82,7 +82,9 @@ class Rollouts:
                 return None
         return state
 
-    def _play_on(self, state: State, turns: int, dice: random.Random, limit: float) -> State | None:
+    def _play_on(
+        self, state: Position, turns: int, dice: random.Random, limit: float
+    ) -> Position | None:
         """None if the rules broke, or the work ran out."""
         budget, last_turn = self._budget, self._world.turn + turns
         while (seat := state.to_act) is not None and state.turn < last_turn:
@@ -100,7 +102,7 @@ class Rollouts:
             state = best
         return state
 
-    def _appeal(self, state: State, seat: int) -> float:
+    def _appeal(self, state: Position, seat: int) -> float:
         if state.over:
             return math.inf if seat in state.winners else -math.inf
         return self._budget.worths(state, (seat,))[0]

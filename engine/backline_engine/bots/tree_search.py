@@ -13,7 +13,7 @@ from collections.abc import Hashable
 from backline_engine.bots.budget import Budget
 from backline_engine.bots.endgame import EndgameSolver, is_within_reach
 from backline_engine.bots.evaluation import lead
-from backline_engine.state import State
+from backline_engine.bots.position import Position
 
 Payoffs = list[float]
 """For each seat, from about -1 for a loss to 1 for a win."""
@@ -54,13 +54,13 @@ class _Node:
 
 
 class TreeSearch:
-    def __init__(self, world: State, budget: Budget, dice: random.Random) -> None:
+    def __init__(self, world: Position, budget: Budget, dice: random.Random) -> None:
         assert world.to_act is not None
         self._world, self._seat = world, world.to_act
         self._budget, self._dice = budget, dice
         self._nodes: dict[Hashable, _Node] = {}
         self._root = self._node(world, world.moves())
-        self._can_prove = not world.game.has_secrets
+        self._can_prove = not world.has_secrets
         self._score_scale = 4 + sum(map(abs, world.scores)) / world.players / 4
         # However small the budget, every move gets tried: the playouts shrink instead.
         self._playout_work = budget.work / (3 * len(self._root.moves))
@@ -90,7 +90,7 @@ class TreeSearch:
         refuter = EndgameSolver(self._seat, budget)
         return next((it for it in ranked if not refuter.loses(self._world, it)), ranked[0])
 
-    def _node(self, state: State, moves: list[str]) -> _Node:
+    def _node(self, state: Position, moves: list[str]) -> _Node:
         seat = state.to_act
         assert seat is not None
         key = (state.key(seat), *moves)
@@ -153,7 +153,7 @@ class TreeSearch:
         count = self._count + 1
         return math.sqrt(max(0.0, self._squares / count - (self._sum / count) ** 2) + 0.1 / count)
 
-    def _playout(self, state: State, moves: list[str] | None) -> Payoffs:
+    def _playout(self, state: Position, moves: list[str] | None) -> Payoffs:
         budget, choice = self._budget, self._dice.choice
         stop_at = budget.spent + self._playout_work
         for _ in range(_LONGEST_PLAYOUT):
@@ -162,7 +162,7 @@ class TreeSearch:
             moves = budget.step(state, choice(moves))
         return self._values(state, broken=moves is None)
 
-    def _values(self, state: State, *, broken: bool) -> Payoffs:
+    def _values(self, state: Position, *, broken: bool) -> Payoffs:
         seats = range(state.players)
         if broken:
             return [0.0 for _ in seats]

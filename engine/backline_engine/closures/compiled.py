@@ -4,18 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from backline_engine.analysis import risk
-from backline_engine.analysis.graph import Graph
-from backline_engine.analysis.liveness import Liveness
 from backline_engine.analysis.privacy import Privacy
 from backline_engine.analysis.relevance import irrelevant
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
-from backline_engine.closures.lookahead import LookAhead
 from backline_engine.closures.menus import Menu
-from backline_engine.closures.steps.compiler import Mode, StepCompiler
 from backline_engine.knowledge.hiding import Hider
-from backline_engine.runtime.layout import Slots, Value
+from backline_engine.knowledge.liveness import Liveness
+from backline_engine.runtime.layout import Slots
 from backline_engine.view import View
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.walk import entry_type, expressions_of
 
 _T = TypeVar("_T")
@@ -24,7 +22,7 @@ _WEIGHTS: dict[type, int] = {ir.Transfer: 4, ir.Roll: 6, ir.Shuffle: 30, ir.Call
 """In steps, for the instructions that take longer than most."""
 
 
-class _OnDemand(dict[int, _T]):
+class OnDemand(dict[int, _T]):
     def __init__(self, make: Callable[[int], _T], evaluator: ExpressionCompiler) -> None:
         self._make = make
         self._compiling = evaluator.layout.compiling
@@ -41,8 +39,6 @@ class Compiled:
         routines: Sequence[ir.Routine],
         evaluator: ExpressionCompiler,
         spectate: Callable[[Slots], View],
-        *,
-        traced: bool,
     ) -> None:
         self.code = code
         self.evaluator = evaluator
@@ -58,12 +54,7 @@ class Compiled:
         } - self.liveness.secretive
         self.risks = risk.assess(self.graph, evaluator.simplified)
         self.irrelevant = irrelevant(self.graph, self.risks)
-        self.menus = _OnDemand(self._menu, evaluator)
-        self.probe = StepCompiler(self, Mode.PROBE)
-        self.quiet = StepCompiler(self, Mode.TRACED if traced else Mode.QUIET)
-        self.logged = self.quiet if traced else StepCompiler(self, Mode.LOGGED)
-        self.reasons: dict[int, Value] = _OnDemand(self.probe.reason_against, evaluator)
-        self.ahead = LookAhead(self)
+        self.menus = OnDemand(self._menu, evaluator)
         self._costs: dict[tuple[int, int], int] = {}
 
     def cost(self, start: int, stop: int) -> int:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL
+from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL, SAFE
+from backline_engine.closures.compiled import Compiled, OnDemand
 from backline_engine.closures.menus import BoundMove, BoundMoves, check_count
+from backline_engine.closures.steps.compiler import Mode, StepCompiler
 from backline_engine.knowledge import masks
 from backline_engine.runtime.faults import (
     BREAKDOWNS,
@@ -21,6 +24,7 @@ from backline_engine.runtime.layout import (
     HALTED,
     LOG,
     LOOKING_AHEAD,
+    MAY_FAIL_AFTER,
     MOVER,
     PC,
     PEEKED,
@@ -31,11 +35,10 @@ from backline_engine.runtime.layout import (
     YOU,
     Closure,
     Slots,
+    Value,
 )
 from backline_rules import limits
-
-if TYPE_CHECKING:
-    from backline_engine.closures.compiled import Compiled
+from backline_rules.ir.expressions import Expr
 
 RefusalPoint = tuple[int, Slots, tuple[Slots, BoundMove] | None]
 """What the refusing step returned, or WAITING at a choice with no way on; the state there; and the
@@ -59,7 +62,8 @@ class LookAhead:
         self._compiled = compiled
         self._menus = compiled.menus
         self._liveness = compiled.liveness
-        self._probe = compiled.probe.steps
+        self.probe = StepCompiler(compiled, Mode.PROBE, self.attempt)
+        self.reasons: dict[int, Value] = OnDemand(self.probe.reason_against, compiled.evaluator)
         self._position = slice(TURN, compiled.evaluator.layout.all_locals.stop)
 
     def moves(
@@ -70,7 +74,7 @@ class LookAhead:
         at = s[PC]
         try:
             branches = self._menus[at].branches
-            least_risky = AS_CALLER if s[FRAME][4] else MAY_FAIL
+            least_risky = AS_CALLER if s[FRAME][MAY_FAIL_AFTER] else MAY_FAIL
             moves: BoundMoves = {}
             is_covered, start = False, None
             for branch in branches:
@@ -137,7 +141,7 @@ class LookAhead:
         self, s: Slots, option: BoundMove, depth: int, visited: set[object] | None
     ) -> RefusalPoint | None:
         """Why `option` cannot be completed, whatever else its player chooses; None if it can."""
-        trial, (branch, values), steps = s[:], option, self._probe
+        trial, (branch, values), steps = s[:], option, self.probe.steps
         trial[FUEL] = left = trial[FUEL] - 4 - (len(s) >> 7)
         if left < 0:
             out_of_fuel()
@@ -154,7 +158,7 @@ class LookAhead:
                 while at >= 0:
                     at = steps[at](trial)
             except BREAKDOWNS as error:
-                raise rule_error(error, self._compiled.probe.instruction_at(at).place) from error
+                raise rule_error(error, self.probe.instruction_at(at).place) from error
             if at <= REFUSED:
                 if trial[TRACER]:
                     trial[TRACER].refused_at(REFUSED - at)
@@ -181,7 +185,7 @@ class LookAhead:
             if (position := (s[PC], s[FRAME], *s[self._position])) in visited:
                 return WAITING, s, None
             visited.add(position)
-        least_risky, first = AS_CALLER if s[FRAME][4] else MAY_FAIL, None
+        least_risky, first = AS_CALLER if s[FRAME][MAY_FAIL_AFTER] else MAY_FAIL, None
         try:
             menu = self._menus[s[PC]]
             for branch in menu.branches:
@@ -197,14 +201,18 @@ class LookAhead:
             raise rule_error(error, self._compiled.code[s[PC]].place) from error
         return first or (WAITING, s, None)
 
-    def can_complete(self, s: Slots, enter: Closure) -> bool:
+    def attempt(self, effect: Expr, arguments: list[Value]) -> Callable[[Slots], bool]:
+        enter = self.probe.effect_entrance(effect, arguments, HALTED, SAFE)
+        return lambda s: self._can_complete(s, enter)
+
+    def _can_complete(self, s: Slots, enter: Closure) -> bool:
         """Whether `you` could get to the end of the routine that `enter` calls."""
         spend(s, 4 + (len(s) >> 7))
         trial, seat = s[:], s[YOU]
         start = enter(trial)
         trial[LOOKING_AHEAD], trial[MOVER], trial[PEEKED] = True, seat, False
         try:
-            stopped = self._compiled.probe.run(trial, start)
+            stopped = self.probe.run(trial, start)
             if stopped == WAITING and trial[YOU] == seat:
                 is_possible = self._further_refusal(trial, 1, None) is None
             else:
@@ -213,10 +221,10 @@ class LookAhead:
             is_possible = True
         s[FUEL] = trial[FUEL]
         if trial[PEEKED]:
-            masks.look_into(s, seat)
+            masks.look_into(s, (seat,))
         return is_possible
 
-    def preview(self, s: Slots, option: BoundMove) -> Slots:
+    def preview(self, s: Slots, option: BoundMove, steps: StepCompiler) -> Slots:
         """The position after `option` and any choices that it forces, as far as can be foreseen."""
         s, seat = self._as_foreseen(s)[:], s[YOU]
         s[FUEL], s[LOG], s[TRACER] = limits.STEPS, None, None
@@ -224,7 +232,7 @@ class LookAhead:
             for _ in range(limits.CALL_DEPTH):
                 option[0].bind(s, option[1])
                 s[LOOKING_AHEAD], s[MOVER] = True, seat
-                if self._compiled.quiet.run(s, option[0].target) != WAITING or s[YOU] != seat:
+                if steps.run(s, option[0].target) != WAITING or s[YOU] != seat:
                     break
                 option, *others = self.moves(s).values()
                 if others:

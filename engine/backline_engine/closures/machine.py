@@ -1,6 +1,6 @@
 """A program made ready to run: starts games, and runs them to their next decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,10 +10,11 @@ from backline_engine.closures.compiled import Compiled
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.closures.lookahead import LookAhead
 from backline_engine.closures.menus import BoundMove
-from backline_engine.closures.profiling import name_costly_lines
+from backline_engine.closures.profiling import profile
+from backline_engine.closures.steps.compiler import Mode, StepCompiler
 from backline_engine.errors import RuleError
 from backline_engine.runtime import layout as at
-from backline_engine.runtime.faults import BREAKDOWNS, rule_error, spend
+from backline_engine.runtime.faults import BREAKDOWNS, OutOfFuel, rule_error, spend
 from backline_engine.runtime.layout import (
     EXPOSED,
     FRAME,
@@ -32,11 +33,10 @@ from backline_engine.runtime.layout import (
     Value,
 )
 from backline_engine.view import View
-from backline_rules.checking.checker import PLAY, SET_UP
 from backline_rules.diagnostics import Place
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Snippet
-from backline_rules.ir.program import PLAYERS, SEATS, Program
+from backline_rules.ir.program import PLAY, PLAYERS, SEATS, SET_UP, Program
 from backline_rules.limits import STEPS
 from backline_rules.text import Span
 
@@ -50,6 +50,7 @@ class Machine:
         self.program = program
         self.layout = layout
         self.evaluator = ExpressionCompiler(program, layout, traced=traced)
+        self.formatters = self.evaluator.formatters
         self._traced = traced
         mains = [program.procedures[name] for name in (SET_UP, PLAY) if name in program.procedures]
         self.code = [*program.code, *(ir.Call(main.place, main) for main in mains)]
@@ -66,11 +67,28 @@ class Machine:
         with self.layout.compiling:
             routines = self.program.routines
             spectate = partial(View, self, viewer=None, deciding=None, winners=())
-            return Compiled(self.code, routines, self.evaluator, spectate, traced=self._traced)
+            return Compiled(self.code, routines, self.evaluator, spectate)
 
     @cached_property
     def ahead(self) -> LookAhead:
-        return self.compiled.ahead
+        return LookAhead(self.compiled)
+
+    @cached_property
+    def quiet(self) -> StepCompiler:
+        mode = Mode.TRACED if self._traced else Mode.QUIET
+        return StepCompiler(self.compiled, mode, self.ahead.attempt)
+
+    @cached_property
+    def logged(self) -> StepCompiler:
+        if self._traced:
+            return self.quiet
+        return StepCompiler(self.compiled, Mode.LOGGED, self.ahead.attempt)
+
+    def name_costly_lines(self, error: RuleError, work: Callable[["Machine"], object]) -> None:
+        """If `error` is the step limit, adds the lines to it. `work` repeats what failed."""
+        if isinstance(error.__cause__, OutOfFuel):
+            twin = Machine(self.program, self.layout)
+            profile(error, (twin.ahead.probe, twin.quiet, twin.logged), lambda: work(twin))
 
     def new_slots(
         self, players: int, options: Mapping[str, Any], chance: Chance, *, logged: bool
@@ -118,14 +136,14 @@ class Machine:
         try:
             self._advance(s, start)
         except RuleError as error:
-            name_costly_lines(error, self, lambda machine: machine._advance(before, start))
+            self.name_costly_lines(error, lambda machine: machine._advance(before, start))
             raise
         s[EXPOSED] = 0
 
     def call(self, s: Slots, routine: ir.Routine, return_to: int = HALTED) -> None:
         """Runs `routine` on its own, until it ends or asks for a decision."""
         s[FUEL] = s[LOG_FUEL] = STEPS
-        suspended, steps = s[self.layout.all_locals], self.compiled.logged
+        suspended, steps = s[self.layout.all_locals], self.logged
 
         def enter(s: Slots) -> int:
             with self.layout.compiling:
@@ -146,7 +164,7 @@ class Machine:
         self._advance(s, branch.target)
 
     def _advance(self, s: Slots, pc: int) -> None:
-        steps = self.compiled.quiet if s[LOG] is None else self.compiled.logged
+        steps = self.quiet if s[LOG] is None else self.logged
         s[PC] = HALTED
         try:
             while (stopped := steps.run(s, pc)) == WAITING and s[YOU] >= len(s[self._players]):
@@ -189,7 +207,7 @@ class Machine:
         try:
             slots, value, size = self._snippets.get(snippet) or self._compile(snippet)
             if len(s) < size:
-                self.make_room(s)
+                self.layout.make_room(s)
             if slots:
                 for slot, argument in zip(slots, arguments, strict=True):
                     s[slot] = argument
@@ -215,10 +233,6 @@ class Machine:
             is_in_play = snippet in (*self.program.ranking, self.program.worth)
             self._snippets[snippet] = slots, value, 0 if is_in_play else layout.size
         return self._snippets[snippet]
-
-    def make_room(self, s: Slots) -> None:
-        """Names used only by screens and scenarios get slots after a game's own."""
-        s += [None] * (self.layout.size - len(s))
 
     def guarded(self, s: Slots, value: Value, place: Place) -> Any:
         try:

@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from backline_engine.analysis.liveness import Liveness
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
-from backline_engine.closures.steps.zones import position_of
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.hiding import Hider
+from backline_engine.knowledge.liveness import Liveness
 from backline_engine.runtime.faults import Fault, out_of_fuel, spend
 from backline_engine.runtime.layout import FUEL, YOU, Slots, Value
 from backline_engine.runtime.naming import items_in, namer
 from backline_rules import limits
-from backline_rules.checking.statements import NO_PICK
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
+from backline_rules.ir.instructions import NO_PICK
 from backline_rules.ir.types import PLAYER, ListOf, Type
 from backline_rules.ir.walk import entry_type, expressions_of, within
 
@@ -94,7 +93,7 @@ class MenuLine:
             chosen = s[self.slots[at]] if self.amounts else (s[self.slots[at]],)
             if masks.mask_of(chosen):
                 cards = masks.cards_in(self.sources[at](s))
-                masks.mix(s, cards, seat, self._evaluator.layout.seats)
+                masks.mix(s, cards, (seat,), self._evaluator.layout.seats)
                 continue
             if not is_public:
                 among = self._hider.candidates(line.bindings[at][0])(s) * len(chosen)
@@ -108,9 +107,9 @@ class MenuLine:
         """An option names only a sort of card. The rules must get the card itself."""
         cards = self.sources[binding](s)
         if not self.amounts:
-            return cards[position_of(s, value, cards)]
+            return cards[masks.position_of(s, value, cards)]
         rest = list(cards)
-        return tuple([rest.pop(position_of(s, card, rest)) for card in value])
+        return tuple([rest.pop(masks.position_of(s, card, rest)) for card in value])
 
     def _lister(self) -> Callable[[Slots], BoundMoves]:
         line, evaluator = self._line, self._evaluator
@@ -276,7 +275,7 @@ def _may_read_unseen(line: ir.Branch, liveness: Liveness) -> bool:
 def _is_from_own_hand(values: ex.Expr) -> bool:
     match values:
         case ex.Read(variable=zone, owner=owner):
-            return zone.seen_by == "owner" and owner is ex.YOU
+            return zone.secret and zone.is_seen_by_owner and owner is ex.YOU
         case ex.Query(source=source, select=None):
             return _is_from_own_hand(source)
         case ex.Operation(name="if", operands=[_, then, otherwise]):

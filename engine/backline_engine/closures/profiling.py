@@ -3,37 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from backline_engine.closures.lookahead import LookAhead
 from backline_engine.closures.steps.compiler import StepCompiler
 from backline_engine.errors import RuleError
-from backline_engine.runtime.faults import OutOfFuel
 from backline_engine.runtime.layout import FUEL, LOG_FUEL, Closure, Slots
-
-if TYPE_CHECKING:
-    from backline_engine.closures.machine import Machine
 
 _LINES_NAMED = 3
 _LEAST_PERCENT = 5
 
 
-def name_costly_lines(
-    error: RuleError, machine: Machine, work: Callable[[Machine], object]
+def profile(
+    error: RuleError, compilers: Iterable[StepCompiler], work: Callable[[], object]
 ) -> None:
-    """If `error` is the step limit, adds the lines to it. `work` repeats what failed."""
-    if not isinstance(error.__cause__, OutOfFuel):
-        return
-    profiled, profile = type(machine)(machine.program, machine.layout), _Profile()
-    compiled = profiled.compiled
-    for steps in (compiled.probe, compiled.quiet, compiled.logged):
+    """Adds to `error` the lines that `work` spends most on. It spoils `compilers` for other use."""
+    profile = _Profile()
+    for steps in compilers:
         steps.steps = _Counted(steps, profile)
-    compiled.ahead = LookAhead(compiled)
     # The work may not be repeatable, as when a scenario set the position by hand.
     with suppress(RuleError, ValueError):
-        work(profiled)
+        work()
     by_line = Counter[str]()
     for (steps, at), used in profile.by_step.most_common(1000):
         by_line[str(steps.instruction_at(at).place)] += used

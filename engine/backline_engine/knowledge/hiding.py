@@ -1,4 +1,4 @@
-"""Makes secret cards of the values that `flow/privacy.py` finds to be private."""
+"""Makes secret cards of the values that `analysis/privacy.py` finds to be private."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any

@@ -104,10 +104,10 @@ def surprise(s: Slots) -> None:
     s[EXPOSED] = SURPRISED
 
 
-def look_into(s: Slots, viewer: int | None) -> None:
-    """The rules read a zone that only `viewer`, if anyone, can see."""
+def look_into(s: Slots, viewers: Sequence[int]) -> None:
+    """The rules read a place that only `viewers` can see."""
     s[PEEKED] = True
-    if (mover := s[MOVER]) != viewer and mover is not None:
+    if (mover := s[MOVER]) is not None and mover not in viewers:
         surprise(s)
 
 
@@ -156,8 +156,8 @@ def guessed(
     return tuple([hidden(int(value), first + at) for at, value in enumerate(values)])
 
 
-def mix(s: Slots, cards: Sequence[Hidden], viewer: int | None, seats: int) -> None:
-    """From now on only `viewer`, if anyone, can tell one of `cards` from another.
+def mix(s: Slots, cards: Sequence[Hidden], viewers: Sequence[int], seats: int) -> None:
+    """From now on only `viewers` can tell one of `cards` from another.
 
     If some were unknown already, their pools merge with the new one. A seat then forgets which
     of its known cards are among these; that loses it a little, and never tells it too much.
@@ -176,7 +176,7 @@ def mix(s: Slots, cards: Sequence[Hidden], viewer: int | None, seats: int) -> No
         s[GUESSES] = tuple(_noting_knowers(s, mixed, seats))
     for slot in range(KNOWN_TO_ALL, KNOWN_TO + seats):
         s[slot] &= ~mixed
-    if viewer is not None:
+    for viewer in viewers:
         s[KNOWN_TO + viewer] |= mixed
 
 
@@ -196,3 +196,15 @@ def bury(s: Slots, cards: Iterable[Hidden]) -> None:
     if unseen := [card for card in cards if pooled >> card.serial & 1]:
         spend(s, (len(s[BURIED]) + len(unseen)) >> 3)
         s[BURIED] = (*s[BURIED], *unseen)
+
+
+def position_of(s: Slots, card: int, cards: Sequence[Any]) -> int:
+    """Of identical cards, the one that is meant: that very one, or else one that all know of."""
+    first = cards.index(card)
+    if cards.count(card) == 1:
+        return first
+    copies = [at for at in range(first, len(cards)) if cards[at] == card]
+    known, serials = s[KNOWN_TO_ALL], [getattr(cards[at], "serial", 0) for at in copies]
+    if type(card) is Hidden and card.serial in serials:
+        return copies[serials.index(card.serial)]
+    return next((at for at, it in zip(copies, serials, strict=True) if known >> it & 1), first)

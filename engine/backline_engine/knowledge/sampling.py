@@ -5,9 +5,8 @@ from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import Any
 
-from backline_engine.analysis.liveness import exchanged
 from backline_engine.chance import SeededChance
-from backline_engine.closures.machine import Machine
+from backline_engine.knowledge.liveness import Liveness, exchanged
 from backline_engine.knowledge.masks import Guess, Hidden, hidden, known_to
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
@@ -15,9 +14,9 @@ from backline_engine.runtime.layout import Slots
 _SERIAL = attrgetter("serial")
 
 
-def sample(s: Slots, machine: Machine, seat: int, seed: int) -> Slots:
+def sample(s: Slots, liveness: Liveness, seat: int, seed: int) -> Slots:
     """A world that `seat` cannot tell from `s`. Beyond what the seat knows, only `seed` sets it."""
-    layout, liveness, chance = machine.layout, machine.compiled.liveness, SeededChance(seed)
+    layout, chance = liveness.layout, SeededChance(seed)
     # Names that are no longer needed, and scratch space, could still hold something secret.
     world = s[: layout.all_locals.start] + [None] * (layout.size_in_play - layout.all_locals.start)
     for slot in liveness.needed(s):
@@ -25,7 +24,7 @@ def sample(s: Slots, machine: Machine, seat: int, seed: int) -> Slots:
     world[at.CHANCE] = chance
     world[at.HISTORY] = world[at.LOG] = world[at.TRACER] = None
     is_open = not (s[at.POOLS] or s[at.GUESSES])
-    if is_open or not (dealt := _dealt_afresh(s, machine, seat, chance)):
+    if is_open or not (dealt := _dealt_afresh(s, liveness, seat, chance)):
         return world
     for zone in layout.secret_zones:
         for slot in layout.all_slots(zone):
@@ -38,9 +37,11 @@ def sample(s: Slots, machine: Machine, seat: int, seed: int) -> Slots:
     return world
 
 
-def _dealt_afresh(s: Slots, machine: Machine, seat: int, chance: SeededChance) -> dict[int, Hidden]:
+def _dealt_afresh(
+    s: Slots, liveness: Liveness, seat: int, chance: SeededChance
+) -> dict[int, Hidden]:
     """For the serial of each card that `seat` has not seen, the card to put in its place."""
-    unknown, in_order = ~known_to(s, seat), _in_order_of_place(s, machine)
+    unknown, in_order = ~known_to(s, seat), _in_order_of_place(s, liveness)
     cards = dict(zip(map(_SERIAL, in_order), in_order, strict=True))
     draw, dealt = random.Random(chance.next()).random, dict[int, Hidden]()
     for guess in s[at.GUESSES]:
@@ -74,16 +75,16 @@ def _guessed_afresh(
     }
 
 
-def _in_order_of_place(s: Slots, machine: Machine) -> list[Hidden]:
+def _in_order_of_place(s: Slots, liveness: Liveness) -> list[Hidden]:
     """Every secret card, some more than once, in an order that does not depend on their values."""
-    cards = machine.compiled.liveness.cards(s)
-    for held in s[machine.layout.secret]:
+    cards = liveness.cards(s)
+    for held in s[liveness.layout.secret]:
         cards += held
     return [*cards, *s[at.BURIED]]
 
 
-def key(s: Slots, machine: Machine, seat: int) -> Hashable:
-    layout, liveness, known = machine.layout, machine.compiled.liveness, known_to(s, seat)
+def key(s: Slots, liveness: Liveness, seat: int) -> Hashable:
+    layout, known = liveness.layout, known_to(s, seat)
 
     def masked(card: Hidden) -> int | None:
         return card if known >> card.serial & 1 else None

@@ -8,7 +8,8 @@ from backline_engine.chance import SeededChance
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.lab.entrants import BotError, enter
-from backline_engine.state import RecordStep, State
+from backline_engine.playback import RecordStep
+from backline_engine.state import State
 from backline_engine.tracing.review import Review
 from backline_rules.limits import GAME_MOVES
 

@@ -104,7 +104,7 @@ def _point_sources(tally: Tally, players: int) -> list[Json]:
 
 def _never_reached(playtest: Playtest, tally: Tally) -> list[Json]:
     """The game's own rules come before the effects on its items, of which there can be hundreds."""
-    unreached = tally.coverage.unreached(playtest.game)
+    unreached = tally.coverage.unreached(playtest.game.program)
     unreached.sort(key=lambda it: it.place.file.name.endswith(".toml"))
     lines = dict.fromkeys((str(it.place), it.what) for it in unreached)
     return [{"place": place, "what": what} for place, what in lines]

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import tomli
 
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
 from backline_engine.lab.comparison import Version
 from backline_engine.lab.playtest import Playtest
+from backline_engine.loading import load_game
 from backline_rules import limits
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import Source

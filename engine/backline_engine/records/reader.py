@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 from backline_engine.errors import BadRecord
-from backline_engine.game import Game, load_game
-from backline_engine.state import RECORD_FORMAT, RecordStep, State
+from backline_engine.game import Game
+from backline_engine.loading import load_game
+from backline_engine.playback import RecordStep
+from backline_engine.state import RECORD_FORMAT, State
 from backline_rules import limits
 from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError

@@ -9,9 +9,9 @@ from typing import Any
 from backline_engine.chance import Chance, Namer, SystemChance
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
+from backline_engine.playback import RecordStep
 from backline_engine.runtime.layout import CHANCE
-from backline_engine.state import RecordStep, State
-from backline_engine.testing.scenarios.openings import begin
+from backline_engine.state import State
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def replay_under(
     options = {key: it for key, it in options.items() if key in known and it in known[key].values}
 
     state = game.before_set_up(players, options, _AsBefore(outcomes[0]), logged=True)
-    begin(state)
+    game.begin(state)
     kept, stopped_by = 0, ""
     for move, followed_by in zip(moves, outcomes[1:], strict=True):
         after = state.clone()

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from backline_engine.records.playback import Playback
+from backline_engine.playback import Playback
 from backline_engine.records.reader import unpack
 from backline_engine.runtime.layout import CHANCE, LOG
 from backline_engine.state import State
-from backline_engine.testing.scenarios.openings import begin
 
 _CHECKPOINTS = 32
 _LOG_BYTES = 2_000_000
@@ -31,7 +30,7 @@ class Timeline:
         self.turn_starts: list[int] = []
         """For each turn that has a position, how many moves came before its first."""
         start = game.before_set_up(players, options, Playback(self._steps), logged=True)
-        begin(start)
+        game.begin(start)
         self._latest = _Checkpoint(0, start, 0)
         self._checkpoints = [self._latest]
         spacing, turn = len(self.moves) // _CHECKPOINTS + 1, None
@@ -59,7 +58,7 @@ class Timeline:
         """One copy of `start`, given before each move that is played on it, and after the last."""
         state = start.clone()
         playback = state.slots[CHANCE] = Playback(self._steps, state.step_count)
-        for _ in chain(playback.moves(state), [None]):
+        for _ in chain(playback.moves(state.play), [None]):
             yield state
 
 

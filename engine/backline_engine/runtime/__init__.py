@@ -1,1 +1,1 @@
-"""What any way of running rules shares: slots, fuel, faults, the log and ids."""
+"""What any way of running rules shares: slots, fuel, faults, text and ids."""

@@ -22,8 +22,7 @@ YOU: Final = 0
 PC: Final = 1
 """The `choose` that play waits at, or one of the negative numbers below."""
 FRAME: Final = 2
-"""The newest call, as (where to return, the callee's earlier locals if it is already running, the
-frame below, depth, whether a requirement may still fail after returning)."""
+"""The newest call."""
 FUEL: Final = 3
 LOG_FUEL: Final = 4
 """Writing the log has a budget of its own, so that it never uses up a move's."""
@@ -47,7 +46,7 @@ TURN: Final = 14
 TURN_SEAT: Final = 15
 SEAT_NAMES: Final = 16
 PUBLIC_REGISTERS: Final = slice(TURN, SEAT_NAMES + 1)
-# The rest are explained in secrecy.py.
+# The rest are explained in knowledge/masks.py.
 SERIAL: Final = 17
 POOLS: Final = 18
 BURIED: Final = 19
@@ -66,6 +65,14 @@ HALTED: Final = -3
 REFUSED: Final = -4
 """A step that refuses a move returns this, less its own position."""
 
+# A frame is a plain tuple, which is quicker to make than a named one.
+RETURN_TO: Final = 0
+SAVED_LOCALS: Final = 1
+"""The callee's, if it was running already."""
+CALLER: Final = 2
+DEPTH: Final = 3
+MAY_FAIL_AFTER: Final = 4
+"""Whether a requirement may still fail after returning."""
 BOTTOM_FRAME: Final = (HALTED, (), None, 0, False)
 
 
@@ -126,6 +133,10 @@ class Layout:
                 if self._slots.setdefault(named, self.size) == self.size:
                     self.size += 1
         return self._slots[named]
+
+    def make_room(self, s: Slots) -> None:
+        """Names used only by screens and scenarios get slots after a game's own."""
+        s += [None] * (self.size - len(s))
 
     def owners(self, variable: Variable) -> int:
         if isinstance(variable.owner, Kind):

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from backline_engine.chance import Namer
-from backline_engine.closures.expressions.operations import joined_text, paint
 from backline_engine.runtime.layout import SEAT_NAMES, Slots
+from backline_engine.runtime.text import joined_text, paint
 from backline_rules import limits
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from backline_rules.content.sources import SCENARIO_FOLDER
 from backline_rules.diagnostics import Place
@@ -13,9 +13,6 @@ from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import YOU
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import Kind
-
-if TYPE_CHECKING:
-    from backline_engine.game import Game
 
 
 class Unreached(NamedTuple):
@@ -46,9 +43,8 @@ class Coverage:
         self.taken.update(other.taken)
         self.seen |= other.seen
 
-    def unreached(self, game: Game) -> list[Unreached]:
+    def unreached(self, program: Program) -> list[Unreached]:
         """The first line of each stretch of rules that never ran, in the order of the files."""
-        program = game.program
         found = [
             Unreached(place, "this change")
             for number, place in enumerate(program.modifiers)

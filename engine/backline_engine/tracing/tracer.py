@@ -32,10 +32,10 @@ class Tracer:
         self._machine = machine
         self._program = machine.program
         self._shelves = [
-            (slot, variable.type, 1 if variable.seen_by == "nobody" else None)
+            (slot, variable.type, 1 if variable.is_seen_by_nobody else None)
             for variable in self._program.variables
             if isinstance(getattr(variable.type, "of", variable.type), Kind)
-            and (variable.seen_by != "nobody" or variable.top_face_up)
+            and (not variable.is_seen_by_nobody or variable.top_face_up)
             for slot in machine.layout.all_slots(variable)
         ]
         """Each slot in which items can be seen, its type, and how many of them."""
@@ -143,9 +143,9 @@ class ReviewTracer(Tracer):
     def _calls(self, s: Slots) -> Iterator[int]:
         frame = s[at.FRAME]
         while frame:
-            if frame[0] > 0:
-                yield frame[0] - 1
-            frame = frame[2]
+            if frame[at.RETURN_TO] > 0:
+                yield frame[at.RETURN_TO] - 1
+            frame = frame[at.CALLER]
 
     def _routine_at(self, pc: int) -> ir.Routine | None:
         routines = self._program.routines

@@ -1,21 +1,13 @@
 """Reports the failures of a game's own `check` lines where the designer can put them right."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from backline_rules.checking.layers import Layers
 from backline_rules.diagnostics import Place, Problems
-from backline_rules.ir.expressions import Const, Expr, Formula, Printed
-from backline_rules.ir.program import Assertion
+from backline_rules.ir.expressions import Printed
+from backline_rules.ir.program import Assertion, FailedCheck
 from backline_rules.ir.types import ONGOING, Effect, Kind
-
-
-class FailedCheck(NamedTuple):
-    check: Assertion
-    item: int | None
-    reason: str
-    could_run: bool = True
-    """If not, `reason` says what went wrong in working it out."""
+from backline_rules.ir.walk import within
 
 
 def report_failed_checks(
@@ -44,7 +36,7 @@ def _place_on_item(check: Assertion, kind: Kind, item: int, layers: Layers) -> P
     (each,) = check.condition.parameters
     read = {
         id(it.values)
-        for it in _parts(check.condition.body, None)
+        for it in within(check.condition.body, formulas=False)
         if isinstance(it, Printed) and it.item is each
     }
     edit = layers.entries[kind][kind.ids[item]].edits[-1]
@@ -54,27 +46,10 @@ def _place_on_item(check: Assertion, kind: Kind, item: int, layers: Layers) -> P
 
 def _reads_card_text(check: Assertion) -> bool:
     """Card text is written only for a game with no mistakes."""
-    for part in _parts(check.condition.body, set()):
+    for part in within(check.condition.body):
         if isinstance(part.type, Effect) or part.type == ONGOING:
             return True
-        match part:
-            case Printed(item=Expr(type=Kind() as kind)) if (
-                part.values is kind.fields["text"].values
-            ):
-                return True
+        kind = part.item.type if isinstance(part, Printed) else None
+        if isinstance(kind, Kind) and getattr(part, "values", None) is kind.fields["text"].values:
+            return True
     return False
-
-
-def _parts(whole: Expr, opened: set[Formula] | None) -> Iterator[Expr]:
-    """Given a set, this goes into the formulas that are used as well."""
-    waiting: list[object] = [whole]
-    while waiting:
-        match part := waiting.pop():
-            case Expr():
-                yield part
-                waiting += [] if isinstance(part, Const) else vars(part).values()
-            case Formula() if opened is not None and part not in opened:
-                opened.add(part)
-                waiting.append(part.body)
-            case tuple():
-                waiting += part

@@ -20,8 +20,10 @@ from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, sugges
 from backline_rules.ir.expressions import Local, Snippet, Variable
 from backline_rules.ir.program import (
     OUTSIDE_NAMES,
+    PLAY,
     PLAYERS,
     SEATS,
+    SET_UP,
     Assertion,
     Program,
     ScriptedSeat,
@@ -30,8 +32,6 @@ from backline_rules.ir.types import NUMBER, PLAYER, TRUTH, Kind, Per, Type, desc
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
 
-SET_UP = "set_up"
-PLAY = "play"
 WORTH = "worth"
 
 

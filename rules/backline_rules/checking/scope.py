@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, NoReturn
 
 from backline_rules.content.sources import SCENARIO_FOLDER
-from backline_rules.diagnostics import AlreadyReported, Mistake, Place, Problems, suggest
+from backline_rules.diagnostics import AlreadyReported, Mistake, Place, Problems, counted, suggest
 from backline_rules.ir.expressions import Const, Expr, Formula, Local, Variable
 from backline_rules.ir.instructions import Routine
 from backline_rules.ir.phrases import Phrase
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import Kind, Type
 from backline_rules.syntax.nodes import Node
-from backline_rules.syntax.words import NAME, RESERVED_WORDS, reserved_message
+from backline_rules.words import NAME, RESERVED_WORDS, reserved_message
 
 
 class Rule(NamedTuple):
@@ -158,7 +158,3 @@ class Scope:
                 )
             self.symbols.unknown(name, what, [*self.names, *self.symbols.values])
         return self.symbols.values[name.source]
-
-
-def counted(count: int, word: str) -> str:
-    return f"{count or 'no'} {word}{'s' * (count != 1)}"

@@ -19,6 +19,7 @@ from backline_rules.content.manifest import checked_prose
 from backline_rules.diagnostics import Mistake, Place
 from backline_rules.ir.expressions import YOU, Const, Expr, Local, Operation
 from backline_rules.ir.instructions import (
+    NO_PICK,
     Assign,
     Branch,
     Call,
@@ -49,9 +50,6 @@ from backline_rules.ir.types import (
     is_choosable,
 )
 from backline_rules.syntax.nodes import Node, parts_of
-
-NO_PICK = "nothing"
-"""The id of the move that picks nothing. It is a reserved word, so no item has it."""
 
 
 @contextmanager

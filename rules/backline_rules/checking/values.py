@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from backline_rules import limits
 from backline_rules.checking import functions
-from backline_rules.checking.scope import FormulaName, Meaning, Scope, counted
-from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, suggest
+from backline_rules.checking.scope import FormulaName, Meaning, Scope
+from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, counted, suggest
 from backline_rules.ir.expressions import (
     YOU,
     Apply,
@@ -83,7 +83,7 @@ def check_template(template: Excerpt, scope: Scope) -> Expr:
             parts.append(Operation(TEXT, "if", (is_one, *map(words, piece.singular_and_plural))))
         else:
             parts.append(functions.shown(check(node, scope), piece.form))
-    return parts[0] if len(parts) == 1 else Operation(TEXT, "text", tuple(parts))
+    return Operation(TEXT, "text", tuple(parts)) if parts[1:] else (*parts, words(""))[0]
 
 
 def words(text: str) -> Const:

@@ -11,7 +11,7 @@ import tomli
 from backline_rules import limits
 from backline_rules.content.toml_errors import about_size, about_syntax
 from backline_rules.diagnostics import Excerpt, File, Mistake, Place, Problems
-from backline_rules.syntax.words import NAME
+from backline_rules.words import NAME
 
 Key = str | int
 

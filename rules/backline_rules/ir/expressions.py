@@ -11,12 +11,12 @@ from backline_rules.ir.types import PLAYER, Kind, Per, Type
 
 
 @dataclass(eq=False)
-class Expr:
+class Typed:
     type: Type
 
 
 @dataclass(eq=False)
-class Local(Expr):
+class Local(Typed):
     """A named value that is not part of the position: a parameter, a loop's item, an option."""
 
     name: str
@@ -52,17 +52,25 @@ class Variable:
         return self.seen_by != "everyone"
 
     @property
+    def is_seen_by_owner(self) -> bool:
+        return self.seen_by in ("everyone", "owner")
+
+    @property
+    def is_seen_by_nobody(self) -> bool:
+        return self.seen_by == "nobody"
+
+    @property
     def whole_type(self) -> Type:
         return self.type if self.keys is None else Per(self.type, self.keys)
 
 
 @dataclass(eq=False)
-class Const(Expr):
+class Const(Typed):
     value: Any
 
 
 @dataclass(eq=False)
-class Read(Expr):
+class Read(Typed):
     """A variable's value; with keys but no `key`, its values for every key."""
 
     variable: Variable
@@ -71,7 +79,7 @@ class Read(Expr):
 
 
 @dataclass(eq=False)
-class Outline(Expr):
+class Outline(Typed):
     """What everyone can tell of a zone, even a secret one."""
 
     part: Literal["size", "top"]
@@ -79,7 +87,7 @@ class Outline(Expr):
 
 
 @dataclass(eq=False)
-class Printed(Expr):
+class Printed(Typed):
     """A field of an item."""
 
     values: list[Any]
@@ -87,13 +95,13 @@ class Printed(Expr):
 
 
 @dataclass(eq=False)
-class Operation(Expr):
+class Operation(Typed):
     name: str
     operands: tuple[Expr, ...]
 
 
 @dataclass(eq=False)
-class Query(Expr):
+class Query(Typed):
     each: Local
     source: Expr
     where: Expr | None = None
@@ -110,7 +118,7 @@ class Formula:
 
 
 @dataclass(eq=False)
-class Apply(Expr):
+class Apply(Typed):
     formula: Formula
     arguments: tuple[Expr, ...]
     player: Expr | None = None
@@ -118,7 +126,7 @@ class Apply(Expr):
 
 
 @dataclass(eq=False)
-class Pairs(Expr):
+class Pairs(Typed):
     """The most pairs that two lists can make, with each entry in one pair at most."""
 
     left: Expr
@@ -127,7 +135,7 @@ class Pairs(Expr):
 
 
 @dataclass(eq=False)
-class Modifier(Expr):
+class Modifier(Typed):
     """The amount of a `change`, where it applies."""
 
     amount: Expr
@@ -136,12 +144,18 @@ class Modifier(Expr):
 
 
 @dataclass(eq=False)
-class Shown(Expr):
+class Shown(Typed):
     """A value as text."""
 
     value: Expr
     form: str = ""
     """"", "short" or "glyph"."""
+
+
+Expr = (
+    Local | Const | Read | Outline | Printed | Operation | Query | Apply | Pairs | Modifier | Shown
+)
+"""Every pass matches on all of these, so mypy names each place that a new one must reach."""
 
 
 @dataclass(eq=False)

@@ -9,6 +9,9 @@ from backline_rules.diagnostics import Place
 from backline_rules.ir.expressions import Const, Expr, Local, Read
 from backline_rules.ir.types import Effect
 
+NO_PICK = "nothing"
+"""The id of the move that picks nothing. It is a reserved word, so no item has it."""
+
 
 @dataclass(eq=False)
 class Label:
@@ -36,29 +39,33 @@ class Routine:
     text: str = ""
     short_text: str = ""
 
+    @property
+    def body(self) -> range:
+        return range(self.entry.at, self.entry.at + self.length)
+
 
 @dataclass(eq=False)
-class Instruction:
+class Placed:
     place: Place
     credit: str = field(default="", kw_only=True)
     """What any points that this gives or takes are put down to."""
 
 
 @dataclass(eq=False)
-class Assign(Instruction):
+class Assign(Placed):
     target: Local | Read
     value: Expr
 
 
 @dataclass(eq=False)
-class Adjust(Instruction):
+class Adjust(Placed):
     how: Literal["gain", "lose", "pay"]
     counter: Local | Read
     amount: Expr
 
 
 @dataclass(eq=False)
-class Transfer(Instruction):
+class Transfer(Placed):
     """Takes `what` from `source` and puts it in `target`. Either may be outside the game."""
 
     how: Literal["these", "all", "top", "entry"]
@@ -70,12 +77,12 @@ class Transfer(Instruction):
 
 
 @dataclass(eq=False)
-class Shuffle(Instruction):
+class Shuffle(Placed):
     pile: Read
 
 
 @dataclass(eq=False)
-class Roll(Instruction):
+class Roll(Placed):
     result: Local
     faces: Expr
     times: Expr | None
@@ -97,25 +104,25 @@ class Branch:
 
 
 @dataclass(eq=False)
-class Choose(Instruction):
+class Choose(Placed):
     prompt: Expr
     branches: list[Branch]
 
 
 @dataclass(eq=False)
-class Require(Instruction):
+class Require(Placed):
     condition: Expr
     reason: Expr
 
 
 @dataclass(eq=False)
-class Jump(Instruction):
+class Jump(Placed):
     target: Label
     unless: Expr | None = None
 
 
 @dataclass(eq=False)
-class Next(Instruction):
+class Next(Placed):
     """Sets `each` to the entry of `values` at `position` and counts on, or jumps to `done`."""
 
     each: Local
@@ -125,7 +132,7 @@ class Next(Instruction):
 
 
 @dataclass(eq=False)
-class Call(Instruction):
+class Call(Placed):
     callee: Routine | Expr
     arguments: tuple[Expr, ...] = ()
     if_possible: bool = False
@@ -133,19 +140,19 @@ class Call(Instruction):
 
 
 @dataclass(eq=False)
-class Return(Instruction):
+class Return(Placed):
     pass
 
 
 @dataclass(eq=False)
-class MarkTurn(Instruction):
+class MarkTurn(Placed):
     """The start of `you`'s turn, or its end. Look-ahead goes no further than either."""
 
     begins: bool
 
 
 @dataclass(eq=False)
-class Say(Instruction):
+class Say(Placed):
     text: Expr
     only_to: Expr | None = None
     moment: str = ""
@@ -154,5 +161,10 @@ class Say(Instruction):
 
 
 @dataclass(eq=False)
-class EndGame(Instruction):
+class EndGame(Placed):
     pass
+
+
+Change = Assign | Adjust | Transfer | Shuffle | Roll
+Instruction = Change | Choose | Require | Jump | Next | Call | Return | MarkTurn | Say | EndGame
+"""Every pass matches on all of these, so mypy names each place that a new one must reach."""

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from backline_rules.content.manifest import Manifest, ModManifest
 from backline_rules.diagnostics import Diagnostic, Place
 from backline_rules.ir.expressions import Formula, Local, Snippet, Variable
-from backline_rules.ir.instructions import Instruction, Routine
+from backline_rules.ir.instructions import Instruction, Routine, Say
 from backline_rules.ir.types import PLAYER, TRUTH, Kind, ListOf
+
+SET_UP = "set_up"
+PLAY = "play"
 
 PLAYERS = Local(ListOf(PLAYER), "players")
 SEATS = Local(ListOf(PLAYER), "seats")
@@ -37,6 +41,14 @@ class Assertion:
     condition: Snippet
     reason: Snippet
     each: Kind | None = None
+
+
+class FailedCheck(NamedTuple):
+    check: Assertion
+    item: int | None
+    reason: str
+    could_run: bool = True
+    """If not, `reason` says what went wrong in working it out."""
 
 
 @dataclass(eq=False)
@@ -84,6 +96,13 @@ class Program:
     scenarios: list[Scenario] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
     """About rules that load, but may not do what their writer expects."""
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        """Whether one player ever sees something that another may not."""
+        return any(it.secret and not it.is_seen_by_nobody for it in self.variables) or any(
+            isinstance(it, Say) and it.only_to for it in self.code
+        )
 
     @property
     def most_seats(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any, assert_never
 
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
@@ -10,8 +11,10 @@ from backline_rules.ir.types import ListOf, Per, Type
 
 def parts(expr: ex.Expr) -> list[ex.Expr]:
     """The expressions directly inside `expr`, not counting the bodies of formulas."""
-    inside: tuple[ex.Expr | None, ...] = ()
+    inside: tuple[ex.Expr | None, ...]
     match expr:
+        case ex.Local() | ex.Const():
+            return []
         case ex.Operation():
             inside = expr.operands
         case ex.Read():
@@ -30,6 +33,8 @@ def parts(expr: ex.Expr) -> list[ex.Expr]:
             inside = (expr.amount,)
         case ex.Shown():
             inside = (expr.value,)
+        case _:
+            assert_never(expr)
     return [part for part in inside if part is not None]
 
 
@@ -64,7 +69,9 @@ def rebuilt(expr: ex.Expr, change: Callable[[ex.Expr], ex.Expr]) -> ex.Expr:
             return replace(expr, amount=change(expr.amount))
         case ex.Shown():
             return replace(expr, value=change(expr.value))
-    return expr
+        case ex.Local() | ex.Const():
+            return expr
+    assert_never(expr)
 
 
 def entry_type(type_: Type) -> Type:
@@ -82,7 +89,7 @@ def formula_of(expr: ex.Expr) -> ex.Formula | None:
 
 def expressions_of(instruction: ir.Instruction) -> list[ex.Expr]:
     """All that `instruction` works out, the places that it changes included."""
-    held: list[object] = []
+    held: list[Any] = []
     for value in vars(instruction).values():
         held += value if isinstance(value, tuple) else [value]
     if isinstance(instruction, ir.Choose):
@@ -121,7 +128,11 @@ def changed_by(instruction: ir.Instruction) -> list[ex.Local | ex.Read]:
             return [zone for zone in (instruction.source, instruction.target) if zone]
         case ir.Next():
             return [instruction.each, instruction.position]
-    return []
+        case ir.Choose() | ir.Require() | ir.Say():
+            return []
+        case ir.Jump() | ir.Call() | ir.Return() | ir.MarkTurn() | ir.EndGame():
+            return []
+    assert_never(instruction)
 
 
 def named_in(text: ex.Expr) -> list[ex.Expr]:
@@ -132,3 +143,21 @@ def named_in(text: ex.Expr) -> list[ex.Expr]:
         case ex.Operation(name="text"):
             return [value for part in text.operands for value in named_in(part)]
     return []
+
+
+def may_refuse(instruction: ir.Instruction) -> bool:
+    """Whether it can be the reason why a move is not offered."""
+    match instruction:
+        case ir.Require() | ir.Adjust(how="pay"):
+            return True
+        case ir.Adjust(counter=ex.Read(variable=variable)):
+            return variable.high is not None and not variable.extra_is_lost
+        case ir.Transfer(target=ex.Read(variable=zone)) | ir.Assign(target=ex.Read(variable=zone)):
+            return zone.capacity is not None
+        case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Shuffle() | ir.Roll() | ir.Say():
+            return False
+        case ir.Choose() | ir.Jump() | ir.Next() | ir.Call() | ir.Return():
+            return False
+        case ir.MarkTurn() | ir.EndGame():
+            return False
+    assert_never(instruction)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from backline_rules.diagnostics import Excerpt, Mistake, about_odd_character, listed, suggest
 from backline_rules.syntax.tables import StartSymbol, tables
 from backline_rules.syntax.tokens import Token
-from backline_rules.syntax.words import RESERVED_WORDS, reserved_message
+from backline_rules.words import RESERVED_WORDS, reserved_message
 
 _TERMINAL_WORDS = {
     "NAME": "a name",

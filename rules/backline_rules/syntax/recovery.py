@@ -12,7 +12,7 @@ from backline_rules.syntax.errors import Unreadable, brackets
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
 from backline_rules.syntax.tables import StartSymbol
-from backline_rules.syntax.words import NAME
+from backline_rules.words import NAME
 
 _LINE = re.compile(r"^([\t \xa0]*)[^\s#]", re.MULTILINE)
 _ELSE = re.compile(r"\s*else\b")

@@ -16,7 +16,7 @@ from backline_engine.protocol import (
     TableSummary,
     Unsubscribe,
 )
-from backline_engine.testing.scenarios.lessons import beats_of
+from backline_engine.scenarios.lessons import beats_of
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from functools import partial
 
 from backline_engine.errors import BadRecord, RuleError
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.protocol import Refused, Status
 from backline_engine.tracing.review import Review
 from backline_rules.diagnostics import ContentError

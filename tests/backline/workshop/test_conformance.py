@@ -1,6 +1,6 @@
 from backline.workshop import conformance
 from backline.workshop.conformance import check_games
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.state import State
 from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey, files

@@ -62,7 +62,7 @@ def test_medium_sees_a_fork_coming():
 def test_a_game_without_worth_still_gets_a_bot_that_beats_random():
     game = market("[ware.fig]\nvalue = 20\n[ware.lime]\nvalue = 12\n[ware.mint]\nvalue = -9")
 
-    assert not game.has_worth
+    assert not game.new().has_worth
     assert win_rate(game, ["easy", "random"], 100) > 0.6
     assert win_rate(backline.load("tic-tac-toe"), ["easy", "random"], 40) > 0.7
 

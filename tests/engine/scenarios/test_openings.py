@@ -4,14 +4,9 @@ import pickle
 import pytest
 
 import backline
-from backline_engine.testing.scenarios import (
-    lesson,
-    opening_with,
-    run_scenario,
-    save_scenario,
-    scenario_text,
-)
-from backline_engine.testing.scenarios.scripted_chance import ScriptedChance
+from backline_engine.loading import opening_with
+from backline_engine.scenarios import lesson, run_scenario, save_scenario, scenario_text
+from backline_engine.scenarios.scripted_chance import ScriptedChance
 from backline_rules.text import plain
 from tests.support.dicey import dicey
 

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from backline_engine.testing.scenarios import run_scenario
+from backline_engine.scenarios import run_scenario
 from tests.support.dicey import dicey
 
 

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from backline_engine.game import load_game
 from backline_engine.lab.entrants import enter
 from backline_engine.lab.playtest import Playtest
+from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
 from backline_engine.testing.conformance import Suite
 from backline_rules.content.sources import Source

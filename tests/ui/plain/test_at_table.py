@@ -4,7 +4,7 @@ import time
 import pytest
 
 import backline
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 from tests.support.fairground import fairground
 from tests.support.hall import finish, move, with_host

@@ -1,7 +1,9 @@
 """Snapshots of a game that no table holds."""
 
 from collections.abc import Sequence
+from typing import cast
 
+from backline_engine.game import Game
 from backline_engine.protocol import Preferences, Seat, Snapshot
 from backline_engine.state import State
 from backline_engine.tracing.review import Review
@@ -20,7 +22,7 @@ def snapshot_of(
     """What `seat` sees of `state`, with its decision if it is `choosing`."""
     return Snapshot(
         code="",
-        game=state.game,
+        game=cast(Game, state.game),
         options=state.options,
         status="finished" if state.over else "playing",
         revision=revision,
@@ -41,6 +43,6 @@ def snapshot_of(
 
 
 def default_labels(state: State) -> list[str]:
-    manifest = state.game.manifest
+    manifest = cast(Game, state.game).manifest
     numbered = (f"{manifest.seat_word.capitalize()} {seat + 1}" for seat in range(state.players))
     return [*manifest.seat_names, *list(numbered)[len(manifest.seat_names) :]][: state.players]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container
 from operator import itemgetter
-from typing import Any
+from typing import Any, assert_never
 
 from backline_engine.closures.expressions import formulas, operations, queries
 from backline_engine.closures.expressions.inputs import InputFinder, Inputs, is_nested, key_offset
@@ -10,9 +10,11 @@ from backline_engine.closures.expressions.remembering import remembered
 from backline_engine.closures.expressions.simplifier import Simplifier
 from backline_engine.closures.memo import Memo
 from backline_engine.knowledge.masks import look_into
+from backline_engine.knowledge.visibility import viewers_of
 from backline_engine.runtime.faults import BREAKDOWNS, Fault, check_nesting
 from backline_engine.runtime.layout import FUEL, TRACER, ZERO, Layout, Slots, Value
 from backline_engine.runtime.naming import Formatters
+from backline_engine.runtime.text import paid_paint
 from backline_rules.ir import expressions as ex
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import TEXT, Kind, ListOf, Per, Type
@@ -201,7 +203,7 @@ class ExpressionCompiler:
                     self._value(expr.value),
                 )
                 return lambda s: show(s, value(s))
-        raise NotImplementedError(type(expr))
+        assert_never(expr)
 
     def _direct_slot(self, expr: ex.Expr) -> tuple[int, int] | None:
         if isinstance(expr, ex.Local):
@@ -229,8 +231,8 @@ class ExpressionCompiler:
         return None if is_special else self._direct_slot(expr)
 
     def _address(self, read: ex.Read) -> Address:
-        if direct_slot := self._direct_slot(read):
-            first, index = direct_slot
+        if found := self._direct_slot(read):
+            first, index = found
             return lambda s: first + s[index]
         base, width = self.layout.slot(read.variable), self.layout.width(read.variable)
         owner = self._value(read.owner) if read.owner else itemgetter(ZERO)
@@ -254,11 +256,11 @@ class ExpressionCompiler:
 
     def _read(self, read: ex.Read) -> Value:
         variable = read.variable
-        if direct_slot := self._direct_value(read):
-            first, index = direct_slot
+        if found := self._direct_value(read):
+            first, index = found
             return itemgetter(first) if index == ZERO else lambda s: s[first + s[index]]
         address = self._address(read)
-        base, width = self.layout.slot(variable), self.layout.width(variable)
+        width = self.layout.width(variable)
         if isinstance(read.type, Per):
 
             def every_key(s: Slots) -> Any:
@@ -270,18 +272,18 @@ class ExpressionCompiler:
             return every_key
         if not variable.secret:
             return lambda s: s[address(s)]
-        is_owned = variable.seen_by == "owner"
+        viewers = viewers_of(variable, self.layout)
 
         def read_secret(s: Slots) -> Any:
             if cards := s[slot := address(s)]:
-                look_into(s, slot - base if is_owned else None)
+                look_into(s, viewers(s, slot))
             return cards
 
         return read_secret
 
     def _outline(self, outline: ex.Outline) -> Value:
-        if outline.part == "size" and (direct_slot := self._direct_slot(outline.zone)):
-            return operations.ON_SLOT["length"](*direct_slot)
+        if outline.part == "size" and (found := self._direct_slot(outline.zone)):
+            return operations.ON_SLOT["length"](*found)
         address = self._address(outline.zone)
         if outline.part == "size":
             return lambda s: len(s[address(s)])
@@ -300,11 +302,11 @@ class ExpressionCompiler:
         if name in ("==", "!=") and isinstance(first.type, ListOf | Per):
             name = "same_list" if name == "==" else "different_list"
         if name in operations.WITH_CONSTANT and isinstance(last, ex.Const):
-            if name in operations.SLOT_WITH_CONSTANT and (direct_slot := self._direct_value(first)):
-                return operations.SLOT_WITH_CONSTANT[name](*direct_slot, last.value)
+            if name in operations.SLOT_WITH_CONSTANT and (found := self._direct_value(first)):
+                return operations.SLOT_WITH_CONSTANT[name](*found, last.value)
             return operations.WITH_CONSTANT[name](self._value(first), last.value)
-        if name in operations.ON_SLOT and (direct_slot := self._direct_value(first)):
-            return operations.ON_SLOT[name](*direct_slot)
+        if name in operations.ON_SLOT and (found := self._direct_value(first)):
+            return operations.ON_SLOT[name](*found)
         if name == "if" and isinstance(last, ex.Const):
             holds, then, otherwise = self._test(first), self._value(expr.operands[1]), last.value
             return lambda s: then(s) if holds(s) else otherwise
@@ -315,7 +317,7 @@ class ExpressionCompiler:
         if name == "paint_as":
             assert isinstance(last.type, Kind)
             colors, (text, item) = last.type.fields["color"].values, operands
-            return lambda s: operations.paid_paint(s, text(s), plain(colors[item(s)]))
+            return lambda s: paid_paint(s, text(s), plain(colors[item(s)]))
         if name == "join":
             assert isinstance(first.type, ListOf | Per)
             show, values = self.formatters.of(first.type.of), operands[0]

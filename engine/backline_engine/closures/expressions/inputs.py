@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from backline_engine.runtime.layout import YOU, ZERO, Layout, Slots
 from backline_rules.ir import expressions as ex
@@ -55,29 +55,28 @@ class InputFinder:
         return readers
 
     def _find(self, expr: ex.Expr) -> Inputs | None:
-        if isinstance(expr, ex.Local):
-            if entry_type(expr.type) == TEXT or _depth(expr.type) > 1:
+        match expr:
+            case ex.Local():
+                is_simple = entry_type(expr.type) != TEXT and _depth(expr.type) <= 1
+                return Inputs(frozenset([self._layout.slot(expr)])) if is_simple else None
+            # Text holds the seats' names, and a modifier is left in only to be traced.
+            case ex.Shown() | ex.Modifier() | ex.Outline() | ex.Operation(name="join"):
                 return None
-            return Inputs(frozenset([self._layout.slot(expr)]))
-        # Text holds the seats' names, and a modifier is left in only to be traced.
-        if isinstance(expr, ex.Shown | ex.Modifier | ex.Outline):
-            return None
-        if isinstance(expr, ex.Operation) and expr.name == "join":
-            return None
-        if isinstance(expr, ex.Read):
-            return self._of_read(expr)
-        if isinstance(expr, ex.Query):
-            inside = self._of_all(parts(expr)[1:])
-            source = self.of(expr.source)
-            return inside and source and inside.without(self._layout.slot(expr.each)) | source
-        found = self._of_all(parts(expr))
-        if found and isinstance(expr, ex.Apply):
-            inside = self._of_formula(expr.formula)
-            return inside and found | (self._for_anyone(inside) if expr.player else inside)
-        if found and isinstance(expr, ex.Pairs):
-            inside = self._of_formula(expr.test)
-            return inside and found | inside
-        return found
+            case ex.Read():
+                return self._of_read(expr)
+            case ex.Query():
+                inside, source = self._of_all(parts(expr)[1:]), self.of(expr.source)
+                return inside and source and inside.without(self._layout.slot(expr.each)) | source
+            case ex.Apply(formula=formula) | ex.Pairs(test=formula):
+                found = self._of_all(parts(expr))
+                if (inside := found and self._of_formula(formula)) and getattr(
+                    expr, "player", None
+                ):
+                    inside = self._for_anyone(inside)
+                return found and inside and found | inside
+            case ex.Const() | ex.Printed() | ex.Operation():
+                return self._of_all(parts(expr))
+        assert_never(expr)
 
     def _of_all(self, exprs: list[ex.Expr]) -> Inputs | None:
         total = Inputs()

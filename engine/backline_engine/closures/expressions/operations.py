@@ -8,13 +8,13 @@ from typing import Any, NoReturn
 
 from backline_engine.runtime.faults import Fault, bounded, check_length, spend
 from backline_engine.runtime.layout import Slots, Value
+from backline_engine.runtime.text import concatenated, joined_text, paid_paint, repeated
 from backline_rules import limits
-from backline_rules.text import COLORS, Text, joined, plain
+from backline_rules.text import plain
 
 Values = tuple[Any, ...]
 
 _MOST = limits.NUMBER
-_LONGEST_TEXT = limits.FILLED_TEXT_LENGTH
 _SHORT = 16
 """Going through a list no longer than this costs no extra steps."""
 
@@ -68,49 +68,6 @@ def _merged(s: Slots, lists: Sequence[Values]) -> Values:
     return tuple(chain.from_iterable(lists))
 
 
-def _check_text_length(s: Slots, length: int) -> None:
-    if length > _LONGEST_TEXT:
-        raise Fault(f"a text grew past {_LONGEST_TEXT:,} characters")
-    spend(s, 1 + (length >> 3))
-
-
-def _characters(text: Text) -> int:
-    return sum(len(span.text) for span in text)
-
-
-def joined_text(s: Slots, texts: Sequence[Text], separator: Text) -> Text:
-    spend(s, len(texts) >> 1)
-    length = 0
-    for text in texts:
-        if (length := length + _characters(text) + _characters(separator)) > _LONGEST_TEXT:
-            break
-    _check_text_length(s, length)
-    return joined(texts, plain(separator))
-
-
-def _text(s: Slots, *parts: Text) -> Text:
-    text = tuple(chain.from_iterable(parts))
-    _check_text_length(s, _characters(text))
-    return text
-
-
-def _repeat_text(s: Slots, text: Text, times: int) -> Text:
-    _check_text_length(s, _characters(text) * times)
-    return text * max(0, times) if text else ()
-
-
-def paint(text: Text, color: str) -> Text:
-    if color and color not in COLORS:
-        raise Fault(f'there is no colour "{color}"')
-    return tuple(span._replace(color=color) for span in text) if color else text
-
-
-def paid_paint(s: Slots, text: Text, color: str) -> Text:
-    if len(text) > _SHORT:
-        spend(s, len(text))
-    return paint(text, color)
-
-
 _PURE: dict[str, Callable[..., Any]] = {
     "/": operator.floordiv,
     "%": operator.mod,
@@ -140,8 +97,8 @@ _GROWING: dict[str, Callable[..., Any]] = {
     "range": _range,
     "repeat": _repeat,
     "merged": _merged,
-    "text": _text,
-    "repeat_text": _repeat_text,
+    "text": concatenated,
+    "repeat_text": repeated,
     "join": joined_text,
     "same_text": lambda s, left, right: plain(_paid_for(s, left)) == plain(_paid_for(s, right)),
     "paint": lambda s, text, color: paid_paint(s, text, plain(_paid_for(s, color))),

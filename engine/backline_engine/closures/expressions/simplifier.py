@@ -88,8 +88,6 @@ def _shortened(expr: Operation) -> Expr:
             return Operation(expr.type, "entry_of", (position, fixed))
         case "==", [Operation(name="length", operands=values), Const(value=0)]:
             return Operation(TRUTH, "not", values)
-        case "text", []:
-            return Const(TEXT, ())
         case "text", [only] if only.type == TEXT:
             return only
     return expr

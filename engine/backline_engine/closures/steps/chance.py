@@ -29,7 +29,7 @@ def shuffle(instruction: Shuffle, context: StepContext) -> Closure:
         cards = tuple(s[CHANCE].shuffle(s[slot], zone.name))
         note_step(s, (zone.name, cards))
         if zone.secret:
-            masks.mix(s, cards, zone.viewer(slot), zone.seats)
+            masks.mix(s, cards, zone.viewers(s, slot), zone.seats)
         s[slot] = zone.arranged(s, cards)
         return after
 

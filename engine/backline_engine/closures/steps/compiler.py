@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import assert_never
 
 from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL, SAFE
+from backline_engine.closures.compiled import Compiled
 from backline_engine.closures.steps import chance, control, counters, log, zones
 from backline_engine.closures.steps.context import StepContext
 from backline_engine.knowledge import masks
@@ -15,6 +17,7 @@ from backline_engine.runtime.layout import (
     FRAME,
     HALTED,
     LOOKING_AHEAD,
+    MAY_FAIL_AFTER,
     REFUSED,
     TRACER,
     Closure,
@@ -25,8 +28,8 @@ from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Const, Expr, Operation, Read
 from backline_rules.text import text_of
 
-if TYPE_CHECKING:
-    from backline_engine.closures.compiled import Compiled
+Attempt = Callable[[Expr, list[Value]], Callable[[Slots], bool]]
+"""For an effect and its values, makes the test of whether `you` could complete it."""
 
 
 class Mode(Enum):
@@ -39,7 +42,8 @@ class Mode(Enum):
 
 
 class StepCompiler:
-    def __init__(self, compiled: Compiled, mode: Mode) -> None:
+    def __init__(self, compiled: Compiled, mode: Mode, attempt: Attempt) -> None:
+        self._attempt = attempt
         self._compiled = compiled
         self._code = compiled.code
         self._evaluator = compiled.evaluator
@@ -74,7 +78,7 @@ class StepCompiler:
             if self._is_plain_return(at - self._gates):
                 return control.go_back_if_risky
             inside = self._step_for(at - self._gates)
-            return lambda s: inside(s) if s[FRAME][4] else HALTED
+            return lambda s: inside(s) if s[FRAME][MAY_FAIL_AFTER] else HALTED
         at = self._landing(at)
         if self._mode is Mode.PROBE and self._compiled.risks[at] == SAFE:
             return lambda s: HALTED
@@ -150,7 +154,8 @@ class StepCompiler:
             evaluator, compiled.liveness, compiled.hider, at, goto(at + 1), REFUSED - at
         )
         match instruction:
-            case ir.Jump(target=target, unless=condition) if condition:
+            case ir.Jump(target=target, unless=condition):
+                assert condition
                 return self._fork(condition, context.after, goto(target.at))
             case ir.Require():
                 return self._fork(instruction.condition, context.after, context.refused)
@@ -174,7 +179,7 @@ class StepCompiler:
                 return chance.roll(instruction, context)
             case ir.Say():
                 return log.say(instruction, context, compiled.spectate)
-        raise NotImplementedError(type(instruction))
+        assert_never(instruction)
 
     def _fork(self, condition: Expr, then: int, otherwise: int) -> Closure:
         match self._evaluator.simplified(condition):
@@ -182,8 +187,8 @@ class StepCompiler:
                 return lambda s: then if holds else otherwise
             case Operation(name="not", operands=[opposite]):
                 condition, then, otherwise = opposite, otherwise, then
-        if direct_slot := self._evaluator.direct_truth(condition):
-            base, index = direct_slot
+        if found := self._evaluator.direct_truth(condition):
+            base, index = found
             return lambda s: then if s[base + s[index]] else otherwise
         return control.fork(self._evaluator.test(condition), then, otherwise)
 
@@ -192,14 +197,14 @@ class StepCompiler:
         risk = self._compiled.risks[at + 1]
         if isinstance(call.callee, ir.Routine):
             return self.entrance(call.callee, arguments, at + 1, risk)
-        enter = self._effect_entrance(call.callee, arguments, at + 1, risk)
+        enter = self.effect_entrance(call.callee, arguments, at + 1, risk)
         if not call.if_possible:
             return enter
-        attempt = self._compiled.probe._effect_entrance(call.callee, arguments, HALTED, SAFE)
-        ahead, passed_over = self._compiled.ahead, self._goto(at + 1, MAY_FAIL)
-        return lambda s: enter(s) if ahead.can_complete(s, attempt) else passed_over
+        can_complete = self._attempt(call.callee, arguments)
+        passed_over = self._goto(at + 1, MAY_FAIL)
+        return lambda s: enter(s) if can_complete(s) else passed_over
 
-    def _effect_entrance(
+    def effect_entrance(
         self, callee: Expr, arguments: list[Value], return_to: int, risk_there: int
     ) -> Closure:
         effect, routines = self._evaluator.compile(callee), self._compiled.graph.routines

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from backline_engine.analysis.liveness import Liveness
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.knowledge.hiding import Hider
+from backline_engine.knowledge.liveness import Liveness
 
 
 class StepContext(NamedTuple):

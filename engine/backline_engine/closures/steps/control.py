@@ -5,12 +5,17 @@ from collections.abc import Callable, Sequence
 from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL
 from backline_engine.runtime.faults import Fault, out_of_fuel
 from backline_engine.runtime.layout import (
+    CALLER,
+    DEPTH,
     FRAME,
     FUEL,
     HALTED,
     LOOKING_AHEAD,
+    MAY_FAIL_AFTER,
     OVER,
     PC,
+    RETURN_TO,
+    SAVED_LOCALS,
     TURN,
     TURN_SEAT,
     WAITING,
@@ -67,7 +72,7 @@ def call(
 
     def run(s: Slots) -> int:
         below = s[FRAME]
-        if (depth := below[3] + 1) > CALL_DEPTH:
+        if (depth := below[DEPTH] + 1) > CALL_DEPTH:
             raise Fault(f"procedures, effects or triggers ran one another {CALL_DEPTH} deep")
         s[FUEL] = left = s[FUEL] - cost
         if left < 0:
@@ -79,7 +84,13 @@ def call(
             s[first], s[first + 1] = arguments[0](s), arguments[1](s)
         elif count:
             s[first : first + count] = [argument(s) for argument in arguments]
-        s[FRAME] = (return_to, earlier, below, depth, will_risk or (may_risk and below[4]))
+        s[FRAME] = (
+            return_to,
+            earlier,
+            below,
+            depth,
+            will_risk or (may_risk and below[MAY_FAIL_AFTER]),
+        )
         return entry
 
     return run
@@ -102,8 +113,8 @@ def tail_call(arguments: Sequence[Value], slot: int, cost: int, entry: int) -> C
 
 def go_back_if_risky(s: Slots) -> int:
     frame = s[FRAME]
-    s[FRAME] = frame[2]
-    return frame[0] if frame[4] else HALTED
+    s[FRAME] = frame[CALLER]
+    return frame[RETURN_TO] if frame[MAY_FAIL_AFTER] else HALTED
 
 
 def go_back(own: slice | None) -> Closure:
@@ -111,10 +122,10 @@ def go_back(own: slice | None) -> Closure:
 
     def run(s: Slots) -> int:
         frame = s[FRAME]
-        s[FRAME] = frame[2]
+        s[FRAME] = frame[CALLER]
         if own:
-            s[own] = frame[1]
-        return frame[0]  # type: ignore[no-any-return]
+            s[own] = frame[SAVED_LOCALS]
+        return frame[RETURN_TO]  # type: ignore[no-any-return]
 
     return run
 

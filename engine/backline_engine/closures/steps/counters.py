@@ -45,8 +45,8 @@ def assign(instruction: Assign, context: StepContext) -> Closure:
             return after
 
         return set_every_key
-    if direct_slot := evaluator.direct_slot(target):
-        base, index = direct_slot
+    if found := evaluator.direct_slot(target):
+        base, index = found
 
         def set_direct(s: Slots) -> int:
             s[base + s[index]] = value(s)

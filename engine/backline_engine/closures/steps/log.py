@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from backline_engine.analysis.liveness import Liveness
+from backline_engine import log
 from backline_engine.closures.steps.context import StepContext
 from backline_engine.knowledge import masks
+from backline_engine.knowledge.liveness import Liveness
 from backline_engine.messages import LogLine, Moment
-from backline_engine.runtime import log
 from backline_engine.runtime.faults import count_entries, spend
 from backline_engine.runtime.layout import (
     EXPOSED,

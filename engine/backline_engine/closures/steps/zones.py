@@ -1,14 +1,15 @@
 """Moves cards between piles and groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.closures.steps.context import StepContext
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.masks import Hidden
+from backline_engine.knowledge.visibility import viewers_of
 from backline_engine.runtime.faults import Fault, check_length, spend
-from backline_engine.runtime.layout import KNOWN_TO, KNOWN_TO_ALL, MOVER, Closure, Slots, Value
+from backline_engine.runtime.layout import KNOWN_TO, MOVER, Closure, Slots, Value
 from backline_engine.runtime.naming import namer
 from backline_rules.ir.expressions import Read
 from backline_rules.ir.instructions import Assign, Transfer
@@ -31,11 +32,7 @@ class Zone:
         self.address = evaluator.address(read)
         self.name = namer(entry_type(variable.type))
         self.seats = evaluator.layout.seats
-        self._base = evaluator.layout.slot(variable)
-
-    def viewer(self, slot: int) -> int | None:
-        """The one seat that sees into a secret zone, if there is one."""
-        return slot - self._base if self.variable.seen_by == "owner" else None
+        self.viewers = viewers_of(variable, evaluator.layout)
 
     def is_overfilled_by(self, count: int) -> bool:
         return self.variable.capacity is not None and count > self.variable.capacity
@@ -46,7 +43,7 @@ class Zone:
             masks.show(s, cards, None)
             # int() also refuses `nothing`, which no zone may hold.
             return tuple(map(int, cards))
-        if (viewer := self.viewer(slot)) is not None:
+        for viewer in self.viewers(s, slot):
             masks.show(s, cards, viewer)
         return tuple(masks.concealed(s, cards))
 
@@ -142,7 +139,7 @@ def _splitter(how: str, what: Value | None, source: Zone | None) -> Split:
                 raise Fault(f"{named} is not in {source.variable.name}")
             at = rest.index(card)
             if source.secret and rest[at] is not card:
-                at = position_of(s, card, rest)
+                at = masks.position_of(s, card, rest)
             taken.append(rest.pop(at))
         return tuple(taken), tuple(rest)
 
@@ -155,7 +152,7 @@ def _turning_up(split: Split, source: Zone, instruction: Transfer) -> Split:
 
     def run(s: Slots, held: Cards) -> tuple[Cards, Cards]:
         if is_picked and held:
-            masks.look_into(s, source.viewer(address(s)))
+            masks.look_into(s, source.viewers(s, address(s)))
         taken, rest = split(s, held)
         if taken:
             masks.show(s, taken, None)
@@ -163,18 +160,6 @@ def _turning_up(split: Split, source: Zone, instruction: Transfer) -> Split:
         return taken, rest
 
     return run
-
-
-def position_of(s: Slots, card: int, cards: Sequence[Any]) -> int:
-    """Of identical cards, the one that is meant: that very one, or else one that all know of."""
-    first = cards.index(card)
-    if cards.count(card) == 1:
-        return first
-    copies = [at for at in range(first, len(cards)) if cards[at] == card]
-    known, serials = s[KNOWN_TO_ALL], [getattr(cards[at], "serial", 0) for at in copies]
-    if type(card) is Hidden and card.serial in serials:
-        return copies[serials.index(card.serial)]
-    return next((at for at, it in zip(copies, serials, strict=True) if known >> it & 1), first)
 
 
 def _add_openly(what: Value, target: Zone, on_top: bool, context: StepContext) -> Closure:
@@ -250,7 +235,7 @@ def _move(
         to_slot = target.address(s) if target else -1
         held = s[from_slot] if source else ()
         if source and what and held:
-            masks.look_into(s, source.viewer(from_slot))
+            masks.look_into(s, source.viewers(s, from_slot))
         taken, rest = split(s, held)
         if not (taken or into_place):
             return after
@@ -259,13 +244,13 @@ def _move(
             return refused
         if source and is_private_pick:
             _lose_track(s, source, held)
-        if source and is_named and not is_private_pick and source.viewer(from_slot) is None:
+        if source and is_named and not is_private_pick and source.variable.is_seen_by_nobody:
             # No player picked these out, so the rules say which they are.
             masks.show(s, taken, None)
         elif source and is_picked and (to_secret or not target):
             _leave_unseen(s, source, from_slot, taken, is_for_good=not target)
         if target and from_secret and to_secret:
-            if (viewer := target.viewer(to_slot)) is not None:
+            for viewer in target.viewers(s, to_slot):
                 masks.show(s, taken, viewer)
         elif target:
             taken = target.admitted(s, to_slot, hide(s, taken, 0) if hide else taken)
@@ -285,8 +270,8 @@ def _move(
 
 def _leave_unseen(s: Slots, source: Zone, slot: int, taken: Cards, *, is_for_good: bool) -> None:
     """Others see cards go from a hand, but not which: they lose track of any that they knew."""
-    if (viewer := source.viewer(slot)) is not None and len(taken) < len(s[slot]):
-        masks.mix(s, s[slot], viewer, source.seats)
+    if (viewers := source.viewers(s, slot)) and len(taken) < len(s[slot]):
+        masks.mix(s, s[slot], viewers, source.seats)
     if is_for_good:
         masks.bury(s, taken)
 
@@ -297,6 +282,6 @@ def _lose_track(s: Slots, source: Zone, cards: Cards) -> None:
     others = (None, *(seat for seat in range(source.seats) if seat != mover))
     if any(mask & masks.known_to(s, seat) for seat in others):
         kept = 0 if mover is None else mask & masks.known_to(s, mover)
-        masks.mix(s, cards, None, source.seats)
+        masks.mix(s, cards, (), source.seats)
         if kept:
             s[KNOWN_TO + mover] |= kept

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from backline_engine.errors import RuleError
+from backline_engine.game import Game
 from backline_engine.runtime.naming import namer
 from backline_engine.state import State
 from backline_engine.testing.conformance.exchange import (
@@ -16,7 +17,6 @@ from backline_engine.testing.conformance.exchange import (
     exchanged,
     unseen,
 )
-from backline_engine.testing.scenarios.openings import begin
 from backline_rules.ir.types import Type
 from backline_rules.text import plain
 
@@ -75,14 +75,14 @@ def leak_in_move(before: State, move: str, viewer: int | None, random: Random) -
     return _leak_between(after, twin, viewer, len(before.log(None)))
 
 
-def leak_in_set_up(state: State, seed: int, viewer: int | None) -> str | None:
+def leak_in_set_up(game: Game, state: State, seed: int, viewer: int | None) -> str | None:
     """The same for set-up. `state` is a new game from `seed`."""
     if state.over or not (cards := unseen(state, viewer)):
         return None
     chance = OtherShuffles(seed, cards)
-    twin = state.game.before_set_up(state.players, state.options, chance, logged=True)
+    twin = game.before_set_up(state.players, state.options, chance, logged=True)
     try:
-        begin(twin)
+        game.begin(twin)
     except RuleError:
         return None
     return _leak_between(state, twin, viewer, 0)

@@ -143,7 +143,7 @@ class _Trial:
         if not state.over:
             self._check_clone(state, self._moves(state)[0])
             with _keeping("secrets stay secret"):
-                if leak := leak_in_set_up(state, seed, self._any_viewer(state)):
+                if leak := leak_in_set_up(self._suite.game, state, seed, self._any_viewer(state)):
                     raise RuleError(f"in set-up, {leak}")
         played = self._play(state)
         self._check_record(state)
@@ -166,7 +166,7 @@ class _Trial:
             if state.over:
                 with _keeping("games end"):
                     state.standings()
-            if state.game.has_worth:
+            if state.has_worth:
                 with _keeping("worth can be worked out"):
                     for seat in range(state.players) if state.to_act is None else [state.to_act]:
                         state.worth(seat)

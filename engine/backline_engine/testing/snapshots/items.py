@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import islice
 
 from backline_engine.errors import RuleError
-from backline_engine.game import Game, load_game
+from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_engine.runtime.layout import CHANCE, FRAME, HALTED, PC, YOU
 from backline_engine.state import State
 from backline_engine.testing.snapshots.differences import differences

@@ -12,7 +12,6 @@ from backline_engine.chance import Chance, Namer
 from backline_engine.game import Game
 from backline_engine.runtime.layout import CHANCE
 from backline_engine.state import State
-from backline_engine.testing.scenarios.openings import begin
 
 
 def _rank(*key: object) -> int:
@@ -50,7 +49,7 @@ def steady_game(game: Game, seed: int) -> Iterator[tuple[State, str | None]]:
     It is one state throughout, so clone any position that is to be kept.
     """
     state = game.before_set_up(game.player_counts[0], {}, SteadyChance(seed))
-    begin(state)
+    game.begin(state)
     turn, made = state.turn, 0
     while not state.over:
         made = made + 1 if state.turn == turn else 0

@@ -3,7 +3,7 @@
 import pytest
 
 import backline
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, viewing
 

@@ -1,6 +1,6 @@
 import pytest
 
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 from tests.support.fairground import fairground
 from tests.support.table_screen import SeededTable, in_a_loop, viewing

@@ -3,7 +3,7 @@
 from backline_engine.game import Game
 from backline_engine.messages import Move
 from backline_engine.protocol import Preferences, Snapshot
-from backline_engine.testing.scenarios.lessons import beats_of
+from backline_engine.scenarios.lessons import beats_of
 from backline_engine.view import View
 from backline_ui.cells import feed
 from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed, wrap_inside

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from backline_engine.testing.scenarios.runner import ScenarioRun
+from backline_engine.game import Game
+from backline_engine.scenarios.runner import ScenarioRun
+from backline_engine.state import State
 from backline_rules.diagnostics import ContentError
 from backline_rules.ir.program import Scenario
 from backline_rules.text import Text
-
-if TYPE_CHECKING:
-    from backline_engine.game import Game
-    from backline_engine.state import State
 
 GUIDE_FILE = "scenarios/guide.rules"
 LEARNER = 0

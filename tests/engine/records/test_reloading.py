@@ -2,7 +2,7 @@ import pytest
 
 import backline
 from backline_engine.records.reloading import replay_under
-from backline_engine.testing.scenarios import lesson
+from backline_engine.scenarios import lesson
 from tests.support.dicey import dicey
 
 

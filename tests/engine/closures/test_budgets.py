@@ -19,7 +19,8 @@ def test_runaway_rules_stop_with_their_file_and_line(body, rules, words):
 
 def test_rules_too_tangled_to_analyse_are_still_played_rightly():
     rules = "the table has:\n" + "".join(f"    v{n}: number\n" for n in range(401))
-    rules += "".join(f"to p{n}:\n    gain v{n + 1} v{n}\n    p{n + 1}\n" for n in range(400))
+    chain = (f"to p{n}:\n    gain v{n + 1} v{n}\n    p{n + 1}\n" for n in reversed(range(400)))
+    rules += "".join(chain)
     state = turn("choose n from [1, 4]\nif n == 7: p0\npay n coins", rules + "to p400: stop")
 
     assert state.machine.compiled.irrelevant == set()

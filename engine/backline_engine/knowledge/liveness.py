@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, assert_never
 
-from backline_engine.analysis.graph import Graph
 from backline_engine.knowledge.masks import Hidden, cards_in
-from backline_engine.runtime.layout import FRAME, PC, Layout, Slots
+from backline_engine.runtime.layout import CALLER, FRAME, PC, RETURN_TO, SAVED_LOCALS, Layout, Slots
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Expr, Formula, Local, Read
+from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import Type
 from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
 
@@ -17,7 +17,7 @@ class Liveness:
     def __init__(self, graph: Graph, layout: Layout, private: set[Local]) -> None:
         """`private` are the names whose own values are made secret cards."""
         self._graph = graph
-        self._layout = layout
+        self.layout = layout
         self._secret_types = {entry_type(it.type) for it in layout.secret_zones}
         self._secret_types |= {entry_type(it.type) for it in private}
         self._read_by: dict[Formula, set[Type]] = {}
@@ -62,9 +62,9 @@ class Liveness:
                 self._secrets_needed[at] = slots
             for slot in slots:
                 cards += cards_in(s[slot])
-            if frame[1]:
-                cards += cards_in(frame[1])
-            at, frame = frame[0], frame[2]
+            if frame[SAVED_LOCALS]:
+                cards += cards_in(frame[SAVED_LOCALS])
+            at, frame = frame[RETURN_TO], frame[CALLER]
         return cards
 
     def exchange(self, s: Slots, other: Callable[[Hidden], Any]) -> None:
@@ -101,11 +101,17 @@ class Liveness:
                 case ir.Call(arguments=arguments):
                     for number, value in enumerate(arguments):
                         yield (self._graph.group_at[at], number), value
+                case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Shuffle() | ir.Require():
+                    pass
+                case ir.Jump() | ir.Return() | ir.MarkTurn() | ir.Say() | ir.EndGame():
+                    pass
+                case _:
+                    assert_never(instruction)
 
     def _is_own(self, local: Expr) -> bool:
         """Whether it is a routine's, and not a formula's or the table's."""
-        locals_ = self._layout.all_locals
-        return type(local) is Local and locals_.start <= self._layout.slot(local) < locals_.stop
+        locals_ = self.layout.all_locals
+        return type(local) is Local and locals_.start <= self.layout.slot(local) < locals_.stop
 
     def _needed_at(self, at: int) -> tuple[int, ...]:
         """Goes forward from `at` for each local, until it is read or given a new value."""
@@ -113,7 +119,7 @@ class Liveness:
             graph, needed = self._graph, set[int]()
             unwritten: dict[int, frozenset[int]] = {}
             routine = graph.routine_at[at]
-            own = self._layout.locals[routine] if routine else slice(0, 0)
+            own = self.layout.locals[routine] if routine else slice(0, 0)
             waiting = [(at, frozenset(range(own.start, own.stop)))]
             while waiting:
                 here, slots = waiting.pop()
@@ -138,7 +144,7 @@ class Liveness:
         read = {it for it in within(*exprs, formulas=False) if isinstance(it, Local)}
         if isinstance(instruction, ir.Choose):
             read -= {*written}
-        return {*map(self._layout.slot, read)}, {*map(self._layout.slot, written)}
+        return {*map(self.layout.slot, read)}, {*map(self.layout.slot, written)}
 
 
 def _secrets_in(parts: Iterable[Expr]) -> set[Type]:
@@ -162,4 +168,4 @@ def _waiting_at(s: Slots) -> Iterator[int]:
     frame, at = s[FRAME], s[PC]
     while frame and at >= 0:
         yield at
-        at, frame = frame[0], frame[2]
+        at, frame = frame[RETURN_TO], frame[CALLER]

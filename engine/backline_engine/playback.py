@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from backline_engine.chance import Chance, Namer, rolled_as, shuffled_as
 from backline_engine.errors import BadRecord, IllegalMove
-from backline_engine.state import RecordStep, State
+
+RecordStep = str | dict[str, list[str]]
+"""In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
 
 
 class Playback:
@@ -12,11 +14,11 @@ class Playback:
         self._steps = steps
         self._taken = taken
 
-    def play_moves(self, state: State) -> None:
-        for _ in self.moves(state):
+    def play_moves(self, play: Callable[[str], None]) -> None:
+        for _ in self.moves(play):
             pass
 
-    def moves(self, state: State) -> Iterator[str]:
+    def moves(self, play: Callable[[str], None]) -> Iterator[str]:
         """Gives each move, and plays it when asked for the next."""
         while self._taken < len(self._steps):
             move = self._steps[self._taken]
@@ -25,7 +27,7 @@ class Playback:
                 raise self._misfit("a move is due")
             yield move
             try:
-                state.play(move)
+                play(move)
             except IllegalMove as error:
                 raise self._misfit(str(error)) from None
 

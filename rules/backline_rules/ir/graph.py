@@ -1,15 +1,16 @@
 """Which instruction can follow which, and which routines can run which."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar, assert_never
 
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Const, Expr, Local, Printed
 from backline_rules.ir.types import Effect
 from backline_rules.ir.walk import entry_type, within
 
-_T = TypeVar("_T")
+_Marks = TypeVar("_Marks", int, set[Any])
+"""A set, or a bit mask."""
 
 
 class Graph:
@@ -18,9 +19,7 @@ class Graph:
         self.routines = routines
         self.routine_at: list[ir.Routine | None] = [None] * len(code)
         for routine in routines:
-            self.routine_at[routine.entry.at : routine.entry.at + routine.length] = [
-                routine
-            ] * routine.length
+            self.routine_at[routine.body.start : routine.body.stop] = [routine] * routine.length
         self.before: list[list[int]] = [[] for _ in code]
         """For each instruction, those of its own routine that can come just before it."""
         self.groups: dict[Hashable, Sequence[ir.Routine]] = {}
@@ -40,7 +39,7 @@ class Graph:
         self.reentrant = self._reentrant()
 
     def after(self, at: int) -> list[int]:
-        match self.code[at]:
+        match instruction := self.code[at]:
             case ir.Return() | ir.EndGame():
                 return []
             case ir.Jump(target=target, unless=None):
@@ -49,20 +48,37 @@ class Graph:
                 return [at + 1, target.at]
             case ir.Choose(branches=branches):
                 return [branch.target.at for branch in branches]
-        return [at + 1]
+            case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Shuffle() | ir.Roll():
+                return [at + 1]
+            case ir.Require() | ir.Call() | ir.MarkTurn() | ir.Say():
+                return [at + 1]
+        assert_never(instruction)
 
-    def with_callers(self, marks: dict[int, set[_T]]) -> dict[int, set[_T]]:
-        """`marks`, and for each call those of all the instructions that it may lead to."""
-        found = {at: set(own) for at, own in marks.items()}
-        by_group: dict[Hashable, set[_T]] = defaultdict(set)
-        waiting = list(found)
-        for at in waiting:
-            routine = self.routine_at[at]
+    def reached(self, positions: Iterable[int], passed: set[ir.Routine]) -> Iterator[int]:
+        """`positions` and all that their calls may run. It skips and adds to `passed`."""
+        for at in (waiting := list(positions)):
+            yield at
+            callees = self.groups[self.group_at[at]] if at in self.group_at else ()
+            waiting += (it for routine in callees if routine not in passed for it in routine.body)
+            passed.update(callees)
+
+    def with_callers(
+        self, marks: dict[int, _Marks], visit: Callable[[int], object] = int
+    ) -> dict[int, _Marks]:
+        """`marks`, and for each call those of all the instructions that it may lead to.
+
+        `visit` is told of the work as it is done.
+        """
+        found, by_group = dict(marks), dict[Hashable, _Marks]()
+        waiting = dict.fromkeys(found)
+        while waiting:
+            routine = self.routine_at[at := waiting.popitem()[0]]
             for group in self.groups_of[routine] if routine else ():
-                if not found[at] <= by_group[group]:
-                    by_group[group] |= found[at]
-                    found |= dict.fromkeys(self.calls[group], by_group[group])
-                    waiting += self.calls[group]
+                if (more := by_group.get(group, found[at]) | found[at]) != by_group.get(group):
+                    by_group[group] = more
+                    visit(len(self.calls[group]))
+                    found |= dict.fromkeys(self.calls[group], more)
+                    waiting |= dict.fromkeys(self.calls[group])
         return found
 
     def _group(self, callee: ir.Routine | Expr) -> Hashable:

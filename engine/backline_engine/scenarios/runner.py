@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from backline_engine.errors import IllegalMove, RuleError
+from backline_engine.game import Game
 from backline_engine.runtime.layout import CHANCE, FRAME, HALTED, PC, YOU
 from backline_engine.runtime.naming import namer
-from backline_engine.testing.scenarios import move_ids
-from backline_engine.testing.scenarios.scripted_chance import Outcome, ScriptedChance
+from backline_engine.scenarios import move_ids
+from backline_engine.scenarios.scripted_chance import Outcome, ScriptedChance
+from backline_engine.state import State
+from backline_engine.tracing.coverage import Coverage
 from backline_engine.view import set_outside_names
-from backline_rules.checking.checker import PLAY, SET_UP
 from backline_rules.diagnostics import Diagnostic, suggest
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.instructions import Choose
-from backline_rules.ir.program import Scenario, ScenarioLine
+from backline_rules.ir.program import PLAY, SET_UP, Scenario, ScenarioLine
 from backline_rules.ir.types import PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 from backline_rules.text import Text, plain
-
-if TYPE_CHECKING:
-    from backline_engine.game import Game
-    from backline_engine.state import State
-    from backline_engine.tracing.coverage import Coverage
 
 _MOST_AUTOMATIC_MOVES = 1000
 _MOST_MOVES_LISTED = 30
@@ -180,7 +177,7 @@ class ScenarioRun:
 
     def _refuses(self, step: ScenarioLine) -> None:
         move, *reason = step.words
-        program = self.state.game.program
+        program = self.state.machine.program
         self._begin()
         if not any(move_ids.could_offer(it, move) for it in move_ids.choices(program)):
             known = move_ids.words_in_moves(program)
@@ -224,7 +221,7 @@ class ScenarioRun:
         if self._is_set_up:
             return
         self._is_set_up = True
-        if routine := self.state.game.program.procedures.get(SET_UP):
+        if routine := self.state.machine.program.procedures.get(SET_UP):
             self._machine.call(self.state.slots, routine)
             self.state.position_changed()
         for _ in range(_MOST_AUTOMATIC_MOVES):
@@ -237,7 +234,7 @@ class ScenarioRun:
         if self._has_begun:
             return
         if self._is_set_up:
-            play = self.state.game.program.procedures[PLAY]
+            play = self.state.machine.program.procedures[PLAY]
             self._machine.call(self.state.slots, play, self._machine.end)
         else:
             self._machine.begin(self.state.slots)

@@ -83,7 +83,7 @@ def test_coverage_names_what_never_ran():
 
     coverage = played(state, "buy:ant", "rest").review().coverage
 
-    assert [(str(it.place), it.what) for it in coverage.unreached(state.game)] == [
+    assert [(str(it.place), it.what) for it in coverage.unreached(state.game.program)] == [
         ("sketch/game.rules:8", 'the choice "skip"'),
         ("sketch/game.rules:10", 'this part of "to play"'),
         ("sketch/game.rules:18", '"to bow"'),
@@ -114,8 +114,8 @@ def test_worth_is_the_games_estimate_or_else_the_score():
     plain_state = turn("gain 2 points")
     state = turn("gain 2 points", "worth = 10 * points + coins\nchange worth by 100 if points > 0")
 
-    assert (plain_state.game.has_worth, plain_state.worths()) == (False, [2, 0])
-    assert (state.game.has_worth, state.worths()) == (True, [123, 3])
+    assert (plain_state.has_worth, plain_state.worths()) == (False, [2, 0])
+    assert (state.has_worth, state.worths()) == (True, [123, 3])
 
 
 def test_a_moment_keeps_its_values_and_the_public_position_of_that_instant():

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from backline_rules.checking.statements import NO_PICK
-from backline_rules.ir.instructions import Branch, Choose
+from backline_rules.ir.instructions import NO_PICK, Branch, Choose
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import PLAYER, Kind, ListOf, Type
 

@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 import pytest
 
 from backline_engine.bots import bot
-from backline_engine.game import load_game
+from backline_engine.loading import load_game
 from backline_engine.testing.conformance import Suite
 from backline_rules.content.sources import Source
 

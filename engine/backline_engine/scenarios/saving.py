@@ -7,16 +7,14 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import count, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import cast
 
 from backline_engine.chance import Namer
-from backline_engine.records.playback import Playback
-from backline_engine.testing.scenarios.openings import begin
+from backline_engine.game import Game
+from backline_engine.playback import Playback, RecordStep
+from backline_engine.state import State
 from backline_rules.content.sources import SCENARIO_FOLDER, path_in
 from backline_rules.ir.program import Scenario
-
-if TYPE_CHECKING:
-    from backline_engine.state import RecordStep, State
 
 _WIDTH = 88
 _MOST_MOVES_LISTED = 8
@@ -71,11 +69,11 @@ class _Retelling(Playback):
 
 
 def _lines(state: State) -> Iterator[str]:
-    game, steps = state.game, state.steps()
+    game, steps = cast(Game, state.game), state.steps()
     retelling = _Retelling(steps)
     again = game.before_set_up(state.players, state.options, retelling)
-    begin(again)
-    retelling.play_moves(again)
+    game.begin(again)
+    retelling.play_moves(again.play)
     were_shuffles = iter(retelling.were_shuffles)
     items = {item for kind in game.program.kinds.values() for item in kind.ids}
 

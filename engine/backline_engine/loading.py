@@ -1,0 +1,75 @@
+"""Loads each game once. A game may begin where one of its scenarios ends.
+
+That scenario travels in the game's sources, so a table, its bots and its record need not know.
+"""
+
+import copyreg
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from threading import RLock
+
+from backline_engine.errors import RuleError
+from backline_engine.game import Game
+from backline_engine.runtime.layout import CHANCE, HISTORY, LOG
+from backline_engine.scenarios.runner import ScenarioRun
+from backline_engine.state import State
+from backline_rules.content.sources import Source
+from backline_rules.diagnostics import ContentError, Diagnostic
+from backline_rules.ir.program import Scenario
+
+_OPENING = "opening"
+"""An entry among the last source's files. No file on disk is ever read under this name."""
+
+
+def load_game(sources: Sequence[Source]) -> Game:
+    """`sources` are a game and then its mods. Raises ContentError."""
+    return _cached_game(tuple(sources))
+
+
+_loading = RLock()
+"""The parser keeps state, so only one thread may use it at a time."""
+
+
+@lru_cache(maxsize=16)
+def _cached_game(sources: tuple[Source, ...]) -> Game:
+    with _loading:
+        return (_OpenedGame if _OPENING in sources[-1].files else Game)(sources)
+
+
+def opening_with(game: Game, scenario: Scenario) -> Game:
+    """`game`, beginning where its `scenario` ends. Raises ContentError if play cannot go on."""
+    run = ScenarioRun.of(game, scenario)
+    if failure := run.through(scenario, checking=False):
+        raise ContentError([failure])
+    if run.state.over:
+        message = "the game is over when this scenario ends, so there is nothing left to play"
+        raise ContentError([Diagnostic.at(scenario.place, message)])
+    *earlier, last = game.sources
+    return load_game([*earlier, replace(last, files={**last.files, _OPENING: str(scenario.place)})])
+
+
+class _OpenedGame(Game):
+    def __init__(self, sources: Sequence[Source]) -> None:
+        super().__init__(sources)
+        place = sources[-1].files[_OPENING]
+        self.opening = next((it for it in self.program.scenarios if str(it.place) == place), None)
+
+    def begin(self, state: State) -> None:
+        """The scenario takes the place of set-up. The state's chance and record start after it."""
+        if not (scenario := self.opening):
+            return super().begin(state)
+        if (state.players, state.options) != (scenario.players, scenario.options):
+            raise ValueError(f'"{scenario.name}" sets its own number of players and options')
+        s = state.slots
+        chance, history, is_logged = s[CHANCE], s[HISTORY], s[LOG] is not None
+        s[LOG] = ()
+        if failure := ScenarioRun(state).through(scenario, checking=False):
+            raise RuleError(f"{scenario.place}: {failure.message}")
+        s[CHANCE], s[HISTORY], s[LOG] = chance, history, s[LOG] if is_logged else None
+        return None
+
+
+# Closures cannot be pickled, so another process compiles the game for itself.
+for _kind in (Game, _OpenedGame):
+    copyreg.pickle(_kind, lambda game: (load_game, (game.sources,)))

@@ -1,0 +1,54 @@
+"""Builds text, within its limits."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from backline_engine.runtime.faults import Fault, spend
+from backline_engine.runtime.layout import Slots
+from backline_rules.limits import FILLED_TEXT_LENGTH as _LONGEST_TEXT
+from backline_rules.text import COLORS, Text, joined, plain
+
+_SHORT = 16
+
+
+def _check_text_length(s: Slots, length: int) -> None:
+    if length > _LONGEST_TEXT:
+        raise Fault(f"a text grew past {_LONGEST_TEXT:,} characters")
+    spend(s, 1 + (length >> 3))
+
+
+def _characters(text: Text) -> int:
+    return sum(len(span.text) for span in text)
+
+
+def joined_text(s: Slots, texts: Sequence[Text], separator: Text) -> Text:
+    spend(s, len(texts) >> 1)
+    length = 0
+    for text in texts:
+        if (length := length + _characters(text) + _characters(separator)) > _LONGEST_TEXT:
+            break
+    _check_text_length(s, length)
+    return joined(texts, plain(separator))
+
+
+def concatenated(s: Slots, *parts: Text) -> Text:
+    text = tuple(chain.from_iterable(parts))
+    _check_text_length(s, _characters(text))
+    return text
+
+
+def repeated(s: Slots, text: Text, times: int) -> Text:
+    _check_text_length(s, _characters(text) * times)
+    return text * max(0, times) if text else ()
+
+
+def paint(text: Text, color: str) -> Text:
+    if color and color not in COLORS:
+        raise Fault(f'there is no colour "{color}"')
+    return tuple(span._replace(color=color) for span in text) if color else text
+
+
+def paid_paint(s: Slots, text: Text, color: str) -> Text:
+    if len(text) > _SHORT:
+        spend(s, len(text))
+    return paint(text, color)
