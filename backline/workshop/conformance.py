@@ -10,9 +10,9 @@ from backline_engine.protocol import Seat, Snapshot
 from backline_engine.state import State
 from backline_engine.testing.conformance import Failure, Suite
 from backline_ui.cells.moments import frames
-from backline_ui.cells.painter import DRAWING_ERRORS
 from backline_ui.cells.scene import SMALLEST, WIDE, Scene
 from backline_ui.cells.table_topics import look_topics
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
 
 _LOG_LINES = 40
 

@@ -3,10 +3,9 @@
 from dataclasses import fields, is_dataclass
 from typing import NamedTuple
 
-from backline_rules.diagnostics import Place
 from backline_rules.ir import expressions as ir
 from backline_rules.ir.expressions import YOU, Local, Variable
-from backline_rules.ir.types import Kind
+from backline_rules.ir.walk import formula_of, parts
 from backline_rules.screen.model import Cells, Panel
 
 
@@ -28,7 +27,7 @@ def inputs_of(part: object) -> ScreenInputs:
     pending = [(part, False)]
     while pending:
         node, is_other = pending.pop()
-        if (id(node), is_other) in visited or isinstance(node, ir.Const | Kind | Place):
+        if (id(node), is_other) in visited:
             continue
         visited.add((id(node), is_other))
         if isinstance(node, Variable | Local):
@@ -48,8 +47,12 @@ def inputs_of(part: object) -> ScreenInputs:
 
 
 def _parts(node: object) -> list[object]:
-    if isinstance(node, ir.Printed):
-        return [node.item]
+    if isinstance(node, ir.Outline):
+        return [node.zone]
+    if isinstance(node, ir.Expr):
+        return [*parts(node), node.variable if isinstance(node, ir.Read) else formula_of(node)]
+    if isinstance(node, ir.Snippet | ir.Formula):
+        return [node.body]
     if isinstance(node, tuple | list):
         return list(node)
     return [getattr(node, field.name) for field in fields(node)] if is_dataclass(node) else []

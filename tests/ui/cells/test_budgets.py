@@ -4,14 +4,16 @@ import pytest
 
 from backline_engine.protocol import Preferences
 from backline_rules import limits
-from backline_ui.cells.help import help_topics
-from backline_ui.cells.previews import Previews
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import Scene
 from backline_ui.cells.shapes import shaved
-from backline_ui.cells.table_topics import board_topics
-from backline_ui.plain.speech import news
+from backline_ui.plain.speech import told
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.feed import new_entries
+from backline_ui.presenting.help import help_topics
 from backline_ui.presenting.offline import snapshot_of
+from backline_ui.presenting.previews import Previews
+from backline_ui.presenting.topics import board_topics
 from tests.support.heavy import PREVIEWS, ROWS, files, heavy
 
 LONG = "x" * 1900
@@ -50,7 +52,7 @@ def test_a_list_of_previews_stops_at_its_budget(content, worked_out):
         asked.append(move)
         return state.preview(move).sight(0)
 
-    previews = Previews(foresee, seen(state))
+    previews = Previews(foresee, seen(state), IN_CELLS)
 
     assert previews.can_list(state.decision().moves) == (not worked_out)
     assert len(asked) == worked_out
@@ -65,7 +67,7 @@ def test_plain_play_tells_a_line_that_repeats_one_that_the_log_let_go(monkeypatc
 
     state.play("1")
 
-    assert news(before, seen(state)) == ["again"]
+    assert told(new_entries(before, seen(state).feed), seen(state)) == ["again"]
 
 
 def test_shaving_takes_each_unit_from_the_first_of_the_largest():
@@ -83,7 +85,7 @@ def test_the_topics_of_a_board_share_one_budget():
     screen = '[text.a]\nrepeat = "n in 1..20"\nlines = "{heavy(n)}"'
     snapshot = seen(heavy(files(screen=screen)).new(logged=True))
 
-    pages = [topic.lines(200) for topic in board_topics(snapshot)]
+    pages = [topic.lines(200) for topic in board_topics(snapshot, IN_CELLS)]
 
     assert "heavy/screen.toml:" in ln.text(pages[-1][0])
     assert snapshot.sight.effort < 410_000
@@ -92,6 +94,6 @@ def test_the_topics_of_a_board_share_one_budget():
 def test_a_very_long_help_is_shown_whole_as_it_was_written():
     content = {**files(), "help.md": "# Long\n" + "some *words*\n" * 20_000}
 
-    lines = help_topics(seen(heavy(content).new(logged=True)))[0].lines(80)
+    lines = help_topics(seen(heavy(content).new(logged=True)), IN_CELLS)[0].lines(80)
 
     assert [*map(ln.text, lines)].count("some *words*") == 20_000

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from backline_engine.protocol import ChatLine, Notice
 from backline_ui.cells.boxes import Area
-from backline_ui.cells.feed import feed_box, latest
+from backline_ui.cells.feed_box import feed_box, latest_lines
 from backline_ui.presenting import lines as ln
 from tests.support.hall import high_card, ladder
 from tests.support.table_screen import SeededTable
@@ -18,7 +18,7 @@ def after(*moves, seat=0):
 
 
 def read(snapshot, room=26):
-    return [ln.text(line) for line in latest(snapshot, room, 20)]
+    return [ln.text(line) for line in latest_lines(snapshot, room, 20)]
 
 
 def test_lines_are_grouped_by_turn_and_the_news_is_marked():

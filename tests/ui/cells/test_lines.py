@@ -6,8 +6,8 @@ from backline_ui.cells import shapes
 from backline_ui.cells.appearance import ASCII_STAND_INS, Appearance
 from backline_ui.cells.boxes import Area, boxed
 from backline_ui.cells.fitting import fit, width_of, wrap
-from backline_ui.cells.previews import changes
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.previews import changes
 
 labels = st.text("ab 日本é🎸[/]\x1b\n", max_size=30).map(ln.words)
 

@@ -3,19 +3,22 @@ import random
 import pytest
 
 import backline
-from backline_ui.cells.arrangement import arrange, current_page
+from backline_ui.cells.arrangement import arrange
 from backline_ui.cells.boxes import Area
-from backline_ui.cells.painter import OverBudget, Painter
-from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.cells.panels import IN_CELLS
+from backline_ui.presenting.drawing_memo import DrawingMemo, OverBudget
+from backline_ui.presenting.panel_evaluator import PanelEvaluator
 from tests.support.fairground import fairground
 
 ROWS = 'narrow = ["a", "moves | log"]\n'
 
 
 def board(state, seat, memo):
-    painter = Painter(state.sight(seat), ("Moth", "Wasp", "Sleet"), seat or 0, memo)
-    page = current_page(state.game.screen, painter)
-    return arrange(page.wide, painter, Area(0, 0, 120, 34)).boxes
+    evaluator = PanelEvaluator(
+        state.sight(seat), ("Moth", "Wasp", "Sleet"), seat or 0, IN_CELLS, memo
+    )
+    page = evaluator.page(state.game.screen)
+    return arrange(page.wide, evaluator, Area(0, 0, 120, 34)).boxes
 
 
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends", None])

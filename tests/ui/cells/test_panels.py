@@ -1,30 +1,33 @@
 import pytest
 
-from backline_ui.cells.arrangement import arrange, current_page
+from backline_ui.cells.arrangement import arrange
 from backline_ui.cells.boxes import Area
-from backline_ui.cells.details import details
-from backline_ui.cells.painter import OverBudget, Painter
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import OverBudget
+from backline_ui.presenting.panel_evaluator import PanelEvaluator
+from backline_ui.presenting.topics import details
 from tests.support.fairground import fairground
 
 ROWS = 'narrow = ["a", "moves | log"]\n'
 
 
-def painter(game, *moves, viewer=0):
+def evaluator(game, *moves, viewer=0):
     state = game.new(2, seed=1)
     for move in moves:
         state.play(move)
-    return Painter(state.sight(viewer), ["Moth", "Wasp"], viewer or 0)
+    return PanelEvaluator(state.sight(viewer), ["Moth", "Wasp"], viewer or 0, IN_CELLS)
 
 
 def drawn(panels, room=40):
     game = fairground(ROWS + panels)
-    brush = painter(game)
-    return [ln.text(line) for line in brush.body(game.screen.look[0], brush.top, room)]
+    brush = evaluator(game)
+    panel = brush.panel(game.screen.look[0], brush.top)
+    return [ln.text(line) for line in IN_CELLS.body(panel, room)]
 
 
 def boxes(game, brush, height=22):
-    board = arrange(current_page(game.screen, brush).narrow, brush, Area(0, 0, 80, height))
+    board = arrange(brush.page(game.screen).narrow, brush, Area(0, 0, 80, height))
     return board, "\n".join(ln.text(line) for box in board.boxes for line in box.block.lines)
 
 
@@ -93,14 +96,14 @@ def test_a_page_takes_over_while_its_condition_holds():
         '[page.poor]\nwhen = "coins < 2"\nnarrow = ["b", "moves | log"]'
     )
 
-    assert "rich" in boxes(game, painter(game))[1]
-    assert "poor" in boxes(game, painter(game, "visit:tent"))[1]
+    assert "rich" in boxes(game, evaluator(game))[1]
+    assert "poor" in boxes(game, evaluator(game, "visit:tent"))[1]
 
 
 def test_a_board_that_is_too_tall_is_cut_and_the_moves_keep_their_room():
     game = fairground(ROWS + '[table.a]\neach = "n in 1..50"\nshow = "{n}"')
 
-    board, text = boxes(game, painter(game))
+    board, text = boxes(game, evaluator(game))
 
     assert "more: tab" in text
     assert [(area.y, area.height) for area in board.areas.values()] == [(14, 8), (14, 8)]
@@ -115,7 +118,7 @@ def test_a_screen_that_repeats_without_end_is_stopped():
 
 def test_a_panel_opened_in_full_gives_each_items_text_and_note():
     game = fairground()
-    brush = painter(game)
+    brush = evaluator(game)
 
     lines = [ln.text(line) for line in details(game.screen.look[1], brush.top, brush, 60)]
 
@@ -128,7 +131,7 @@ def test_a_panel_opened_in_full_gives_each_items_text_and_note():
 def test_a_game_with_no_screen_shows_every_variable_that_the_viewer_may_see(viewer, bag):
     game = fairground(screen=None)
 
-    _, text = boxes(game, painter(game, "visit:wheel", viewer=viewer), height=34)
+    _, text = boxes(game, evaluator(game, "visit:wheel", viewer=viewer), height=34)
 
     for fact in ("Deck: 2 hidden", "Shown: Sun, Moon, Sun", "Keeper Moth", "Coins: 1", "Wheel (1)"):
         assert fact in text

@@ -13,7 +13,8 @@ async def test_a_table_is_opened_from_the_lobby_with_its_settings(host):
     await ann.pick("5")
     await ann.pick("Turn clock")
     await ann.pick("5 minutes")
-    await ann.pick("Listed in the lobby: yes")
+    await ann.pick("Private: no")
+    await ann.pick("yes")
     heard = await ann.pick("Open the table", "Type bots")
 
     (table,) = await (await host.visitor("ann")).tables()
@@ -22,6 +23,28 @@ async def test_a_table_is_opened_from_the_lobby_with_its_settings(host):
     about = await ann.answer("table", "Invitation")
     assert "Starting points: 5" in about
     assert "Turn clock: 5 minutes." in about
+
+
+@with_host
+async def test_plain_play_has_every_answer_of_the_screens_form(host):
+    ann = Reader(await host.visitor("ann"))
+    await ann.hears()
+    for choice in ("Open a new", "High Card", "Two players", "No bots"):
+        await ann.pick(choice)
+
+    for choice in ("Turn clock", "30 seconds", "Hints: yes", "no", "Goes first", "seat 2"):
+        await ann.pick(choice)
+    await ann.pick(r"Your \w+ name: ann", "go back:\n")
+    await ann.answer("Moth")
+    await ann.pick("Force into the deal: nothing", "for a list:\n")
+    assert "1. Nothing\n2. Ruby\nChoose" in await ann.answer("rub")
+    assert "Force into the deal: Ruby" in await ann.pick("Ruby")
+    await ann.pick("Open the table", "Type bots")
+
+    (listed,) = await (await host.visitor("ann")).tables()
+    table = (await (await host.visitor("cy")).watch(listed.code)).snapshot()
+    assert (table.clock, table.hints, table.first, table.labels[0]) == (30, False, 1, "Moth")
+    assert listed.forced == ("Ruby",)
 
 
 @with_host

@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import accumulate
 from typing import cast
 
-from backline_rules.screen.model import Arrangement, Builtin, Column, Page, Panel, Screen
+from backline_rules.screen.model import Arrangement, Builtin, Column, Panel
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
-from backline_ui.cells.painter import Painter
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.shapes import shaved
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.panel_data import PanelData
+from backline_ui.presenting.panel_evaluator import PanelEvaluator
 
 # Heights with the border. The moves keep theirs even if the board must be cut for it.
 _LEAST_HEIGHT = {
@@ -66,10 +68,8 @@ class _Box:
     x: int
     width: int
     name: str = ""
-    title: Line = ()
-    corner: Line = ()
+    panel: PanelData | None = None
     lines: Sequence[Line] = ()
-    ink: str = ""
 
 
 @dataclass
@@ -88,13 +88,9 @@ class _Band:
 _Stack = list[_Band]
 
 
-def current_page(screen: Screen, painter: Painter) -> Page:
-    return next(page for page in screen.pages if painter.holds(page.when, painter.top))
-
-
-def arrange(arrangement: Arrangement, painter: Painter, area: Area) -> DrawnPage:
+def arrange(arrangement: Arrangement, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
     """The boxes of `arrangement`, tiling `area`."""
-    rows = [row for columns in arrangement if (row := _row(columns, painter, area))]
+    rows = [row for columns in arrangement if (row := _row(columns, evaluator, area))]
     boxes: list[PlacedBox] = []
     areas: dict[Builtin, Area] = {}
     y = area.y
@@ -107,58 +103,52 @@ def arrange(arrangement: Arrangement, painter: Painter, area: Area) -> DrawnPage
                     if band.builtin:
                         areas[band.builtin] = place
                     else:
-                        boxes.append(_placed(box, place, painter.memo))
+                        boxes.append(_placed(box, place, evaluator.memo))
                 top += size
         y += height
     return DrawnPage(tuple(boxes), areas)
 
 
 def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
-    key = place, box.name, box.title
-    if memo and (known := memo.get(key)) and known[0] == box:
+    panel = box.panel
+    assert panel
+    key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink)
+    if memo and (known := memo.get(key)) and known[0] == drawn_from:
         return cast(PlacedBox, known[1])
     foot = _CUT if len(box.lines) > place.inner_height else ()
-    block = boxed(place, box.lines, box.title, box.corner, foot, box.ink)
-    placed = PlacedBox(box.name, box.title, block)
+    block = boxed(place, box.lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
+    placed = PlacedBox(box.name, panel.title, block)
     if memo is not None:
-        memo.keep(key, box, placed)
+        memo.keep(key, drawn_from, placed)
     return placed
 
 
-def _row(columns: Sequence[Column], painter: Painter, area: Area) -> list[_Stack]:
+def _row(columns: Sequence[Column], evaluator: PanelEvaluator, area: Area) -> list[_Stack]:
     shown = [
         column
         for column in columns
-        if any(isinstance(p, Builtin) or painter.appears(p, painter.top) for p in column.panels)
+        if any(isinstance(p, Builtin) or evaluator.appears(p, evaluator.top) for p in column.panels)
     ]
     unsized = sum(column.percent is None for column in shown)
     left_over = 100 - sum(column.percent or 0 for column in shown)
     shares = [column.percent or left_over / unsized for column in shown]
     return [
-        [band for panel in column.panels for band in _bands(panel, painter, x, width)]
+        [band for panel in column.panels for band in _bands(panel, evaluator, x, width)]
         for column, (x, width) in zip(shown, _divide(area.x, area.width, shares), strict=True)
     ]
 
 
-def _bands(panel: Panel | Builtin, painter: Painter, x: int, width: int) -> list[_Band]:
+def _bands(panel: Panel | Builtin, evaluator: PanelEvaluator, x: int, width: int) -> list[_Band]:
     if isinstance(panel, Builtin):
         return [_Band(_LEAST_HEIGHT[panel], [_Box(x, width)], panel)]
-    scopes = painter.instances(panel, painter.top)
+    copies = [evaluator.panel(panel, scope) for scope in evaluator.instances(panel, evaluator.top)]
     bands = []
-    for start in range(0, len(scopes), panel.across):
-        neighbours = scopes[start : start + panel.across]
+    for start in range(0, len(copies), panel.across):
+        neighbours = copies[start : start + panel.across]
         places = _divide(x, width, [1] * len(neighbours))
         boxes = [
-            _Box(
-                left,
-                size,
-                panel.name,
-                painter.title(panel, scope),
-                ln.unsprung(painter.corner(panel, scope)),
-                painter.body(panel, scope, size - BORDER_WIDTH),
-                scope.ink,
-            )
-            for scope, (left, size) in zip(neighbours, places, strict=True)
+            _Box(left, size, panel.name, data, IN_CELLS.body(data, size - BORDER_WIDTH))
+            for data, (left, size) in zip(neighbours, places, strict=True)
         ]
         bands.append(_Band(max(1, *(len(box.lines) for box in boxes)) + BORDER_HEIGHT, boxes))
     return bands

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from rich.cells import cell_len, chop_cells, set_cell_size, split_text
 
-from backline_ui.presenting.lines import SPRING, Line, Run, spaces, text, unsprung
+from backline_ui.presenting.lines import SPRING, Line, Run, chopped, spaces, text, unsprung
 from backline_ui.presenting.prose import Prose
 
 CARD_EDGE = "▌"
@@ -101,14 +101,6 @@ def wrap_all(lines: Iterable[Line], room: int, hang: int = 2) -> list[Line]:
         characters += len(text(line))
         parts += wrap(line, room, hang) if characters <= _MOST_WRAPPED else chopped(line, room)
     return parts
-
-
-def chopped(line: Line, room: int) -> list[Line]:
-    """`line` without its colours, broken wherever it might be too wide."""
-    whole = text(line)
-    step = max(room if whole.isascii() else room // 2, 1)
-    about = line[0].about if line else ()
-    return [(Run(whole[at : at + step], about=about),) for at in range(0, len(whole), step)] or [()]
 
 
 def _words_and_gaps(line: Line, longest: int) -> list[Line]:

@@ -1,6 +1,7 @@
 """Brief animations of what has just happened, shown over the table as it was before."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,13 +9,15 @@ from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_rules import limits
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
-from backline_ui.cells.feed import feed_box
+from backline_ui.cells.feed_box import feed_box
 from backline_ui.cells.fitting import width_of
-from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
-from backline_ui.cells.scene import Scene, whose_view
+from backline_ui.cells.panels import IN_CELLS
+from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget, DrawingMemo
+from backline_ui.presenting.feed import new_entries
 from backline_ui.presenting.lines import seat_ink
+from backline_ui.presenting.panel_evaluator import PanelEvaluator, whose_view
 
 _MOST_FRAMES = 24
 _LAST_FRAME_SECONDS = 0.5
@@ -54,9 +57,10 @@ class Moments:
 
     def add(self, before: Scene, now: Snapshot) -> None:
         drawn = now.game.screen.moments
-        for line in _new_lines(before.snapshot, now) if drawn else ():
-            if line.moment and line.moment.name in drawn:
-                self._waiting.append((before, line, now))
+        for line in new_entries(before.snapshot.feed, now.feed) if drawn else ():
+            match line:
+                case LogLine(only_for=None) if line.moment and line.moment.name in drawn:
+                    self._waiting.append((before, line, now))
 
     def advance(self) -> None:
         if self._frames:
@@ -79,28 +83,19 @@ def frames(
     assert happened
     moment = scene.snapshot.game.screen.moments[happened.name]
     you = whose_view(scene.snapshot) if happened.you is None else happened.you
-    painter = Painter(
-        happened.sight,
-        scene.snapshot.labels,
-        you,
-        memo,
-        budget or DrawingBudget(limits.GLIMPSE_STEPS),
-    )
-    scope = painter.top._replace(values=tuple(happened.values))
-    count = 1 if moment.frames is None else painter.value(moment.frames, scope) or 0
+    budget = budget or DrawingBudget(limits.GLIMPSE_STEPS)
+    evaluator = PanelEvaluator(happened.sight, scene.snapshot.labels, you, IN_CELLS, memo, budget)
+    scope = evaluator.top._replace(values=tuple(happened.values))
+    count = 1 if moment.frames is None else evaluator.value(moment.frames, scope) or 0
     place = next((box.block.area for box in scene.boxes if box.name == moment.over), None)
     room = place.inner_width if place else _POP_UP_ROOM
     panel = moment.panel
-    drawn = [
-        (
-            painter.body(panel, inner, room),
-            painter.title(panel, inner),
-            ln.unsprung(painter.line(panel.corner, inner)),
-            inner.ink,
-        )
+    panels = [
+        evaluator.panel(panel, inner)
         for number in range(1, min(count, _MOST_FRAMES) + 1)
-        for inner in painter.instances(panel, scope._replace(values=(*scope.values, number)))[:1]
+        for inner in evaluator.instances(panel, scope._replace(values=(*scope.values, number)))[:1]
     ]
+    drawn = [(IN_CELLS.body(it, room), it.title, ln.unsprung(it.corner), it.ink) for it in panels]
     if not drawn:
         return []
     if place is None:
@@ -128,7 +123,7 @@ def _backdrop(before: Scene, line: LogLine, now: Snapshot) -> list[Block]:
     return [boxed(before.moves_area, (), title), *log, *before.board(frozenset())]
 
 
-def _padded(lines: list[ln.Line]) -> list[ln.Line]:
+def _padded(lines: Sequence[ln.Line]) -> list[ln.Line]:
     return [(), *(ln.spaces(1) + line for line in lines), ()]
 
 
@@ -137,19 +132,3 @@ def _centered(within: Area, inner_width: int, inner_height: int) -> Area:
     height = min(inner_height + BORDER_HEIGHT, within.height)
     x, y = within.x + (within.width - width) // 2, within.y + (within.height - height) // 3
     return Area(x, y, width, height)
-
-
-def _new_lines(before: Snapshot, now: Snapshot) -> list[LogLine]:
-    """The public lines that have been added. After an undo or a reload there are none."""
-
-    def is_public(entry: object) -> bool:
-        return isinstance(entry, LogLine) and entry.only_for is None
-
-    last_seen = next(filter(is_public, reversed(before.feed)), None)
-    lines: list[LogLine] = []
-    for entry in reversed(now.feed):
-        if entry is last_seen:
-            return lines[::-1]
-        if isinstance(entry, LogLine) and is_public(entry):
-            lines.append(entry)
-    return lines[::-1] if last_seen is None else []

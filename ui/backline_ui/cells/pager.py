@@ -1,24 +1,15 @@
 """A list of topics beside the open one: for looking around, and for the rules."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from backline_ui.cells.boxes import BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.fitting import width_of, wrap
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.topics import Topic
 
 TOPIC_TAG = "topic:"
-
-
-class Topic(NamedTuple):
-    title: Line
-    lines: Callable[[int], Sequence[Line]]
-    """Given the width. A topic is drawn only when it is opened or searched."""
-    corner: Line = ()
-    ink: str = ""
-    opens_at_end: bool = False
 
 
 class Pager:

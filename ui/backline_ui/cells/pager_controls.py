@@ -4,16 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from backline_engine.protocol import Snapshot
-from backline_ui.cells import feed
 from backline_ui.cells.boxes import Block
+from backline_ui.cells.feed_box import FEED_TITLE, NEWS_TAG
 from backline_ui.cells.footer import FooterInput, KeyHint
-from backline_ui.cells.help import help_topics, keys_topic, topic_in_hand
 from backline_ui.cells.move_list import MoveList, refusals_in_full
-from backline_ui.cells.pager import TOPIC_TAG, Pager, Topic
+from backline_ui.cells.pager import TOPIC_TAG, Pager
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import Scene
-from backline_ui.cells.table_topics import card_topics, look_topics
+from backline_ui.cells.table_topics import card_topics, keys_topic, look_topics
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import CURSOR_KEYS
+from backline_ui.presenting.help import help_topics, topic_in_hand
+from backline_ui.presenting.topics import Topic
 
 _TURNS = {"tab": 1, "right": 1, "l": 1, "n": 1, "shift+tab": -1, "left": -1, "h": -1, "N": -1}
 _LONGEST_QUERY = 40
@@ -116,8 +118,8 @@ class PagerControls:
 
     def _open_log(self, scene: Scene) -> None:
         pager = self._look_around(scene)
-        pager.open_title(feed.TITLE)
-        pager.open_tagged([feed.NEWS_TAG])
+        pager.open_title(FEED_TITLE)
+        pager.open_tagged([NEWS_TAG])
 
     def _open(self, title: str, topics: Callable[[Snapshot], list[Topic]], scene: Scene) -> Pager:
         self._topics = topics
@@ -135,4 +137,4 @@ def _around(snapshot: Snapshot) -> list[Topic]:
 
 
 def _rules(snapshot: Snapshot) -> list[Topic]:
-    return [*help_topics(snapshot), keys_topic()]
+    return [*help_topics(snapshot, IN_CELLS), keys_topic()]

@@ -1,52 +1,26 @@
 """Everything on the table screen that stays the same while a player moves the cursor."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_rules.screen.model import Builtin, Page
-from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange, current_page
+from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange
 from backline_ui.cells.boxes import Area, Block, bare, boxed
 from backline_ui.cells.ending import chart_box, sources_box, standings_box, standings_height
-from backline_ui.cells.feed import feed_box, last_word
+from backline_ui.cells.feed_box import feed_box, last_word
 from backline_ui.cells.fitting import centered, width_of, wrap
-from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
-from backline_ui.cells.shapes import BOT_MARK
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.waiting import waiting_box
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line
-
-if TYPE_CHECKING:
-    from backline_engine.view import View
+from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
 
 SMALLEST = (80, 24)
 WIDE = (120, 36)
 _LARGEST = (160, 48)
 _REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
-
-
-def painter_for(
-    snapshot: Snapshot,
-    sight: View,
-    memo: DrawingMemo | None = None,
-    budget: DrawingBudget | None = None,
-) -> Painter:
-    names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
-    return Painter(sight, names, whose_view(snapshot), memo, budget)
-
-
-def whose_view(snapshot: Snapshot) -> int:
-    """The viewer's seat. A spectator looks over the shoulder of whoever is playing."""
-    if snapshot.seat is not None:
-        return snapshot.seat
-    turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
-    seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
-    return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
 
 
 def too_small(width: int, height: int) -> list[Block]:
@@ -119,21 +93,21 @@ class Scene:
         snapshot = self.snapshot
         if snapshot.sight is None or snapshot.status == "stopped":
             return [], self._above_the_log(self.body, self.body.height // 2)
-        painter = painter_for(snapshot, snapshot.sight, self._memo)
+        evaluator = evaluator_for(snapshot, snapshot.sight, IN_CELLS, self._memo)
         if snapshot.status == "finished":
-            return [], self._final(painter)
-        page = current_page(snapshot.game.screen, painter)
-        headers = [painter.line(header, painter.top) for header in page.headers]
-        return headers, self._arrange(page, painter, self.body)
+            return [], self._final(evaluator)
+        page = evaluator.page(snapshot.game.screen)
+        headers = [evaluator.line(header, evaluator.top) for header in page.headers]
+        return headers, self._arrange(page, evaluator, self.body)
 
-    def _arrange(self, page: Page, painter: Painter, area: Area) -> DrawnPage:
-        return arrange(page.wide if self._wide else page.narrow, painter, area)
+    def _arrange(self, page: Page, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
+        return arrange(page.wide if self._wide else page.narrow, evaluator, area)
 
-    def _final(self, painter: Painter) -> DrawnPage:
+    def _final(self, evaluator: PanelEvaluator) -> DrawnPage:
         """The standings, over the boxes that the game wants to end on."""
         height = standings_height(self.snapshot, self._wide)
         rest = self.body._replace(y=self.body.y + height, height=self.body.height - height)
-        board = self._arrange(self.snapshot.game.screen.final, painter, rest)
+        board = self._arrange(self.snapshot.game.screen.final, evaluator, rest)
         return DrawnPage(
             board.boxes, {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
         )

@@ -1,4 +1,4 @@
-"""The look of each kind of panel, given its cells as lines."""
+"""The look of each kind of panel."""
 
 import re
 from bisect import bisect_left
@@ -10,25 +10,28 @@ from rich.cells import cell_len, set_cell_size
 from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Run
+from backline_ui.presenting.panel_data import (
+    CellData,
+    DiceData,
+    GridData,
+    HandData,
+    SlotsData,
+    TrackData,
+)
+from backline_ui.presenting.panel_evaluator import BOT_MARK
 
-BOT_MARK = " (bot)"
 _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
-_LONGEST_METER = 40
 
 
-def meter(value: int, most: int, full: Line, empty: Line) -> Line:
-    if most > _LONGEST_METER:
-        value, most = value * _LONGEST_METER // most, _LONGEST_METER
-    value = max(0, min(value, most))
-    return full * value + ln.tinted(empty, "grey") * (most - value)
-
-
-def slot(content: Line, room: int, *, padded: bool) -> Line:
-    if room:
-        content = clip(content, room, "…" if room > 5 else "")
-    if padded:
-        content = centered(content, room)
-    return (Run("[", "grey"), *content, Run("]", "grey"))
+def slots(data: SlotsData) -> list[Line]:
+    room, drawn = data.width or data.widest, []
+    for (content, *_), _ink, about in data.slots:
+        if room:
+            content = clip(content, room, "…" if room > 5 else "")
+        if data.width:
+            content = centered(content, room)
+        drawn.append(ln.tagged((Run("[", "grey"), *content, Run("]", "grey")), about))
+    return drawn
 
 
 @lru_cache(maxsize=512)
@@ -48,10 +51,11 @@ def _shortened(name: str, room: int) -> str:
     return next(fitting, set_cell_size(name, room).rstrip())
 
 
-def track(cells: Sequence[Line], at: int | None, link: str, ink: str) -> Line:
-    """Spaces in a row. Those up to `at`, counted from 1, are joined by a heavier line."""
+def track(data: TrackData) -> Line:
+    """Spaces in a row. Those up to the marked one are joined by a heavier line."""
+    spaces, at, link, ink = data
     line: list[Run] = []
-    for number, cell in enumerate(cells, 1):
+    for number, cell in enumerate(spaces, 1):
         reached = at is not None and number <= at
         if number > 1 and reached:
             line += ln.words(link.replace("─", "━"), ink)
@@ -112,24 +116,17 @@ def _aligned(column: Sequence[Line], room: int, values: Sequence[Line]) -> list[
     return [fit(cell, room) for cell in column]
 
 
-def grid(
-    heads: Sequence[Line],
-    cells: Sequence[Line],
-    about: Sequence[tuple[str, ...]],
-    columns: int,
-    room: int,
-) -> list[Line]:
+def grid(data: GridData, room: int) -> list[Line]:
     """A ruled board, in the middle of its room."""
-    size = max(map(width_of, (*cells, *heads)), default=1)
+    heads, cells, columns = data
+    size = max(map(width_of, (*(cell.texts[0] for cell in cells), *heads)), default=1)
     size += next((pad for pad in (4, 2) if (size + pad + 1) * columns < room), 0)
     bar = ln.words("│", "frame")
 
     def rule(left: str, cross: str, right: str) -> Line:
         return ln.words(left + cross.join(["─" * size] * columns) + right, "frame")
 
-    squares = [
-        ln.tagged(centered(cell, size), tags) for cell, tags in zip(cells, about, strict=True)
-    ]
+    squares = [ln.tagged(centered(cell.texts[0], size), cell.about) for cell in cells]
     squares += [ln.spaces(size)] * (-len(squares) % columns)
     rows = [squares[start : start + columns] for start in range(0, len(squares), columns)]
     drawn: list[Line] = []
@@ -147,8 +144,27 @@ def grid(
     return [margin + line for line in drawn]
 
 
-def tile(face: Sequence[Line], size: int, ink: str, *, double: bool = False) -> list[Line]:
+def dice(data: DiceData, room: int) -> list[Line]:
+    size = _widest((*data.apart, *data.loose)) + 2
+    apart = [_tile(die, size, double=True) for die in data.apart]
+    between = [[ln.spaces(3)] * len(apart[0])] if apart and data.loose else []
+    return flow([*apart, *between, *(_tile(die, size) for die in data.loose)], room)
+
+
+def hand(data: HandData, room: int) -> list[Line]:
+    widest = _widest(data.cards)
+    # Cards narrow a little to stay on one row, before they take a second.
+    size = min(widest + 2, max(room // max(len(data.cards), 1) - 2, min(widest, 8)))
+    return flow([_tile(card, size) for card in data.cards], room)
+
+
+def _widest(cells: Sequence[CellData]) -> int:
+    return max((width_of(line) for cell in cells for line in cell.texts), default=1)
+
+
+def _tile(cell: CellData, size: int, *, double: bool = False) -> list[Line]:
     """A die or a playing card, `size` cells wide inside its border."""
+    face, ink = cell.texts, cell.ink
     corners, across, down = ("╔╗╚╝", "═", "║") if double else ("╭╮╰╯", "─", "│")
     border = ink or "grey"
     side = ln.words(down, border)

@@ -1,26 +1,41 @@
-"""What there is to read at a table: the board in full, the table itself, and the whole log."""
+"""The pager's own topics: the result, the table, the whole log, every card and the keys."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
 from backline_engine.protocol import Seat, Snapshot
 from backline_rules.cards import Card, cards
 from backline_rules.ir.program import Program
-from backline_rules.screen.model import Panel
-from backline_ui.cells import feed, shapes
-from backline_ui.cells.details import details
+from backline_ui.cells import shapes
 from backline_ui.cells.ending import CHART_TITLE, chart, point_sources
+from backline_ui.cells.feed_box import FEED_TITLE, latest_lines
 from backline_ui.cells.fitting import wrap, wrap_all
-from backline_ui.cells.pager import Topic
-from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter, PanelScope
-from backline_ui.cells.scene import painter_for
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.topics import WIDEST_PROSE, Topic, board_topics, under_headings
 
 _LONGEST_LOG = 1000
-WIDEST_PROSE = 88
 _CHART_HEIGHT = 20
+_KEYS = {
+    "↑ ↓ j k": "Move through the list. PgUp, PgDn, g and G go further.",
+    "enter": "Play the highlighted move.",
+    "1 to 9": "Play that move at once.",
+    "space": "Pick or drop one, where several are picked. So do ← and →.",
+    "u": "Take your last move back, if it revealed nothing and nobody has acted since.",
+    "h": "Go to the move that a bot would make.",
+    "w": "Why not: every move that you cannot make, and the reason.",
+    "tab": "Look around: every card, track and player in full.",
+    "i": "Open the card or place that the highlighted move names.",
+    "l": "The whole log.",
+    "? /": "The rules, at the topic in hand, and a search of them.",
+    "c": "Chat.",
+    "m": "The menu: your name, settings, muting, a bot to play for you, resigning.",
+    "q": "Leave. Your seat is kept.",
+    "mouse": "Click a move or its place on the board to highlight it, and again to play it. "
+    "Click anything else to open it.",
+}
 
 
 def look_topics(snapshot: Snapshot) -> list[Topic]:
@@ -30,9 +45,9 @@ def look_topics(snapshot: Snapshot) -> list[Topic]:
     ]
     return [
         *(review if snapshot.review else ()),
-        *board_topics(snapshot),
+        *board_topics(snapshot, IN_CELLS),
         Topic(ln.words("This table"), partial(_about_table, snapshot)),
-        Topic(feed.TITLE, partial(feed.latest, snapshot, height=_LONGEST_LOG), opens_at_end=True),
+        Topic(FEED_TITLE, partial(latest_lines, snapshot, height=_LONGEST_LOG), opens_at_end=True),
     ]
 
 
@@ -62,54 +77,6 @@ def _every_card(program: Program, room: int) -> list[Line]:
     return wrap_all(lines[1:], min(room, WIDEST_PROSE))
 
 
-def table_rules(snapshot: Snapshot, room: int) -> list[Line]:
-    """The options as they are set at this table, and what its mods change."""
-    game = snapshot.game
-    options = []
-    for option in game.manifest.options.values():
-        value = snapshot.options.get(option.id, option.default)
-        setting = ("on" if value else "off") if isinstance(value, bool) else value
-        options += [ln.words(f"{option.name}: {setting}"), ln.words(option.about, "grey")]
-    sections = {"Options": options}
-    for mod in game.program.mods:
-        changes = [ln.words(f"• {change}") for change in mod.changes]
-        sections[f"Mod: {mod.name}"] = [ln.words(mod.about, "grey"), *changes]
-    if not game.program.mods:
-        sections["Mods"] = [ln.words("None: this is the game as it comes.")]
-    sections["Forced into the deal"] = [ln.words(", ".join(game.names_of(snapshot.forced)))]
-    return _under_headings(sections, room)
-
-
-def board_topics(snapshot: Snapshot) -> list[Topic]:
-    if (sight := snapshot.sight) is None:
-        return []
-    # A search draws every topic at once.
-    fresh = partial(painter_for, snapshot, sight, budget=DrawingBudget())
-    painter = fresh()
-    try:
-        return [
-            Topic(
-                painter.title(panel, scope) or ln.words(panel.name.replace("_", " ").capitalize()),
-                partial(_in_full, panel, scope, fresh),
-                ln.unsprung(painter.line(panel.corner, scope)),
-                scope.ink,
-            )
-            for panel in snapshot.game.screen.look
-            for scope in painter.instances(panel, painter.top)
-        ]
-    except DRAWING_ERRORS as error:
-        return [Topic(ln.words("Board"), partial(wrap, ln.words(str(error), "red")))]
-
-
-def _in_full(
-    panel: Panel, scope: PanelScope, fresh: Callable[[], Painter], room: int
-) -> list[Line]:
-    try:
-        return details(panel, scope, fresh(), min(room, WIDEST_PROSE))
-    except DRAWING_ERRORS as error:
-        return wrap(ln.words(str(error), "red"), room)
-
-
 def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
     manifest = snapshot.game.manifest
     seats = [
@@ -124,15 +91,7 @@ def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
         ],
         "About this game": [ln.words(manifest.credits.strip()), ln.words(manifest.notice.strip())],
     }
-    return _under_headings(sections, room)
-
-
-def _under_headings(sections: Mapping[str, Sequence[Line]], room: int) -> list[Line]:
-    lines: list[Line] = []
-    for heading, section in sections.items():
-        if any(section):
-            lines += [ln.words(heading, "accent"), *filter(None, section), ()]
-    return wrap_all(lines[:-1], min(room, WIDEST_PROSE), 0)
+    return under_headings(sections, IN_CELLS, room)
 
 
 def _who(seat: Seat, is_viewer: bool) -> str:
@@ -143,3 +102,11 @@ def _who(seat: Seat, is_viewer: bool) -> str:
     if seat.resigned or seat.stand_in:
         return f"{seat.player} ({'resigned' if seat.resigned else 'a bot stands in'})"
     return seat.player + (" (you)" if is_viewer else "" if seat.present else " (away)")
+
+
+def keys_topic() -> Topic:
+    def lines(room: int) -> list[Line]:
+        rows = (ln.words(key.ljust(9), "accent") + ln.words(does) for key, does in _KEYS.items())
+        return [part for row in rows for part in wrap(row, room, hang=9)]
+
+    return Topic(ln.words("Keys"), lines)

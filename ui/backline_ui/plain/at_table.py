@@ -10,6 +10,7 @@ from backline_ui.plain import speech
 from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
 from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
+from backline_ui.presenting.feed import new_entries
 
 LINES_ON_ARRIVAL = 10
 
@@ -60,7 +61,7 @@ class PlainTable:
 
     async def _report(self, snapshot: Snapshot) -> None:
         lines = self._if_new("seats", self._seats(snapshot))
-        lines += speech.news(self._seen.feed, snapshot)
+        lines += speech.told(new_entries(self._seen.feed, snapshot.feed), snapshot)
         self._seen = snapshot
         lines += self._if_new("problem", [snapshot.problem] if snapshot.problem else [])
         lines += self._if_new("state", _state(snapshot))

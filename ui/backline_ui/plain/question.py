@@ -1,15 +1,15 @@
 """One decision, as numbered choices."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from backline_engine.messages import Candidate, Decision, Move
+from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.text import plain
-from backline_ui.cells.previews import Previews
 from backline_ui.plain.dialogue import choose_line, numbered
+from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.speech import spoken
-from backline_ui.presenting.chooser import addable
+from backline_ui.presenting.chooser import Chooser
+from backline_ui.presenting.previews import Previews
 
 # A choice of several is listed whole up to here, and past it is made one pick at a time.
 MOST_COMBINATIONS_LISTED = 9
@@ -20,9 +20,9 @@ MOST_PREVIEWS = 30
 class Question:
     def __init__(self, table: TableHandle, snapshot: Snapshot, decision: Decision) -> None:
         self.decision = decision
-        self.picked: list[Candidate] = []
+        self.chooser = Chooser(decision)
         self._labels = snapshot.labels
-        self._previews = Previews(table.preview, snapshot)
+        self._previews = Previews(table.preview, snapshot, IN_WORDS)
         self._by_picks = bool(decision.candidates) and (
             len(decision.moves) > MOST_COMBINATIONS_LISTED
         )
@@ -30,8 +30,8 @@ class Question:
     def lines(self, *, with_ids: bool = False) -> list[str]:
         choices = self._choices()
         lines = [f"Your move: {plain(self.decision.prompt, self._labels)}".removesuffix(": ")]
-        if self.picked:
-            so_far = ", ".join(plain(pick.label, self._labels) for pick in self.picked)
+        if picks := [self.decision.candidates[row] for row in self.chooser.picked]:
+            so_far = ", ".join(plain(pick.label, self._labels) for pick in picks)
             lines.append(f"Picked so far: {so_far}. Type clear to start again.")
         elif self._by_picks:
             lines.append("Pick one at a time, or give all the numbers on one line.")
@@ -55,46 +55,37 @@ class Question:
         chosen = [choices[number - 1] for number in numbers]
         if len(chosen) == 1 and isinstance(chosen[0], Move):
             return chosen[0]
-        added = [each for each in chosen if isinstance(each, Candidate)]
+        added = [each for each in chosen if isinstance(each, int)]
         if len(added) < len(chosen):
             raise Refused("Give one number.")
         if len(set(numbers)) < len(numbers):
             raise Refused("Give each number only once.")
-        if not self._can_lead_to_a_move(picked := [*self.picked, *added]):
-            raise Refused("Those cannot be picked together.")
-        is_last_word = len(added) > 1 or not self._addable(picked)
-        if is_last_word and (move := self._made_of(picked)):
+        chooser, before = self.chooser, [*self.chooser.picked]
+        for row in added:
+            if not chooser.can_add(row):
+                chooser.picked = before
+                raise Refused("Those cannot be picked together.")
+            chooser.picked.append(row)
+        if (move := chooser.move) and (len(added) > 1 or self._choices() == [move]):
+            # The table may refuse the move, and the question then stands as it was.
+            chooser.picked = before
             return move
-        self.picked = picked
         return None
 
     def named(self, move_id: str) -> Move | None:
         return next((move for move in self.decision.moves if move.id == move_id), None)
 
-    def _choices(self) -> Sequence[Move | Candidate]:
+    def _choices(self) -> Sequence[Move | int]:
+        """Moves, and the rows of the candidates that can be picked."""
         if not self._by_picks:
             return self.decision.moves
-        return [*self._addable(self.picked), *filter(None, [self._made_of(self.picked)])]
+        chooser = self.chooser
+        return [*filter(chooser.can_add, range(chooser.rows)), *filter(None, [chooser.move])]
 
-    def _addable(self, picked: Sequence[Candidate]) -> list[Candidate]:
-        left = list(self.decision.candidates)
-        for pick in picked:
-            left.remove(pick)
-        ids = addable(self.decision, (pick.id for pick in picked))
-        return [each for each in left if each.id in ids]
-
-    def _can_lead_to_a_move(self, picks: Sequence[Candidate]) -> bool:
-        ids = Counter(pick.id for pick in picks)
-        return any(ids <= Counter(move.picks) for move in self.decision.moves)
-
-    def _made_of(self, picks: Sequence[Candidate]) -> Move | None:
-        ids = sorted(pick.id for pick in picks)
-        return next((move for move in self.decision.moves if sorted(move.picks) == ids), None)
-
-    def _words(self, choice: Move | Candidate, previewed: bool, with_id: bool) -> str:
+    def _words(self, choice: Move | int, previewed: bool, with_id: bool) -> str:
+        if isinstance(choice, int):
+            return plain(self.decision.candidates[choice].label, self._labels)
         words = plain(choice.label, self._labels)
-        if isinstance(choice, Candidate):
-            return words
         if self._by_picks:
             words = f"Done: {words}"
         if previewed and (changes := self._previews(choice)):

@@ -1,30 +1,25 @@
 """A table in words: its seats, its log, its board and its rules."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-from backline_engine.messages import LogLine
-from backline_engine.protocol import ChatLine, Notice, Options, Seat, Snapshot
-from backline_rules.content.manifest import GameOption
+from backline_engine.protocol import ChatLine, Notice, Seat, Snapshot
 from backline_rules.text import plain
-from backline_ui.cells.arrangement import current_page
-from backline_ui.cells.pager import Topic
-from backline_ui.cells.painter import DRAWING_ERRORS
-from backline_ui.cells.scene import painter_for
+from backline_ui.plain.panels import IN_WORDS
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
+from backline_ui.presenting.feed import FeedEntry
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.panel_evaluator import evaluator_for
+from backline_ui.presenting.topics import WIDEST_PROSE, Topic
 
-FeedEntry = LogLine | ChatLine | Notice
-
-TOPIC_WIDTH = 88
-_BOX_DRAWING = re.compile("[\u2500-\u259f]+")
+# A game's own texts and its help may be ruled with these, which a screen reader would spell out.
+_BOX_DRAWING = dict.fromkeys(range(0x2500, 0x25A0), " ")
 
 
 def spoken(line: Line) -> str:
-    """Without the frames and the padding, which a screen reader would spell out."""
     words = ln.text(ln.unsprung(line)).replace("→", "to").replace(" · ", ", ")
-    return re.sub(" {3,}", "  ", _BOX_DRAWING.sub(" ", words)).strip()
+    return re.sub(" {3,}", "  ", words.translate(_BOX_DRAWING)).strip()
 
 
 def title_of(topic: Topic) -> str:
@@ -32,17 +27,17 @@ def title_of(topic: Topic) -> str:
 
 
 def topic_lines(topic: Topic) -> list[str]:
-    return [f"{title_of(topic)}:", *filter(None, map(spoken, topic.lines(TOPIC_WIDTH)))]
+    return [f"{title_of(topic)}:", *filter(None, map(spoken, topic.lines(WIDEST_PROSE)))]
 
 
 def headline(snapshot: Snapshot) -> list[str]:
     """The shortest of the game's own headers, which leans least on symbols."""
     if snapshot.sight is None:
         return []
-    painter = painter_for(snapshot, snapshot.sight)
+    evaluator = evaluator_for(snapshot, snapshot.sight, IN_WORDS)
     try:
-        headers = current_page(snapshot.game.screen, painter).headers[-1:]
-        return [words for each in headers if (words := spoken(painter.line(each, painter.top)))]
+        headers = evaluator.page(snapshot.game.screen).headers[-1:]
+        return [words for each in headers if (words := spoken(evaluator.line(each, evaluator.top)))]
     except DRAWING_ERRORS:
         return []
 
@@ -51,34 +46,11 @@ def told(entries: Sequence[FeedEntry], snapshot: Snapshot) -> list[str]:
     return [_told(entry, snapshot.labels) for entry in entries]
 
 
-def news(before: Sequence[FeedEntry], snapshot: Snapshot) -> list[str]:
-    """What the feed has gained. It can lose lines too, to an undo or a mute."""
-    pairs = enumerate(zip(before, snapshot.feed, strict=False))
-    differing = (at for at, (old, new) in pairs if old is not new and old != new)
-    same = next(differing, min(len(before), len(snapshot.feed)))
-    # A log that has let go of its oldest lines differs from the start, but shares the rest.
-    shared = {*map(id, before[same:])} & {*map(id, snapshot.feed[same:])}
-    lost, gained = (
-        [it for it in feed[same:] if id(it) not in shared] for feed in (before, snapshot.feed)
-    )
-    known, fresh = Counter(told(lost, snapshot)), []
-    for line in told(gained, snapshot):
-        known[line] -= 1
-        if known[line] < 0:
-            fresh.append(line)
-    return fresh
-
-
 def seat_lines(snapshot: Snapshot) -> list[str]:
     return [
         f"Seat {number + 1}: {_seat(seat, number == snapshot.seat)}."
         for number, seat in enumerate(snapshot.seats)
     ]
-
-
-def setting(options: Options, option: GameOption) -> str:
-    value = options.get(option.id, option.default)
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def standings(snapshot: Snapshot) -> list[str]:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
-from backline_ui.cells.help import help_topics
-from backline_ui.cells.pager import Topic
-from backline_ui.cells.table_topics import board_topics
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
+from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
-from backline_ui.presenting.describe import duration
+from backline_ui.presenting.describe import duration, option_value
+from backline_ui.presenting.help import help_topics
+from backline_ui.presenting.topics import Topic, board_topics
 
 HELP = {
     "moves": "the choices again, as an empty line gives; moves ids adds each one's id",
@@ -78,7 +78,7 @@ class TableCommands:
             case "moves":
                 return self._asked().lines(with_ids=first_word(rest) == "ids")
             case "clear":
-                self._asked().picked.clear()
+                self._asked().chooser.picked.clear()
                 return self._asked().lines()
             case "why":
                 return [
@@ -92,7 +92,7 @@ class TableCommands:
             case "look":
                 return _topic(self._board(), rest, word)
             case "rules":
-                return _topic(help_topics(snapshot), rest, word)
+                return _topic(help_topics(snapshot, IN_WORDS), rest, word)
             case "log":
                 count = max(numbers_in(rest), default=0) or USUAL_LOG_LINES
                 return speech.told(snapshot.feed[-count:], snapshot) or ["The log is empty."]
@@ -149,7 +149,7 @@ class TableCommands:
         return self.question
 
     def _board(self) -> Sequence[Topic]:
-        if not (topics := board_topics(self.snapshot)):
+        if not (topics := board_topics(self.snapshot, IN_WORDS)):
             raise Refused("There is no board yet.")
         return topics
 
@@ -177,7 +177,8 @@ class TableCommands:
         if snapshot.clock:
             lines.append(f"Turn clock: {duration(snapshot.clock)}.")
         for option in snapshot.game.manifest.options.values():
-            lines.append(f"{option.name}: {speech.setting(snapshot.options, option)}.")
+            value = snapshot.options.get(option.id, option.default)
+            lines.append(f"{option.name}: {option_value(value)}.")
         for mod in snapshot.game.program.mods:
             lines += [f"Mod {mod.name}:", *mod.changes]
         lines.append(f"Invitation: {snapshot.invitation}")

@@ -1,17 +1,17 @@
 """The questions that open a table."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
-from functools import partial
-
-from backline_engine.bots import LEVELS
 from backline_engine.game import Game
-from backline_engine.protocol import ModSummary, Refused, TableRequest, Visitor
-from backline_rules.content.manifest import GameOption
-from backline_ui.plain import speech
+from backline_engine.protocol import LABEL_LIMIT, Refused, TableRequest, Visitor
 from backline_ui.plain.dialogue import Dialogue
+from backline_ui.presenting import describe
+from backline_ui.presenting.table_form import (
+    ABOUT_FORCING,
+    FORCING,
+    ChoiceField,
+    NameField,
+    TableForm,
+)
 
-CLOCKS = {"none": None, "1 minute": 60, "5 minutes": 300, "1 day": 86_400, "3 days": 259_200}
 # In words, as "1. 2 players" is easily misheard.
 _COUNTS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
@@ -32,74 +32,56 @@ async def ask_for_table(visitor: Visitor, dialogue: Dialogue) -> TableRequest | 
     bots = await dialogue.choose("How many of them are bots?", counts) if counts[1:] else 0
     if bots is None:
         return None
-    return await _Form(visitor, dialogue, game, TableRequest(game.id, players, bots)).settle()
+    form = TableForm(visitor, game, TableRequest(game.id, players, bots))
+    while True:
+        fields = {key: it for section in form.sections().values() for key, it in section.items()}
+        rows = ["Open the table", *(_row(key, field) for key, field in fields.items())]
+        forced = describe.item_names(form.game, form.forced) or "nothing"
+        rows += [f"{FORCING}: {forced}"] * bool(form.game.forceable)
+        if not (chosen := await dialogue.choose("Open it, or change a setting?", rows)):
+            return None if chosen is None else form.request()
+        if chosen > len(fields):
+            await _force(form, dialogue)
+        else:
+            await _change(form, *list(fields.items())[chosen - 1], dialogue)
 
 
-class _Form:
-    def __init__(self, visitor: Visitor, dialogue: Dialogue, game: Game, request: TableRequest):
-        self._visitor = visitor
-        self._dialogue = dialogue
-        self._game = game
-        self._request = request
+def _row(key: str, field: ChoiceField | NameField) -> str:
+    if isinstance(field, NameField):
+        return f"{field.title}: {field.value or field.default}"
+    return f"{'Mod ' * key.startswith('mod ')}{field.title}: {field.spell(field.value)}"
 
-    async def settle(self) -> TableRequest | None:
-        while True:
-            rows = self._rows()
-            choices = ["Open the table", *(words for words, _ in rows)]
-            chosen = await self._dialogue.choose("Open it, or change a setting?", choices)
-            if not chosen:
-                return None if chosen is None else self._request
-            try:
-                await rows[chosen - 1][1]()
-            except Refused as refusal:
-                await self._dialogue.say(str(refusal))
 
-    def _rows(self) -> list[tuple[str, Callable[[], Awaitable[None]]]]:
-        request = self._request
-        rows: list[tuple[str, Callable[[], Awaitable[None]]]] = []
-        if request.bots:
-            rows.append((f"Bot level: {request.level}", self._level))
-        for option in self._game.manifest.options.values():
-            words = f"{option.name}: {speech.setting(request.options, option)}"
-            rows.append((words, partial(self._option, option)))
-        for mod in self._visitor.mods(request.game):
-            words = f"Mod {mod.name}: {'on' if mod.id in request.mods else 'off'}"
-            rows.append((words, partial(self._switch_mod, mod)))
-        clock = next(words for words, seconds in CLOCKS.items() if seconds == request.clock)
-        rows.append((f"Turn clock: {clock}", self._clock))
-        rows.append((f"Listed in the lobby: {'no' if request.private else 'yes'}", self._privacy))
-        return rows
+async def _change(
+    form: TableForm, key: str, field: ChoiceField | NameField, dialogue: Dialogue
+) -> None:
+    if isinstance(field, NameField):
+        name = await dialogue.ask(f"Type up to {LABEL_LIMIT} characters, or nothing to go back:")
+        field.value = name[:LABEL_LIMIT] or field.value
+    elif key.startswith("mod "):
+        before = field.value, form.mods
+        form.step(field, 1)
+        try:
+            await form.load_mods()
+        except Refused as refusal:
+            field.value, form.mods = before
+            await dialogue.say(str(refusal))
+        else:
+            await dialogue.say(*field.about.splitlines() * field.value)
+    else:
+        title, values = f"{field.title}. {field.about}".strip(), field.values
+        if (chosen := await dialogue.choose(title, [*map(field.spell, values)])) is not None:
+            form.step(field, chosen - values.index(field.value))
 
-    async def _level(self) -> None:
-        if (chosen := await self._dialogue.choose("Which level?", list(LEVELS))) is not None:
-            self._request = replace(self._request, level=list(LEVELS)[chosen])
 
-    async def _option(self, option: GameOption) -> None:
-        choices = [speech.setting({option.id: value}, option) for value in option.values]
-        title = f"{option.name}. {option.about}".strip()
-        if (chosen := await self._dialogue.choose(title, choices)) is not None:
-            options = {**self._request.options, option.id: option.values[chosen]}
-            self._request = replace(self._request, options=options)
-
-    async def _switch_mod(self, mod: ModSummary) -> None:
-        request = self._request
-        others = tuple(each for each in request.mods if each != mod.id)
-        mods = others if mod.id in request.mods else (*others, mod.id)
-        self._game = await self._visitor.modded(request.game, mods)
-        known = self._game.manifest.options
-        options = {name: value for name, value in request.options.items() if name in known}
-        self._request = replace(request, mods=mods, options=options)
-        if mod.id in mods:
-            changes = self._game.program.mods[-1].changes
-            await self._dialogue.say(*filter(None, [mod.about, *changes]))
-
-    async def _clock(self) -> None:
-        title = "How long may a turn take, before a bot stands in?"
-        if (chosen := await self._dialogue.choose(title, list(CLOCKS))) is not None:
-            self._request = replace(self._request, clock=list(CLOCKS.values())[chosen])
-
-    async def _privacy(self) -> None:
-        self._request = replace(self._request, private=not self._request.private)
+async def _force(form: TableForm, dialogue: Dialogue) -> None:
+    wanted = await dialogue.ask(ABOUT_FORCING, "Type part of its name, or nothing for a list:")
+    items = {key: card.name for key, card in form.forceable().items()}
+    found = [key for key, name in items.items() if wanted.casefold() in f"{name} {key}".casefold()]
+    if (
+        chosen := await dialogue.choose("Which?", ["Nothing", *(items[it] for it in found)])
+    ) is not None:
+        form.forced = (found[chosen - 1],) if chosen else ()
 
 
 def _about(game: Game) -> str:

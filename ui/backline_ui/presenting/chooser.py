@@ -1,15 +1,13 @@
 """Where a player has got to in making one decision."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import permutations
 
 from backline_engine.messages import Decision, Move
-from backline_ui.presenting.lines import both
+from backline_ui.presenting import lines as ln
 
-_SEATS = re.compile(r"\bseat\d+\b")
 _FAR = 1_000_000
 CURSOR_KEYS = {
     **{"up": -1, "k": -1, "pageup": -8, "home": -_FAR, "g": -_FAR},
@@ -20,11 +18,11 @@ CURSOR_KEYS = {
 
 def touched_by(move: Move) -> list[str]:
     """The tags of what `move` names: its items and players, alone and in pairs."""
-    named = [*move.touches, *_SEATS.findall(move.id)]
-    return [*named, *(both(*pair) for pair in permutations(named, 2))]
+    named = [*move.touches, *map(ln.seat_tag, move.seats)]
+    return [*named, *(ln.both(*pair) for pair in permutations(named, 2))]
 
 
-def addable(decision: Decision, picked: Iterable[str]) -> set[str]:
+def _addable(decision: Decision, picked: Iterable[str]) -> set[str]:
     """The ids of the candidates that can join `picked` on the way to some move."""
     wanted, found = Counter(picked), set[str]()
     for move in decision.moves:
@@ -39,9 +37,9 @@ class Chooser:
     def __init__(self, decision: Decision) -> None:
         self.decision = decision
         self.cursor = 0
-        self.picked: set[int] = set()
+        self.picked: list[int] = []
         self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
-        self._addable = lru_cache(maxsize=1)(partial(addable, decision))
+        self._addable = lru_cache(maxsize=1)(partial(_addable, decision))
         self._items: dict[str, list[str]] = {}
         for item in {item for move in decision.moves for item in move.touches}:
             self._items.setdefault(item.partition(".")[2], []).append(item)
@@ -93,11 +91,11 @@ class Chooser:
             return False
         self.cursor = ids.index(move_id)
         if self.several:
-            wanted, self.picked = Counter(self.decision.moves[self.cursor].picks), set()
+            wanted, self.picked = Counter(self.decision.moves[self.cursor].picks), []
             for row, candidate in enumerate(self.decision.candidates):
                 if wanted[candidate.id]:
                     wanted[candidate.id] -= 1
-                    self.picked.add(row)
+                    self.picked.append(row)
             self.cursor = self.rows - 1
         return True
 
@@ -113,9 +111,9 @@ class Chooser:
 
     def toggle(self) -> None:
         if self.can_add(self.cursor):
-            self.picked.add(self.cursor)
-        else:
-            self.picked.discard(self.cursor)
+            self.picked.append(self.cursor)
+        elif self.cursor in self.picked:
+            self.picked.remove(self.cursor)
 
     def enter(self) -> Move | None:
         """The move to play. While more is to be picked, picks it, so `enter` always gets on."""

@@ -1,9 +1,12 @@
-"""Remembers what was drawn, as a move changes only a little of a board."""
+"""Keeps drawing cheap: a memo, as a move changes only a little of a board, and a budget."""
 
 from collections.abc import Hashable
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
+from backline_engine.errors import RuleError
+from backline_rules import limits
+from backline_rules.diagnostics import Place
 from backline_rules.screen.inputs import ScreenInputs, inputs_of
 
 _MOST_ENTRIES = 3000
@@ -14,7 +17,7 @@ _MOST_STEPS = 2_000_000
 class DrawingMemo(dict[Hashable, tuple[Any, Any, int]]):
     """For each thing drawn: what it was drawn from, the result, and the steps it took.
 
-    An entry is used only by a painter that would have drawn it from the very same values. So the
+    An entry is used only by an evaluator that would have drawn it from the very same values. So the
     viewers of one table can share a memo, whatever secrets each of them sees.
     """
 
@@ -41,3 +44,28 @@ def inputs(part: object) -> ScreenInputs:
     if (found := _inputs.get(part)) is None:
         found = _inputs[part] = inputs_of(part)
     return found
+
+
+class OverBudget(Exception):
+    pass
+
+
+# Either means that the content is broken. The screen says so and the game goes on.
+DRAWING_ERRORS = (RuleError, OverBudget)
+
+
+class DrawingBudget:
+    """The steps left for some drawing. Evaluators that are given the same one share it."""
+
+    def __init__(self, steps: int = limits.FRAME_STEPS) -> None:
+        self.steps = self.left = steps
+        self.place: Place | None = None
+        """Of the expression that was last worked out."""
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise OverBudget(
+                f"{self.place or 'screen.toml'}: drawing this and what came before it took more"
+                f" than {self.steps:,} steps, which is the limit"
+            )

@@ -85,6 +85,10 @@ def tagged(line: Line, about: tuple[str, ...]) -> Line:
     return tuple(run if run.about or run == SPRING else Run(*run[:4], about) for run in line)
 
 
+def seat_tag(seat: int) -> str:
+    return f"seat{seat}"
+
+
 def both(first: str, second: str) -> str:
     """The tag of something that stands for two items together."""
     return f"{first}&{second}"
@@ -106,3 +110,11 @@ def unsprung(line: Line) -> Line:
 def seat_ink(seat: int) -> str:
     """The name of a seat's colour."""
     return _SEAT_INKS[seat % len(_SEAT_INKS)]
+
+
+def chopped(line: Line, room: int) -> list[Line]:
+    """`line` without its colours, broken wherever it might be too wide."""
+    whole = text(line)
+    step = max(room if whole.isascii() else room // 2, 1)
+    about = line[0].about if line else ()
+    return [(Run(whole[at : at + step], about=about),) for at in range(0, len(whole), step)] or [()]

@@ -1,26 +1,30 @@
 """The screen that opens a table."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
+
 from backline_engine.game import Game
-from backline_engine.protocol import TableHandle, TableRequest, Visitor
-from backline_rules.cards import cards
+from backline_engine.protocol import LABEL_LIMIT, TableHandle, TableRequest, Visitor
+from backline_rules.cards import Card
 from backline_ui.cells.boxes import Block
-from backline_ui.cells.feed import TITLE
 from backline_ui.cells.fitting import clip
 from backline_ui.cells.line_editor import LineEditor
-from backline_ui.cells.row_list import CHANGES, GAP, Row, heading
+from backline_ui.cells.row_list import CHANGES, GAP, Row, heading, setting
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.prose import muted, paragraphs, section, strong
+from backline_ui.presenting.table_form import (
+    ABOUT_FORCING,
+    FORCING,
+    ChoiceField,
+    NameField,
+    TableForm,
+)
 from backline_ui.textual.dialogs import MenuDialog
-from backline_ui.textual.lobby.form import ChoiceField, NameField, TableForm
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
-_ABOUT_FORCING = (
-    "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
-    " it on top. Everyone at the table is told."
-)
-_FORCING = "Force into the deal"
 SEARCH_LIMIT = 20
 ROWS_SHOWN = 12
 
@@ -29,23 +33,21 @@ class NewTable(MenuPage[TableHandle]):
     def __init__(self, visitor: Visitor, game: Game, wish: TableRequest) -> None:
         super().__init__("New table")
         self._visitor = visitor
-        self._game = game
-        """With the chosen mods laid over it, once they have loaded."""
         self._form = TableForm(visitor, game, wish)
-        self._forced_names = ""
+        self._editors: dict[str, LineEditor] = defaultdict(partial(LineEditor, LABEL_LIMIT))
 
     async def prepare(self) -> None:
-        await self._load_mods()
+        await self._form.load_mods()
 
     def draw(self) -> None:
         self.menu.show(self._rows())
         super().draw()
 
     def top(self, width: int) -> list[Block]:
-        return [banner(width, self._game.name, describe.player_counts(self._game))]
+        return [banner(width, self._form.game.name, describe.player_counts(self._form.game))]
 
     def beside(self) -> SideText:
-        row, game = self.menu.row, self._game
+        row, game = self.menu.row, self._form.game
         hint = ("enter", "confirm")
         if field := self._form.field(row.key):
             hint = ("←→", "change") if isinstance(field, ChoiceField) else ("type", "a name")
@@ -60,8 +62,9 @@ class NewTable(MenuPage[TableHandle]):
         return SideText(ln.text(row.line).rstrip("…"), text, [hint, ("esc", "back")])
 
     def paste(self, text: str) -> None:
-        if isinstance(name := self._form.field(self.menu.cursor), NameField):
-            name.typed.add(text)
+        if isinstance(field := self._form.field(self.menu.cursor), NameField):
+            (editor := self._editors[self.menu.cursor]).add(text)
+            field.value = editor.text
 
     async def press(self, key: str, character: str) -> None:
         field = self._form.field(self.menu.cursor)
@@ -69,28 +72,25 @@ class NewTable(MenuPage[TableHandle]):
             self._form.step(field, CHANGES.get(key, 1))
             if self.menu.cursor.startswith("mod "):
                 self.draw()
-                await self._load_mods()
+                await self._form.load_mods()
         elif not isinstance(field, NameField):
             await super().press(key, character)
-        elif not field.typed.edit(key, character):
+        elif (editor := self._editors[self.menu.cursor]).edit(key, character):
+            field.value = editor.text
+        else:
             await super().press("down" if key == "enter" else key, character)
 
     async def choose(self, key: str) -> None:
         if key == "open":
             self.end(await self._visitor.new(self._form.request()))
         elif key == "force":
-            self.app.push_screen(ForcingDialog(self._game), self._force)
+            self.app.push_screen(ForcingDialog(self._form.forceable()), self._force)
         else:
             self.end(None)
-
-    async def _load_mods(self) -> None:
-        self._game = await self._visitor.modded(self._game.id, self._form.mods)
-        self._force(tuple(it for it in self._form.forced if it in self._game.forceable))
 
     def _force(self, items: tuple[str, ...] | None) -> None:
         if items is not None:
             self._form.forced = items
-            self._forced_names = describe.item_names(self._game, items)
             self.draw()
 
     def _rows(self) -> list[Row]:
@@ -105,11 +105,19 @@ class NewTable(MenuPage[TableHandle]):
             if fields:
                 rows += [GAP] * self.is_roomy + [heading(title)]
             for key, it in fields.items():
-                rows.append(Row(key, it.title, it.shown(key == self.menu.cursor), it.about))
-        if self._game.forceable:
-            note = clip(strong(self._forced_names), 14) or muted("nothing")
-            rows.append(Row("force", f"{_FORCING}…", note + ln.spaces(2), _ABOUT_FORCING))
+                rows.append(Row(key, it.title, self._value(key, it), it.about))
+        if form.game.forceable:
+            note = clip(strong(describe.item_names(form.game, form.forced)), 14) or muted("nothing")
+            rows.append(Row("force", f"{FORCING}…", note + ln.spaces(2), ABOUT_FORCING))
         return [*rows, GAP, Row("back", "Back", about="Back to the lobby.")]
+
+    def _value(self, key: str, field: ChoiceField | NameField) -> Line:
+        if isinstance(field, ChoiceField):
+            return setting(field.spell(field.value), changeable=len(field.values) > 1)
+        editor, is_active = self._editors[key], key == self.menu.cursor
+        if is_active and editor.after:
+            return ln.emboldened(editor.field(2 * LABEL_LIMIT, ink="")) + ln.spaces(2)
+        return (strong(field.value) or muted(field.default)) + ln.words("_ " if is_active else "  ")
 
     def _seating(self) -> list[Line]:
         return [
@@ -122,14 +130,12 @@ class NewTable(MenuPage[TableHandle]):
 class ForcingDialog(MenuDialog[tuple[str, ...]]):
     """Picks an item from a list that typing narrows."""
 
-    def __init__(self, game: Game) -> None:
-        super().__init__(_FORCING, ("type", "to search"), ("enter", "choose"))
+    def __init__(self, items: Mapping[str, Card]) -> None:
+        super().__init__(FORCING, ("type", "to search"), ("enter", "choose"))
         self._search = LineEditor(SEARCH_LIMIT)
-        forceable = set(game.forceable)
         self._items = [
             Row(item, card.name, muted(card.kind.replace("_", " ")), card.text)
-            for card in cards(game.program)
-            if (item := f"{card.kind}.{card.id}") in forceable
+            for item, card in items.items()
         ]
 
     def rows(self) -> list[Row]:
@@ -140,7 +146,7 @@ class ForcingDialog(MenuDialog[tuple[str, ...]]):
 
     def body(self, width: int, height: int) -> list[Line]:
         search = self._search
-        self.heading = f"{TITLE}: {search.before}_{search.after}" if search.text else _FORCING
+        self.heading = f"{FORCING}: {search.before}_{search.after}" if search.text else FORCING
         return super().body(width, min(height, ROWS_SHOWN + len(self.note("", width))))
 
     async def choose(self, key: str) -> None:

@@ -22,11 +22,12 @@ from backline_ui.cells.line_editor import EDITING_KEYS
 from backline_ui.cells.moments import Moments
 from backline_ui.cells.move_list import NUMBER_KEYS, ROW_TAG, MoveList
 from backline_ui.cells.pager_controls import PagerControls
-from backline_ui.cells.previews import Previews
+from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import SMALLEST, Scene, too_small
 from backline_ui.presenting.chooser import CURSOR_KEYS
 from backline_ui.presenting.drawing_memo import shared_memo
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.previews import Previews
 from backline_ui.textual.canvas import Canvas
 from backline_ui.textual.terminal import character_of
 
@@ -181,7 +182,7 @@ class GameScreen(Screen[T]):
         elif self.move_list and is_same and snapshot.game is earlier.game:
             self.move_list.names = snapshot.labels
         else:
-            previews = Previews(self.foresee, snapshot, self._memo)
+            previews = Previews(self.foresee, snapshot, IN_CELLS, self._memo)
             self.move_list = MoveList(
                 snapshot.decision, snapshot.labels, previews, previews.can_list
             )

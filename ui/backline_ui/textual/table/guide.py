@@ -5,8 +5,8 @@ from backline_engine.messages import Move
 from backline_engine.protocol import Preferences, Snapshot
 from backline_engine.scenarios.lessons import beats_of
 from backline_engine.view import View
-from backline_ui.cells import feed
 from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed, wrap_inside
+from backline_ui.cells.feed_box import feed_box, latest_lines
 from backline_ui.cells.footer import KeyHint, pressing
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
@@ -80,14 +80,14 @@ class GuideScreen(GameScreen[bool]):
         if self._split(scene)[0]:
             return boxed(area, wrap_inside([foot], area))
         # The guide has taken the log's place.
-        lines = feed.latest(self.snapshot, area.inner_width, area.inner_height)
+        lines = latest_lines(self.snapshot, area.inner_width, area.inner_height)
         return boxed(area, lines, ln.words("Log"), foot=foot)
 
     def log_and_covers(self, scene: Scene) -> tuple[list[Block], list[Block]]:
         log, area = self._split(scene)
         step = ln.words(f"{self._at + 1} of {len(self._beats)}", "grey")
         guide = boxed(area, self._teaching(area), ln.words("Guide"), step, ink="green")
-        return [feed.feed_box(log, self.snapshot)] if log else [], [guide]
+        return [feed_box(log, self.snapshot)] if log else [], [guide]
 
     @property
     def _is_at_end(self) -> bool:

@@ -1,21 +1,18 @@
 """What a move would change, in the words of a screen's `preview` list."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
-
-from rich.cells import cell_len
+from functools import cached_property, partial
 
 from backline_engine.messages import Move
 from backline_engine.protocol import Snapshot
 from backline_engine.view import View
 from backline_rules import limits
 from backline_rules.screen.model import LinesBody, Panel, Template
-from backline_ui.cells.fitting import skip_cells
-from backline_ui.cells.painter import DRAWING_ERRORS, DrawingBudget, Painter
-from backline_ui.cells.scene import painter_for
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget, DrawingMemo
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.panel_data import Renderer
+from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
 
 Facts = dict[Hashable, Line]
 
@@ -27,11 +24,12 @@ class Previews:
         self,
         foresee: Callable[[str], View | None],
         snapshot: Snapshot,
+        renderer: Renderer,
         memo: DrawingMemo | None = None,
     ) -> None:
         self._foresee = foresee
         self._snapshot = snapshot
-        self._memo = memo
+        self._evaluator_for = partial(evaluator_for, snapshot, renderer=renderer, memo=memo)
         self._templates = snapshot.game.screen.preview
         self._known: dict[str, Sequence[Line]] = {}
         self._spent = 0
@@ -66,9 +64,7 @@ class Previews:
     def _facts(self, sight: View) -> Facts:
         budget = DrawingBudget(limits.GLIMPSE_STEPS)
         try:
-            return _facts_of(
-                self._templates, painter_for(self._snapshot, sight, self._memo, budget)
-            )
+            return _facts_of(self._templates, self._evaluator_for(sight, budget=budget))
         finally:
             self._spent += budget.steps - budget.left
 
@@ -81,17 +77,17 @@ class Previews:
         return [] if after is None else changes(self._before, self._facts(after))
 
 
-def _facts_of(templates: Sequence[Template], painter: Painter) -> Facts:
+def _facts_of(templates: Sequence[Template], evaluator: PanelEvaluator) -> Facts:
     """What each template says now. A text panel on its own gives a fact for each of its lines."""
     found: Facts = {}
     for number, template in enumerate(templates):
         match template.pieces:
             case (Panel(body=LinesBody(lines=lines)) as panel,):
-                for scope in painter.instances(panel, painter.top):
+                for scope in evaluator.instances(panel, evaluator.top):
                     for place, line in enumerate(lines):
-                        found[number, scope.you, scope.values, place] = painter.line(line, scope)
+                        found[number, scope.you, scope.values, place] = evaluator.line(line, scope)
             case _:
-                found[number] = painter.line(template, painter.top)
+                found[number] = evaluator.line(template, evaluator.top)
     return found
 
 
@@ -112,5 +108,9 @@ def _change(old: Line, new: Line) -> Line:
     for old_word, new_word in zip(old_words[:-1], new_words[:-1], strict=False):
         if old_word != new_word:
             break
-        shared += cell_len(old_word) + 1
-    return (*old, *ln.words(" → ", "grey"), *skip_cells(new, shared))
+        shared += len(old_word) + 1
+    rest: list[ln.Run] = []
+    for run in new:
+        rest += [run._replace(text=run.text[max(shared, 0) :])] * (shared < len(run.text))
+        shared -= len(run.text)
+    return (*old, *ln.words(" → ", "grey"), *rest)

@@ -1,4 +1,4 @@
-"""The answers that open a table, kept consistent with each other."""
+"""The answers that open a table, kept consistent with each other, for screens and plain play."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,16 @@ from typing import Any
 from backline_engine.bots import LEVELS
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.protocol import LABEL_LIMIT, TableRequest, Visitor
-from backline_ui.cells.line_editor import LineEditor
-from backline_ui.cells.row_list import setting
+from backline_engine.protocol import TableRequest, Visitor
+from backline_rules.cards import Card, cards
 from backline_ui.presenting import describe
-from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line
-from backline_ui.presenting.prose import muted, strong
 
 CLOCKS = (None, 30, 60, 120, 300, 900, 3600, 86400, 3 * 86400)
-_NO_YES = (False, True)
+FORCING = "Force into the deal"
+ABOUT_FORCING = (
+    "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
+    " it on top. Everyone at the table is told."
+)
 
 
 @dataclass
@@ -36,29 +36,20 @@ class ChoiceField:
     def step(self, by: int) -> None:
         self.value = self.values[(self.values.index(self.value) + by) % len(self.values)]
 
-    def shown(self, active: bool) -> Line:
-        return setting(self.spell(self.value), changeable=len(self.values) > 1)
 
-
+@dataclass
 class NameField:
-    def __init__(self, title: str, about: str, default: str) -> None:
-        self.title = title
-        self.about = about
-        self.default = default
-        self.typed = LineEditor(LABEL_LIMIT)
-
-    def shown(self, active: bool) -> Line:
-        if active and self.typed.after:
-            return ln.emboldened(self.typed.field(2 * LABEL_LIMIT, ink="")) + ln.spaces(2)
-        name = strong(self.typed.text) or muted(self.default)
-        return name + ln.words("_ " if active else "  ")
+    title: str
+    about: str
+    default: str
+    value: str = ""
 
 
 Fields = dict[str, ChoiceField | NameField]
 
 
 def _switch(title: str, about: str, value: bool) -> ChoiceField:
-    return ChoiceField(title, about, _NO_YES, value, describe.option_value)
+    return ChoiceField(title, about, (False, True), value, describe.option_value)
 
 
 @lru_cache(maxsize=64)
@@ -75,7 +66,9 @@ class TableForm:
         self.forced = wish.forced
         self.mods = list(wish.mods)
         """In the order in which they were switched on, which is the order in which they stack."""
-        self._game = game
+        self.game = game
+        """With the chosen mods laid over it, once they have loaded."""
+        self._visitor = visitor
         self._local = visitor.is_local
         counts, word = game.player_counts, game.manifest.seat_word
         others = "are people at this keyboard" if self._local else "stay open for your friends"
@@ -99,9 +92,7 @@ class TableForm:
         }
         self._mods = {
             mod.id: _switch(
-                mod.name,
-                describe.mod_text(mod.about, mod.changes),
-                mod.id in wish.mods,
+                mod.name, describe.mod_text(mod.about, mod.changes), mod.id in wish.mods
             )
             for mod in visitor.mods(game.id)
         }
@@ -147,25 +138,37 @@ class TableForm:
         switched_on = [name for name, switch in self._mods.items() if switch.value]
         self.mods = [it for it in dict.fromkeys([*self.mods, *switched_on]) if it in switched_on]
 
+    async def load_mods(self) -> None:
+        """Raises `Refused` for mods that do not go together."""
+        self.game = await self._visitor.modded(self.game.id, self.mods)
+        self.forced = tuple(it for it in self.forced if it in self.game.forceable)
+
+    def forceable(self) -> dict[str, Card]:
+        """By the `kind.id` that `forced` holds."""
+        items = set(self.game.forceable)
+        return {
+            key: it for it in cards(self.game.program) if (key := f"{it.kind}.{it.id}") in items
+        }
+
     def seating(self) -> list[tuple[str, str]]:
         """Who would sit in each seat: a label, which is empty for an open seat, and a note."""
         names = self._names[: self.people]
         return [
-            (names[0].typed.text or names[0].default, "you"),
-            *((name.typed.text or "Another player", "at this keyboard") for name in names[1:]),
+            (names[0].value or names[0].default, "you"),
+            *((name.value or "Another player", "at this keyboard") for name in names[1:]),
             *[("", "for a friend")] * self.open_seats,
             *[("Bot", self._level.value)] * self._bots.value,
-            *((name, "played by the rules") for name in _scripted(self._game, self._seats.value)),
+            *((name, "played by the rules") for name in _scripted(self.game, self._seats.value)),
         ]
 
     def request(self) -> TableRequest:
         return TableRequest(
-            game=self._game.id,
+            game=self.game.id,
             players=self._seats.value,
             bots=self._bots.value,
             level=self._level.value,
             options={name: option.value for name, option in self._options.items()},
-            labels=tuple(name.typed.text for name in self._names[: self.people]),
+            labels=tuple(name.value for name in self._names[: self.people]),
             first=self._first.value,
             mods=tuple(self.mods),
             forced=self.forced,

@@ -1,4 +1,4 @@
-"""The rules: a game's help by topic, what is particular to this table, and the keys."""
+"""The rules: a game's help by topic, and what is particular to this table."""
 
 import io
 import re
@@ -13,34 +13,15 @@ from backline_engine.game import Game
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Snapshot
 from backline_rules.text import plain
-from backline_ui.cells.fitting import chopped, wrap
-from backline_ui.cells.pager import Topic
-from backline_ui.cells.table_topics import WIDEST_PROSE, table_rules
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.panel_data import Renderer
+from backline_ui.presenting.topics import WIDEST_PROSE, Topic, under_headings
 
 _HEADING = re.compile(r"^##? +(.+)$", re.MULTILINE)
 _SUBJECTS = re.compile(r"<!--\s*for:([^>]*)-->", re.IGNORECASE)
 # Markdown is slow to lay out, and a search lays out all of it.
 _MOST_MARKDOWN, _SECTION_COST = 40_000, 100
-_KEYS = {
-    "↑ ↓ j k": "Move through the list. PgUp, PgDn, g and G go further.",
-    "enter": "Play the highlighted move.",
-    "1 to 9": "Play that move at once.",
-    "space": "Pick or drop one, where several are picked. So do ← and →.",
-    "u": "Take your last move back, if it revealed nothing and nobody has acted since.",
-    "h": "Go to the move that a bot would make.",
-    "w": "Why not: every move that you cannot make, and the reason.",
-    "tab": "Look around: every card, track and player in full.",
-    "i": "Open the card or place that the highlighted move names.",
-    "l": "The whole log.",
-    "? /": "The rules, at the topic in hand, and a search of them.",
-    "c": "Chat.",
-    "m": "The menu: your name, settings, muting, a bot to play for you, resigning.",
-    "q": "Leave. Your seat is kept.",
-    "mouse": "Click a move or its place on the board to highlight it, and again to play it. "
-    "Click anything else to open it.",
-}
 
 
 class _Section(NamedTuple):
@@ -49,22 +30,14 @@ class _Section(NamedTuple):
     subjects: tuple[str, ...]
 
 
-def help_topics(snapshot: Snapshot) -> list[Topic]:
+def help_topics(snapshot: Snapshot, renderer: Renderer) -> list[Topic]:
     """One for each first- or second-level heading of the game's help, and then the table's own."""
     topics, characters = [], 0
     for section in _sections(snapshot.game):
         characters += _SECTION_COST + len(section.text)
         draw = _markdown if characters <= _MOST_MARKDOWN else _as_written
         topics.append(Topic(ln.words(section.title), partial(draw, section.text)))
-    return [*topics, Topic(ln.words("Options and mods"), partial(table_rules, snapshot))]
-
-
-def keys_topic() -> Topic:
-    def lines(room: int) -> list[Line]:
-        rows = (ln.words(key.ljust(9), "accent") + ln.words(does) for key, does in _KEYS.items())
-        return [part for row in rows for part in wrap(row, room, hang=9)]
-
-    return Topic(ln.words("Keys"), lines)
+    return [*topics, Topic(ln.words("Options and mods"), partial(_table_rules, snapshot, renderer))]
 
 
 def topic_in_hand(game: Game, decision: Decision, move: Move | None) -> int:
@@ -97,7 +70,7 @@ def _sections(game: Game) -> list[_Section]:
 
 def _as_written(source: str, room: int) -> list[Line]:
     room = min(room, WIDEST_PROSE)
-    return [part for line in source.splitlines() for part in chopped(ln.words(line), room)]
+    return [part for line in source.splitlines() for part in ln.chopped(ln.words(line), room)]
 
 
 @lru_cache(maxsize=128)
@@ -111,3 +84,21 @@ def _markdown(source: str, room: int) -> list[Line]:
             line += ln.words(text, ink, bold=bool(style and style.bold))
         lines.append(line)
     return lines
+
+
+def _table_rules(snapshot: Snapshot, renderer: Renderer, room: int) -> list[Line]:
+    """The options as they are set at this table, and what its mods change."""
+    game = snapshot.game
+    options = []
+    for option in game.manifest.options.values():
+        value = snapshot.options.get(option.id, option.default)
+        setting = ("on" if value else "off") if isinstance(value, bool) else value
+        options += [ln.words(f"{option.name}: {setting}"), ln.words(option.about, "grey")]
+    sections = {"Options": options}
+    for mod in game.program.mods:
+        changes = [ln.words(f"• {change}") for change in mod.changes]
+        sections[f"Mod: {mod.name}"] = [ln.words(mod.about, "grey"), *changes]
+    if not game.program.mods:
+        sections["Mods"] = [ln.words("None: this is the game as it comes.")]
+    sections["Forced into the deal"] = [ln.words(", ".join(game.names_of(snapshot.forced)))]
+    return under_headings(sections, renderer, room)

@@ -10,26 +10,25 @@ from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.feed import FeedEntry, start_of_news
 from backline_ui.presenting.lines import Line, seat_ink
 
-TITLE = ln.words("Log and chat")
+FEED_TITLE = ln.words("Log and chat")
 NEWS_TAG = "news"
 _UNWRAPPED = 1000
 _FOOT_MARGIN = 7
 _SINCE = "since your last turn"
 
-_Feed = Sequence[LogLine | ChatLine | Notice]
-
 
 def feed_box(area: Area, snapshot: Snapshot) -> Block:
-    news = _start_of_news(snapshot)
+    news = start_of_news(snapshot)
     lines = _latest(snapshot, news, area.inner_width, area.inner_height)
     more: Line = ()
     if news is not None and _news_rule(area.inner_width) not in lines:
         more = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
     # A guest whose connection drops has no other way back, so the ticket is always in view.
     foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN) if snapshot.ticket else more
-    return boxed(area, lines, TITLE, foot=foot)
+    return boxed(area, lines, FEED_TITLE, foot=foot)
 
 
 def _way_back(ticket: str, room: int) -> Line:
@@ -37,9 +36,9 @@ def _way_back(ticket: str, room: int) -> Line:
     return ln.words(next((it for it in wordings if len(it) <= room), ticket), "grey")
 
 
-def latest(snapshot: Snapshot, room: int, height: int) -> list[Line]:
+def latest_lines(snapshot: Snapshot, room: int, height: int) -> list[Line]:
     """The end of the feed, in at most `height` lines."""
-    return _latest(snapshot, _start_of_news(snapshot), room, height)
+    return _latest(snapshot, start_of_news(snapshot), room, height)
 
 
 def last_word(snapshot: Snapshot) -> Line:
@@ -57,23 +56,6 @@ def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> lis
     return lines[max(len(lines) - height, 0) :]
 
 
-def _start_of_news(snapshot: Snapshot) -> int | None:
-    """Where the lines begin that were written after the viewer's last whole turn."""
-    seat, sight = snapshot.seat, snapshot.sight
-    if seat is None or sight is None or snapshot.status != "playing":
-        return None
-    first = None
-    for at in reversed(range(len(snapshot.feed))):
-        if isinstance(entry := snapshot.feed[at], LogLine):
-            if entry.turn_seat != seat:
-                first = at
-            elif first is not None:
-                return first
-            elif (entry.turn, seat) != (sight.turn, sight.turn_seat):
-                return None
-    return None
-
-
 def _newest_first(snapshot: Snapshot, news: int | None, room: int) -> Iterator[Sequence[Line]]:
     feed, names = snapshot.feed, snapshot.labels
     for at in reversed(range(len(feed))):
@@ -89,7 +71,7 @@ def _newest_first(snapshot: Snapshot, news: int | None, room: int) -> Iterator[S
             yield [_news_rule(room)]
 
 
-def _continues(feed: _Feed, at: int, line: LogLine) -> bool:
+def _continues(feed: Sequence[FeedEntry], at: int, line: LogLine) -> bool:
     for before in reversed(range(at)) if line.turn_seat is not None else ():
         if isinstance(earlier := feed[before], LogLine):
             return (earlier.turn, earlier.turn_seat) == (line.turn, line.turn_seat)

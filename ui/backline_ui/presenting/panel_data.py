@@ -1,0 +1,86 @@
+"""Panels once they are evaluated: what each says to one viewer, with no size or shape yet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from backline_ui.presenting.lines import Line
+
+
+class CellData(NamedTuple):
+    """One row, slot, square, die or card."""
+
+    texts: Sequence[Line]
+    ink: str
+    about: tuple[str, ...]
+
+
+class LinesData(NamedTuple):
+    lines: Sequence[Line | PanelData]
+    wrap: bool = False
+    is_card: bool = False
+
+
+class MeterData(NamedTuple):
+    marks: Line
+
+
+class SlotsData(NamedTuple):
+    slots: Sequence[CellData]
+    width: int
+    widest: int
+
+
+class TrackData(NamedTuple):
+    spaces: Sequence[Line]
+    at: int | None
+    """The marked space, counted from 1."""
+    link: str
+    ink: str
+
+
+class TableData(NamedTuple):
+    heads: Sequence[Line]
+    rows: Sequence[Sequence[Line]]
+
+
+class GridData(NamedTuple):
+    heads: Sequence[Line]
+    squares: Sequence[CellData]
+    columns: int
+
+
+class DiceData(NamedTuple):
+    apart: Sequence[CellData]
+    loose: Sequence[CellData]
+
+
+class HandData(NamedTuple):
+    cards: Sequence[CellData]
+
+
+InlineData = MeterData | SlotsData | TrackData
+"""The kinds that keep a shape of their own when they stand among text."""
+BodyData = LinesData | InlineData | TableData | GridData | DiceData | HandData
+
+
+@dataclass(frozen=True, eq=False)
+class PanelData:
+    title: Line
+    corner: Line
+    body: BodyData
+    ink: str
+    about: tuple[str, ...]
+
+
+class Renderer(NamedTuple):
+    """Turns the data into lines. There is one for character cells, and one for plain play."""
+
+    inline: Callable[[InlineData], Line]
+    body: Callable[[PanelData, int], Sequence[Line]]
+    """Given the room, which a line may exceed."""
+    wrap: Callable[[Iterable[Line], int, int], list[Line]]
+    """Given the room and the hanging indent."""
+    short_names: Callable[[tuple[str, ...], int], tuple[str, ...]]

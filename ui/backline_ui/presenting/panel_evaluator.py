@@ -1,0 +1,363 @@
+"""Evaluates a screen's panels to data, from what one viewer may see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial, wraps
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar, assert_never, cast
+
+from backline_engine.messages import LogLine
+from backline_engine.protocol import Snapshot
+from backline_engine.view import View
+from backline_rules.ir.expressions import Snippet, Variable
+from backline_rules.ir.types import PLAYER, Per
+from backline_rules.screen import model
+from backline_rules.text import COLORS, plain
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingBudget, DrawingMemo, inputs
+from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.panel_data import (
+    BodyData,
+    CellData,
+    DiceData,
+    GridData,
+    HandData,
+    InlineData,
+    LinesData,
+    MeterData,
+    PanelData,
+    Renderer,
+    SlotsData,
+    TableData,
+    TrackData,
+)
+
+# In steps, so that laying text out is paid for at about the rate of running rules.
+_EVALUATION_COST, _PIECE_COST = 8, 2
+_GAP = ln.spaces(2)
+BOT_MARK = " (bot)"
+_LONGEST_METER = 40
+
+
+class PanelScope(NamedTuple):
+    you: int
+    names: tuple[str, ...]
+    values: tuple[Any, ...] = ()
+    ink: str = ""
+    """The colour of the nearest panel that has one."""
+
+    def inked(self, ink: str) -> PanelScope:
+        return PanelScope(self.you, self.names, self.values, ink) if ink else self
+
+
+class ItemCard(NamedTuple):
+    name: Line
+    text: Line
+    note: Line
+
+
+_Draw = TypeVar("_Draw", bound=Callable[..., Any])
+
+
+def _remembered(draw: _Draw) -> _Draw:
+    """For a method that is given a part of a screen and a scope. Its result must not be changed."""
+
+    @wraps(draw)
+    def drawn(evaluator: PanelEvaluator, part: object, scope: PanelScope) -> Any:
+        if (memo := evaluator.memo) is None:
+            return draw(evaluator, part, scope)
+        named, own, uses_you = inputs(part)
+        key = draw, part, scope if uses_you else scope[1:]
+        drawn_from = (
+            *map(evaluator._held, named),
+            *map(evaluator._held_by, own, repeat(scope.you)),
+        )
+        known = memo.get(key)
+        # What does not fit the budget is drawn afresh, to find the line at which it runs out.
+        if known and known[0] == drawn_from and known[2] <= evaluator._budget.left:
+            evaluator._spend(known[2])
+            return known[1]
+        before = evaluator._budget.left
+        result = draw(evaluator, part, scope)
+        memo.keep(key, drawn_from, result, before - evaluator._budget.left)
+        return result
+
+    return cast(_Draw, drawn)
+
+
+def _held_by(held: Callable[[Variable], Any], variable: Variable, seat: int) -> Any:
+    size = 1 if variable.keys is None else Per(variable.type, variable.keys).size
+    return held(variable)[seat * size : (seat + 1) * size]
+
+
+class PanelEvaluator:
+    """For one position. `names` are the seats' labels. A memo serves only one renderer."""
+
+    def __init__(
+        self,
+        sight: View,
+        names: Sequence[str],
+        you: int,
+        renderer: Renderer,
+        memo: DrawingMemo | None = None,
+        budget: DrawingBudget | None = None,
+    ) -> None:
+        self.memo = memo
+        self.renderer = renderer
+        self._sight = sight
+        self._held = cache(sight.held)
+        self._held_by = cache(partial(_held_by, self._held))
+        self._budget = budget or DrawingBudget()
+        self._spend = self._budget.spend
+        self._met: dict[str, tuple[model.Subject, Any]] = {}
+        self.top = PanelScope(you, tuple(names))
+
+    def page(self, screen: model.Screen) -> model.Page:
+        return next(page for page in screen.pages if self.holds(page.when, self.top))
+
+    def holds(self, condition: Snippet | None, scope: PanelScope) -> bool:
+        return condition is None or bool(self.value(condition, scope))
+
+    def instances(self, panel: model.Panel, scope: PanelScope) -> list[PanelScope]:
+        """One scope for each time that `panel` appears."""
+        self._spend(_EVALUATION_COST)
+        return [
+            inner.inked(self._ink(panel.color, inner))
+            for inner in (self._each(panel.repeat, scope) if panel.repeat else [scope])
+            if self.holds(panel.when, inner)
+        ]
+
+    def title(self, panel: model.Panel, scope: PanelScope) -> Line:
+        return ln.tagged(self.line(panel.title, scope), self._about(panel.about, scope))
+
+    def appears(self, panel: model.Panel, scope: PanelScope) -> bool:
+        scopes = self._each(panel.repeat, scope) if panel.repeat else [scope]
+        return any(self.holds(panel.when, inner) for inner in scopes)
+
+    @_remembered
+    def line(self, template: model.Template, scope: PanelScope) -> Line:
+        """A template on one line. The panels in it take their compact form."""
+        line: list[ln.Run] = []
+        self._spend(_PIECE_COST * len(template.pieces))
+        for piece in template.pieces:
+            if isinstance(piece, model.Mark):
+                line += (ln.SPRING,)
+            elif isinstance(piece, model.Panel):
+                parts = (self._compact(piece, inner) for inner in self.instances(piece, scope))
+                line += ln.join(parts, _GAP)
+            else:
+                line += self._styled(piece, scope)
+        return tuple(line)
+
+    @_remembered
+    def panel(self, panel: model.Panel, scope: PanelScope) -> PanelData:
+        """One appearance of `panel`."""
+        about = self._about(panel.about, scope)
+        title = ln.tagged(self.line(panel.title, scope), about) if panel.title.pieces else ()
+        corner = self.line(panel.corner, scope) if panel.corner.pieces else ()
+        return PanelData(title, corner, self._body(panel.body, scope), scope.ink, about)
+
+    def cards(self) -> Iterator[ItemCard]:
+        """The card of every item drawn so far, for an evaluator that has no memo."""
+        for subject, item in self._met.values():
+            scope = self.top._replace(values=(item,))
+            yield ItemCard(*(self._styled(part, scope) for part in subject.card))
+
+    def value(self, snippet: Snippet, scope: PanelScope) -> Any:
+        sight, budget, before = self._sight, self._budget, self._sight.effort
+        budget.place = snippet.place
+        budget.spend(_EVALUATION_COST)
+        try:
+            return sight.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
+        finally:
+            budget.spend(sight.effort - before)
+
+    def _styled(self, snippet: Snippet, scope: PanelScope) -> Line:
+        return self._paid_for(ln.styled(self.value(snippet, scope), scope.names))
+
+    def _paid_for(self, line: Line) -> Line:
+        self._spend(_PIECE_COST * (1 + len(line)))
+        self._spend(len(ln.text(line)))
+        return line
+
+    def _pay_for_padding(self, lines: Sequence[Line]) -> None:
+        """For lines that will each be made as wide as the widest."""
+        self._spend(max(map(len, map(ln.text, lines)), default=0) * len(lines))
+
+    def _each(self, loop: model.Loop, scope: PanelScope) -> list[PanelScope]:
+        elements = self.value(loop.over, scope)
+        self._spend(_PIECE_COST * len(elements))
+        you, names, values, ink = scope
+        if loop.is_you:
+            return [PanelScope(seat, names, values, ink) for seat in elements if seat is not None]
+        return [PanelScope(you, names, (*values, element), ink) for element in elements]
+
+    def _ink(self, color: Snippet | None, scope: PanelScope) -> str:
+        value = None if color is None else self.value(color, scope)
+        if color is None or value is None:
+            return ""
+        text = self._sight.text(value, color.type)
+        self._spend(len(text))
+        for span in text:
+            if span.seat is not None:
+                return seat_ink(span.seat)
+            if span.color:
+                return span.color
+        return plain(text) if plain(text) in COLORS else ""
+
+    def _about(self, subjects: Sequence[model.Subject], scope: PanelScope) -> tuple[str, ...]:
+        about: tuple[str, ...] = ()
+        for subject in subjects:
+            value = self.value(subject.value, scope)
+            ids = self._ids(value, subject.value)
+            if subject.card and self.memo is None:
+                items = value if isinstance(value, tuple) else (value,)
+                known = (item for item in items if item is not None)
+                self._met |= {it: (subject, item) for it, item in zip(ids, known, strict=True)}
+            if other := subject.only_with:
+                others = self._ids(self.value(other, scope), other)
+                self._spend(len(ids) * len(others))
+                ids = tuple(ln.both(first, second) for first in ids for second in others)
+            about += ids
+        return about
+
+    def _ids(self, value: Any, snippet: Snippet) -> tuple[str, ...]:
+        if value is None:
+            return ()
+        if snippet.type == PLAYER:
+            return (ln.seat_tag(value),)
+        self._spend(len(ids := self._sight.touches(value, snippet.type)))
+        return ids
+
+    def _body(self, body: model.Body, scope: PanelScope) -> BodyData:
+        match body:
+            case model.LinesBody():
+                return LinesData(self._lines(body.lines, scope), wrap=body.wrap)
+            case model.CardBody():
+                return LinesData(self._lines(body.lines, scope), is_card=True)
+            case model.MeterBody() | model.TrackBody() | model.SlotsBody():
+                return self._inline(body, scope)
+            case model.TableBody():
+                heads = [ln.tinted(self.line(head, scope), "grey") for head in body.heads]
+                rows = [cell.texts for cell in self._cells(body.cells, scope)]
+                if body.sideways:
+                    return TableData((), [*zip(*([heads] if heads else []), *rows, strict=True)])
+                return TableData(heads, rows)
+            case model.GridBody():
+                heads = [self.line(head, scope) for head in body.heads]
+                squares = self._cells(body.cells, scope)
+                self._pay_for_padding([*heads, *(square.texts[0] for square in squares)])
+                return GridData(heads, squares, body.columns)
+            case model.DiceBody():
+                apart: list[CellData] = []
+                loose: list[CellData] = []
+                for die in self._each(body.cells.each, scope):
+                    is_apart = body.apart is not None and self.holds(body.apart, die)
+                    (apart if is_apart else loose).append(self._cell(body.cells, die))
+                self._pay_for_padding([line for die in apart + loose for line in die.texts])
+                return DiceData(apart, loose)
+            case model.HandBody():
+                return HandData(self._cells(body.cells, scope))
+            case _:
+                assert_never(body)
+
+    def _inline(
+        self, body: model.MeterBody | model.TrackBody | model.SlotsBody, scope: PanelScope
+    ) -> InlineData:
+        match body:
+            case model.MeterBody():
+                value, most = self.value(body.value, scope), self.value(body.most, scope)
+                full = ln.tinted(self.line(body.full, scope), scope.ink)
+                marks = _meter(value or 0, most or 0, full, self.line(body.empty, scope))
+                return MeterData(self._paid_for(marks))
+            case model.TrackBody():
+                at = None if body.at is None else self.value(body.at, scope)
+                spaces = [
+                    ln.emboldened(self.line(body.marker, inner))
+                    if number == at
+                    else self._cell(body.cells, inner).texts[0]
+                    for number, inner in enumerate(self._each(body.cells.each, scope), 1)
+                ]
+                self._spend(len(body.link) * len(spaces))
+                return TrackData(spaces, at, body.link, scope.ink)
+            case model.SlotsBody():
+                if room := body.width or body.widest:
+                    scope = scope._replace(names=self.renderer.short_names(scope.names, room))
+                return SlotsData(self._cells(body.cells, scope), body.width, body.widest)
+            case _:
+                assert_never(body)
+
+    @_remembered
+    def _compact(self, panel: model.Panel, scope: PanelScope) -> Line:
+        match body := panel.body:
+            case model.LinesBody() | model.CardBody():
+                parts = [self.line(template, scope) for template in (panel.title, *body.lines)]
+                line = ln.tinted(ln.join(parts, _GAP), scope.ink if panel.color else "")
+            case model.MeterBody() | model.TrackBody() | model.SlotsBody():
+                line = self.renderer.inline(self._inline(body, scope))
+            case model.TableBody() | model.GridBody() | model.DiceBody() | model.HandBody():
+                cells = self._cells(body.cells, scope)
+                line = ln.join((ln.join(cell.texts, ln.spaces(1)) for cell in cells), _GAP)
+            case _:
+                assert_never(body)
+        return ln.tagged(self._paid_for(line), self._about(panel.about, scope))
+
+    def _lines(self, texts: Sequence[model.Template], scope: PanelScope) -> list[Line | PanelData]:
+        lines: list[Line | PanelData] = []
+        self._spend(_PIECE_COST * len(texts))
+        for template in texts:
+            match template.pieces:
+                case ():
+                    lines.append(())
+                case (model.Panel() as panel,):
+                    lines += self._copies(panel, scope)
+                case _ if line := self.line(template, scope):
+                    lines.append(self._paid_for(line))
+        return lines
+
+    @_remembered
+    def _copies(self, panel: model.Panel, scope: PanelScope) -> list[PanelData]:
+        return [self.panel(panel, inner) for inner in self.instances(panel, scope)]
+
+    def _cells(self, cells: model.Cells, scope: PanelScope) -> list[CellData]:
+        return [self._cell(cells, inner) for inner in self._each(cells.each, scope)]
+
+    @_remembered
+    def _cell(self, cells: model.Cells, scope: PanelScope) -> CellData:
+        ink = self._ink(cells.color, scope)
+        about = self._about(cells.about, scope)
+        scope = scope.inked(ink)
+        drawn = [self.line(template, scope) for template in cells.texts]
+        drawn[0] = ln.tinted(drawn[0], ink)
+        # What lights up is the name, not a marker or a blank that stands before it.
+        name = next((at for at, it in enumerate(drawn) if any(map(str.isalnum, ln.text(it)))), 0)
+        drawn[name] = ln.tagged(drawn[name], about)
+        return CellData(drawn, ink, about)
+
+
+def evaluator_for(
+    snapshot: Snapshot,
+    sight: View,
+    renderer: Renderer,
+    memo: DrawingMemo | None = None,
+    budget: DrawingBudget | None = None,
+) -> PanelEvaluator:
+    names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
+    return PanelEvaluator(sight, names, whose_view(snapshot), renderer, memo, budget)
+
+
+def whose_view(snapshot: Snapshot) -> int:
+    """The viewer's seat. A spectator looks over the shoulder of whoever is playing."""
+    if snapshot.seat is not None:
+        return snapshot.seat
+    turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
+    seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
+    return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
+
+
+def _meter(value: int, most: int, full: Line, empty: Line) -> Line:
+    if most > _LONGEST_METER:
+        value, most = value * _LONGEST_METER // most, _LONGEST_METER
+    value = max(0, min(value, most))
+    return full * value + ln.tinted(empty, "grey") * (most - value)
