@@ -17,11 +17,12 @@ import backline
 from backline_engine.lab.batches import batches, on_cores
 from backline_engine.lab.statistics import critical_for_mean, wilson
 from backline_engine.processes import core_count
+from tests.benchmarks.baselines import MATCHES, hold, match_name, sized
 
-MINUTES = float(os.environ.get("BENCH_MINUTES", 15))
+MINUTES = float(os.environ.get("BENCH_MINUTES", sized(15, quick=0)))
 JOBS = int(os.environ.get("BENCH_JOBS", core_count()))
-MOST_GAMES = 4_000
-MEAN_MILLISECONDS = {"easy": 3, "medium": 30, "hard": 300}
+MOST_GAMES = sized(4_000, quick=4)
+TIME_CAP = sized(None, quick=0.002)
 GOAL = 100
 
 
@@ -86,7 +87,9 @@ def play(name, players, level, rivals, numbers):
         dice, seat, thinking, given_away = random.Random(number), number % players, [], 0
         state = game.new(players, dice.getrandbits(64))
         bots = [
-            OptimalPig() if it == "optimal" else backline.bot(it, dice.getrandbits(64))
+            OptimalPig()
+            if it == "optimal"
+            else backline.bot(it, dice.getrandbits(64), time_cap=TIME_CAP)
             for it in (level if at == seat else rivals for at in range(players))
         ]
         while not state.over:
@@ -121,8 +124,9 @@ def mean_and_reach(values):
     return fmean(values), critical_for_mean(len(values)) * stdev(values) / len(values) ** 0.5
 
 
-def match(name, players, level, rivals):
-    """One bot against a table of others, taking each seat in turn. Its rate and lower bound."""
+@pytest.mark.parametrize(("name", "players", "level", "rivals"), MATCHES)
+def test_a_level_is_as_strong_and_as_quick_as_its_baseline(name, players, level, rivals):
+    """One bot against a table of others, taking each seat in turn."""
     results = play_for_a_while(name, players, level, rivals)
     rate = fmean(it.share for it in results)
     low, high = wilson(rate * len(results), len(results))
@@ -136,46 +140,12 @@ def match(name, players, level, rivals):
     if rivals == "optimal":
         # An even chance, less what was given away, is the same win rate with the dice taken out.
         rate, reach = mean_and_reach([0.5 - it.given_away for it in results])
-        low = rate - reach
-        print(f"  from its mistakes: {rate:.1%} ({low:.1%} to {rate + reach:.1%})")
-    assert max(times) < 2000
-    assert fmean(times) < 1.25 * MEAN_MILLISECONDS[level]
-    return rate, low
-
-
-@pytest.mark.parametrize(
-    ("name", "players", "level", "rivals", "target"),
-    [
-        ("garage-rock", 4, "medium", "random", 0.95),
-        ("rock-and-roll", 3, "medium", "random", 0.90),
-        ("label-legends", 4, "medium", "random", 0.70),
-        ("garage-rock", 4, "hard", "easy", 0.60),
-        ("label-legends", 4, "hard", "easy", 0.40),
-        ("pig", 2, "hard", "optimal", 0.43),
-    ],
-)
-def test_a_level_reaches_its_target(name, players, level, rivals, target):
-    rate, _ = match(name, players, level, rivals)
-
-    assert rate >= target
-
-
-@pytest.mark.parametrize(
-    ("name", "players", "level", "rivals"),
-    [
-        ("rock-and-roll", 3, "hard", "easy"),
-        ("garage-rock", 4, "easy", "random"),
-        ("garage-rock", 4, "medium", "easy"),
-        ("garage-rock", 4, "hard", "medium"),
-        ("connect-four", 2, "easy", "random"),
-        ("connect-four", 2, "medium", "easy"),
-        ("kuhn-poker", 2, "easy", "random"),
-    ],
-)
-def test_a_level_clearly_beats_a_lower_one(name, players, level, rivals):
-    _, low = match(name, players, level, rivals)
-
-    assert low > 1 / players
+        low, high = rate - reach, rate + reach
+        print(f"  from its mistakes: {rate:.1%} ({low:.1%} to {high:.1%})")
+    match = match_name(name, players, level, rivals)
+    hold(f"{match}: top of the interval", high)
+    hold(f"{match}: mean thought, ms", fmean(times))
+    hold("bots: longest thought, ms", max(times))
 
 
 def test_the_optimal_pig_policy_is_the_published_one():
@@ -196,7 +166,7 @@ def test_hard_never_loses_at_tic_tac_toe():
             after.play(move)
             explore(after, seat, bot)
 
-    for seed in range(5):
+    for seed in range(sized(5, quick=1)):
         for seat in range(2):
             explore(backline.load("tic-tac-toe").new(2, 0), seat, backline.bot("hard", seed))
 

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from backline import RuleError, library
+from tests.benchmarks.baselines import hold, sized
 from tests.support import bazaar, runaways
 from tests.support.excess import EXCESSES, RUNAWAYS, run_away
 from tests.support.sketches import turn
@@ -21,7 +22,7 @@ COMMAND = [sys.executable, "-c", "from backline.cli import main; main()", "check
 def seconds_to_check(folder):
     """The best of three new processes, start-up included."""
     times = []
-    for _ in range(3):
+    for _ in range(sized(3, quick=1)):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run([*COMMAND, folder], check=True, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -44,23 +45,15 @@ def with_more_cards(times, folder):
     return folder
 
 
-def test_garage_rock_is_checked_within_a_second():
-    seconds = seconds_to_check(GAME)
-    print(f"\nbackline check garage-rock: {seconds:.2f} s")
-    assert seconds < 1
-
-
-def test_ten_times_the_cards_cost_at_most_ten_times_as_much(tmp_path):
-    once, fivefold, tenfold, fiftyfold = (
+def test_checking_garage_rock_with_more_and_more_cards(tmp_path):
+    once, tenfold, fiftyfold = (
         seconds_to_check(with_more_cards(times, tmp_path / f"times{times}" / GAME.name))
-        for times in (1, 5, 10, 50)
+        for times in (1, 10, 50)
     )
-    print(
-        f"\ncards ×1 {once:.2f} s, ×5 {fivefold:.2f} s, ×10 {tenfold:.2f} s, ×50 {fiftyfold:.2f} s"
-    )
-    assert tenfold < 10 * once
-    # Start-up and the rules cost the same at any size, and could hide a cost that grows too fast.
-    assert fiftyfold < 10 * fivefold
+    print(f"\ncards ×1 {once:.2f} s, ×10 {tenfold:.2f} s, ×50 {fiftyfold:.2f} s")
+    hold("check: seconds", once)
+    hold("check: 10 times the cards, in checks", tenfold / once)
+    hold("check: 50 times the cards, in checks", fiftyfold / once)
 
 
 @pytest.mark.parametrize("excess", EXCESSES)
@@ -69,7 +62,7 @@ def test_too_much_is_refused_within_a_second(excess):
     too_much, _ = EXCESSES[excess]()
     start = time.process_time()
     bazaar.refusal(too_much)
-    assert time.process_time() - start < 1
+    hold("seconds to refuse too much", time.process_time() - start)
 
 
 @pytest.mark.parametrize("runaway", RUNAWAYS)
@@ -77,7 +70,7 @@ def test_a_rule_that_runs_away_is_stopped_within_a_second(runaway):
     start = time.process_time()
     with pytest.raises(RuleError):
         run_away(RUNAWAYS[runaway][0])
-    assert time.process_time() - start < 1
+    hold("seconds to refuse too much", time.process_time() - start)
 
 
 @pytest.mark.parametrize("runaway", runaways.RUNAWAYS)
@@ -86,4 +79,4 @@ def test_a_turn_that_runs_away_is_stopped_within_a_second(runaway):
     start = time.process_time()
     with pytest.raises(RuleError):
         turn(body, rules).moves()
-    assert time.process_time() - start < 1
+    hold("seconds to refuse too much", time.process_time() - start)

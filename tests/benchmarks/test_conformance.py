@@ -11,9 +11,10 @@ import pytest
 import backline
 from backline.workshop.conformance import draw
 from backline_engine.testing.conformance import Suite
+from tests.benchmarks.baselines import sized
 from tests.support.shipped import GAMES
 
-COUNT = int(os.environ.get("CONFORMANCE_GAMES", "1000"))
+COUNT = int(os.environ.get("CONFORMANCE_GAMES", sized(1000, quick=1)))
 TABLES = [(name, players) for name in GAMES for players in backline.load(name).player_counts]
 
 

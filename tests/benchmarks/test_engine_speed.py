@@ -7,12 +7,14 @@ import time
 import pytest
 
 import backline
+from tests.benchmarks.baselines import hold, sized
 
 pyspiel = pytest.importorskip("pyspiel")
 pytest.importorskip("open_spiel.python.games.tic_tac_toe")
 
-ROUNDS = 15
-SECONDS = 0.3
+ROUNDS = sized(15, quick=1)
+SECONDS = sized(0.3, quick=0.05)
+WARMING_SECONDS = sized(2, quick=0.05)
 
 
 def ours(name, players):
@@ -51,18 +53,13 @@ def rate(work, seconds=SECONDS):
 
 
 @pytest.mark.parametrize(
-    ("name", "players", "target"),
-    [
-        ("tic-tac-toe", 2, 2.0),
-        ("garage-rock", 4, 0.15),
-        ("rock-and-roll", 3, 0.75),
-        ("label-legends", 4, 0.75),
-    ],
+    ("name", "players"),
+    [("tic-tac-toe", 2), ("garage-rock", 4), ("rock-and-roll", 3), ("label-legends", 4)],
 )
-def test_moves_a_second(name, players, target):
+def test_moves_a_second(name, players):
     playout, yardstick = ours(name, players), theirs("python_tic_tac_toe")
     first = rate(playout, 1)
-    rate(playout, 2)
+    rate(playout, WARMING_SECONDS)
     # Taking turns puts both under the same load.
     rounds = [(rate(playout), rate(yardstick)) for _ in range(ROUNDS)]
     own, other = map(statistics.median, zip(*rounds, strict=True))
@@ -70,12 +67,12 @@ def test_moves_a_second(name, players, target):
 
     print(
         f"\n{name}: {own:,.0f} moves/s ({first:,.0f} in the first second); python_tic_tac_toe"
-        f" {other:,.0f}; ratio {ratio:.2f}, target {target}; C++ {rate(theirs('tic_tac_toe')):,.0f}"
+        f" {other:,.0f}; C++ {rate(theirs('tic_tac_toe')):,.0f}"
     )
-    assert ratio >= target
+    hold(f"{name}: times OpenSpiel's rate", ratio)
 
 
-def test_a_clone_costs_less_than_a_move_however_long_the_game_has_run():
+def test_the_cost_of_a_clone_a_sample_and_a_view():
     game, dice = backline.load("garage-rock"), random.Random(1)
     state, positions = game.new(players=4, seed=1), []
     while not state.over:
@@ -86,15 +83,17 @@ def test_a_clone_costs_less_than_a_move_however_long_the_game_has_run():
         return 1e6 / rate(lambda: len([action() for _ in range(50)]))
 
     playout, middle = ours("garage-rock", 4), positions[len(positions) // 2]
-    rate(playout, 2)
-    move = 1e6 / rate(playout, 2)
+    rate(playout, WARMING_SECONDS)
+    move = 1e6 / rate(playout, WARMING_SECONDS)
     clones = [microseconds(it.clone) for it in (positions[0], middle, positions[-1])]
+    sample = microseconds(lambda: middle.sample(0, 1))
+    view = microseconds(lambda: middle.view(0))
 
     print(
         f"\nGarage Rock, in microseconds: a move {move:.0f}; a clone at the start, middle and end"
-        f" {', '.join(f'{it:.1f}' for it in clones)}; a sample"
-        f" {microseconds(lambda: middle.sample(0, 1)):.0f}; a view"
-        f" {microseconds(lambda: middle.view(0)):.0f}"
+        f" {', '.join(f'{it:.1f}' for it in clones)}; a sample {sample:.0f}; a view {view:.0f}"
     )
-    assert max(clones) < move
-    assert clones[-1] < 2 * clones[0]
+    hold("a clone, in moves", max(clones) / move)
+    hold("a late clone, in early ones", clones[-1] / clones[0])
+    hold("a sample, in moves", sample / move)
+    hold("a view, in moves", view / move)

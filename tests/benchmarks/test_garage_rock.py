@@ -3,8 +3,9 @@
 import pytest
 
 import backline
+from tests.benchmarks.baselines import hold, sized
 
-GAMES = 100
+GAMES = sized(100, quick=1)
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -18,4 +19,4 @@ def test_most_winners_have_a_rock_star(players):
         with_a_star += bool(state.view(None)["seats"][state.winners[0]]["abilities"])
 
     print(f"\n{players} players: the winner has a Rock Star in {with_a_star} of {GAMES} games")
-    assert with_a_star > GAMES / 2
+    hold(f"garage-rock for {players}: winners with a Rock Star", with_a_star / GAMES)

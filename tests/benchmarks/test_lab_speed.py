@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from backline_engine.processes import core_count
+from tests.benchmarks.baselines import hold, sized
 
 BACKLINE = str(Path(sys.executable).with_name("backline"))
 
@@ -28,15 +29,17 @@ def simulate(game, games, jobs):
 
 @pytest.mark.skipif(core_count() < 2, reason="needs two cores")
 def test_two_cores_are_nearly_twice_as_fast():
-    (alone, one, _), (shared, two, _) = (simulate("garage-rock", 600, jobs) for jobs in (1, 2))
+    games = sized(600, quick=4)
+    (alone, one, _), (shared, two, _) = (simulate("garage-rock", games, jobs) for jobs in (1, 2))
 
-    print(f"\n600 games of Garage Rock: {one:.1f} s on one core, {two:.1f} s on two")
+    print(f"\n{games} games of Garage Rock: {one:.1f} s on one core, {two:.1f} s on two")
     assert alone == shared
-    assert one / two >= 1.7
+    hold("lab: two cores, in ones", one / two)
 
 
 def test_memory_is_flat():
-    few, many = (simulate("label-legends", games, 1)[2] for games in (1_000, 10_000))
+    games = sized(1_000, quick=2)
+    few, many = (simulate("label-legends", it, 1)[2] for it in (games, 10 * games))
 
-    print(f"\nLabel Legends: {few:.1f} MB for 1,000 games, {many:.1f} MB for 10,000")
-    assert many < 1.05 * few
+    print(f"\nLabel Legends: {few:.1f} MB for {games:,} games, {many:.1f} MB for {10 * games:,}")
+    hold("lab: memory for ten times the games", many / few)

@@ -9,9 +9,10 @@ from functools import cache
 import pytest
 
 import backline
+from tests.benchmarks.baselines import hold, sized
 from tests.support.press_your_luck import Reckless, Solver, Timid
 
-GAMES = 100
+GAMES = sized(100, quick=1)
 # Assumed, not timed with people. A roll includes watching it land.
 SECONDS = {"decisions": 10, "rolls": 3}
 
@@ -50,7 +51,7 @@ def play(players, seed):
 
 
 @pytest.mark.parametrize("count", [2, 3, 4, 5])
-def test_good_play_risks_a_reroll_in_a_third_of_turns_and_takes_about_twenty_minutes(count):
+def test_how_often_good_play_takes_a_risk_and_how_long_it_lasts(count):
     total = sum((play([Solver()] * count, seed)[1] for seed in range(GAMES)), Counter())
 
     turns = total["turns"]
@@ -62,9 +63,9 @@ def test_good_play_risks_a_reroll_in_a_third_of_turns_and_takes_about_twenty_min
         *(f"{what} {total[what] / turns:.0%}" for what in shares),
         f"crowd emptied in {total['emptied']} of {GAMES}",
     )
-    assert total["risky"] / turns >= 1 / 3
-    assert 16 <= minutes <= 24
-    assert total["emptied"] >= 0.95 * GAMES
+    hold("rock-and-roll: turns with a risky reroll", total["risky"] / turns)
+    hold("rock-and-roll: minutes", minutes)
+    hold("rock-and-roll: games that leave a crowd", (GAMES - total["emptied"]) / GAMES)
 
 
 @pytest.mark.parametrize("rival", [Timid, Reckless])
@@ -78,4 +79,4 @@ def test_neither_always_stopping_nor_always_rolling_is_as_good(rival):
     print(
         f"\nthe solver beats {rival.__name__.lower()} play in {wins / games:.0%} of {games} games"
     )
-    assert wins / games > 0.5
+    hold(f"rock-and-roll: wins against {rival.__name__}", wins / games)

@@ -19,6 +19,7 @@ from backline_engine.protocol import TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.hosting.admin_commands import ask
 from backline_server.store import Store
+from tests.benchmarks.baselines import sized
 from tests.benchmarks.hosting.players import key_of
 from tests.support.openssh import Server
 
@@ -133,6 +134,7 @@ class Rig:
             crowd.figures()
 
     def play(self, seconds, **what):
+        seconds = sized(seconds, quick=min(seconds, 3))
         moves, figures = self._moves(), defaultdict(list)
         began, cpu = time.perf_counter(), self.cpu()
         for crowd in self.crowds:

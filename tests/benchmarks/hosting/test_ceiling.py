@@ -2,6 +2,7 @@
 
 import resource
 
+from tests.benchmarks.baselines import hold, sized
 from tests.benchmarks.hosting.rig import (
     MEGABYTE,
     SEATS,
@@ -13,16 +14,16 @@ from tests.benchmarks.hosting.rig import (
     spread,
 )
 
-STEPS = (50, 100, 150, 200, 250, 300, 400, 500)
+STEPS = sized((50, 100, 150, 200, 250, 300, 400, 500), quick=(1, 2))
 BROKEN_SECONDS = 1
 
 
-def test_the_ceiling_is_well_above_two_hundred_players(tmp_path):
+def test_the_most_moves_a_second_that_the_server_can_show(tmp_path):
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 4096), most_files))
     tables = lay_tables(tmp_path / "data", STEPS[-1], moves_in=range(60))
     report_machine()
-    within_target = seated = 0
+    most_moves = seated = 0
     with rigged(tmp_path, "--limit", f"connections={STEPS[-1] * SEATS}") as rig:
         for count in STEPS:
             rig.seat(tables[seated:count])
@@ -34,10 +35,8 @@ def test_the_ceiling_is_well_above_two_hundred_players(tmp_path):
                 f" {played.moves / played.seconds:.0f} moves a second of {count // 2};"
                 f" CPU {played.cpu / played.seconds:.0%}; {rig.memory() / MEGABYTE:.0f} MB",
             )
-            slow = percentile(played.figures["key"], 95)
-            if slow < 0.05:
-                within_target = count * SEATS
-            if slow > BROKEN_SECONDS:
+            most_moves = max(most_moves, played.moves / played.seconds)
+            if percentile(played.figures["key"], 95) > BROKEN_SECONDS:
                 break
     report_machine()
-    assert within_target > 200
+    hold("ceiling: moves a second", most_moves)

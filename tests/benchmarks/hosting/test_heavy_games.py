@@ -5,16 +5,17 @@ import time
 import psutil
 import pytest
 
-from tests.benchmarks.hosting.rig import MEGABYTE, report
+from tests.benchmarks.baselines import hold, sized
+from tests.benchmarks.hosting.rig import MEGABYTE
 from tests.support import heavy
 from tests.support.openssh import Server
 
 CASES = {"rows": heavy.ROWS, "previews": heavy.PREVIEWS, "forced": heavy.FORCED, "log": heavy.TALK}
-SECONDS = 5
+SECONDS = sized(5, quick=1)
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_another_table_answers_within_a_second(tmp_path, case):
+def test_another_table_still_answers(tmp_path, case):
     for game, files in {"heavy": CASES[case], "light": heavy.files()}.items():
         (folder := tmp_path / "games" / game).mkdir(parents=True)
         for name, text in files.items():
@@ -39,7 +40,6 @@ def test_another_table_answers_within_a_second(tmp_path, case):
             waits.append(time.monotonic() - began)
             time.sleep(0.1)
         growth = (memory().rss - before) / MEGABYTE
-        report(case, f"longest wait {max(waits):.2f} s, memory grew {growth:.0f} MB")
 
-    assert max(waits) < 1
-    assert growth < 40
+    hold(f"heavy {case}: seconds of wait", max(waits))
+    hold("heavy games: MB of growth", growth)

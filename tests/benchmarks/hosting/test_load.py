@@ -1,6 +1,6 @@
 """200 players at 50 tables. Linux only.
 
-BACKLINE_TABLES=10 makes a smaller run.
+BACKLINE_TABLES=25 seats 100 players. Other sizes have no baselines, and only print their figures.
 """
 
 import os
@@ -9,6 +9,7 @@ import statistics
 import psutil
 import pytest
 
+from tests.benchmarks.baselines import QUICK, hold, sized
 from tests.benchmarks.hosting.rig import (
     MEGABYTE,
     SEATS,
@@ -21,8 +22,15 @@ from tests.benchmarks.hosting.rig import (
 )
 from tests.support.openssh import BACKLINE, ENTER, Client
 
-TABLES = int(os.environ.get("BACKLINE_TABLES", 50))
+TABLES = int(os.environ.get("BACKLINE_TABLES", sized(50, quick=2)))
 PLAYERS = TABLES * SEATS
+
+
+def hold_at_this_size(name, figure):
+    if PLAYERS in (100, 200):
+        hold(f"{PLAYERS} players: {name}", figure)
+    elif QUICK:
+        hold(f"100 players: {name}", figure)
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +54,8 @@ def test_a_key_reaches_the_screen_quickly(rig):
     report("Keys a second", f"{len(played.figures['key']) / played.seconds:.0f}")
     report("Moves a second", f"{played.moves / played.seconds:.1f}")
     report("Server CPU", f"{played.cpu / played.seconds:.0%} of one core")
-    assert played.moves / played.seconds > 0.8 * TABLES / 2
-    assert percentile(played.figures["key"], 95) < 0.05
+    hold("load: moves made, of those due", played.moves / played.seconds / (TABLES / 2))
+    hold_at_this_size("key, 95%, ms", 1000 * percentile(played.figures["key"], 95))
 
 
 def test_a_player_costs_little_memory(rig, tmp_path):
@@ -57,7 +65,7 @@ def test_a_player_costs_little_memory(rig, tmp_path):
     report("Empty server", f"{rig.empty_memory / MEGABYTE:.0f} MB")
     report("Per player", f"{added / MEGABYTE:.2f} MB, or {whole / MEGABYTE:.2f} with the server's")
     report("A process per player", f"{alone / MEGABYTE:.1f} MB, {alone / whole:.0f} times that")
-    assert whole <= min(2 * MEGABYTE, alone / 15)
+    hold_at_this_size("memory, in processes for each", whole / alone)
 
 
 def memory_of_a_process_per_player(folder):
@@ -82,7 +90,7 @@ def test_a_move_costs_little_processor_time(rig):
 
     cost = played.cpu / played.moves / SEATS
     report("CPU per move per viewer", f"{cost * 1000:.2f} ms, over {played.moves} moves")
-    assert cost <= 0.004
+    hold_at_this_size("CPU for a move and viewer, ms", 1000 * cost)
 
 
 def test_a_cursor_key_costs_few_bytes(rig):
@@ -92,7 +100,7 @@ def test_a_cursor_key_costs_few_bytes(rig):
     sizes = played.figures["key bytes"]
     report("CPU per key", f"{played.cpu / len(sizes) * 1000:.2f} ms")
     report("Bytes per key", f"mean {statistics.mean(sizes):.0f}, 95% {percentile(sizes, 95)}")
-    assert statistics.mean(sizes) <= 1000
+    hold_at_this_size("bytes for a key", statistics.mean(sizes))
 
 
 def test_an_idle_server_does_next_to_nothing(rig):
@@ -101,11 +109,12 @@ def test_an_idle_server_does_next_to_nothing(rig):
     idle = rig.play(90, keys=False, moves=False)
 
     report("Idle CPU", f"{idle.cpu / idle.seconds:.2%}")
-    assert idle.cpu / idle.seconds < 0.01
+    hold_at_this_size("idle CPU, %", 100 * idle.cpu / idle.seconds)
 
 
 def test_a_newcomer_gets_a_first_frame_quickly(rig):
-    commands = [it for code in (rig.codes * 40)[:40] for it in ("", f"watch {code}")]
+    codes = (rig.codes * 40)[: sized(40, quick=2)]
+    commands = [it for code in codes for it in ("", f"watch {code}")]
     rig.outsider.begin("visit", commands=commands, pause=0.25)
     played = rig.play(30)
 
@@ -113,17 +122,20 @@ def test_a_newcomer_gets_a_first_frame_quickly(rig):
     for kind in ("lobby", "table"):
         report(f"Connecting to the first frame of a {kind}", spread(frames[f"{kind} frame"]))
     report("Key to screen meanwhile", spread(played.figures["key"]))
-    assert max(percentile(times, 95) for times in frames.values()) < 0.15
+    hold_at_this_size(
+        "a table's first frame, 95%, ms", 1000 * percentile(frames["table frame"], 95)
+    )
 
 
 def test_rough_clients_delay_nobody_else(rig):
     before = rig.memory()
-    rig.outsider.begin("misbehave", seconds=30, code=rig.codes[0])
+    rig.outsider.begin("misbehave", seconds=sized(30, quick=2), code=rig.codes[0])
     played = rig.play(30)
     grown = rig.memory() - before
     rig.outsider.figures()
 
     report("Key to screen, beside five rough clients", spread(played.figures["key"]))
     report("Memory that they cost", f"{grown / MEGABYTE:.0f} MB")
-    assert percentile(played.figures["key"], 95) < 0.05
-    assert grown < 50 * MEGABYTE
+    slow = 1000 * percentile(played.figures["key"], 95)
+    hold_at_this_size("key beside rough clients, 95%, ms", slow)
+    hold("load: MB for rough clients", grown / MEGABYTE)

@@ -6,11 +6,13 @@ import statistics
 import time
 
 from backline_server.store.database import FILE_NAME
+from tests.benchmarks.baselines import hold, sized
 from tests.benchmarks.hosting.rig import MEGABYTE, lay_tables, report, report_machine, rigged
 from tests.support import marathon
 from tests.support.openssh import Server
 
-STORED_GAMES = 10_000
+STORED_GAMES = sized(10_000, quick=30)
+KILLS = sized(100, quick=2)
 
 
 def test_memory_is_flat_over_two_thousand_visits(tmp_path):
@@ -18,11 +20,11 @@ def test_memory_is_flat_over_two_thousand_visits(tmp_path):
     with rigged(tmp_path) as rig:
         memory = []
         for _ in range(10):
-            rig.outsider.do("visit", commands=["", f"watch {code}"] * 100)
+            rig.outsider.do("visit", commands=["", f"watch {code}"] * sized(100, quick=1))
             memory.append(rig.memory() / MEGABYTE)
 
     report("MB after each 200 visits", ", ".join(f"{each:.0f}" for each in memory))
-    assert max(memory[5:]) < max(memory[:2]) + 5
+    hold("memory after many visits, in that after few", max(memory[5:]) / max(memory[:2]))
 
 
 def test_stored_games_slow_neither_the_start_nor_the_lobby(tmp_path):
@@ -30,7 +32,7 @@ def test_stored_games_slow_neither_the_start_nor_the_lobby(tmp_path):
     folders = [tmp_path / "few", tmp_path / "many"]
     names = list(map(store_games, folders, (20, STORED_GAMES)))
     # Taking turns keeps a drift in the machine's pace out of the comparison.
-    rounds = [list(map(seconds_to_start, folders)) for _ in range(9)]
+    rounds = [list(map(seconds_to_start, folders)) for _ in range(sized(9, quick=1))]
     starts = list(map(statistics.median, zip(*rounds, strict=True)))
     lobbies = list(map(seconds_to_lobby, folders, names))
 
@@ -38,8 +40,8 @@ def test_stored_games_slow_neither_the_start_nor_the_lobby(tmp_path):
     report("Database", f"{(folders[1] / 'data' / FILE_NAME).stat().st_size / MEGABYTE:.0f} MB")
     for count, start, lobby in zip((20, STORED_GAMES), starts, lobbies, strict=True):
         report(f"With {count} games", f"start {start:.2f} s, lobby {lobby * 1000:.0f} ms")
-    assert starts[1] < starts[0] * 1.25
-    assert lobbies[1] < lobbies[0] * 1.25
+    hold("starting with many games, in that with few", starts[1] / starts[0])
+    hold("the lobby with many games, in that with few", lobbies[1] / lobbies[0])
 
 
 def store_games(folder, count):
@@ -58,7 +60,7 @@ def seconds_to_start(folder):
 
 def seconds_to_lobby(folder, name):
     with rigged(folder) as rig:
-        frames = rig.outsider.do("visit", commands=[""] * 60, pause=0.1, name=name)
+        frames = rig.outsider.do("visit", commands=[""] * sized(60, quick=2), pause=0.1, name=name)
     return statistics.median(frames["lobby frame"])
 
 
@@ -77,7 +79,7 @@ def copy_table(data, code, numbers):
 
 def test_a_hundred_kills_lose_no_move_that_was_seen(tmp_path):
     with Server(tmp_path, "--content", marathon.write_content(tmp_path / "content")) as server:
-        moves = marathon.kill_in_mid_play(server, times=100, seed=2)
+        moves = marathon.kill_in_mid_play(server, times=KILLS, seed=2)
 
-    report("Moves seen before 100 kills, all kept", moves)
-    assert moves > 1000
+    report(f"Moves seen before {KILLS} kills, all kept", moves)
+    assert moves > sized(1000, quick=0)

@@ -1,0 +1,131 @@
+"""What each benchmark is held to: a figure from docs/measurements.md, and a margin for noise.
+
+BENCH_QUICK=1 shortens every benchmark to check that it runs, and holds no figure to its baseline.
+"""
+
+import math
+import os
+from typing import NamedTuple
+
+QUICK = bool(os.environ.get("BENCH_QUICK"))
+
+
+class Baseline(NamedTuple):
+    figure: float
+    lowest: float = -math.inf
+    highest: float = math.inf
+
+
+def may_fall(figure, share):
+    return Baseline(figure, lowest=figure * (1 - share))
+
+
+def may_rise(figure, share):
+    return Baseline(figure, highest=figure * (1 + share))
+
+
+def may_move(figure, share):
+    return Baseline(figure, figure * (1 - share), figure * (1 + share))
+
+
+def limit(figure):
+    """For what is only bounded, with no measured figure on record."""
+    return Baseline(figure, highest=figure)
+
+
+# By game, players, level and rivals: the win rate, the low end of its interval, and the mean
+# milliseconds of thought. A match fails if its own interval lies wholly below that one.
+MATCHES = {
+    ("garage-rock", 4, "medium", "random"): (1.00, 0.99, 10),
+    ("rock-and-roll", 3, "medium", "random"): (0.95, 0.93, 16),
+    ("label-legends", 4, "medium", "random"): (0.86, 0.84, 19),
+    ("garage-rock", 4, "hard", "easy"): (0.63, 0.55, 79),
+    ("rock-and-roll", 3, "hard", "easy"): (0.69, 0.59, 159),
+    ("label-legends", 4, "hard", "easy"): (0.71, 0.62, 188),
+    ("garage-rock", 4, "easy", "random"): (1.00, 0.99, 2),
+    ("garage-rock", 4, "medium", "easy"): (0.63, 0.58, 9),
+    ("garage-rock", 4, "hard", "medium"): (0.33, 0.28, 80),
+    ("connect-four", 2, "easy", "random"): (0.83, 0.82, 2),
+    ("connect-four", 2, "medium", "easy"): (0.87, 0.85, 17),
+    ("kuhn-poker", 2, "easy", "random"): (0.67, 0.65, 1),
+    # No time is on record for this one, so it has the most that its level allows.
+    ("pig", 2, "hard", "optimal"): (0.472, 0.470, 300),
+}
+
+
+def match_name(game, players, level, rivals):
+    return f"{game} for {players}, {level} against {rivals}"
+
+
+BASELINES = {
+    # A ratio within one run can differ by a fifth between machines.
+    "tic-tac-toe: times OpenSpiel's rate": may_fall(4.3, 0.25),
+    "garage-rock: times OpenSpiel's rate": may_fall(0.17, 0.25),
+    "rock-and-roll: times OpenSpiel's rate": may_fall(0.68, 0.25),
+    "label-legends: times OpenSpiel's rate": may_fall(0.78, 0.25),
+    "a clone, in moves": may_rise(3 / 149, 1),
+    "a sample, in moves": may_rise(50 / 149, 1),
+    "a view, in moves": may_rise(678 / 149, 1),
+    "a late clone, in early ones": may_rise(1, 1),
+    "check: seconds": may_rise(0.6, 0.7),
+    "check: 10 times the cards, in checks": may_rise(1.2 / 0.6, 0.5),
+    "check: 50 times the cards, in checks": may_rise(2.9 / 0.6, 0.5),
+    "seconds to refuse too much": limit(1),
+    "lab: two cores, in ones": may_fall(1.73, 0.15),
+    "lab: memory for ten times the games": may_rise(1, 0.05),
+    "bots: longest thought, ms": limit(2000),
+    **{
+        f"{match_name(*match)}: top of the interval": Baseline(rate, lowest=low)
+        for match, (rate, low, _) in MATCHES.items()
+    },
+    # The extra millisecond covers the rounding of the smallest.
+    **{
+        f"{match_name(*match)}: mean thought, ms": Baseline(mean, highest=1.5 * mean + 1)
+        for match, (_, _, mean) in MATCHES.items()
+    },
+    # These games are seeded. The margins are for an edit that deals them differently.
+    "garage-rock for 2: winners with a Rock Star": may_fall(0.72, 0.15),
+    "garage-rock for 4: winners with a Rock Star": may_fall(0.81, 0.15),
+    "rock-and-roll: turns with a risky reroll": may_move(0.38, 0.1),
+    "rock-and-roll: minutes": may_move(19.5, 0.15),
+    "rock-and-roll: games that leave a crowd": limit(0.05),
+    "rock-and-roll: wins against Timid": may_fall(0.77, 0.12),
+    "rock-and-roll: wins against Reckless": may_fall(0.62, 0.15),
+    # Near a full core, a small drift in the machine's pace is a large one in lag.
+    "100 players: key, 95%, ms": may_rise(14, 2),
+    "200 players: key, 95%, ms": may_rise(88, 1.5),
+    "100 players: key beside rough clients, 95%, ms": may_rise(95, 1.5),
+    "200 players: key beside rough clients, 95%, ms": may_rise(110, 1.5),
+    "100 players: a table's first frame, 95%, ms": may_rise(116, 1.5),
+    "200 players: a table's first frame, 95%, ms": may_rise(520, 1.5),
+    "100 players: CPU for a move and viewer, ms": may_rise(4.2, 0.5),
+    "200 players: CPU for a move and viewer, ms": may_rise(5.0, 0.5),
+    "100 players: bytes for a key": may_rise(423, 0.25),
+    "200 players: bytes for a key": may_rise(434, 0.25),
+    "100 players: idle CPU, %": may_rise(0.3, 1),
+    "200 players: idle CPU, %": may_rise(0.6, 1),
+    "100 players: memory, in processes for each": may_rise(1 / 33, 0.25),
+    "200 players: memory, in processes for each": may_rise(1 / 46, 0.25),
+    "load: moves made, of those due": may_fall(1, 0.2),
+    "load: MB for rough clients": limit(50),
+    "ceiling: moves a second": may_fall(40, 0.25),
+    "heavy rows: seconds of wait": may_rise(0.2, 2),
+    "heavy previews: seconds of wait": may_rise(0.3, 2),
+    "heavy forced: seconds of wait": may_rise(0.2, 2),
+    "heavy log: seconds of wait": may_rise(0.3, 2),
+    "heavy games: MB of growth": may_rise(15, 1.5),
+    "memory after many visits, in that after few": may_rise(129 / 128, 0.04),
+    "starting with many games, in that with few": may_rise(1, 0.25),
+    "the lobby with many games, in that with few": may_rise(49 / 40, 0.3),
+}
+
+
+def sized(full, *, quick):
+    return quick if QUICK else full
+
+
+def hold(name, figure):
+    baseline = BASELINES[name]
+    words = f"{name}: {figure:.4g}, against a baseline of {baseline.figure:.4g}"
+    print(f"\n{words}", end="", flush=True)
+    assert QUICK or baseline.lowest <= figure <= baseline.highest, words
