@@ -2,6 +2,7 @@
 
 from dataclasses import fields, is_dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from backline_rules.ir import expressions as ir
 from backline_rules.ir.expressions import YOU, Local, Variable
@@ -17,8 +18,15 @@ class ScreenInputs(NamedTuple):
     uses_you: bool
 
 
+_found: WeakKeyDictionary[object, ScreenInputs] = WeakKeyDictionary()
+
+
 def inputs_of(part: object) -> ScreenInputs:
     """`part` is a panel, a template or anything else that holds snippets."""
+    return _found.get(part) or _found.setdefault(part, _search(part))
+
+
+def _search(part: object) -> ScreenInputs:
     read: dict[Variable | Local, None] = {}
     own: dict[Variable, None] = {}
     bound: set[Local] = set()

@@ -4,16 +4,14 @@ import pytest
 
 from backline_engine.protocol import Preferences
 from backline_rules import limits
-from backline_ui.cells.panels import IN_CELLS
+from backline_ui.cells.panels import IN_CELLS, shaved
 from backline_ui.cells.scene import Scene
-from backline_ui.cells.shapes import shaved
 from backline_ui.plain.speech import told
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.feed import new_entries
-from backline_ui.presenting.help import help_topics
 from backline_ui.presenting.offline import snapshot_of
 from backline_ui.presenting.previews import Previews
-from backline_ui.presenting.topics import board_topics
+from backline_ui.presenting.topics import board_topics, help_topics
 from tests.support.heavy import PREVIEWS, ROWS, files, heavy
 
 LONG = "x" * 1900

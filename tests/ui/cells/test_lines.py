@@ -2,10 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backline_rules.text import Span
-from backline_ui.cells import shapes
 from backline_ui.cells.appearance import ASCII_STAND_INS, Appearance
 from backline_ui.cells.boxes import Area, boxed
-from backline_ui.cells.fitting import fit, width_of, wrap
+from backline_ui.cells.fitting import CARD_EDGE, fit, width_of, wrap
+from backline_ui.cells.panels import abbreviations, aligned_table
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.previews import changes
 
@@ -42,7 +42,7 @@ def test_a_word_that_changes_colour_is_not_broken():
 
 
 def test_a_card_keeps_its_edge_on_a_wrapped_line():
-    (line,) = shapes.card((), (), [ln.words("pays 9 for a song")], "red")
+    line = ln.words(CARD_EDGE, "red") + ln.words("pays 9 for a song")
 
     assert texts(wrap(line, 11, hang=0)) == ["▌pays 9 for", "▌a song"]
 
@@ -60,17 +60,17 @@ def test_what_is_pushed_right_is_the_last_to_be_cut():
 def test_a_table_sets_figures_to_the_right_and_drops_empty_columns():
     rows = [[ln.words(cell) for cell in row] for row in [("Al", "", "7"), ("Beth", "", "12")]]
 
-    assert texts(shapes.table((), rows, 20)) == ["Al     7", "Beth  12"]
+    assert texts(aligned_table((), rows, 20)) == ["Al     7", "Beth  12"]
 
 
 def test_a_table_that_is_too_wide_cuts_its_widest_column():
     rows = [[ln.words("A very long name"), ln.words("12")]]
 
-    assert texts(shapes.table((), rows, 10)) == ["A very… 12"]
+    assert texts(aligned_table((), rows, 10)) == ["A very… 12"]
 
 
 def test_names_that_start_alike_stay_apart_in_a_small_slot():
-    assert shapes.abbreviations(("The Moths", "Kiln (bot)", "The Wasps"), 4) == (
+    assert abbreviations(("The Moths", "Kiln (bot)", "The Wasps"), 4) == (
         "The1",
         "Kiln",
         "The3",
@@ -78,7 +78,7 @@ def test_names_that_start_alike_stay_apart_in_a_small_slot():
 
 
 def test_a_name_that_is_too_long_goes_by_its_last_word_if_that_fits():
-    assert shapes.abbreviations(("Band Bot", "The Owls", "Player 2", "Al"), 4) == (
+    assert abbreviations(("Band Bot", "The Owls", "Player 2", "Al"), 4) == (
         "Bot",
         "Owls",
         "Play",

@@ -35,6 +35,8 @@ async def test_plain_play_has_every_answer_of_the_screens_form(host):
     for choice in ("Turn clock", "30 seconds", "Hints: yes", "no", "Goes first", "seat 2"):
         await ann.pick(choice)
     await ann.pick(r"Your \w+ name: ann", "go back:\n")
+    assert "too long" in await ann.answer("M" * 17)
+    await ann.pick(r"Your \w+ name: ann", "go back:\n")
     await ann.answer("Moth")
     await ann.pick("Force into the deal: nothing", "for a list:\n")
     assert "1. Nothing\n2. Ruby\nChoose" in await ann.answer("rub")

@@ -8,8 +8,6 @@ from functools import cache
 from rich.cells import cell_len
 from rich.style import Style
 
-from backline_engine.protocol import Preferences
-
 # Each ink on a dark and on a light background. All are among xterm's 256 colours, so nothing
 # shifts on the way to the terminal.
 _INKS = {
@@ -67,10 +65,6 @@ class Appearance:
 
     theme: str = "dark"
     ascii: bool = False
-
-    @classmethod
-    def of(cls, preferences: Preferences) -> "Appearance":
-        return cls(preferences.theme, preferences.ascii)
 
     def style(self, ink: str, bold: bool, reverse: bool) -> Style:
         return _style(self.theme, ink, bold, reverse)

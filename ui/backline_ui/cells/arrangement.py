@@ -8,8 +8,7 @@ from typing import cast
 
 from backline_rules.screen.model import Arrangement, Builtin, Column, Panel
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
-from backline_ui.cells.panels import IN_CELLS
-from backline_ui.cells.shapes import shaved
+from backline_ui.cells.panels import IN_CELLS, shaved
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.lines import Line
@@ -86,6 +85,7 @@ class _Band:
 
 
 _Stack = list[_Band]
+_Evaluated = dict[Panel, list[PanelData]]
 
 
 def arrange(arrangement: Arrangement, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
@@ -124,25 +124,22 @@ def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
 
 
 def _row(columns: Sequence[Column], evaluator: PanelEvaluator, area: Area) -> list[_Stack]:
-    shown = [
-        column
-        for column in columns
-        if any(isinstance(p, Builtin) or evaluator.appears(p, evaluator.top) for p in column.panels)
-    ]
+    panels = (it for column in columns for it in column.panels if isinstance(it, Panel))
+    copies = {panel: evaluator.copies(panel, evaluator.top) for panel in panels}
+    shown = [it for it in columns if any(isinstance(p, Builtin) or copies[p] for p in it.panels)]
     unsized = sum(column.percent is None for column in shown)
     left_over = 100 - sum(column.percent or 0 for column in shown)
     shares = [column.percent or left_over / unsized for column in shown]
     return [
-        [band for panel in column.panels for band in _bands(panel, evaluator, x, width)]
+        [band for panel in column.panels for band in _bands(panel, copies, x, width)]
         for column, (x, width) in zip(shown, _divide(area.x, area.width, shares), strict=True)
     ]
 
 
-def _bands(panel: Panel | Builtin, evaluator: PanelEvaluator, x: int, width: int) -> list[_Band]:
+def _bands(panel: Panel | Builtin, evaluated: _Evaluated, x: int, width: int) -> list[_Band]:
     if isinstance(panel, Builtin):
         return [_Band(_LEAST_HEIGHT[panel], [_Box(x, width)], panel)]
-    copies = [evaluator.panel(panel, scope) for scope in evaluator.instances(panel, evaluator.top)]
-    bands = []
+    copies, bands = evaluated[panel], []
     for start in range(0, len(copies), panel.across):
         neighbours = copies[start : start + panel.across]
         places = _divide(x, width, [1] * len(neighbours))

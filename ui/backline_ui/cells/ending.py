@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from backline_engine.messages import Standing
 from backline_engine.protocol import Snapshot
-from backline_ui.cells import shapes
 from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed
 from backline_ui.cells.fitting import centered, width_of
 from backline_ui.cells.footer import pressing
+from backline_ui.cells.panels import abbreviations, aligned_table
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Run, seat_ink
 
@@ -26,7 +26,7 @@ def standings_height(snapshot: Snapshot, roomy: bool) -> int:
 
 def standings_box(area: Area, snapshot: Snapshot, corner: Line = ()) -> Block:
     room = area.inner_width
-    table = shapes.table((), [_row(it, snapshot, room) for it in snapshot.standings], room)
+    table = aligned_table((), [_row(it, snapshot, room) for it in snapshot.standings], room)
     gap: list[Line] = [()] * (area.inner_height >= len(table) + 6)
     lines = [*gap, _verdict(snapshot), *gap, *table, *gap, _the_difference(snapshot)]
     foot: Line = ()
@@ -104,13 +104,13 @@ def point_sources(snapshot: Snapshot, room: int, height: int | None = None) -> l
         rest = [sum(points) for points in zip(*(row[1] for row in rows[height - 2 :]), strict=True)]
         rows[height - 2 :] = [("the rest", rest)]
     label_room = max(_LEAST_LABEL_ROOM, min(max(len(name) for name, _ in rows), room // 2))
-    short = shapes.abbreviations(snapshot.labels, max((room - label_room) // len(seats) - 1, 3))
+    short = abbreviations(snapshot.labels, max((room - label_room) // len(seats) - 1, 3))
     heads = [(), *(ln.words(short[seat], seat_ink(seat)) for seat in seats)]
     cells = [
         [ln.words(name[:1].upper() + name[1:]), *(_figure(it, max(points)) for it in points)]
         for name, points in rows
     ]
-    return shapes.table(heads, cells, room)
+    return aligned_table(heads, cells, room)
 
 
 def _figure(points: int, best: int) -> Line:
@@ -130,7 +130,7 @@ def chart(snapshot: Snapshot, room: int, height: int) -> list[Line]:
     low = min(0, *map(min, history))
     high = max(low + 1, *map(max, history))
     scale = max(len(str(low)), len(str(high)))
-    names = shapes.abbreviations(snapshot.labels[: len(history[0])], max(min(room // 5, 12), 3))
+    names = abbreviations(snapshot.labels[: len(history[0])], max(min(room // 5, 12), 3))
     width = room - scale - 2 - max(width_of(ln.words(name)) for name in names)
     if width < 2:
         return []

@@ -21,10 +21,9 @@ _SINCE = "since your last turn"
 
 
 def feed_box(area: Area, snapshot: Snapshot) -> Block:
-    news = start_of_news(snapshot)
-    lines = _latest(snapshot, news, area.inner_width, area.inner_height)
+    lines = latest_lines(snapshot, area.inner_width, area.inner_height)
     more: Line = ()
-    if news is not None and _news_rule(area.inner_width) not in lines:
+    if _news_rule(area.inner_width) not in lines and start_of_news(snapshot) is not None:
         more = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
     # A guest whose connection drops has no other way back, so the ticket is always in view.
     foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN) if snapshot.ticket else more
@@ -36,28 +35,24 @@ def _way_back(ticket: str, room: int) -> Line:
     return ln.words(next((it for it in wordings if len(it) <= room), ticket), "grey")
 
 
-def latest_lines(snapshot: Snapshot, room: int, height: int) -> list[Line]:
-    """The end of the feed, in at most `height` lines."""
-    return _latest(snapshot, start_of_news(snapshot), room, height)
-
-
 def last_word(snapshot: Snapshot) -> Line:
     """What was said since the last line of the log, for a screen that has no room for the log."""
     last = snapshot.feed[-1] if snapshot.feed else None
     return pressing("l", _said(last, _UNWRAPPED)[0]) if isinstance(last, ChatLine) else ()
 
 
-def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> list[Line]:
+def latest_lines(snapshot: Snapshot, room: int, height: int) -> list[Line]:
+    """The end of the feed, in at most `height` lines."""
     lines: list[Line] = []
-    for entry in _newest_first(snapshot, news, room):
+    for entry in _newest_first(snapshot, room):
         if len(lines) >= height:
             break
         lines[:0] = entry
     return lines[max(len(lines) - height, 0) :]
 
 
-def _newest_first(snapshot: Snapshot, news: int | None, room: int) -> Iterator[Sequence[Line]]:
-    feed, names = snapshot.feed, snapshot.labels
+def _newest_first(snapshot: Snapshot, room: int) -> Iterator[Sequence[Line]]:
+    feed, names, news = snapshot.feed, snapshot.labels, start_of_news(snapshot)
     for at in reversed(range(len(feed))):
         entry = feed[at]
         if isinstance(entry, LogLine):

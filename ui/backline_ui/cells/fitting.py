@@ -7,8 +7,7 @@ from operator import itemgetter
 
 from rich.cells import cell_len, chop_cells, set_cell_size, split_text
 
-from backline_ui.presenting.lines import SPRING, Line, Run, chopped, spaces, text, unsprung
-from backline_ui.presenting.prose import Prose
+from backline_ui.presenting.lines import SPRING, Line, Prose, Run, chopped, spaces, text, unsprung
 
 CARD_EDGE = "▌"
 _MOST_WRAPPED = 100_000

@@ -1,29 +1,24 @@
 """Lays evaluated panels out in character cells."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import assert_never
 from weakref import WeakKeyDictionary
 
-from backline_ui.cells import shapes
-from backline_ui.cells.fitting import wrap, wrap_all
+from rich.cells import cell_len, set_cell_size
+
+from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of, wrap, wrap_all
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import (
-    DiceData,
-    GridData,
-    HandData,
-    InlineData,
-    LinesData,
-    MeterData,
-    PanelData,
-    Renderer,
-    SlotsData,
-    TableData,
-    TrackData,
-)
+from backline_ui.presenting import panel_data
+from backline_ui.presenting.lines import Line, Run
+from backline_ui.presenting.panel_data import CellData, InlineData, PanelData, Renderer
+from backline_ui.presenting.panel_evaluator import BOT_MARK
 
 _laid_out: WeakKeyDictionary[PanelData, dict[int, Sequence[Line]]] = WeakKeyDictionary()
 """By room. The memo gives the same data again for a panel that has not changed."""
+_FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
 
 
 def _body(panel: PanelData, room: int) -> Sequence[Line]:
@@ -35,35 +30,35 @@ def _body(panel: PanelData, room: int) -> Sequence[Line]:
 
 def _lay_out(panel: PanelData, room: int) -> list[Line]:
     match body := panel.body:
-        case LinesData():
+        case panel_data.LinesData():
             lines: list[Line] = []
             for it in body.lines:
                 lines += _embedded(it, room) if isinstance(it, PanelData) else [it]
             return [part for line in lines for part in wrap(line, room)] if body.wrap else lines
-        case MeterData() | TrackData():
+        case panel_data.MeterData() | panel_data.TrackData():
             return [ln.tagged(_inline(body), panel.about)]
-        case SlotsData():
-            return shapes.flow([[slot] for slot in shapes.slots(body)], room, gap=1)
-        case TableData():
-            return shapes.table(body.heads, body.rows, room)
-        case GridData():
-            return shapes.grid(body, room)
-        case DiceData():
-            return shapes.dice(body, room)
-        case HandData():
-            return shapes.hand(body, room)
+        case panel_data.SlotsData():
+            return _flow([[slot] for slot in _slots(body)], room, gap=1)
+        case panel_data.TableData():
+            return aligned_table(body.heads, body.rows, room)
+        case panel_data.GridData():
+            return _grid(body, room)
+        case panel_data.DiceData():
+            return _dice(body, room)
+        case panel_data.HandData():
+            return _hand(body, room)
         case _:
             assert_never(body)
 
 
 def _inline(body: InlineData) -> Line:
     match body:
-        case MeterData():
+        case panel_data.MeterData():
             return body.marks
-        case TrackData():
-            return shapes.track(body)
-        case SlotsData():
-            return ln.join(shapes.slots(body), ln.spaces(bool(body.widest)))
+        case panel_data.TrackData():
+            return _track(body)
+        case panel_data.SlotsData():
+            return ln.join(_slots(body), ln.spaces(bool(body.widest)))
         case _:
             assert_never(body)
 
@@ -71,12 +66,180 @@ def _inline(body: InlineData) -> Line:
 def _embedded(panel: PanelData, room: int) -> list[Line]:
     """A panel on lines of its own, inside another."""
     title, corner = panel.title, panel.corner
-    if isinstance(panel.body, LinesData) and panel.body.is_card:
-        return shapes.card(title, corner, _body(panel, room - 1), panel.ink)
+    if isinstance(panel.body, panel_data.LinesData) and panel.body.is_card:
+        return _card(title, corner, _body(panel, room - 1), panel.ink)
     lines = _body(panel, room)
     if title or corner:
         return [(*ln.emboldened(ln.tinted(title, panel.ink)), ln.SPRING, *corner), *lines]
     return [ln.tagged(line, panel.about) for line in lines]
 
 
-IN_CELLS = Renderer(_inline, _body, wrap_all, shapes.abbreviations)
+def _slots(data: panel_data.SlotsData) -> list[Line]:
+    room, drawn = data.width or data.widest, []
+    for (content, *_), _ink, about in data.slots:
+        if room:
+            content = clip(content, room, "…" if room > 5 else "")
+        if data.width:
+            content = centered(content, room)
+        drawn.append(ln.tagged((Run("[", "grey"), *content, Run("]", "grey")), about))
+    return drawn
+
+
+@lru_cache(maxsize=512)
+def abbreviations(names: tuple[str, ...], room: int) -> tuple[str, ...]:
+    """`names` cut to `room` cells. Those that would then be alike end in their seat's number."""
+    short = [_shortened(name.removesuffix(BOT_MARK), room) for name in names]
+    return tuple(
+        name if short.count(name) == 1 else set_cell_size(name, room - 1).rstrip() + str(seat + 1)
+        for seat, name in enumerate(short)
+    )
+
+
+def _shortened(name: str, room: int) -> str:
+    """Of "The Owls", the last word says most."""
+    wordings = (name, name.rpartition(" ")[2])
+    fitting = (it for it in wordings if min(room, 2) < cell_len(it) <= room)
+    return next(fitting, set_cell_size(name, room).rstrip())
+
+
+def _track(data: panel_data.TrackData) -> Line:
+    """Spaces in a row. Those up to the marked one are joined by a heavier line."""
+    spaces, at, link, ink = data
+    line: list[Run] = []
+    for number, cell in enumerate(spaces, 1):
+        reached = at is not None and number <= at
+        if number > 1 and reached:
+            line += ln.words(link.replace("─", "━"), ink)
+        elif number > 1:
+            line += ln.words(link, "frame")
+        line += ln.tinted(cell, ink) if reached else cell
+    return tuple(line)
+
+
+def _card(title: Line, corner: Line, body: Sequence[Line], ink: str) -> list[Line]:
+    head = [(*ln.emboldened(title), ln.SPRING, *corner)] if title or corner else []
+    return [(Run(CARD_EDGE, ink or "grey"), *line) for line in (*head, *body)]
+
+
+def aligned_table(heads: Sequence[Line], rows: Sequence[Sequence[Line]], room: int) -> list[Line]:
+    """Aligned columns. Figures stand to the right, and an empty column takes no room."""
+    everything = [heads, *rows] if heads else rows
+    columns = [column for column in zip(*everything, strict=True) if any(column)]
+    if not columns:
+        return []
+    sprung = [any(ln.SPRING in cell for cell in column) for column in columns]
+    widths = [max(map(width_of, it)) + extra for it, extra in zip(columns, sprung, strict=True)]
+    # Gaps are two cells wide, as far as there is room, starting from the right.
+    between = len(widths) - 1
+    wide_gaps = max(0, min(room - sum(widths) - between, between))
+    gaps = [0, *[1] * (between - wide_gaps), *[2] * wide_gaps]
+    spare = room - sum(widths) - sum(gaps)
+    widths = shaved(widths, -spare)
+    if spare > 0 and any(sprung):
+        widths[sprung.index(True)] += spare
+    aligned = [
+        _aligned(column, size, column[bool(heads) :])
+        for column, size in zip(columns, widths, strict=True)
+    ]
+    return [
+        tuple(run for gap, cell in zip(gaps, row, strict=True) for run in ln.spaces(gap) + cell)
+        for row in zip(*aligned, strict=True)
+    ]
+
+
+def shaved(sizes: list[int], amount: int) -> list[int]:
+    """`sizes` with `amount` taken off, each unit from the first of the largest, down to 0."""
+    if amount <= 0:
+        return sizes
+
+    def above(level: int) -> int:
+        return sum(size - level for size in sizes if size > level)
+
+    level = bisect_left(range(max(sizes)), True, key=lambda level: above(level) <= amount)
+    tallest = [at for at, size in enumerate(sizes) if size >= level > 0]
+    lower = set(tallest[: amount - above(level)])
+    return [min(size, level) - (at in lower) for at, size in enumerate(sizes)]
+
+
+def _aligned(column: Sequence[Line], room: int, values: Sequence[Line]) -> list[Line]:
+    if any(values) and all(_FIGURE.fullmatch(ln.text(cell)) for cell in values if cell):
+        return [fit(ln.spaces(room - width_of(cell)) + cell, room) for cell in column]
+    return [fit(cell, room) for cell in column]
+
+
+def _grid(data: panel_data.GridData, room: int) -> list[Line]:
+    """A ruled board, in the middle of its room."""
+    heads, cells, columns = data
+    size = max(map(width_of, (*(cell.texts[0] for cell in cells), *heads)), default=1)
+    size += next((pad for pad in (4, 2) if (size + pad + 1) * columns < room), 0)
+    bar = ln.words("│", "frame")
+
+    def rule(left: str, cross: str, right: str) -> Line:
+        return ln.words(left + cross.join(["─" * size] * columns) + right, "frame")
+
+    squares = [ln.tagged(centered(cell.texts[0], size), cell.about) for cell in cells]
+    squares += [ln.spaces(size)] * (-len(squares) % columns)
+    rows = [squares[start : start + columns] for start in range(0, len(squares), columns)]
+    drawn: list[Line] = []
+    if heads:
+        labels = (centered(ln.tinted(head, "grey"), size) for head in heads)
+        drawn.append(ln.spaces(1) + ln.join(labels, ln.spaces(1)))
+    drawn.append(rule("┌", "┬", "┐"))
+    for number, row in enumerate(rows):
+        # Rules between many rows would push a board off a small screen.
+        if number and len(rows) <= 4:
+            drawn.append(rule("├", "┼", "┤"))
+        drawn.append(bar + ln.join(row, bar) + bar)
+    drawn.append(rule("└", "┴", "┘"))
+    margin = ln.spaces((room - width_of(drawn[-1])) // 2)
+    return [margin + line for line in drawn]
+
+
+def _dice(data: panel_data.DiceData, room: int) -> list[Line]:
+    size = _widest((*data.apart, *data.loose)) + 2
+    apart = [_tile(die, size, double=True) for die in data.apart]
+    between = [[ln.spaces(3)] * len(apart[0])] if apart and data.loose else []
+    return _flow([*apart, *between, *(_tile(die, size) for die in data.loose)], room)
+
+
+def _hand(data: panel_data.HandData, room: int) -> list[Line]:
+    widest = _widest(data.cards)
+    # Cards narrow a little to stay on one row, before they take a second.
+    size = min(widest + 2, max(room // max(len(data.cards), 1) - 2, min(widest, 8)))
+    return _flow([_tile(card, size) for card in data.cards], room)
+
+
+def _widest(cells: Sequence[CellData]) -> int:
+    return max((width_of(line) for cell in cells for line in cell.texts), default=1)
+
+
+def _tile(cell: CellData, size: int, *, double: bool = False) -> list[Line]:
+    """A die or a playing card, `size` cells wide inside its border."""
+    face, ink = cell.texts, cell.ink
+    corners, across, down = ("╔╗╚╝", "═", "║") if double else ("╭╮╰╯", "─", "│")
+    border = ink or "grey"
+    side = ln.words(down, border)
+    about = next((run.about for line in face for run in line if run.about), ())
+    return [
+        ln.words(corners[0] + across * size + corners[1], border),
+        # The padding takes the ink too, so that the face lights up in one colour.
+        *(side + ln.tagged(ln.tinted(centered(it, size), ink), about) + side for it in face),
+        ln.words(corners[2] + across * size + corners[3], border),
+    ]
+
+
+def _flow(tiles: Sequence[Sequence[Line]], room: int, gap: int = 0) -> list[Line]:
+    """Blocks of equal height side by side, on as many rows as they need."""
+    rows: list[list[Sequence[Line]]] = []
+    used = 0
+    for block in tiles:
+        size = width_of(block[0])
+        if not rows or used + size > room:
+            rows.append([])
+            used = 0
+        rows[-1].append(block)
+        used += size + gap
+    return [ln.join(parts, ln.spaces(gap)) for row in rows for parts in zip(*row, strict=True)]
+
+
+IN_CELLS = Renderer(_inline, _body, wrap_all, abbreviations)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line
-from backline_ui.presenting.prose import muted, strong
+from backline_ui.presenting.lines import Line, muted, strong
 
 _STEPS = {"up": -1, "k": -1, "shift+tab": -1, "down": 1, "j": 1, "tab": 1}
 _ENDS = {"home": 0, "end": -1}

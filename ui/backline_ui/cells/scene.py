@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from backline_engine.protocol import Snapshot
+from backline_engine.protocol import Seat, Snapshot
 from backline_rules.screen.model import Builtin, Page
 from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange
-from backline_ui.cells.boxes import Area, Block, bare, boxed
+from backline_ui.cells.boxes import Area, Block, bare, boxed, wrap_inside
 from backline_ui.cells.ending import chart_box, sources_box, standings_box, standings_height
 from backline_ui.cells.feed_box import feed_box, last_word
 from backline_ui.cells.fitting import centered, width_of, wrap
+from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import IN_CELLS
-from backline_ui.cells.waiting import waiting_box
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
-from backline_ui.presenting.lines import Line
+from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
 
 SMALLEST = (80, 24)
@@ -71,7 +71,7 @@ class Scene:
     @cached_property
     def without_moves(self) -> Block:
         if self.snapshot.status != "finished":
-            return waiting_box(self.moves_area, self.snapshot)
+            return _waiting_box(self.moves_area, self.snapshot)
         said = () if self.log_area else last_word(self.snapshot)
         return standings_box(self.moves_area, self.snapshot, said)
 
@@ -108,20 +108,61 @@ class Scene:
         height = standings_height(self.snapshot, self._wide)
         rest = self.body._replace(y=self.body.y + height, height=self.body.height - height)
         board = self._arrange(self.snapshot.game.screen.final, evaluator, rest)
-        return DrawnPage(
-            board.boxes, {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
-        )
+        areas = {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
+        return DrawnPage(board.boxes, areas)
 
     def _without_board(self, problem: str) -> DrawnPage:
         top = self.body._replace(height=5)
         lines = wrap(ln.words(problem), top.inner_width, hang=0)
         notice = boxed(top, lines, ln.words("The board cannot be drawn"), ink="red")
         rest = self.body._replace(y=top.y + top.height, height=self.body.height - top.height)
-        return DrawnPage(
-            (PlacedBox("", (), notice),), self._above_the_log(rest, rest.height - 4).areas
-        )
+        areas = self._above_the_log(rest, rest.height - 4).areas
+        return DrawnPage((PlacedBox("", (), notice),), areas)
 
     @staticmethod
     def _above_the_log(area: Area, height: int) -> DrawnPage:
         log = area._replace(y=area.y + height, height=area.height - height)
         return DrawnPage((), {Builtin.MOVES: area._replace(height=height), Builtin.LOG: log})
+
+
+def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
+    """What stands in place of the moves, for a viewer who has none to choose from."""
+    paragraphs = [ln.words(line, "red") for line in snapshot.problem.splitlines()]
+    if snapshot.status == "stopped":
+        paragraphs.insert(0, ln.words("This game cannot go on.", bold=True))
+        return boxed(area, wrap_inside(paragraphs, area), ln.words("Table stopped"), ink="red")
+    if has_stand_in(snapshot):
+        paragraphs += [ln.words("A bot is playing for you.", bold=True), ()]
+        paragraphs.append(pressing("enter", ln.words("enter", "accent") + ln.words(" takes over")))
+        return boxed(area, wrap_inside(paragraphs, area), ln.words("Your seat"), ink="accent")
+    if snapshot.to_act is None:
+        return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting"))
+    seat = snapshot.seats[snapshot.to_act]
+    name = ln.words(seat.label, seat_ink(snapshot.to_act))
+    paragraphs.append(name + ln.words(_doing(seat, is_timed=snapshot.deadline is not None)))
+    if snapshot.can_undo:
+        undo = ln.words("u", "accent") + ln.words(" takes your move back until they act.", "grey")
+        paragraphs.append(pressing("u", undo))
+    if snapshot.ssh_command:
+        command = f"{snapshot.ssh_command} watch {snapshot.code}"
+        paragraphs += [(), ln.words("Friends can watch:", "grey"), ln.words(command, "grey")]
+    corner = ln.words("watching", "grey") if snapshot.seat is None else ()
+    return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting for ") + name, corner)
+
+
+def has_stand_in(snapshot: Snapshot) -> bool:
+    """Whether a bot is playing a seat that the viewer could take back."""
+    if snapshot.seat is None or snapshot.status != "playing":
+        return False
+    seat = snapshot.seats[snapshot.seat]
+    return seat.stand_in and not seat.resigned
+
+
+def _doing(seat: Seat, *, is_timed: bool) -> str:
+    if seat.resigned or seat.stand_in:
+        return f" {'has resigned' if seat.resigned else 'is away'}, so a bot is choosing…"
+    if seat.kind == "person" and not seat.present:
+        if is_timed:
+            return " is away. A bot stands in when the clock runs out."
+        return " is away. The seat is kept until they return."
+    return " is choosing…"

@@ -7,11 +7,10 @@ from itertools import groupby
 from backline_engine.protocol import Seat, Snapshot
 from backline_rules.cards import Card, cards
 from backline_rules.ir.program import Program
-from backline_ui.cells import shapes
 from backline_ui.cells.ending import CHART_TITLE, chart, point_sources
 from backline_ui.cells.feed_box import FEED_TITLE, latest_lines
 from backline_ui.cells.fitting import wrap, wrap_all
-from backline_ui.cells.panels import IN_CELLS
+from backline_ui.cells.panels import IN_CELLS, aligned_table
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.topics import WIDEST_PROSE, Topic, board_topics, under_headings
@@ -84,7 +83,7 @@ def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
         for number, seat in enumerate(snapshot.seats)
     ]
     sections: dict[str, Sequence[Line]] = {
-        "Seats": shapes.table((), seats, room),
+        "Seats": aligned_table((), seats, room),
         "Invitation": [ln.words(snapshot.invitation)],
         "To get your seat back (keep it secret)": [
             ln.words(snapshot.ticket and f"join {snapshot.ticket}")

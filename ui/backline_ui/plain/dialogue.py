@@ -3,7 +3,7 @@
 import asyncio
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 QUIT_WORDS = ("quit", "exit", "q")
@@ -64,7 +64,7 @@ class Dialogue:
 
     async def choose(self, title: str, choices: Sequence[str]) -> int | None:
         """The index of a choice, or None for `back`."""
-        question = [title, *numbered(choices), choose_line(len(choices), "back")]
+        question = menu(title, choices, "back")
         while first_word(answer := await self.ask(*question)) != "back":
             match numbers_in(answer):
                 case [number] if 1 <= number <= len(choices):
@@ -76,6 +76,10 @@ class Dialogue:
 
 def numbered(choices: Iterable[str]) -> list[str]:
     return [f"{number}. {choice}" for number, choice in enumerate(choices, 1)]
+
+
+def menu(title: str, choices: Collection[str], other: str) -> list[str]:
+    return [title, *numbered(choices), choose_line(len(choices), other)]
 
 
 def choose_line(count: int, other: str) -> str:

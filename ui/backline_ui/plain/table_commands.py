@@ -12,8 +12,7 @@ from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
 from backline_ui.presenting.describe import duration, option_value
-from backline_ui.presenting.help import help_topics
-from backline_ui.presenting.topics import Topic, board_topics
+from backline_ui.presenting.topics import Topic, board_topics, help_topics
 
 HELP = {
     "moves": "the choices again, as an empty line gives; moves ids adds each one's id",

@@ -1,22 +1,16 @@
 """The questions that open a table."""
 
 from backline_engine.game import Game
-from backline_engine.protocol import LABEL_LIMIT, Refused, TableRequest, Visitor
+from backline_engine.protocol import LABEL_LIMIT, Refused, TableHandle, TableRequest, Visitor
 from backline_ui.plain.dialogue import Dialogue
 from backline_ui.presenting import describe
-from backline_ui.presenting.table_form import (
-    ABOUT_FORCING,
-    FORCING,
-    ChoiceField,
-    NameField,
-    TableForm,
-)
+from backline_ui.presenting.table_form import ChoiceField, NameField, TableForm
 
 # In words, as "1. 2 players" is easily misheard.
 _COUNTS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten")
 
 
-async def ask_for_table(visitor: Visitor, dialogue: Dialogue) -> TableRequest | None:
+async def open_table(visitor: Visitor, dialogue: Dialogue) -> TableHandle | None:
     """None if the player goes back."""
     games = visitor.games
     if (chosen := await dialogue.choose("Which game?", [_about(it) for it in games])) is None:
@@ -36,14 +30,19 @@ async def ask_for_table(visitor: Visitor, dialogue: Dialogue) -> TableRequest | 
     while True:
         fields = {key: it for section in form.sections().values() for key, it in section.items()}
         rows = ["Open the table", *(_row(key, field) for key, field in fields.items())]
-        forced = describe.item_names(form.game, form.forced) or "nothing"
-        rows += [f"{FORCING}: {forced}"] * bool(form.game.forceable)
-        if not (chosen := await dialogue.choose("Open it, or change a setting?", rows)):
-            return None if chosen is None else form.request()
-        if chosen > len(fields):
-            await _force(form, dialogue)
-        else:
-            await _change(form, *list(fields.items())[chosen - 1], dialogue)
+        forced = ", ".join(form.game.names_of(form.forced)) or "nothing"
+        rows += [f"{describe.FORCING}: {forced}"] * bool(form.game.forceable)
+        if (chosen := await dialogue.choose("Open it, or change a setting?", rows)) is None:
+            return None
+        try:
+            if chosen == 0:
+                return await visitor.new(form.request())
+            if chosen > len(fields):
+                await _force(form, dialogue)
+            else:
+                await _change(form, *list(fields.items())[chosen - 1], dialogue)
+        except Refused as refusal:
+            await dialogue.say(str(refusal))
 
 
 def _row(key: str, field: ChoiceField | NameField) -> str:
@@ -57,17 +56,18 @@ async def _change(
 ) -> None:
     if isinstance(field, NameField):
         name = await dialogue.ask(f"Type up to {LABEL_LIMIT} characters, or nothing to go back:")
-        field.value = name[:LABEL_LIMIT] or field.value
+        if len(name) > LABEL_LIMIT:
+            raise Refused("That is too long.")
+        field.value = name or field.value
     elif key.startswith("mod "):
         before = field.value, form.mods
         form.step(field, 1)
         try:
             await form.load_mods()
-        except Refused as refusal:
+        except Refused:
             field.value, form.mods = before
-            await dialogue.say(str(refusal))
-        else:
-            await dialogue.say(*field.about.splitlines() * field.value)
+            raise
+        await dialogue.say(*field.about.splitlines() * field.value)
     else:
         title, values = f"{field.title}. {field.about}".strip(), field.values
         if (chosen := await dialogue.choose(title, [*map(field.spell, values)])) is not None:
@@ -75,13 +75,11 @@ async def _change(
 
 
 async def _force(form: TableForm, dialogue: Dialogue) -> None:
-    wanted = await dialogue.ask(ABOUT_FORCING, "Type part of its name, or nothing for a list:")
-    items = {key: card.name for key, card in form.forceable().items()}
-    found = [key for key, name in items.items() if wanted.casefold() in f"{name} {key}".casefold()]
-    if (
-        chosen := await dialogue.choose("Which?", ["Nothing", *(items[it] for it in found)])
-    ) is not None:
-        form.forced = (found[chosen - 1],) if chosen else ()
+    question = describe.ABOUT_FORCING, "Type part of its name, or nothing for a list:"
+    found = form.forceable(await dialogue.ask(*question))
+    names = ["Nothing", *(card.name for card in found.values())]
+    if (chosen := await dialogue.choose("Which?", names)) is not None:
+        form.forced = ([*found][chosen - 1],) if chosen else ()
 
 
 def _about(game: Game) -> str:

@@ -5,16 +5,8 @@ from contextlib import closing, suppress
 
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain.at_table import PlainTable
-from backline_ui.plain.dialogue import (
-    Console,
-    Dialogue,
-    Quit,
-    choose_line,
-    first_word,
-    numbered,
-    numbers_in,
-)
-from backline_ui.plain.table_questions import ask_for_table
+from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
+from backline_ui.plain.table_questions import open_table
 
 PAST_GAMES_LISTED = 20
 
@@ -63,8 +55,7 @@ class PlainVisit:
             "Your past games": self._past_game,
             "Change your name": self._rename,
         }
-        last_line = choose_line(len(choices), "quit")
-        answer = await self._dialogue.ask("Lobby", *numbered(choices), last_line)
+        answer = await self._dialogue.ask(*menu("Lobby", choices, "quit"))
         match first_word(answer), answer.split()[1:], numbers_in(answer):
             case _, _, [number] if 1 <= number <= len(choices):
                 table = await list(choices.values())[number - 1]()
@@ -107,8 +98,7 @@ class PlainVisit:
         self._ways_back[code] = way_back
 
     async def _open(self) -> TableHandle | None:
-        request = await ask_for_table(self._visitor, self._dialogue)
-        return await self._visitor.new(request) if request else None
+        return await open_table(self._visitor, self._dialogue)
 
     async def _pick(
         self, tables: Sequence[TableSummary], enter: Callable[[str], Awaitable[TableHandle]]

@@ -7,11 +7,15 @@ from collections.abc import Iterable, Sequence
 from backline_engine.game import Game
 from backline_engine.protocol import ModSummary, TableSummary
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.prose import Prose, muted, paragraphs, section, stacked, strong
+from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 
 _GONE = "No longer on offer. The table's rules say what it changes."
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+FORCING = "Force into the deal"
+ABOUT_FORCING = (
+    "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
+    " it on top. Everyone at the table is told."
+)
 
 
 def counted(number: int, noun: str) -> str:
@@ -50,11 +54,6 @@ def option_value(value: bool | int) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-def item_names(game: Game, items: Sequence[str]) -> str:
-    """Each of `items` is a `kind.id`."""
-    return ", ".join(game.names_of(items))
-
-
 def about_game(game: Game, mods: Sequence[ModSummary]) -> Prose:
     manifest = game.manifest
     return paragraphs(
@@ -86,7 +85,7 @@ def mods_in(game: Game) -> Prose:
 
 def about_table(table: TableSummary, offered: Sequence[ModSummary]) -> Prose:
     def player(seat: int) -> Line:
-        return strong(f"● {table.labels[seat]}", seat_ink(seat))
+        return strong(f"● {table.labels[seat]}", ln.seat_ink(seat))
 
     moves, when = counted(table.moves, "move"), ago(table.changed)
     progress = {

@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable
 from typing import Any
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
 from backline_rules import limits
 from backline_rules.diagnostics import Place
-from backline_rules.screen.inputs import ScreenInputs, inputs_of
 
 _MOST_ENTRIES = 3000
 _MOST_STEPS = 2_000_000
@@ -32,18 +31,11 @@ class DrawingMemo(dict[Hashable, tuple[Any, Any, int]]):
 
 
 _memos: WeakValueDictionary[Hashable, DrawingMemo] = WeakValueDictionary()
-_inputs: WeakKeyDictionary[object, ScreenInputs] = WeakKeyDictionary()
 
 
 def shared_memo(table: Hashable) -> DrawingMemo:
     """It lasts for as long as someone holds it."""
     return _memos.setdefault(table, DrawingMemo())
-
-
-def inputs(part: object) -> ScreenInputs:
-    if (found := _inputs.get(part)) is None:
-        found = _inputs[part] = inputs_of(part)
-    return found
 
 
 class OverBudget(Exception):

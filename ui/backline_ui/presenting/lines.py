@@ -1,4 +1,4 @@
-"""Lines of styled text."""
+"""Lines of styled text. It is only ever text: nothing here reads markup."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -21,6 +21,9 @@ class Run(NamedTuple):
 
 
 Line = tuple[Run, ...]
+Prose = list[Line]
+"""Lines that have yet to be wrapped."""
+Part = Prose | Line | str
 
 # Has no width of its own: `fit` stretches it, so that what follows ends at the right edge.
 SPRING = Run("", ink="spring")
@@ -118,3 +121,31 @@ def chopped(line: Line, room: int) -> list[Line]:
     step = max(room if whole.isascii() else room // 2, 1)
     about = line[0].about if line else ()
     return [(Run(whole[at : at + step], about=about),) for at in range(0, len(whole), step)] or [()]
+
+
+def muted(text: str) -> Line:
+    return words(text, "grey")
+
+
+def strong(text: str, ink: str = "") -> Line:
+    return words(text, ink, bold=True)
+
+
+def stacked(*parts: Part) -> Prose:
+    prose: Prose = []
+    for part in parts:
+        if isinstance(part, str):
+            prose += map(words, part.split("\n"))
+        else:
+            prose += part if isinstance(part, list) else [part]
+    return prose
+
+
+def paragraphs(*parts: Part) -> Prose:
+    """The parts that are not empty, with a blank line between them."""
+    return [line for part in parts if part for line in stacked("", part)][1:]
+
+
+def section(title: str, *parts: Part) -> Prose:
+    """Empty if every part is."""
+    return stacked(strong(title, "cyan"), *filter(None, parts)) if any(parts) else []

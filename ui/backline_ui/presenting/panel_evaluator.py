@@ -13,25 +13,13 @@ from backline_engine.view import View
 from backline_rules.ir.expressions import Snippet, Variable
 from backline_rules.ir.types import PLAYER, Per
 from backline_rules.screen import model
+from backline_rules.screen.inputs import inputs_of
 from backline_rules.text import COLORS, plain
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.drawing_memo import DrawingBudget, DrawingMemo, inputs
+from backline_ui.presenting import panel_data
+from backline_ui.presenting.drawing_memo import DrawingBudget, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.panel_data import (
-    BodyData,
-    CellData,
-    DiceData,
-    GridData,
-    HandData,
-    InlineData,
-    LinesData,
-    MeterData,
-    PanelData,
-    Renderer,
-    SlotsData,
-    TableData,
-    TrackData,
-)
+from backline_ui.presenting.panel_data import BodyData, CellData, InlineData, PanelData, Renderer
 
 # In steps, so that laying text out is paid for at about the rate of running rules.
 _EVALUATION_COST, _PIECE_COST = 8, 2
@@ -51,12 +39,6 @@ class PanelScope(NamedTuple):
         return PanelScope(self.you, self.names, self.values, ink) if ink else self
 
 
-class ItemCard(NamedTuple):
-    name: Line
-    text: Line
-    note: Line
-
-
 _Draw = TypeVar("_Draw", bound=Callable[..., Any])
 
 
@@ -67,12 +49,10 @@ def _remembered(draw: _Draw) -> _Draw:
     def drawn(evaluator: PanelEvaluator, part: object, scope: PanelScope) -> Any:
         if (memo := evaluator.memo) is None:
             return draw(evaluator, part, scope)
-        named, own, uses_you = inputs(part)
+        named, own, uses_you = inputs_of(part)
         key = draw, part, scope if uses_you else scope[1:]
-        drawn_from = (
-            *map(evaluator._held, named),
-            *map(evaluator._held_by, own, repeat(scope.you)),
-        )
+        held, held_by = evaluator._held, evaluator._held_by
+        drawn_from = (*map(held, named), *map(held_by, own, repeat(scope.you)))
         known = memo.get(key)
         # What does not fit the budget is drawn afresh, to find the line at which it runs out.
         if known and known[0] == drawn_from and known[2] <= evaluator._budget.left:
@@ -131,10 +111,6 @@ class PanelEvaluator:
     def title(self, panel: model.Panel, scope: PanelScope) -> Line:
         return ln.tagged(self.line(panel.title, scope), self._about(panel.about, scope))
 
-    def appears(self, panel: model.Panel, scope: PanelScope) -> bool:
-        scopes = self._each(panel.repeat, scope) if panel.repeat else [scope]
-        return any(self.holds(panel.when, inner) for inner in scopes)
-
     @_remembered
     def line(self, template: model.Template, scope: PanelScope) -> Line:
         """A template on one line. The panels in it take their compact form."""
@@ -158,11 +134,10 @@ class PanelEvaluator:
         corner = self.line(panel.corner, scope) if panel.corner.pieces else ()
         return PanelData(title, corner, self._body(panel.body, scope), scope.ink, about)
 
-    def cards(self) -> Iterator[ItemCard]:
-        """The card of every item drawn so far, for an evaluator that has no memo."""
+    def cards(self) -> Iterator[list[Line]]:
+        """The name, text and note of every item met so far, for an evaluator that has no memo."""
         for subject, item in self._met.values():
-            scope = self.top._replace(values=(item,))
-            yield ItemCard(*(self._styled(part, scope) for part in subject.card))
+            yield [self._styled(part, self.top._replace(values=(item,))) for part in subject.card]
 
     def value(self, snippet: Snippet, scope: PanelScope) -> Any:
         sight, budget, before = self._sight, self._budget, self._sight.effort
@@ -233,22 +208,22 @@ class PanelEvaluator:
     def _body(self, body: model.Body, scope: PanelScope) -> BodyData:
         match body:
             case model.LinesBody():
-                return LinesData(self._lines(body.lines, scope), wrap=body.wrap)
+                return panel_data.LinesData(self._lines(body.lines, scope), wrap=body.wrap)
             case model.CardBody():
-                return LinesData(self._lines(body.lines, scope), is_card=True)
+                return panel_data.LinesData(self._lines(body.lines, scope), is_card=True)
             case model.MeterBody() | model.TrackBody() | model.SlotsBody():
                 return self._inline(body, scope)
             case model.TableBody():
                 heads = [ln.tinted(self.line(head, scope), "grey") for head in body.heads]
                 rows = [cell.texts for cell in self._cells(body.cells, scope)]
                 if body.sideways:
-                    return TableData((), [*zip(*([heads] if heads else []), *rows, strict=True)])
-                return TableData(heads, rows)
+                    heads, rows = [], [*zip(*([heads] if heads else []), *rows, strict=True)]
+                return panel_data.TableData(heads, rows)
             case model.GridBody():
                 heads = [self.line(head, scope) for head in body.heads]
                 squares = self._cells(body.cells, scope)
                 self._pay_for_padding([*heads, *(square.texts[0] for square in squares)])
-                return GridData(heads, squares, body.columns)
+                return panel_data.GridData(heads, squares, body.columns)
             case model.DiceBody():
                 apart: list[CellData] = []
                 loose: list[CellData] = []
@@ -256,9 +231,9 @@ class PanelEvaluator:
                     is_apart = body.apart is not None and self.holds(body.apart, die)
                     (apart if is_apart else loose).append(self._cell(body.cells, die))
                 self._pay_for_padding([line for die in apart + loose for line in die.texts])
-                return DiceData(apart, loose)
+                return panel_data.DiceData(apart, loose)
             case model.HandBody():
-                return HandData(self._cells(body.cells, scope))
+                return panel_data.HandData(self._cells(body.cells, scope))
             case _:
                 assert_never(body)
 
@@ -270,7 +245,7 @@ class PanelEvaluator:
                 value, most = self.value(body.value, scope), self.value(body.most, scope)
                 full = ln.tinted(self.line(body.full, scope), scope.ink)
                 marks = _meter(value or 0, most or 0, full, self.line(body.empty, scope))
-                return MeterData(self._paid_for(marks))
+                return panel_data.MeterData(self._paid_for(marks))
             case model.TrackBody():
                 at = None if body.at is None else self.value(body.at, scope)
                 spaces = [
@@ -280,11 +255,13 @@ class PanelEvaluator:
                     for number, inner in enumerate(self._each(body.cells.each, scope), 1)
                 ]
                 self._spend(len(body.link) * len(spaces))
-                return TrackData(spaces, at, body.link, scope.ink)
+                return panel_data.TrackData(spaces, at, body.link, scope.ink)
             case model.SlotsBody():
                 if room := body.width or body.widest:
                     scope = scope._replace(names=self.renderer.short_names(scope.names, room))
-                return SlotsData(self._cells(body.cells, scope), body.width, body.widest)
+                slots = self._cells(body.cells, scope)
+                self._spend(body.width * len(slots))
+                return panel_data.SlotsData(slots, body.width, body.widest)
             case _:
                 assert_never(body)
 
@@ -311,13 +288,13 @@ class PanelEvaluator:
                 case ():
                     lines.append(())
                 case (model.Panel() as panel,):
-                    lines += self._copies(panel, scope)
+                    lines += self.copies(panel, scope)
                 case _ if line := self.line(template, scope):
                     lines.append(self._paid_for(line))
         return lines
 
     @_remembered
-    def _copies(self, panel: model.Panel, scope: PanelScope) -> list[PanelData]:
+    def copies(self, panel: model.Panel, scope: PanelScope) -> list[PanelData]:
         return [self.panel(panel, inner) for inner in self.instances(panel, scope)]
 
     def _cells(self, cells: model.Cells, scope: PanelScope) -> list[CellData]:
@@ -325,6 +302,7 @@ class PanelEvaluator:
 
     @_remembered
     def _cell(self, cells: model.Cells, scope: PanelScope) -> CellData:
+        self._spend(len(cells.texts))
         ink = self._ink(cells.color, scope)
         about = self._about(cells.about, scope)
         scope = scope.inked(ink)

@@ -13,11 +13,6 @@ from backline_rules.cards import Card, cards
 from backline_ui.presenting import describe
 
 CLOCKS = (None, 30, 60, 120, 300, 900, 3600, 86400, 3 * 86400)
-FORCING = "Force into the deal"
-ABOUT_FORCING = (
-    "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
-    " it on top. Everyone at the table is told."
-)
 
 
 @dataclass
@@ -32,9 +27,6 @@ class ChoiceField:
         self.values = values
         if self.value not in values:
             self.value = values[-1]
-
-    def step(self, by: int) -> None:
-        self.value = self.values[(self.values.index(self.value) + by) % len(self.values)]
 
 
 @dataclass
@@ -61,6 +53,12 @@ def _scripted(game: Game, players: int) -> tuple[str, ...]:
         return ()
 
 
+@lru_cache(maxsize=16)
+def _forceable(game: Game) -> dict[str, Card]:
+    items = set(game.forceable)
+    return {key: it for it in cards(game.program) if (key := f"{it.kind}.{it.id}") in items}
+
+
 class TableForm:
     def __init__(self, visitor: Visitor, game: Game, wish: TableRequest) -> None:
         self.forced = wish.forced
@@ -74,9 +72,8 @@ class TableForm:
         others = "are people at this keyboard" if self._local else "stay open for your friends"
         self._seats = ChoiceField("Seats", "How many play, bots included.", counts, wish.players)
         self._seats.allow(counts)
-        self._bots = ChoiceField(
-            "Bots", f"The seats that bots do not fill {others}.", (), wish.bots
-        )
+        about = f"The seats that bots do not fill {others}."
+        self._bots = ChoiceField("Bots", about, (), wish.bots)
         about = "Random makes any legal move. Easy, medium and hard look further and further ahead."
         self._level = ChoiceField("Bot level", about, tuple(LEVELS), wish.level)
         about = "Play then goes round in seat order."
@@ -91,10 +88,8 @@ class TableForm:
             for name, it in game.manifest.options.items()
         }
         self._mods = {
-            mod.id: _switch(
-                mod.name, describe.mod_text(mod.about, mod.changes), mod.id in wish.mods
-            )
-            for mod in visitor.mods(game.id)
+            it.id: _switch(it.name, describe.mod_text(it.about, it.changes), it.id in wish.mods)
+            for it in visitor.mods(game.id)
         }
         about = "A private table is not listed in the lobby: only its code leads to it."
         self._private = _switch("Private", about, wish.private)
@@ -132,7 +127,7 @@ class TableForm:
 
     def step(self, choice: ChoiceField, by: int) -> None:
         people, had_bots = self._seats.value - self._bots.value, self._bots.value > 0
-        choice.step(by)
+        choice.value = choice.values[(choice.values.index(choice.value) + by) % len(choice.values)]
         if choice is self._seats and had_bots:
             self._bots.value = max(self._seats.value - people, 0)
         switched_on = [name for name, switch in self._mods.items() if switch.value]
@@ -143,12 +138,10 @@ class TableForm:
         self.game = await self._visitor.modded(self.game.id, self.mods)
         self.forced = tuple(it for it in self.forced if it in self.game.forceable)
 
-    def forceable(self) -> dict[str, Card]:
-        """By the `kind.id` that `forced` holds."""
-        items = set(self.game.forceable)
-        return {
-            key: it for it in cards(self.game.program) if (key := f"{it.kind}.{it.id}") in items
-        }
+    def forceable(self, wanted: str) -> dict[str, Card]:
+        """The items whose name or `kind.id` holds `wanted`, by `kind.id`."""
+        items = _forceable(self.game).items()
+        return {key: it for key, it in items if wanted.casefold() in f"{it.name} {key}".casefold()}
 
     def seating(self) -> list[tuple[str, str]]:
         """Who would sit in each seat: a label, which is empty for an open seat, and a note."""

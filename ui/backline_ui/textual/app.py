@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
-from textual.message import Message
 
 from backline_engine.protocol import (
     Refused,
@@ -21,9 +20,10 @@ from backline_ui.textual.dialogs import Note
 from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.waiting_room import WaitingRoom
 from backline_ui.textual.menu_screen import ASCII, MenuScreen
+from backline_ui.textual.table.base import TableChanged
 from backline_ui.textual.table.live import TableScreen
 from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
-from backline_ui.textual.theme import textual_theme
+from backline_ui.textual.theme import THEMES
 
 
 class BacklineApp(App[None]):
@@ -42,9 +42,6 @@ class BacklineApp(App[None]):
         Binding("ctrl+r", "reload"),
         Binding("ctrl+s", "save"),
     ]
-
-    class TableChanged(Message):
-        pass
 
     def __init__(
         self,
@@ -83,7 +80,7 @@ class BacklineApp(App[None]):
     def on_unmount(self) -> None:
         self._unsubscribe()
 
-    async def on_backline_app_table_changed(self) -> None:
+    async def on_table_changed(self) -> None:
         table, screen = self._table, self._table_screen
         if not table or not screen or screen not in self.screen_stack:
             return
@@ -100,7 +97,7 @@ class BacklineApp(App[None]):
                 # The curtain offers this only when it is possible, and stays up if it is not.
                 with suppress(Refused):
                     await table.undo(snapshot.revision)
-            self.post_message(self.TableChanged())
+            self.post_message(TableChanged())
 
         # Whatever the last player left open may show their secrets.
         await self._uncover(screen)
@@ -147,7 +144,7 @@ class BacklineApp(App[None]):
     async def _play_at(self, table: TableHandle) -> TableHandle | None:
         def changed() -> None:
             if self._visitor.is_local:
-                self.post_message(self.TableChanged())
+                self.post_message(TableChanged())
 
         unsubscribe = table.subscribe(changed)
         self._table_screen = TableScreen(table)
@@ -165,7 +162,7 @@ class BacklineApp(App[None]):
 
     def _follow_preferences(self) -> None:
         self._preferences = self._visitor.preferences
-        theme = textual_theme(self._preferences)
+        theme = THEMES[self._preferences.theme]
         self.register_theme(theme)
         self.theme = theme.name
         self.set_class(self._preferences.ascii, ASCII, update=self.is_running)

@@ -15,8 +15,7 @@ from backline_ui.cells.fitting import fit, wrap_prose
 from backline_ui.cells.line_editor import LineEditor
 from backline_ui.cells.row_list import Row
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line
-from backline_ui.presenting.prose import Part, muted, stacked
+from backline_ui.presenting.lines import Line, Part, muted, stacked
 from backline_ui.textual.menu_screen import MenuScreen
 
 T = TypeVar("T")

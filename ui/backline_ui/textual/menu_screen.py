@@ -15,8 +15,7 @@ from backline_ui.cells.fitting import wrap_prose
 from backline_ui.cells.line_editor import EDITING_KEYS
 from backline_ui.cells.row_list import RowList
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line
-from backline_ui.presenting.prose import Prose, muted, strong
+from backline_ui.presenting.lines import Line, Prose, muted, strong
 from backline_ui.textual.canvas import Canvas
 from backline_ui.textual.terminal import character_of
 from backline_ui.textual.theme import THEMES

@@ -6,7 +6,7 @@ from typing import Any
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Visitor
 from backline_ui.cells.row_list import CHANGES, GAP, Row, setting
-from backline_ui.presenting.prose import muted, paragraphs, strong
+from backline_ui.presenting.lines import muted, paragraphs, strong
 from backline_ui.textual.dialogs import MenuDialog, Note, Prompt
 
 _ON_OFF = {True: "on", False: "off"}

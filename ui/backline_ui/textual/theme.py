@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from textual.theme import BUILTIN_THEMES, Theme
 
-from backline_engine.protocol import Preferences
 from backline_ui.cells.appearance import PALETTES
 
 _TERMINALS_OWN = "ansi_default"
@@ -40,10 +39,6 @@ def _monochrome() -> Theme:
         variables={**base.variables, "muted": _TERMINALS_OWN, "frame": _TERMINALS_OWN},
         **dict.fromkeys(_THEME_INKS, _TERMINALS_OWN),  # type: ignore[arg-type]
     )
-
-
-def textual_theme(preferences: Preferences) -> Theme:
-    return THEMES[preferences.theme]
 
 
 THEMES = {"dark": _colored("dark"), "light": _colored("light"), "mono": _monochrome()}

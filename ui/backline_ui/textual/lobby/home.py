@@ -1,7 +1,6 @@
 """The lobby's first screen: your tables, the games, and the tables to join or watch."""
 
 from textual import work
-from textual.message import Message
 from textual.worker import Worker
 
 from backline_engine.game import Game
@@ -11,7 +10,7 @@ from backline_ui.cells.boxes import Area, Block, bare
 from backline_ui.cells.row_list import GAP, Row, heading
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.prose import muted, paragraphs, stacked, strong
+from backline_ui.presenting.lines import muted, paragraphs, stacked, strong
 from backline_ui.textual.dialogs import Note, Pick, Prompt
 from backline_ui.textual.lobby.new_table import NewTable
 from backline_ui.textual.lobby.past_games import PastGames, table_row
@@ -65,9 +64,6 @@ class LobbyScreen(MenuPage[TableHandle]):
     A `wish` opens its game at once: its form, if the wish says more than which game.
     """
 
-    class HallChanged(Message):
-        pass
-
     def __init__(self, visitor: Visitor, wish: TableRequest | None = None) -> None:
         super().__init__("Lobby")
         self._visitor = visitor
@@ -87,9 +83,6 @@ class LobbyScreen(MenuPage[TableHandle]):
 
     def on_unmount(self) -> None:
         self._unsubscribe()
-
-    def on_lobby_screen_hall_changed(self) -> None:
-        self.set_timer(REFRESH_SECONDS, self._catch_up)
 
     def top(self, width: int) -> list[Block]:
         return [_masthead(self._visitor, width, roomy=self.is_roomy)]
@@ -141,7 +134,7 @@ class LobbyScreen(MenuPage[TableHandle]):
     def _hall_changed(self) -> None:
         if not self._refresh_due:
             self._refresh_due = True
-            self.post_message(self.HallChanged())
+            self.call_later(self.set_timer, REFRESH_SECONDS, self._catch_up)
 
     async def _catch_up(self) -> None:
         async def read() -> None:

@@ -1,27 +1,18 @@
 """The screen that opens a table."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import partial
 
 from backline_engine.game import Game
 from backline_engine.protocol import LABEL_LIMIT, TableHandle, TableRequest, Visitor
-from backline_rules.cards import Card
 from backline_ui.cells.boxes import Block
 from backline_ui.cells.fitting import clip
 from backline_ui.cells.line_editor import LineEditor
 from backline_ui.cells.row_list import CHANGES, GAP, Row, heading, setting
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.prose import muted, paragraphs, section, strong
-from backline_ui.presenting.table_form import (
-    ABOUT_FORCING,
-    FORCING,
-    ChoiceField,
-    NameField,
-    TableForm,
-)
+from backline_ui.presenting.lines import Line, muted, paragraphs, seat_ink, section, strong
+from backline_ui.presenting.table_form import ChoiceField, NameField, TableForm
 from backline_ui.textual.dialogs import MenuDialog
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
@@ -84,14 +75,9 @@ class NewTable(MenuPage[TableHandle]):
         if key == "open":
             self.end(await self._visitor.new(self._form.request()))
         elif key == "force":
-            self.app.push_screen(ForcingDialog(self._form.forceable()), self._force)
+            self.app.push_screen(ForcingDialog(self._form))
         else:
             self.end(None)
-
-    def _force(self, items: tuple[str, ...] | None) -> None:
-        if items is not None:
-            self._form.forced = items
-            self.draw()
 
     def _rows(self) -> list[Row]:
         form = self._form
@@ -107,8 +93,9 @@ class NewTable(MenuPage[TableHandle]):
             for key, it in fields.items():
                 rows.append(Row(key, it.title, self._value(key, it), it.about))
         if form.game.forceable:
-            note = clip(strong(describe.item_names(form.game, form.forced)), 14) or muted("nothing")
-            rows.append(Row("force", f"{FORCING}…", note + ln.spaces(2), ABOUT_FORCING))
+            forced = strong(", ".join(form.game.names_of(form.forced)))
+            note = (clip(forced, 14) or muted("nothing")) + ln.spaces(2)
+            rows.append(Row("force", f"{describe.FORCING}…", note, describe.ABOUT_FORCING))
         return [*rows, GAP, Row("back", "Back", about="Back to the lobby.")]
 
     def _value(self, key: str, field: ChoiceField | NameField) -> Line:
@@ -127,30 +114,28 @@ class NewTable(MenuPage[TableHandle]):
         ]
 
 
-class ForcingDialog(MenuDialog[tuple[str, ...]]):
+class ForcingDialog(MenuDialog[None]):
     """Picks an item from a list that typing narrows."""
 
-    def __init__(self, items: Mapping[str, Card]) -> None:
-        super().__init__(FORCING, ("type", "to search"), ("enter", "choose"))
+    def __init__(self, form: TableForm) -> None:
+        super().__init__(describe.FORCING, ("type", "to search"), ("enter", "choose"))
         self._search = LineEditor(SEARCH_LIMIT)
-        self._items = [
-            Row(item, card.name, muted(card.kind.replace("_", " ")), card.text)
-            for item, card in items.items()
-        ]
+        self._form = form
 
     def rows(self) -> list[Row]:
-        wanted = self._search.text.casefold()
-        found = [row for row in self._items if wanted in f"{row.label} {row.key}".casefold()]
-        rows = found if wanted else [Row("nothing", "Nothing", about="Leave it to chance."), *found]
+        rows = [] if self._search.text else [Row("nothing", "Nothing", about="Leave it to chance.")]
+        for item, card in self._form.forceable(self._search.text).items():
+            rows.append(Row(item, card.name, muted(card.kind.replace("_", " ")), card.text))
         return rows + [GAP] * (ROWS_SHOWN - len(rows))
 
     def body(self, width: int, height: int) -> list[Line]:
-        search = self._search
-        self.heading = f"{FORCING}: {search.before}_{search.after}" if search.text else FORCING
+        search, title = self._search, describe.FORCING
+        self.heading = f"{title}: {search.before}_{search.after}" if search.text else title
         return super().body(width, min(height, ROWS_SHOWN + len(self.note("", width))))
 
     async def choose(self, key: str) -> None:
-        self.end(() if key == "nothing" else (key,))
+        self._form.forced = () if key == "nothing" else (key,)
+        self.end(None)
 
     def paste(self, text: str) -> None:
         self._search.add(text)

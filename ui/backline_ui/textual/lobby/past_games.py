@@ -5,7 +5,7 @@ from backline_ui.cells.boxes import Block
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.prose import muted, strong
+from backline_ui.presenting.lines import muted, strong
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
 PAGE = 50

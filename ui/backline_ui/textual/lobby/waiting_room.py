@@ -1,17 +1,15 @@
 """A table that still has open seats."""
 
-from textual.message import Message
-
 from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.fitting import wrap_prose
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.prose import Prose, muted, paragraphs, section, stacked, strong
+from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 from backline_ui.textual.dialogs import Prompt
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
+from backline_ui.textual.table.base import TableChanged
 from backline_ui.textual.table.table_menu import rename_prompt
 
 CHAT_LINES_SHOWN = 4
@@ -22,10 +20,6 @@ class WaitingRoom(MenuPage[bool]):
 
     DEFAULT_CLASSES = "copyable"
 
-    class TableChanged(Message):
-        def can_replace(self, message: Message) -> bool:
-            return isinstance(message, WaitingRoom.TableChanged)
-
     def __init__(self, table: TableHandle) -> None:
         super().__init__("While you wait")
         self._table = table
@@ -34,7 +28,7 @@ class WaitingRoom(MenuPage[bool]):
 
     async def prepare(self) -> None:
         def changed() -> None:
-            self.post_message(self.TableChanged())
+            self.post_message(TableChanged())
 
         self._unsubscribe = self._table.subscribe(changed)
 
@@ -43,9 +37,9 @@ class WaitingRoom(MenuPage[bool]):
 
     def on_screen_resume(self) -> None:
         # The game may have begun while a dialog was open.
-        self.post_message(self.TableChanged())
+        self.post_message(TableChanged())
 
-    def on_waiting_room_table_changed(self) -> None:
+    def on_table_changed(self) -> None:
         snapshot = self._table.snapshot()
         if not self.is_active:
             return
@@ -122,7 +116,7 @@ def _table(snapshot: Snapshot) -> Prose:
     game, options = snapshot.game, snapshot.game.manifest.options
     said = [line for line in snapshot.feed if isinstance(line, ChatLine)][-CHAT_LINES_SHOWN:]
     watching = [muted(f"{snapshot.watchers} watching")] if snapshot.watchers else []
-    forced = describe.item_names(game, snapshot.forced)
+    forced = ", ".join(game.names_of(snapshot.forced))
     return paragraphs(
         stacked(*(_seat(snapshot, number) for number in range(len(snapshot.seats))), *watching),
         section("Chat", *(strong(f"<{line.speaker}> ") + ln.words(line.text) for line in said)),
@@ -151,7 +145,7 @@ def _seat(snapshot: Snapshot, number: int) -> Line:
         "away" * (not seat.present),
     ]
     note = f"{seat.player} bot" if seat.kind == "bot" else ", ".join(filter(None, notes))
-    label = strong(f"● {seat.label}", seat_ink(number))
+    label = strong(f"● {seat.label}", ln.seat_ink(number))
     return muted(f"{number + 1} ") + label + muted(f"  {note}")
 
 

@@ -1,7 +1,6 @@
 """Keys in, blocks out: what a live table, a guided game and a replay have in common."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import TypeVar
 
 from textual import events
@@ -21,7 +20,7 @@ from backline_ui.cells.footer import KEY_TAG, KeyHint
 from backline_ui.cells.line_editor import EDITING_KEYS
 from backline_ui.cells.moments import Moments
 from backline_ui.cells.move_list import NUMBER_KEYS, ROW_TAG, MoveList
-from backline_ui.cells.pager_controls import PagerControls
+from backline_ui.cells.pager import PagerControls
 from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import SMALLEST, Scene, too_small
 from backline_ui.presenting.chooser import CURSOR_KEYS
@@ -44,6 +43,11 @@ _OPENING_KEYS = ("c", "m", "l", "tab", "question_mark", "slash")
 _MOST_REMARK_LINES = 4
 # Nobody reads a prompt and answers it this fast, so the key was already on its way.
 _REACTION_SECONDS = 0.2
+
+
+class TableChanged(Message, bubble=False):
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, TableChanged)
 
 
 class GameScreen(Screen[T]):
@@ -126,9 +130,8 @@ class GameScreen(Screen[T]):
 
     def show(self, snapshot: Snapshot, *, with_moments: bool = True) -> None:
         earlier, before, self.snapshot = self.snapshot, self.scene, snapshot
-        appearance = Appearance.of(snapshot.preferences)
-        if self.app.no_color:
-            appearance = replace(appearance, theme="mono")
+        theme = "mono" if self.app.no_color else snapshot.preferences.theme
+        appearance = Appearance(theme, snapshot.preferences.ascii)
         self._canvas.restyle(appearance, snapshot.game.screen.ascii)
         self._follow_decision(earlier)
         width, height = self.app.size

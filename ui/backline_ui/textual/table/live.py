@@ -5,17 +5,16 @@ import math
 import time
 from collections.abc import Awaitable
 
-from textual.message import Message
 from textual.timer import Timer
 
 from backline_engine.messages import Move
 from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_engine.view import View
 from backline_ui.cells.footer import FooterInput, KeyHint
-from backline_ui.cells.waiting import has_stand_in
+from backline_ui.cells.scene import has_stand_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
-from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.table.replay import Replay, ReplayScreen
 from backline_ui.textual.table.table_menu import TableMenu
 from backline_ui.textual.terminal import WindowTitle
@@ -26,10 +25,6 @@ _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 class TableScreen(GameScreen[TableHandle | None]):
     """One viewer's sight of a table. It ends when they leave, with any rematch they go to."""
-
-    class Changed(Message):
-        def can_replace(self, message: Message) -> bool:
-            return isinstance(message, TableScreen.Changed)
 
     def __init__(self, table: TableHandle) -> None:
         snapshot = table.snapshot()
@@ -48,7 +43,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._unsubscribe()
         self._window_title.give_back()
 
-    def on_table_screen_changed(self) -> None:
+    def on_table_changed(self) -> None:
         if self._table.snapshot() is not self.snapshot:
             self._catch_up()
 
@@ -125,7 +120,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         return self.snapshot.status == "finished" and is_player
 
     def _announce_change(self) -> None:
-        self.post_message(self.Changed())
+        self.post_message(TableChanged())
 
     def _catch_up(self, *, by_request: bool = False) -> None:
         earlier, snapshot = self.snapshot, self._table.snapshot()

@@ -5,8 +5,7 @@ from typing import Literal
 
 from backline_engine.protocol import Snapshot
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.prose import muted, strong
+from backline_ui.presenting.lines import Line, muted, seat_ink, strong
 from backline_ui.textual.dialogs import Dialog
 
 Answer = Literal["ready", "undo", "leave"]

@@ -20,7 +20,7 @@ from backline_ui.presenting.chooser import touched_by
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.offline import default_labels, snapshot_of
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
-from backline_ui.textual.theme import textual_theme
+from backline_ui.textual.theme import THEMES
 
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
@@ -154,7 +154,7 @@ class ReplayApp(App[None]):
     def __init__(self, replay: Replay, preferences: Preferences) -> None:
         super().__init__()
         self._first_screen = partial(ReplayScreen, replay, preferences)
-        self.register_theme(theme := textual_theme(preferences))
+        self.register_theme(theme := THEMES[preferences.theme])
         self.theme = theme.name
 
     def on_mount(self) -> None:

@@ -2,7 +2,7 @@
 
 from backline_engine.protocol import LABEL_LIMIT, Snapshot, TableHandle
 from backline_ui.cells.row_list import GAP, Row
-from backline_ui.presenting.prose import muted, strong
+from backline_ui.presenting.lines import muted, strong
 from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.textual.preferences import SettingsDialog
 
