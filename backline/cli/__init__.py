@@ -72,6 +72,9 @@ def main() -> None:
     try:
         app(prog_name="backline")
     except OSError as error:
+        # Asking for the current folder is the one way to miss a file that has no name.
+        if isinstance(error, FileNotFoundError) and error.filename is None:
+            sys.exit("The current folder has been deleted. Change to another, or give full paths.")
         # Such as a full disk behind `> report.txt`. Unwritten text would fail again at exit.
         with contextlib.suppress(OSError):
             sys.stdout.close()

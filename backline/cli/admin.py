@@ -1,7 +1,5 @@
 """`backline admin`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +7,7 @@ from typing import Annotated
 import typer
 
 from backline.cli.common import fail
-from backline.cli.serve import DataOption, data_folder
+from backline.cli.serve import DataOption, data_folder, one_line_errors
 
 app = typer.Typer(
     help="Look after a server, whether or not it is running.",
@@ -88,7 +86,7 @@ def backup(
     from backline_server.hosting.backup import back_up
     from backline_server.hosting.settings import absolute
 
-    with _one_line_errors():
+    with one_line_errors("admin"):
         back_up(data_folder(data), absolute(folder).resolve())
     typer.echo(f"Backed up to {folder}. It holds the host key and hidden cards: keep it private.")
 
@@ -118,16 +116,5 @@ def _fingerprint_in_file(name: str) -> str:
 def _ask(data: Path | None, *request: str) -> None:
     from backline_server.hosting.admin_commands import ask
 
-    with _one_line_errors():
+    with one_line_errors("admin"):
         typer.echo(ask(data_folder(data), *request))
-
-
-@contextmanager
-def _one_line_errors() -> Iterator[None]:
-    from backline_server.hosting import HostingError
-    from backline_server.store.errors import StoreError
-
-    try:
-        yield
-    except (HostingError, StoreError) as error:
-        fail(f"backline admin: {error}")

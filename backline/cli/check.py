@@ -8,14 +8,7 @@ from typing import Annotated
 import typer
 
 from backline import library
-from backline.cli.common import (
-    PathsArgument,
-    current_folder,
-    label_of,
-    warn_of_files,
-    warn_of_overlaps,
-    warn_of_rules,
-)
+from backline.cli.common import PathsArgument, current_folder, label_of, warn, warn_of_files
 from backline_engine.game import Game
 from backline_engine.loading import load_game
 from backline_rules.content.sources import Source, read_source
@@ -71,7 +64,7 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
         count = len(error.diagnostics)
         typer.echo(f"{error}\n{label}: {count} mistakes" if count > 1 else error)
         return None
-    warn_of_rules(game)
+    warn(game.program.warnings)
     if games:
         # Drawing the screens needs the whole user interface, which is slow to import.
         from backline.workshop.conformance import check_games
@@ -91,7 +84,7 @@ def _check_stacked(base: Source, folders: list[Path]) -> None:
     """Each of these mods works alone, so what is found here is only a warning."""
     mods = [read_source(folder) for folder in folders]
     try:
-        warn_of_overlaps(load_game([base, *mods]))
+        warn(library.overlaps(load_game([base, *mods])))
     except ContentError as error:
         names = listed((mod.name for mod in mods), "and")
         typer.echo(f"warning: {names} cannot be used together:\n{error}", err=True)

@@ -37,10 +37,7 @@ def fail(cause: str) -> NoReturn:
 
 def current_folder() -> list[str]:
     """What a command that is given no path works on, if it is run inside a game or mod."""
-    try:
-        here = Path.cwd()
-    except FileNotFoundError:
-        fail("The current folder has been deleted. Change to another, or name a game or mod.")
+    here = Path.cwd()
     return ["."] if any(map(is_game_or_mod, (here, *here.parents))) else []
 
 
@@ -58,24 +55,15 @@ def load_or_fail(game: str, mods: Iterable[Path] | None = None) -> Game:
             loaded = library.load(base, mods)
     except ContentError as error:
         fail(str(error))
-    warn_of_rules(loaded)
-    warn_of_overlaps(loaded)
+    warn([*loaded.program.warnings, *library.overlaps(loaded)])
     return loaded
-
-
-def warn_of_rules(game: Game) -> None:
-    _warn(game.program.warnings)
-
-
-def warn_of_overlaps(game: Game) -> None:
-    _warn(library.overlaps(game))
 
 
 def warn_of_files(folder: Path, *, scenarios: bool = True) -> None:
     """Comes before loading, as an unread file may be the cause of mistakes. Raises ContentError."""
-    _warn(read_source(folder, scenarios=scenarios).warnings)
+    warn(read_source(folder, scenarios=scenarios).warnings)
 
 
-def _warn(found: Iterable[Diagnostic]) -> None:
+def warn(found: Iterable[Diagnostic]) -> None:
     for it in found:
         typer.echo(replace(it, message=f"warning: {it.message}"), err=True)

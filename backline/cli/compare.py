@@ -48,16 +48,8 @@ def compare(
         raise typer.BadParameter("name the change: --mod DIR or --vary KIND.ITEM.FIELD=A,B")
     if vary and len(vary) > 1:
         raise typer.BadParameter("vary one value at a time", param_hint="--vary")
-    playtest = given.playtest_of(
-        load_or_fail(game, mod) if mod else as_named,
-        players=players,
-        bots=bots,
-        rotate=rotate,
-        seed=seed,
-        options=options,
-        force=force,
-        most_moves=max_moves,
-    )
+    loaded = load_or_fail(game, mod) if mod else as_named
+    playtest = given.playtest_of(loaded, players, bots, rotate, seed, options, force, max_moves)
     # A mod named in place of a game is the change only if no other is named.
     kept = len(as_named.program.mods) if mod else 0
     with given.blaming("--vary"):

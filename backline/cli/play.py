@@ -1,7 +1,5 @@
 """`backline play`: the lobby and its tables in this terminal, without SSH."""
 
-from __future__ import annotations
-
 import getpass
 import sys
 from collections.abc import Callable, Sequence
@@ -9,23 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from platformdirs import user_data_path
 
 from backline import library
 from backline.cli.common import ModsOption, fail, load_or_fail
 from backline.cli.lab.arguments import blaming
 from backline_engine.bots import DEFAULT_LEVEL, LEVELS
 from backline_engine.game import Game
+from backline_engine.protocol import Refused, TableRequest
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest, read_source
 from backline_rules.diagnostics import ContentError, listed
 from backline_rules.loading import game_of_mod
 from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE
-
-if TYPE_CHECKING:
-    from backline_engine.protocol import TableRequest
 
 
 def play(
@@ -127,8 +124,6 @@ def _request(
     game: Game, players: int | None, bots: int | None, level: str, force: Sequence[str]
 ) -> TableRequest:
     """Raises BadParameter for a table that cannot be."""
-    from backline_engine.protocol import TableRequest
-
     mods = tuple(mod.id for mod in game.program.mods)
     with blaming("--force"):
         request = TableRequest(game.id, mods=mods, forced=tuple(game.forced(force)), level=level)
@@ -154,11 +149,8 @@ async def _run(start: _Start, request: TableRequest | None, pace: float, data: P
     import asyncio
     import logging
 
-    from platformdirs import user_data_path
-
     from backline.workshop.workbench import Workbench
     from backline_engine.catalogue import Catalogue
-    from backline_engine.protocol import Refused
     from backline_server.hall.hall import Hall
     from backline_server.ssh.terminal.local import run_locally
     from backline_server.store import Store

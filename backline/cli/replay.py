@@ -8,6 +8,7 @@ import typer
 
 from backline.cli.common import fail
 from backline_engine.errors import RuleError
+from backline_engine.protocol import Preferences
 from backline_engine.records.reader import read_json
 
 
@@ -20,7 +21,6 @@ def replay(
     # Imported here so that the other commands start without Textual.
     import asyncio
 
-    from backline_engine.protocol import Preferences
     from backline_server.ssh.terminal.local import run_locally
     from backline_ui.textual.table.replay import Replay, ReplayApp
 

@@ -1,10 +1,13 @@
 """`backline serve`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import tomli
 import typer
+from platformdirs import user_data_path
 
 from backline.cli.common import fail
 from backline.library import CONTENT, shipped_mods
@@ -76,10 +79,8 @@ def serve(
     ] = None,
 ) -> None:
     """Host games for players who connect with ssh."""
-    from backline_server.hosting import HostingError
     from backline_server.hosting.process import host_until_stopped
     from backline_server.hosting.settings import read_settings
-    from backline_server.store.errors import StoreError
 
     flags = {
         "host": host,
@@ -93,7 +94,7 @@ def serve(
         "limits": dict(map(_limit, limit or ())),
     }
     given = {name: value for name, value in flags.items() if value is not None}
-    try:
+    with one_line_errors("serve"):
         folder = data_folder(data)
         from_file = read_settings(folder, settings)
         try:
@@ -101,13 +102,20 @@ def serve(
         except ValueError as error:
             raise typer.BadParameter(str(error)) from error
         host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()])
+
+
+@contextmanager
+def one_line_errors(command: str) -> Iterator[None]:
+    from backline_server.hosting import HostingError
+    from backline_server.store.errors import StoreError
+
+    try:
+        yield
     except (HostingError, StoreError) as error:
-        fail(f"backline serve: {error}")
+        fail(f"backline {command}: {error}")
 
 
 def data_folder(given: Path | None) -> Path:
-    from platformdirs import user_data_path
-
     from backline_server.hosting.settings import absolute
 
     return absolute(given or user_data_path("backline"))

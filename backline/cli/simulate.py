@@ -31,16 +31,8 @@ def simulate(
     from backline.cli.lab import running, simulation_page
 
     form = given.form_of(as_json, as_csv)
-    playtest = given.playtest_of(
-        load_or_fail(game, mod),
-        players=players,
-        bots=bots,
-        rotate=rotate,
-        seed=seed,
-        options=options,
-        force=force,
-        most_moves=max_moves,
-    )
+    loaded = load_or_fail(game, mod)
+    playtest = given.playtest_of(loaded, players, bots, rotate, seed, options, force, max_moves)
     tally, ending = running.play_all(partial(tally_games, playtest), games, jobs, scheduler)
     found = report(playtest, tally)
     found["records"] = running.save_records(playtest, tally.failures, records)

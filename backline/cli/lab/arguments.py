@@ -85,7 +85,6 @@ def form_of(as_json: bool, as_csv: bool) -> str:
 
 def playtest_of(
     game: Game,
-    *,
     players: int | None,
     bots: str,
     rotate: bool,

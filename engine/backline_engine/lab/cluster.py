@@ -21,7 +21,7 @@ def on_cluster(address: str, tell: Callable[[str], None]) -> Iterator[LabWorkers
     try:
         import distributed
     except ImportError:
-        raise WorkersError("a cluster needs Dask: pip install 'backline[cluster]'") from None
+        raise WorkersError("a cluster needs Dask: pip install 'dask[distributed]'") from None
     dask: Any = distributed
     # Its threads log a traceback for each thing that a lost connection breaks, even after closing.
     for name in ("distributed", "distributed.client", "tornado.application", "asyncio"):

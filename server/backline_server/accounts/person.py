@@ -21,7 +21,7 @@ class Person:
     aliases: dict[str, str] = field(default_factory=dict)
     """For each table that a guest came back to by ticket, the id that they first sat down with."""
     subscribers: Subscribers = field(default_factory=Subscribers)
-    sitting_down: asyncio.Lock = field(default_factory=asyncio.Lock)
+    seat_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from counting their tables to taking a seat at one more."""
 
     def id_at(self, code: str) -> str:

@@ -1,4 +1,4 @@
-"""What the host of a server may do. Each method raises `Refused` with a one-line cause."""
+"""What the host of a server may do. Each method raises `Refused` or `StoreError`."""
 
 import logging
 from contextlib import suppress
@@ -9,7 +9,7 @@ from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import Accounts
 from backline_server.store import Store
 from backline_server.store.accounts import Account
-from backline_server.store.errors import Conflict, refusing_store_errors
+from backline_server.store.errors import Conflict
 from backline_server.store.tables import Listing
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Seating, StandIn
@@ -27,22 +27,19 @@ class Admin:
 
     async def tables(self) -> list[Listing]:
         """Every unfinished table, private ones included, latest first."""
-        with refusing_store_errors():
-            return await self._store.tables.running(private=True)
+        return await self._store.tables.running(private=True)
 
     async def close_table(self, code: str) -> None:
         await self._registry.close(quoted(code).upper(), "The server's host closed this table.")
 
     async def accounts(self) -> list[Account]:
-        with refusing_store_errors():
-            return await self._store.accounts.all()
+        return await self._store.accounts.all()
 
     async def set_banned(self, name: str, banned: bool) -> Account:
         """A ban frees the player's seats at waiting tables, and has bots play their others."""
         account = await self._named(name)
-        with refusing_store_errors():
-            await self._store.accounts.set_banned(account.id, banned)
-            seated = await self._store.tables.running_of(account.id) if banned else []
+        await self._store.accounts.set_banned(account.id, banned)
+        seated = await self._store.tables.running_of(account.id) if banned else []
         log.info("%r is %s", account.name, "banned" if banned else "no longer banned")
         self._accounts.end_link(account.id)
         for listing, _ in seated:
@@ -55,18 +52,16 @@ class Admin:
     async def replace_key(self, name: str, fingerprint: str) -> Account:
         """For a lost or stolen key: the account's other keys stop working."""
         account = await self._named(name)
-        with refusing_store_errors():
-            try:
-                account = await self._store.accounts.replace_keys(account.id, fingerprint)
-            except Conflict as conflict:
-                raise Refused(f"{conflict} Ask for a key that is new.") from None
+        try:
+            account = await self._store.accounts.replace_keys(account.id, fingerprint)
+        except Conflict as conflict:
+            raise Refused(f"{conflict} Ask for a key that is new.") from None
         self._accounts.end_link(account.id)
         log.info("%r has been given a new key", account.name)
         return account
 
     async def _named(self, name: str) -> Account:
-        with refusing_store_errors():
-            account = await self._store.accounts.named(name)
+        account = await self._store.accounts.named(name)
         if account is None:
             raise Refused(
                 f'No player is called "{quoted(name)}". Guests have no account;'

@@ -1,6 +1,5 @@
 """One connection's way into the hall."""
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -22,7 +21,7 @@ from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.summaries import summary
-from backline_server.limits.rate import RateLimits
+from backline_server.limits.rate import RateLimits, WrongCodeLimit
 from backline_server.store.errors import StoreRefused, refusing_store_errors
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
@@ -57,6 +56,7 @@ class Visitor:
         self.is_local = person.is_local
         self.pace = hall.services.pace
         self._hall = hall
+        self._wrong_codes = WrongCodeLimit(hall.wrong_codes, person, address)
         self._stored = hall.services.store.tables
         self._handles: set[Handle] = set()
         self._subscriptions: set[Unsubscribe] = set()
@@ -119,9 +119,11 @@ class Visitor:
     async def link(self, code: str) -> None:
         if self.is_guest:
             raise Refused("You came without an SSH key, so there is none to add.")
-        self._require_a_guess()
+        self._wrong_codes.check()
         if (owner := self._hall.accounts.owner_of(code)) is None:
-            raise self._wrong(Refused("That link code is wrong, used or over ten minutes old."))
+            raise self._wrong_codes.count(
+                Refused("That link code is wrong, used or over ten minutes old.")
+            )
         if owner.id == self.person.id:
             raise Refused("This key belongs to that account already. Use the code with the other.")
         self._hall.accounts.end_link(owner.id)
@@ -216,7 +218,7 @@ class Visitor:
     async def open(self, plan: new_table.TablePlan) -> Handle:
         self.count_change()
         most = self._hall.services.limits.tables_per_address
-        async with self.person.sitting_down:
+        async with self.person.seat_lock:
             await self._require_room()
             with refusing_store_errors():
                 if self.address and await self._stored.opened_from(self.address) >= most:
@@ -240,7 +242,7 @@ class Visitor:
 
     async def rematch(self, old: Table, seat: int) -> Handle:
         current = old.current
-        async with old.rematching:
+        async with old.rematch_lock:
             if offer := old.current.seating.rematch:
                 table = await self._hall.registry.find(offer.code)
                 if table.status != "stopped":
@@ -268,7 +270,7 @@ class Visitor:
         seating = table.current.seating
         if not (own := seating.seats_of(self.person.id_at(table.code))):
             self.count_change()
-            async with self.person.sitting_down:
+            async with self.person.seat_lock:
                 await self._require_room()
                 async with self._hall.guest_limits.admitting(table, self.person, self.address):
                     await table.arrange(plan)
@@ -281,10 +283,10 @@ class Visitor:
         """A guest plays as whoever first sat down, so an earlier session goes on working. A
         player with a key takes the seat into their account."""
         person, seating = self.person, table.current.seating
-        self._require_a_guess()
+        self._wrong_codes.check()
         holder = seat_rules.with_ticket(seating, ticket)
         if holder is None or holder.person is None:
-            raise self._wrong(Refused("That ticket fits no seat."))
+            raise self._wrong_codes.count(Refused("That ticket fits no seat."))
         if not person.is_guest:
             await table.arrange(
                 partial(seat_rules.transfer_seats, giver=holder.person, person=person)
@@ -299,26 +301,11 @@ class Visitor:
         with refusing_store_errors():
             exists = await self._stored.listing(code) is not None
         # Out of guesses, a visitor still reaches whatever their lobby lists, and learns no more.
-        if self._guess_wait() and all(table.code != code for table in await self.tables()):
-            self._require_a_guess()
+        if self._wrong_codes.wait() and all(table.code != code for table in await self.tables()):
+            self._wrong_codes.check()
         if not exists:
-            raise self._wrong(NoSuchTable(code))
+            raise self._wrong_codes.count(NoSuchTable(code))
         return await self._hall.registry.find(code)
-
-    @property
-    def _guesser(self) -> str:
-        return self.address or self.person.id
-
-    def _guess_wait(self) -> float:
-        return 0 if self.is_local else self._hall.wrong_codes[self._guesser].spend(0)
-
-    def _require_a_guess(self) -> None:
-        if wait := self._guess_wait():
-            raise Refused(f"Too many wrong codes. Try again in {math.ceil(wait)} seconds.")
-
-    def _wrong(self, refusal: Refused) -> Refused:
-        self._hall.wrong_codes[self._guesser].spend(1)
-        return refusal
 
     async def _require_room(self) -> None:
         most = self._hall.services.limits.tables_per_player

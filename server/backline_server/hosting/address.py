@@ -38,8 +38,8 @@ def own_addresses() -> list[IpAddress]:
 
 
 @dataclass(frozen=True)
-class Reach:
-    """How far a listening server can be reached."""
+class ServerAddress:
+    """Where a listening server can be reached."""
 
     bound: IpAddress
     port: int

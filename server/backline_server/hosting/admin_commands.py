@@ -15,7 +15,7 @@ from backline_server.ssh.gate import BANNED, origin_of
 from backline_server.ssh.session.reports import columns
 from backline_server.store import Store
 from backline_server.store.database import has_database
-from backline_server.store.errors import StoreError
+from backline_server.store.errors import StoreError, refusing_store_errors
 from backline_server.user_text import suggested_name
 
 log = logging.getLogger(__name__)
@@ -66,14 +66,15 @@ class AdminCommands:
 
     async def answer(self, request: Sequence[str]) -> str:
         try:
-            if request[0] == "list":
-                return await self._list(request[1])
-            return await self._change(request)
+            with refusing_store_errors():
+                return await self._answer(request)
         except Refused as refusal:
             raise HostingError(str(refusal)) from refusal
 
-    async def _change(self, request: Sequence[str]) -> str:
+    async def _answer(self, request: Sequence[str]) -> str:
         match request:
+            case ["list", what]:
+                return await self._list(what)
             case ["close", code]:
                 await self._admin.close_table(code)
                 return f"Table {code.upper()} is closed."

@@ -18,7 +18,7 @@ from backline_rules.content.sources import has_manifest
 from backline_server.hall.hall import Hall
 from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists
-from backline_server.hosting.address import Reach, listen_on, own_addresses
+from backline_server.hosting.address import ServerAddress, listen_on, own_addresses
 from backline_server.hosting.admin_commands import AdminCommands
 from backline_server.hosting.gc_tuning import keep_pauses_short
 from backline_server.hosting.host_key import load_host_key
@@ -57,11 +57,13 @@ async def _host(
     access: AccessLists,
 ) -> None:
     stop = _stop_signal()
-    address, port, *_ = listener.getsockname()
-    bound = ipaddress.ip_address(address)
-    reach = Reach(bound, port, own_addresses(), settings.public_host, settings.public_port)
+    host, port, *_ = listener.getsockname()
+    bound = ipaddress.ip_address(host)
+    address = ServerAddress(
+        bound, port, own_addresses(), settings.public_host, settings.public_port
+    )
     store, pace, limits = Store(data), settings.pace, settings.hall_limits
-    hall = Hall(store, catalogue, pace=pace, ssh_command=reach.ssh_command, limits=limits)
+    hall = Hall(store, catalogue, pace=pace, ssh_command=address.ssh_command, limits=limits)
     try:
         host_key = load_host_key(data)
         keep_pauses_short()
@@ -76,7 +78,7 @@ async def _host(
             watching = asyncio.create_task(_follow_content(catalogue, hall))
             invited = settings.allowed_keys is not None
             print(f"Backline is serving {', '.join(game.name for game in catalogue.games)}.")
-            print(reach.announcement(host_key.get_fingerprint(), by_invitation=invited))
+            print(address.announcement(host_key.get_fingerprint(), by_invitation=invited))
             print(f"Tables are saved in {data}. Ctrl-C stops the server.", flush=True)
             await stop.wait()
             watching.cancel()

@@ -93,10 +93,7 @@ def expanded(path: str | Path) -> Path:
 
 
 def absolute(path: str | Path) -> Path:
-    try:
-        return expanded(path).absolute()
-    except FileNotFoundError:
-        raise HostingError(f"cannot find {path}: the current folder has been deleted") from None
+    return expanded(path).absolute()
 
 
 def _checked(name: str, value: Any, folder: Path) -> Any:

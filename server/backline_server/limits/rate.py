@@ -72,3 +72,23 @@ class PlayerRateLimit:
     def forget_full(self) -> None:
         self._people.forget_full()
         self._addresses.forget_full()
+
+
+@dataclass
+class WrongCodeLimit:
+    """How often one visitor may guess at a table's code, a ticket or a link code."""
+
+    limits: RateLimits
+    person: Person
+    address: str
+
+    def wait(self) -> float:
+        return 0 if self.person.is_local else self.limits[self.address or self.person.id].spend(0)
+
+    def check(self) -> None:
+        if wait := self.wait():
+            raise Refused(f"Too many wrong codes. Try again in {math.ceil(wait)} seconds.")
+
+    def count(self, refusal: Refused) -> Refused:
+        self.limits[self.address or self.person.id].spend(1)
+        return refusal

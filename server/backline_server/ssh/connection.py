@@ -14,8 +14,8 @@ from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.gate import Gate, origin_of
+from backline_server.ssh.paced_socket import PacedSocket
 from backline_server.ssh.terminal.terminal import Terminal
-from backline_server.ssh.wire import Wire
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,7 @@ class ConnectionOwner(Protocol):
     gate: Gate
 
     def arrive(self, connection: "Connection") -> None: ...
-
     def depart(self, connection: "Connection") -> None: ...
-
     def start_session(self, terminal: Terminal, identity: Identity) -> None: ...
 
 
@@ -90,7 +88,7 @@ class Connection(asyncssh.SSHServer):
         self.terminal_finished(terminal)
 
     def check_unsent_output(self) -> None:
-        self._wire.check_unsent_output()
+        self._socket.check_unsent_output()
 
     def _start_idle_timer(self) -> None:
         self._idle_timer = asyncio.get_running_loop().call_later(
@@ -124,7 +122,7 @@ class Connection(asyncssh.SSHServer):
             return
         self.address = peer[0]
         self.share = self._server.gate.new_share(self.address)
-        self._wire = Wire(conn, self.share, self._limits)
+        self._socket = PacedSocket(conn, self.share, self._limits)
         asyncssh_internals.divert_user_names(conn, self._take_user_name)
         self._server.arrive(self)
 

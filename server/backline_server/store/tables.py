@@ -81,7 +81,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedTable:
     setup: Setup
     journal: Sequence[Json]
     chat: Sequence[Json]
@@ -137,8 +137,8 @@ class TableStore:
     async def add_chat(self, code: str, line: Json) -> None:
         await self._database.write(lambda db: _add_chat(db, self._now(), code, line))
 
-    async def load(self, code: str) -> Saved | None:
-        def load(db: Connection) -> Saved | None:
+    async def load(self, code: str) -> SavedTable | None:
+        def load(db: Connection) -> SavedTable | None:
             query = "SELECT sources, players, options, settings FROM tables WHERE code = ?"
             if (row := db.execute(query, (code,)).fetchone()) is None:
                 return None
@@ -152,7 +152,7 @@ class TableStore:
             clock = column(db, query, self._now(), code)
             chat = "SELECT line FROM chat WHERE code = ? ORDER BY id"
             settings = TableSettings(**json.loads(settings))
-            return Saved(
+            return SavedTable(
                 Setup(code, sources, players, json.loads(options), settings),
                 _json(db, "SELECT entry FROM journal WHERE code = ? ORDER BY number", code),
                 _json(db, chat, code),

@@ -30,7 +30,7 @@ class Autopilot:
             return
         if self._task:
             self._task.cancel()
-        self._job, self._task, table.trouble = job, None, ""
+        self._job, self._task, table.bot_problem = job, None, ""
         if job and seat is not None and not table.services.closing:
             work = partial(_play, quiet=quiet) if is_bot else _watch_the_clock
             self._task = table.services.in_background(_keep_trying(table, seat, work))
@@ -45,7 +45,7 @@ async def _keep_trying(
             await work(table, seat)
         except Refused as refusal:
             if (holder := table.current.seating.seats[seat]) and work is not _watch_the_clock:
-                table.trouble = f"{holder.label} cannot move yet. {refusal}"
+                table.bot_problem = f"{holder.label} cannot move yet. {refusal}"
                 table.changed()
         await table.services.clock.sleep(RETRY_SECONDS)
 

@@ -16,7 +16,7 @@ from backline_rules.diagnostics import ContentError
 from backline_server.accounts.person import Person
 from backline_server.limits.cpu_share import TableLoad
 from backline_server.store.errors import Conflict, StoreRefused, refusing_store_errors
-from backline_server.store.tables import CHAT_LINES_KEPT, Saved
+from backline_server.store.tables import CHAT_LINES_KEPT, SavedTable
 from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
 from backline_server.tables.bot_pool import SLOW_LEVEL
@@ -49,10 +49,10 @@ class Table:
         self.version = 0
         """Counts every change that a viewer could notice, stored or not."""
         self.turn_clock = TurnClock(services.clock, current.setup.settings.clock).at(current)
-        self.trouble = ""
+        self.bot_problem = ""
         """Why a bot cannot move just now."""
         self.review: Review | None = None
-        self.rematching = asyncio.Lock()
+        self.rematch_lock = asyncio.Lock()
         self._follow = follow
         self._failure = ""
         self._lock = asyncio.Lock()
@@ -71,7 +71,7 @@ class Table:
         services.lobbies.notify()
 
     @classmethod
-    async def restore(cls, services: Services, saved: Saved, follow: Follow) -> "Table":
+    async def restore(cls, services: Services, saved: SavedTable, follow: Follow) -> "Table":
         current, chat_entries = await services.rules_pool.run(partial(_read_back, saved))
         table = cls(services, current, follow)
         table.chat.extend(chat_entries)
@@ -85,7 +85,7 @@ class Table:
 
     @property
     def problem(self) -> str:
-        return self.current.seating.problem or self._failure or self.trouble
+        return self.current.seating.problem or self._failure or self.bot_problem
 
     @property
     def pace(self) -> float:
@@ -215,7 +215,7 @@ class Table:
         elif after.to_act != before.to_act:
             self.services.lobbies.notify(listing.seats)
 
-    async def _catch_up(self, saved: Saved) -> None:
+    async def _catch_up(self, saved: SavedTable) -> None:
         current, chat_entries = await self.services.rules_pool.run(partial(_read_back, saved))
         self.chat = deque(chat_entries, maxlen=CHAT_LINES_KEPT)
         await self._show(current)
@@ -239,7 +239,7 @@ class Table:
         self.changed()
 
 
-def _read_back(saved: Saved) -> tuple[TableState, list[ChatEntry]]:
+def _read_back(saved: SavedTable) -> tuple[TableState, list[ChatEntry]]:
     code, setup = saved.setup.code, saved.setup
     try:
         game = load_game(setup.sources)

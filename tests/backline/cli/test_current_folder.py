@@ -61,7 +61,9 @@ def test_the_lab_plays_on_several_cores_and_saves_nothing_elsewhere(program):
     assert "failed games cannot be saved" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["check", "admin list --data data", "serve --data data"])
+@pytest.mark.parametrize(
+    "command", ["check", "test .", "new game idea", "admin list --data data", "serve --data data"]
+)
 def test_what_depends_on_a_deleted_folder_says_so(tmp_path, command):
     result = run(backline_in(tmp_path / "here", "rmdir"), *command.split())
 

@@ -1,7 +1,7 @@
 import pytest
 
 import backline
-from backline.workshop import load_opening
+from backline.workshop.openings import load_opening
 from tests.support.dicey import files, write
 
 TWO = """

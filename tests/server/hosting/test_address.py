@@ -1,13 +1,13 @@
 from dataclasses import replace
 from ipaddress import ip_address
 
-from backline_server.hosting.address import Reach, own_addresses
+from backline_server.hosting.address import ServerAddress, own_addresses
 
 AT_HOME = ["127.0.0.1", "::1", "fe80::1", "fd00::7", "192.168.1.20", "172.17.0.1"]
 
 
 def reach(bound, own=AT_HOME, port=2222):
-    return Reach(ip_address(bound), port, [ip_address(address) for address in own])
+    return ServerAddress(ip_address(bound), port, [ip_address(address) for address in own])
 
 
 def test_on_loopback_the_host_is_told_how_to_play_and_how_to_open_the_server():

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from backline_engine.protocol import Refused, TableRequest
-from backline_server import codes as new_codes
+from backline_server import codes as random_codes
 from backline_server.store import tables
 from tests.support.hall import move, read, with_host
 
@@ -100,7 +100,7 @@ async def test_an_address_out_of_guesses_learns_nothing_but_keeps_its_lobby(host
 
 @with_host
 async def test_codes_grow_longer_once_the_short_ones_are_taken(host, monkeypatch):
-    monkeypatch.setattr(new_codes, "new_table_code", lambda length: "B" * length)
+    monkeypatch.setattr(random_codes, "new_table_code", lambda length: "B" * length)
 
     codes = [(await host.open()).snapshot().code for _ in range(2)]
 

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 from backline_engine.protocol import Refused
-from backline_server import codes as new_codes
+from backline_server import codes as random_codes
 from backline_server.store import database
 from backline_server.tables import autopilot
 from tests.support.hall import CARD_NAMES, high_card, move, until, with_host
@@ -176,7 +176,7 @@ async def test_of_two_processes_on_one_database_the_later_is_refused_and_catches
 @with_host
 async def test_a_code_in_use_is_not_given_out_again(host, monkeypatch):
     codes = iter(["BBBB", "BBBB", "CCCC"])
-    monkeypatch.setattr(new_codes, "new_table_code", lambda length: next(codes))
+    monkeypatch.setattr(random_codes, "new_table_code", lambda length: next(codes))
 
     tables = [await host.open(), await host.open("bob")]
 

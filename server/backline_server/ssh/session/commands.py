@@ -4,10 +4,10 @@ import argparse
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, NoReturn
 
-from backline_engine.protocol import DEFAULT_LEVEL
+from backline_engine.protocol import TableRequest
 from backline_rules.diagnostics import suggest
 
 
@@ -35,6 +35,8 @@ COMMANDS = {
     ),
     "help": Manual("help", "Show this page."),
 }
+PLAYING = ("lobby", "new", "join", "watch")
+"""These last until the player leaves. The others print an answer and end."""
 
 
 class UsageError(Exception):
@@ -42,63 +44,15 @@ class UsageError(Exception):
 
 
 @dataclass(frozen=True)
-class Lobby:
-    pass
-
-
-@dataclass(frozen=True)
-class Help:
-    pass
-
-
-@dataclass(frozen=True)
-class New:
-    game: str
-    players: int | None = None
-    bots: int = 0
-    level: str = DEFAULT_LEVEL
-    options: Sequence[tuple[str, str]] = ()
-    mods: Sequence[str] = ()
-    forced: Sequence[str] = ()
-    private: bool = False
-    clock: int | None = None
-    hints: bool = True
-
-
-@dataclass(frozen=True)
-class Join:
-    code: str
-
-
-@dataclass(frozen=True)
-class Watch:
-    code: str
-
-
-@dataclass(frozen=True)
-class Tables:
-    json: bool = False
-
-
-@dataclass(frozen=True)
-class Record:
-    code: str
-
-
-@dataclass(frozen=True)
-class Link:
+class Command:
+    name: str
+    """One of `COMMANDS`, or "lobby". `plain` is no name, but marks the command after it."""
+    plain: bool = False
     code: str = ""
-
-
-Visit = Lobby | New | Join | Watch
-
-
-@dataclass(frozen=True)
-class Plain:
-    visit: Visit
-
-
-Command = Visit | Plain | Help | Tables | Record | Link
+    json: bool = False
+    request: TableRequest | None = None
+    options: Sequence[tuple[str, str]] = ()
+    """The request's options as they were typed, which only their game can read."""
 
 
 def parse_command(line: str, longest: int) -> Command:
@@ -112,44 +66,41 @@ def parse_command(line: str, longest: int) -> Command:
         return _parse_words(words)
     command = _parse_words(words[1:])
     # The other commands print plain lines anyway.
-    return Plain(command) if isinstance(command, Visit) else command
+    return replace(command, plain=command.name in PLAYING)
 
 
 def _parse_words(words: Sequence[str]) -> Command:
     if not words:
-        return Lobby()
+        return Command("lobby")
     name, arguments = words[0].lower(), words[1:]
     if name == "help" or "--help" in words or "-h" in words:
-        return Help()
+        return Command("help")
     parser = _Parser(name, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS)
     match name:
         case "new":
             parser.add_argument("game", metavar="GAME")
             parser.add_argument("--players", type=_count)
             parser.add_argument("--bots", type=_count)
-            parser.add_argument("--level")
+            parser.add_argument("--level", type=str.lower)
             parser.add_argument("--option", dest="options", type=_setting, action="append")
             parser.add_argument("--mod", dest="mods", action="append")
             parser.add_argument("--force", dest="forced", action="append")
             parser.add_argument("--private", action="store_true")
             parser.add_argument("--clock", type=_seconds)
             parser.add_argument("--no-hints", dest="hints", action="store_false")
-            return New(**vars(parser.parse_args(arguments)))
+            given = vars(parser.parse_args(arguments))
+            return Command(name, options=given.pop("options", ()), request=TableRequest(**given))
         case "join" | "watch" | "record":
             parser.add_argument("code", metavar="CODE")
-            code = parser.parse_args(arguments).code
-            return (
-                Join(code) if name == "join" else Watch(code) if name == "watch" else Record(code)
-            )
         case "link":
             parser.add_argument("code", metavar="CODE", nargs="?")
-            return Link(**vars(parser.parse_args(arguments)))
         case "tables":
             parser.add_argument("--json", action="store_true")
-            return Tables(**vars(parser.parse_args(arguments)))
-    others = [other for other in COMMANDS if other != name]
-    hint = suggest(name, others) or f". The commands are {', '.join(others)}."
-    raise UsageError(f'There is no command "{words[0]}" on this game server{hint}')
+        case _:
+            others = [other for other in COMMANDS if other != name]
+            hint = suggest(name, others) or f". The commands are {', '.join(others)}."
+            raise UsageError(f'There is no command "{words[0]}" on this game server{hint}')
+    return Command(name, **vars(parser.parse_args(arguments)))
 
 
 class _Parser(argparse.ArgumentParser):

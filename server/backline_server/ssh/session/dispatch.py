@@ -5,9 +5,10 @@ import json
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from backline_engine.game import Game
-from backline_engine.protocol import Refused, TableHandle, TableRequest, Visitor
+from backline_engine.protocol import Refused, TableHandle, Visitor
 from backline_server.hall.hall import Hall
 from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports
@@ -30,7 +31,7 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
         terminal.print(str(error), error=True)
         return WRONG_USAGE
     # Neither a command's arguments nor a refusal is logged: either may hold a secret code.
-    purpose, began = type(command).__name__.lower(), hall.clock.monotonic()
+    purpose, began = "plain" if command.plain else command.name, hall.clock.monotonic()
     name, key = "A visitor", identity.fingerprint or "guest"
     try:
         visitor = await hall.visitor(identity.name, identity.fingerprint, address=identity.origin)
@@ -42,7 +43,7 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
         log.info("%s from %s (%s) was refused: %s", name, identity.origin, key, purpose)
         terminal.print(str(refusal), error=True)
         return REFUSED
-    if isinstance(command, commands.Visit | commands.Plain):
+    if command.name in commands.PLAYING:
         log.info("%s left after %d s", name, hall.clock.monotonic() - began)
     return SUCCESS
 
@@ -50,27 +51,25 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
 async def _carry_out(
     command: commands.Command, visitor: Visitor, terminal: Terminal, ssh_command: str
 ) -> None:
-    match command:
-        case commands.Help():
+    match command.name:
+        case "help":
             terminal.print(reports.help_page(ssh_command, visitor))
-        case commands.Tables():
+        case "tables":
             tables = await visitor.tables() + await visitor.past_games(0, PAST_GAMES_LISTED)
             yours = list({table.code: table for table in tables if table.yours}.values())
             if command.json:
                 terminal.print(reports.tables_as_json(yours))
             else:
                 terminal.print(reports.tables_as_text(yours, visitor.is_guest))
-        case commands.Record():
+        case "record":
             terminal.print(json.dumps((await visitor.watch(command.code)).record()))
-        case commands.Link(code=""):
+        case "link" if not command.code:
             terminal.print(reports.how_to_link(ssh_command, await visitor.link_code()))
-        case commands.Link():
+        case "link":
             await visitor.link(command.code)
             terminal.print(f"This key now opens the account of {visitor.name}.")
-        case commands.Plain():
-            await _play_plainly(visitor, await _table_for(command.visit, visitor), terminal)
         case _:
-            can_draw = terminal.has_screen and not terminal.is_dumb
+            can_draw = terminal.has_screen and not (terminal.is_dumb or command.plain)
             play = _play_on_screen if can_draw else _play_plainly
             await play(visitor, await _table_for(command, visitor), terminal)
 
@@ -100,30 +99,15 @@ async def _play_plainly(visitor: Visitor, table: TableHandle | None, terminal: T
         running.result()
 
 
-async def _table_for(visit: commands.Visit, visitor: Visitor) -> TableHandle | None:
-    match visit:
-        case commands.New():
-            return await visitor.new(_request(visit, await visitor.modded(visit.game, visit.mods)))
-        case commands.Join():
-            return await visitor.join(visit.code)
-        case commands.Watch():
-            return await visitor.watch(visit.code)
-    return None
-
-
-def _request(command: commands.New, game: Game) -> TableRequest:
-    return TableRequest(
-        game.id,
-        command.players,
-        command.bots,
-        command.level.lower(),
-        _options(game, command.options),
-        mods=tuple(mod.id for mod in game.program.mods),
-        forced=tuple(command.forced),
-        private=command.private,
-        clock=command.clock,
-        hints=command.hints,
-    )
+async def _table_for(command: commands.Command, visitor: Visitor) -> TableHandle | None:
+    if request := command.request:
+        game = await visitor.modded(request.game, request.mods)
+        mods, options = tuple(mod.id for mod in game.program.mods), _options(game, command.options)
+        request = replace(request, game=game.id, mods=mods, forced=tuple(request.forced))
+        return await visitor.new(replace(request, options=options))
+    if command.name == "lobby":
+        return None
+    return await (visitor.join if command.name == "join" else visitor.watch)(command.code)
 
 
 def _options(game: Game, settings: Sequence[tuple[str, str]]) -> dict[str, bool | int]:

@@ -1,38 +1,35 @@
 import pytest
 
-from backline_server.ssh.session.commands import (
-    Help,
-    Join,
-    Link,
-    Lobby,
-    New,
-    Plain,
-    Tables,
-    UsageError,
-    Watch,
-    parse_command,
-)
+from backline_engine.protocol import TableRequest
+from backline_server.ssh.session.commands import Command, UsageError, parse_command
 
 
 @pytest.mark.parametrize(
     ("line", "command"),
     [
-        ("", Lobby()),
-        ("help", Help()),
-        ("new --help", Help()),
-        ("join KXQD", Join("KXQD")),
-        ("  watch  'kxqd' ", Watch("kxqd")),
-        ("tables", Tables()),
-        ("tables --json", Tables(json=True)),
-        ("new chess", New("chess")),
-        ("plain", Plain(Lobby())),
-        ("Plain JOIN KXQD", Plain(Join("KXQD"))),
-        ("plain tables", Tables()),
-        ("link", Link()),
-        ("new chess --private --clock 5m", New("chess", private=True, clock=300)),
+        ("", Command("lobby")),
+        ("help", Command("help")),
+        ("new --help", Command("help")),
+        ("join KXQD", Command("join", code="KXQD")),
+        ("  watch  'kxqd' ", Command("watch", code="kxqd")),
+        ("tables", Command("tables")),
+        ("tables --json", Command("tables", json=True)),
+        ("new chess", Command("new", request=TableRequest("chess"))),
+        ("plain", Command("lobby", plain=True)),
+        ("Plain JOIN KXQD", Command("join", plain=True, code="KXQD")),
+        ("plain tables", Command("tables")),
+        ("link", Command("link")),
         (
-            "new --players=4 chess --bots 2 --level easy --option a=1 --option b=no --mod m",
-            New("chess", 4, 2, "easy", [("a", "1"), ("b", "no")], ["m"]),
+            "new chess --private --clock 5m",
+            Command("new", request=TableRequest("chess", private=True, clock=300)),
+        ),
+        (
+            "new --players=4 chess --bots 2 --level Easy --option a=1 --option b=no --mod m",
+            Command(
+                "new",
+                request=TableRequest("chess", 4, 2, "easy", mods=["m"]),
+                options=[("a", "1"), ("b", "no")],
+            ),
         ),
     ],
 )

@@ -14,7 +14,7 @@ SLICE_BYTES = 2048
 MOST_PACKETS_HELD_BACK = 256
 
 
-class Wire(asyncio.Protocol):
+class PacedSocket(asyncio.Protocol):
     def __init__(
         self, ssh: asyncssh.SSHServerConnection, share: CpuShare, limits: ClientLimits
     ) -> None:
