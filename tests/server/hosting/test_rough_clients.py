@@ -78,20 +78,20 @@ def test_markup_and_controls_in_names_and_chat_stay_text(server):
     lobby.wait_for(code)
     reader = server.connect("reader", "watch", code)
     reader.wait_for(re.escape(MARKUP))
-    forger.type("name [b]x\x1b[31m\u202e\x9b[/")
-    reader.wait_for(re.escape("[b]x[31m[/"))
+    forger.type("name [b]x\x1b[31m\u202e\x9b2J[/")
+    reader.wait_for(re.escape("[b]x[/"))
     forger.type("bots")
     forger.wait_for(marathon.ASKED)
 
     forger.type("say \x1b]0;owned\x07[/] [link=x]hi")
 
-    reader.wait_for(re.escape("]0;owned[/]"))
-    forger.wait_for(re.escape("Chat, [b]x[31m[/: ]0;owned[/] [link=x]hi\n"))
+    reader.wait_for(re.escape("[/] [link=x]hi"))
+    forger.wait_for(re.escape("Chat, [b]x[/: [/] [link=x]hi\n"))
     lobby.press(DOWN, UP, ENTER)
     for client in (reader, lobby, forger):
         client.read()
         assert client.process.poll() is None
-        for control in ("\x1b]0;", "\x1b[31m[", "\u202e", "\x9b"):
+        for control in ("\x1b]0;", "owned", "\x1b[31m[", "\u202e", "\x9b"):
             assert control.encode() not in client.output
 
 
