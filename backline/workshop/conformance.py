@@ -8,7 +8,7 @@ from backline_engine.game import Game
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Seat, Snapshot
 from backline_engine.state import State
-from backline_engine.testing.conformance import Failure, Suite
+from backline_engine.testing.conformance.suite import Failure, Suite
 from backline_ui.cells.moments import frames
 from backline_ui.cells.scene import SMALLEST, WIDE, Scene
 from backline_ui.cells.table_topics import look_topics

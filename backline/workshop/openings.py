@@ -8,7 +8,8 @@ from typing import NoReturn
 from backline import library
 from backline_engine.game import Game
 from backline_engine.loading import load_game, opening_with
-from backline_rules.content.sources import SCENARIO_FOLDER, is_game_or_mod, read_source
+from backline_rules.content.file_names import SCENARIO_FOLDER
+from backline_rules.content.sources import is_game_or_mod, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, listed
 
 

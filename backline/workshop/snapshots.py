@@ -12,7 +12,8 @@ from syrupy.extensions.amber.serializer import AmberDataSerializer
 
 from backline_engine.game import Game
 from backline_engine.loading import load_game
-from backline_engine.testing.snapshots import PLAYTHROUGH, TRIALS_FILE, describe
+from backline_engine.testing.snapshots import PLAYTHROUGH, describe
+from backline_engine.testing.snapshots.items import TRIALS_FILE
 from backline_rules.content.sources import Source, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic
 

@@ -17,7 +17,8 @@ from backline_engine.tracing.coverage import Coverage
 from backline_engine.tracing.review import Review
 from backline_engine.tracing.tracer import ReviewTracer, Tracer
 from backline_rules.cards import cards
-from backline_rules.content.sources import HELP_FILE, Source
+from backline_rules.content.file_names import HELP_FILE
+from backline_rules.content.sources import Source
 from backline_rules.ir.program import Scenario
 from backline_rules.loading import check_content
 from backline_rules.text import CONTROL_CHARACTERS

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from backline_rules.checking.check_lines import report_failed_checks
 from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
-from backline_rules.content.file_names import SCREEN_FILE
+from backline_rules.content.file_names import SCENARIO_FOLDER, SCREEN_FILE
 from backline_rules.content.manifest import (
     GAME_FILE,
     GAME_KEYS,
@@ -18,12 +18,13 @@ from backline_rules.content.manifest import (
     read_manifest,
     read_mod_manifest,
 )
-from backline_rules.content.sources import SCENARIO_FOLDER, Source
+from backline_rules.content.sources import Source
 from backline_rules.content.toml_file import TomlFile, read_readable
 from backline_rules.diagnostics import ContentError, Excerpt, Mistake, Place, Problems, suggest
 from backline_rules.ir.program import FailedCheck, Program
 from backline_rules.mods import Additions, describe_mods, refuse_double_replacements
-from backline_rules.screen import Screen, read_screen
+from backline_rules.screen.model import Screen
+from backline_rules.screen.pages import read_screen
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.recovery import parse_readable
 

@@ -10,7 +10,7 @@ import pytest
 
 import backline
 from backline.workshop.conformance import draw
-from backline_engine.testing.conformance import Suite
+from backline_engine.testing.conformance.suite import Suite
 from tests.benchmarks.baselines import sized
 from tests.support.shipped import GAMES
 

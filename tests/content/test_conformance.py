@@ -4,7 +4,7 @@ import pytest
 
 import backline
 from backline.workshop.conformance import draw
-from backline_engine.testing.conformance import Suite
+from backline_engine.testing.conformance.suite import Suite
 from tests.support.shipped import GAMES, MODS, with_scenarios
 
 

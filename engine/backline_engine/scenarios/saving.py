@@ -13,7 +13,8 @@ from backline_engine.chance import Namer
 from backline_engine.game import Game
 from backline_engine.playback import Playback, RecordStep
 from backline_engine.state import State
-from backline_rules.content.sources import SCENARIO_FOLDER, path_in
+from backline_rules.content.file_names import SCENARIO_FOLDER
+from backline_rules.content.sources import path_in
 from backline_rules.ir.program import Scenario
 
 _WIDTH = 88

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from backline_rules.content.sources import SCENARIO_FOLDER
+from backline_rules.content.file_names import SCENARIO_FOLDER
 from backline_rules.diagnostics import Place
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import YOU

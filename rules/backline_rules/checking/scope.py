@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, NoReturn
 
-from backline_rules.content.sources import SCENARIO_FOLDER
+from backline_rules.content.file_names import SCENARIO_FOLDER
 from backline_rules.diagnostics import AlreadyReported, Mistake, Place, Problems, counted, suggest
 from backline_rules.ir.expressions import Const, Expr, Formula, Local, Variable
 from backline_rules.ir.instructions import Routine

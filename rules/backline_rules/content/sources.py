@@ -29,16 +29,6 @@ from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.diagnostics import ContentError, Diagnostic, File, Mistake, Place
 from backline_rules.text import CONTROL_CHARACTERS
 
-__all__ = [
-    "HELP_FILE",
-    "SCENARIO_FOLDER",
-    "Source",
-    "has_manifest",
-    "is_game_or_mod",
-    "path_in",
-    "read_source",
-]
-
 _TEST_FILES = ("guide.rules", "snapshots.rules")
 _SCENARIO = re.compile(r"""^scenario\s*["']""", re.MULTILINE)
 _MOST_ENTRIES = 20 * limits.FOLDER_FILES

@@ -1,16 +1,15 @@
 """Reads screen.toml's top level: where the panels go."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from backline_rules.checking.checker import Checker
 from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import Excerpt, Mistake, suggest
 from backline_rules.ir.types import NUMBER, TRUTH
+from backline_rules.screen.default import default_screen
 from backline_rules.screen.model import (
     Animation,
     Arrangement,
@@ -24,9 +23,6 @@ from backline_rules.screen.model import (
 from backline_rules.screen.panels import KEYS_BY_KIND, Panels
 from backline_rules.screen.section import Section
 
-if TYPE_CHECKING:
-    from backline_rules.checking.checker import Checker
-
 _PAGE_KEYS = ("header", "wide", "narrow")
 _TOP_KEYS = (*_PAGE_KEYS, "final", "look", "preview", "page", "moment", "ascii", *KEYS_BY_KIND)
 _PERCENT = re.compile(r"\s(\d{1,3}) ?%\s*$")
@@ -39,7 +35,9 @@ _USUAL_FINAL = Page(None, (), wide=(_REVIEW, (Column((Builtin.LOG,)),)), narrow=
 _FRAME = "frame"
 
 
-def read_pages(file: TomlFile, checker: Checker) -> Screen:
+def read_screen(file: TomlFile | None, checker: Checker) -> Screen:
+    """The checked screen; with no file, a plain one. Mistakes go to `checker.problems`."""
+    file = file or default_screen(checker.program)
     problems = checker.problems
     before = len(problems)
     top = Section(file)

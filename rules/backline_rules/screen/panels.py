@@ -3,22 +3,18 @@
 A panel is checked wherever it is used, as it can use the loop variables of the panels around it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from backline_rules.checking.checker import Checker
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, Place, suggest
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Type, described
 from backline_rules.screen import model
 from backline_rules.screen.section import Section
 from backline_rules.text import COLORS
-
-if TYPE_CHECKING:
-    from backline_rules.checking.checker import Checker
 
 T = TypeVar("T")
 Names = Mapping[str, Type]

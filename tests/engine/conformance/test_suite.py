@@ -5,7 +5,7 @@ import pytest
 from backline_engine.chance import SeededChance
 from backline_engine.errors import RuleError
 from backline_engine.state import State
-from backline_engine.testing.conformance import Suite
+from backline_engine.testing.conformance.suite import Suite
 from backline_engine.view import View
 from tests.support.dicey import dicey
 

@@ -7,7 +7,7 @@ import pytest
 
 from backline_engine.bots import bot
 from backline_engine.loading import load_game
-from backline_engine.testing.conformance import Suite
+from backline_engine.testing.conformance.suite import Suite
 from backline_rules.content.sources import Source
 
 SIGNS = ["rock", "paper", "scissors"]

@@ -8,7 +8,7 @@ from backline_engine.lab.entrants import enter
 from backline_engine.lab.playtest import Playtest
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
-from backline_engine.testing.conformance import Suite
+from backline_engine.testing.conformance.suite import Suite
 from backline_rules.content.sources import Source
 from backline_server.tables import bot_pool
 from tests.support.hall import finish, move, until, with_host

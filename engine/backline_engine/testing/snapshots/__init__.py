@@ -7,8 +7,6 @@ from backline_engine.game import Game
 from backline_engine.testing.snapshots.items import TRIALS_FILE, describe_items
 from backline_engine.testing.snapshots.playthrough import playthrough
 
-__all__ = ["PLAYTHROUGH", "TRIALS_FILE", "describe"]
-
 PLAYTHROUGH = "playthrough"
 
 
