@@ -55,11 +55,11 @@ def _folder(name: Folder, shipped: Mapping[str, Path], what: str) -> Path:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for some names)
         return path
     if os.path.lexists(path):
-        raise _problem(path, f"this is a file; give the {what}'s folder")
+        raise ContentError.about(path, f"this is a file; give the {what}'s folder")
     hint = suggest(str(name), shipped)
     if shipped and not hint and len(path.parts) == 1:
         hint = f"; Backline comes with {listed(shipped, 'and')}"
-    raise _problem(path, f"there is no such {what} or folder{hint}")
+    raise ContentError.about(path, f"there is no such {what} or folder{hint}")
 
 
 def folders_meant_by(name: Folder) -> list[Path]:
@@ -109,7 +109,7 @@ def load_with_scenarios(game_or_mod: Folder, games: Iterable[Path] = ()) -> Game
     if MOD_FILE not in source.files:
         near = suggest(GAME_FILE, source.files) or suggest(MOD_FILE, source.files)
         hint = near.replace("did you mean", "should one be in place of")
-        raise _problem(folder, f"this folder has no {GAME_FILE} and no {MOD_FILE}{hint}")
+        raise ContentError.about(folder, f"this folder has no {GAME_FILE} and no {MOD_FILE}{hint}")
     return load_game([read_source(_game_of(source, folder.resolve(), games)), source])
 
 
@@ -132,7 +132,3 @@ def _game_of(mod: Source, folder: Path, games: Iterable[Path]) -> Path:
     hint = suggest(name, shipped) or "; keep a mod for a game of your own beside that game"
     at = TomlFile(mod.file(MOD_FILE)).value_place("game")
     raise ContentError([Diagnostic.at(at, f'no game is called "{name}"{hint}')])
-
-
-def _problem(path: Path, message: str) -> ContentError:
-    return ContentError([Diagnostic(str(path), 0, 0, message)])

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NoReturn
 
 from backline import library
 from backline_engine.game import Game
 from backline_engine.loading import load_game, opening_with
 from backline_rules.content.file_names import SCENARIO_FOLDER
 from backline_rules.content.sources import is_game_or_mod, read_source
-from backline_rules.diagnostics import ContentError, Diagnostic, listed
+from backline_rules.diagnostics import ContentError, listed
 
 
 def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
@@ -23,9 +22,11 @@ def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
     if (found := re.fullmatch(r"(?is)(.*?\.rules):(.*)", str(wanted))) and not path.is_file():
         path, words = Path(found[1]), found[2].strip()
     if not path.is_file():
-        _refuse(path, "there is no such file")
+        raise ContentError.about(path, "there is no such file")
     if (owner := _owner(path)) is None:
-        _refuse(path, f'put this file in the "{SCENARIO_FOLDER}" folder of a game or mod')
+        raise ContentError.about(
+            path, f'put this file in the "{SCENARIO_FOLDER}" folder of a game or mod'
+        )
     sources = library.load_with_scenarios(owner).sources
     spellings = read_source(owner, scenarios=True).spellings
     extra = [read_source(mod) for mod in mods if mod.resolve() != owner.resolve()]
@@ -35,13 +36,14 @@ def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
     file = sources[-1].file(next((it for it in spellings if spellings[it] == typed), typed))
     in_file = [it for it in game.program.scenarios if it.place.file.name == file.name]
     if not in_file:
-        _refuse(path, "this file holds no scenario")
+        raise ContentError.about(path, "this file holds no scenario")
     named = [it for it in in_file if it.name.casefold() == words.casefold()] or [
         it for it in in_file if words.casefold() in it.name.casefold()
     ]
     if len(named) != 1:
         names = listed(f'"{it.name}"' for it in named or in_file)
-        _refuse(path, f'say which scenario, as in "{path}:words from its name": {names}')
+        message = f'say which scenario, as in "{path}:words from its name": {names}'
+        raise ContentError.about(path, message)
     return opening_with(game, named[0])
 
 
@@ -50,7 +52,3 @@ def _owner(path: Path) -> Path | None:
         if folder.name.lower() == SCENARIO_FOLDER and is_game_or_mod(folder.parent):
             return folder.parent
     return None
-
-
-def _refuse(path: Path, message: str) -> NoReturn:
-    raise ContentError([Diagnostic(str(path), 0, 0, message)])

@@ -15,7 +15,7 @@ from backline_engine.loading import load_game
 from backline_engine.testing.snapshots import PLAYTHROUGH, describe
 from backline_engine.testing.snapshots.items import TRIALS_FILE
 from backline_rules.content.sources import Source, path_in, read_source
-from backline_rules.diagnostics import ContentError, Diagnostic
+from backline_rules.diagnostics import ContentError
 
 FILE = Path("__snapshots__", "content.ambr")
 SPLIT_FOLDER = FILE.with_suffix("")
@@ -72,8 +72,7 @@ def read(folder: Path) -> dict[str, str]:
             kept |= {it.name: str(it.data) for it in AmberDataSerializer.read_file(str(path))}
         except UnicodeDecodeError:
             advice = "save it again as UTF-8, or delete it and take new snapshots"
-            problem = Diagnostic(str(path), 0, 0, f"this file is not UTF-8 text; {advice}")
-            raise ContentError([problem]) from None
+            raise ContentError.about(path, f"this file is not UTF-8 text; {advice}") from None
     return kept
 
 

@@ -147,9 +147,9 @@ class Catalogue:
             _load_mod(folder, old, new)
         for root in self._roots:
             if not root.is_dir():
-                new.problems[root] = _problem(root, "there is no folder of this name")
+                new.problems[root] = ContentError.about(root, "there is no folder of this name")
             elif not _folders_with(GAME_FILE, root) and not _folders_with(MOD_FILE, root):
-                new.problems[root] = _problem(
+                new.problems[root] = ContentError.about(
                     root,
                     f"there is no game in this folder, and no mod: a game is a folder with a"
                     f" {GAME_FILE}, and a mod one with a {MOD_FILE}",
@@ -203,7 +203,7 @@ class Catalogue:
                 if (first := in_root.setdefault(folder.name, folder)) != folder:
                     what = "games" if manifest == GAME_FILE else "mods"
                     message = f'two {what} are called "{folder.name}": this one and {first}'
-                    problems[folder] = _problem(folder, message)
+                    problems[folder] = ContentError.about(folder, message)
             found |= in_root
         return list(found.values())
 
@@ -231,7 +231,9 @@ def _load_mod(folder: Path, old: _Shelf, new: _Shelf) -> None:
     def offer(source: Source) -> None:
         name = game_of_mod(source)
         if name not in games:
-            raise _problem(folder / MOD_FILE, f'no game is called "{name}"{suggest(name, games)}')
+            raise ContentError.about(
+                folder / MOD_FILE, f'no game is called "{name}"{suggest(name, games)}'
+            )
         if source == old.source(folder) and games[name] is old.mod_bases.get(folder):
             new.mods[folder] = old.mods[folder]
         else:
@@ -247,10 +249,6 @@ def _load_mod(folder: Path, old: _Shelf, new: _Shelf) -> None:
         with suppress(ContentError):
             if folder in old.mods:
                 offer(old.mods[folder].source)
-
-
-def _problem(path: Path, message: str) -> ContentError:
-    return ContentError([Diagnostic(str(path), 0, 0, message)])
 
 
 def _index(name: str, offered: Sequence[Game | Mod], what: str, where: str) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from heapq import nsmallest
 from itertools import pairwise
+from pathlib import Path
 
 from rich.cells import cell_len
 
@@ -123,6 +124,11 @@ class ContentError(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
         super().__init__(self.diagnostics)
+
+    @staticmethod
+    def about(path: Path, message: str) -> "ContentError":
+        """For a mistake in a whole file or folder."""
+        return ContentError([Diagnostic(str(path), 0, 0, message)])
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))

@@ -18,7 +18,7 @@ GAME_KEYS = (
 MOD_KEYS = ("format", "game", "name", "about", "credits")
 
 _OPTION_KEYS = ("name", "about", "default", "values")
-_TYPE_WORDS = {
+TYPE_WORDS = {
     str: "text in quotes",
     int: "a whole number",
     bool: "true or false",
@@ -219,7 +219,7 @@ def _get(wanted: type[T], file: TomlFile, *keys: Key, default: T | None = None) 
         message = f'"{name}" is missing; add a line such as {name} = {_EXAMPLES[name]}'
         raise Mistake(file.place(*keys[:-1]), message) from None
     if type(value) is not wanted:
-        raise Mistake(file.value_place(*keys), f"{name} needs {_TYPE_WORDS[wanted]} here")
+        raise Mistake(file.value_place(*keys), f"{name} needs {TYPE_WORDS[wanted]} here")
     return value
 
 

@@ -93,7 +93,7 @@ class Source:
 def read_source(folder: Path, *, scenarios: bool = False) -> Source:
     """Reads the content files in `folder`. Scenarios are left out unless asked for."""
     if not os.path.isdir(folder):  # noqa: PTH112
-        raise ContentError([Diagnostic(str(folder), 0, 0, "there is no such folder")])
+        raise ContentError.about(folder, "there is no such folder")
     root = folder.resolve()
     texts: dict[str, str] = {}
     refusals: list[Diagnostic] = []

@@ -3,18 +3,12 @@
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
+from backline_rules.content.manifest import TYPE_WORDS
 from backline_rules.content.toml_file import Key, TomlFile
 from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, listed, suggest
 from backline_rules.text import CONTROL_CHARACTERS
 
 T = TypeVar("T")
-
-_TYPE_WORDS = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    dict: "a table",
-}
 
 
 class Section:
@@ -53,7 +47,7 @@ class Section:
             return default
         value = self._required(key)
         if type(value) is not wanted:
-            raise Mistake(self.value_place(key), f"{key} needs {_TYPE_WORDS[wanted]}")
+            raise Mistake(self.value_place(key), f"{key} needs {TYPE_WORDS[wanted]}")
         return value
 
     def count(self, key: str, most: int, default: int | None = None) -> int:
