@@ -23,7 +23,7 @@ IsAddress = Annotated[
 LONGEST_KEY_FILE = 10_000
 
 
-class Subject(StrEnum):
+class Listable(StrEnum):
     TABLES = "tables"
     PLAYERS = "players"
     CONNECTIONS = "connections"
@@ -32,7 +32,7 @@ class Subject(StrEnum):
 
 @app.command("list")
 def list_(
-    what: Annotated[Subject, typer.Argument()] = Subject.TABLES, data: DataOption = None
+    what: Annotated[Listable, typer.Argument()] = Listable.TABLES, data: DataOption = None
 ) -> None:
     """List the unfinished tables, the players, the connections or the bans."""
     _ask(data, "list", what)

@@ -25,13 +25,13 @@ _MOST_LINES_OF_A_NEW_FILE = 200
 _MOST_LINES_OF_A_DIFF = 24
 
 
-class Comparison(NamedTuple):
+class SnapshotUpdate(NamedTuple):
     to_keep: dict[str, str]
     differences: list[str]
     """For each snapshot that differs from what was kept, its name and the lines that do."""
 
 
-def compare(game: Game, kept: Mapping[str, str]) -> Comparison:
+def compare(game: Game, kept: Mapping[str, str]) -> SnapshotUpdate:
     """`game` is loaded with its scenarios. Raises ContentError or RuleError.
 
     A mod keeps only the items that it writes or affects. The others are held to its game's.
@@ -39,7 +39,7 @@ def compare(game: Game, kept: Mapping[str, str]) -> Comparison:
     base, *mods = game.sources
     if not mods:
         taken = dict(describe(game))
-        return Comparison(taken, list(_differences(kept, taken)))
+        return SnapshotUpdate(taken, list(_differences(kept, taken)))
     modded, inherited = map(describe, _with_and_without(base, mods[-1]))
     taken = {**dict.fromkeys(inherited, "Removed by the mod"), **modded}
     own = {PLAYTHROUGH} | {
@@ -49,7 +49,7 @@ def compare(game: Game, kept: Mapping[str, str]) -> Comparison:
         if place.file.layer == len(mods)
     }
     to_keep = {name: it for name, it in taken.items() if name in own or it != inherited.get(name)}
-    return Comparison(to_keep, list(_differences({**inherited, **kept}, taken)))
+    return SnapshotUpdate(to_keep, list(_differences({**inherited, **kept}, taken)))
 
 
 def _with_and_without(base: Source, mod: Source) -> tuple[Game, Game]:

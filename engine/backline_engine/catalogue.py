@@ -59,7 +59,7 @@ class CatalogueChange:
 
 
 @dataclass
-class _Shelf:
+class _Loaded:
     """One reading of the folders. It is replaced whole, so another thread never sees half."""
 
     games: dict[Path, Game] = field(default_factory=dict)
@@ -89,7 +89,7 @@ class Catalogue:
     def __init__(self, folders: Iterable[Path]) -> None:
         self._roots = [folder.expanduser().resolve() for folder in folders]
         self._fixed: tuple[Game, ...] = ()
-        self._shelf = _Shelf()
+        self._loaded = _Loaded()
         self.refresh()
 
     @staticmethod
@@ -101,18 +101,18 @@ class Catalogue:
 
     @property
     def games(self) -> tuple[Game, ...]:
-        return (*self._fixed, *self._shelf.games.values())
+        return (*self._fixed, *self._loaded.games.values())
 
     @property
     def problems(self) -> dict[Path, ContentError]:
-        return dict(self._shelf.problems)
+        return dict(self._loaded.problems)
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        return [it for found in self._shelf.warnings.values() for it in found]
+        return [it for found in self._loaded.warnings.values() for it in found]
 
     def mods(self, game_id: str) -> tuple[Mod, ...]:
-        return tuple(mod for mod in self._shelf.mods.values() if mod.game == game_id)
+        return tuple(mod for mod in self._loaded.mods.values() if mod.game == game_id)
 
     def game(self, name: str, mods: Sequence[str] = ()) -> Game:
         """A game with mods laid over it in order, each by its id or its name.
@@ -135,12 +135,12 @@ class Catalogue:
         return load_game([read_source(folder, scenarios=True)])
 
     def _guide_folder(self, game_id: str) -> Path | None:
-        folders = (folder for folder in self._shelf.games if folder.name == game_id)
+        folders = (folder for folder in self._loaded.games if folder.name == game_id)
         return next((folder for folder in folders if path_in(folder, GUIDE_FILE).is_file()), None)
 
     def refresh(self) -> list[CatalogueChange]:
         """Reads the folders again, and loads what has changed."""
-        old, new = self._shelf, _Shelf()
+        old, new = self._loaded, _Loaded()
         for folder in self._find(GAME_FILE, new.problems):
             _load_game(folder, old, new)
         for folder in self._find(MOD_FILE, new.problems):
@@ -154,7 +154,7 @@ class Catalogue:
                     f"there is no game in this folder, and no mod: a game is a folder with a"
                     f" {GAME_FILE}, and a mod one with a {MOD_FILE}",
                 )
-        self._shelf = new
+        self._loaded = new
         return [
             CatalogueChange(
                 folder,
@@ -215,7 +215,7 @@ def _folders_with(manifest: str, root: Path) -> list[Path]:
     return [folder for folder in dict.fromkeys(found) if has_manifest(folder, manifest)]
 
 
-def _load_game(folder: Path, old: _Shelf, new: _Shelf) -> None:
+def _load_game(folder: Path, old: _Loaded, new: _Loaded) -> None:
     if folder in old.games:
         new.games[folder] = old.games[folder]
     try:
@@ -225,7 +225,7 @@ def _load_game(folder: Path, old: _Shelf, new: _Shelf) -> None:
         new.problems[folder] = error
 
 
-def _load_mod(folder: Path, old: _Shelf, new: _Shelf) -> None:
+def _load_mod(folder: Path, old: _Loaded, new: _Loaded) -> None:
     games = {game.id: game for game in new.games.values()}
 
     def offer(source: Source) -> None:

@@ -1,7 +1,8 @@
 import pytest
 
 from backline_engine.loading import load_game
-from backline_engine.testing.snapshots import TRIALS_FILE, describe
+from backline_engine.testing.snapshots import describe
+from backline_engine.testing.snapshots.items import TRIALS_FILE
 from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey
 

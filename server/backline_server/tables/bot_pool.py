@@ -82,11 +82,11 @@ class BotPool:
         leave_unusable_folder()
         # Forking would copy the store's threads and every player's connection.
         return ProcessPoolExecutor(
-            self._processes, multiprocessing.get_context("spawn"), _settle_in
+            self._processes, multiprocessing.get_context("spawn"), _init_worker
         )
 
 
-def _settle_in() -> None:
+def _init_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(10)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from backline_engine.game import Game
-from backline_engine.testing.snapshots.items import TRIALS_FILE, describe_items
+from backline_engine.testing.snapshots.items import describe_items
 from backline_engine.testing.snapshots.playthrough import playthrough
 
 PLAYTHROUGH = "playthrough"

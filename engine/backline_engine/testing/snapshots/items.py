@@ -34,17 +34,17 @@ def describe_items(game: Game) -> dict[str, str]:
     program = game.program
     items = [(kind, at) for kind in program.kinds.values() for at in range(len(kind.ids))]
     trials = [trials_of(kind, at, program) for kind, at in items]
-    bench = _Bench(game, trials)
+    runner = _TrialRunner(game, trials)
     texts = {}
     for (kind, at), own in zip(items, trials, strict=True):
-        found = [*bench.outcomes(own)] or [*bench.first_move_with(kind.ids[at])]
+        found = [*runner.outcomes(own)] or [*runner.first_move_with(kind.ids[at])]
         lines = (textwrap.fill(it, _WIDTH, subsequent_indent="  ") for it in found)
         in_play = textwrap.indent("\n".join(lines) or "no move or effect of its own", "  ")
         texts[f"{kind}.{kind.ids[at]}"] = f"{card(kind, at, program)}\nIn play\n{in_play}"
     return texts
 
 
-class _Bench:
+class _TrialRunner:
     """The game with a procedure for each statement of the trials, and positions to run them in."""
 
     def __init__(self, game: Game, trials: Sequence[Trials]) -> None:

@@ -129,7 +129,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         has_waited = not (by_request or earlier.decision) and earlier.curtain is None
         if snapshot.decision and has_waited and snapshot.preferences.bell:
             self.app.bell()
-        self._wind_clock()
+        self._schedule_tick()
 
     async def _ask(self, request: Awaitable[None]) -> bool:
         """Whether the table did as it was asked. If not, the footer says why."""
@@ -174,7 +174,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         if self.is_active:
             self.dismiss(rematch)
 
-    def _wind_clock(self) -> None:
+    def _schedule_tick(self) -> None:
         """Wakes only when the countdown next reads differently."""
         if self._clock_timer:
             self._clock_timer.stop()
@@ -185,7 +185,7 @@ class TableScreen(GameScreen[TableHandle | None]):
     def _tick(self) -> None:
         self._clock_timer = None
         self.draw()
-        self._wind_clock()
+        self._schedule_tick()
 
 
 def _countdown(seconds: float) -> tuple[str, int]:
