@@ -11,7 +11,7 @@ from pathlib import Path
 from backline_engine.game import Game
 from backline_engine.loading import load_game
 from backline_engine.scenarios.lessons import GUIDE_FILE
-from backline_rules.content.manifest import GAME_FILE, MOD_FILE
+from backline_rules.content.manifest import GAME_FILE, MOD_FILE, ModManifest
 from backline_rules.content.sources import Source, has_manifest, path_in, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
@@ -24,17 +24,6 @@ _QUIET_MILLISECONDS = 150
 
 class NotOffered(LookupError):
     """No game or mod has the name asked for. The message is one line, fit for a player."""
-
-
-@dataclass(frozen=True)
-class Mod:
-    id: str
-    name: str
-    about: str
-    game: str
-    source: Source
-    changes: tuple[str, ...]
-    """What it does to its game, in sentences."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +52,8 @@ class _Loaded:
     """One reading of the folders. It is replaced whole, so another thread never sees half."""
 
     games: dict[Path, Game] = field(default_factory=dict)
-    mods: dict[Path, Mod] = field(default_factory=dict)
+    mods: dict[Path, ModManifest] = field(default_factory=dict)
+    mod_sources: dict[Path, Source] = field(default_factory=dict)
     problems: dict[Path, ContentError] = field(default_factory=dict)
     mod_bases: dict[Path, Game] = field(default_factory=dict)
     """The game that each mod was checked against."""
@@ -77,7 +67,7 @@ class _Loaded:
     def source(self, folder: Path) -> Source | None:
         if folder in self.games:
             return self.games[folder].sources[0]
-        return self.mods[folder].source if folder in self.mods else None
+        return self.mod_sources.get(folder)
 
 
 class Catalogue:
@@ -111,7 +101,7 @@ class Catalogue:
     def warnings(self) -> list[Diagnostic]:
         return [it for found in self._loaded.warnings.values() for it in found]
 
-    def mods(self, game_id: str) -> tuple[Mod, ...]:
+    def mods(self, game_id: str) -> tuple[ModManifest, ...]:
         return tuple(mod for mod in self._loaded.mods.values() if mod.game == game_id)
 
     def game(self, name: str, mods: Sequence[str] = ()) -> Game:
@@ -119,11 +109,13 @@ class Catalogue:
 
         Raises NotOffered, or ContentError for mods that do not work together.
         """
-        games = self.games
+        games, loaded = self.games, self._loaded
         game = games[_index(name, games, "game", "here")]
-        offered = self.mods(game.id)
+        folders = [folder for folder, mod in loaded.mods.items() if mod.game == game.id]
+        offered = [loaded.mods[folder] for folder in folders]
         chosen = dict.fromkeys(_index(mod, offered, "mod", f"for {game.name}") for mod in mods)
-        return load_game([*game.sources, *(offered[at].source for at in chosen)]) if mods else game
+        sources = [loaded.mod_sources[folders[at]] for at in chosen]
+        return load_game([*game.sources, *sources]) if mods else game
 
     def has_guide(self, game_id: str) -> bool:
         return self._guide_folder(game_id) is not None
@@ -237,9 +229,8 @@ def _load_mod(folder: Path, old: _Loaded, new: _Loaded) -> None:
         if source == old.source(folder) and games[name] is old.mod_bases.get(folder):
             new.mods[folder] = old.mods[folder]
         else:
-            (it,) = load_game([*games[name].sources, source]).program.mods
-            new.mods[folder] = Mod(it.id, it.name, it.about, it.game, source, it.changes)
-        new.mod_bases[folder] = games[name]
+            (new.mods[folder],) = load_game([*games[name].sources, source]).program.mods
+        new.mod_sources[folder], new.mod_bases[folder] = source, games[name]
 
     try:
         offer(new.read(folder))
@@ -248,10 +239,10 @@ def _load_mod(folder: Path, old: _Loaded, new: _Loaded) -> None:
         # An edit to its game may have left even the last good version behind.
         with suppress(ContentError):
             if folder in old.mods:
-                offer(old.mods[folder].source)
+                offer(old.mod_sources[folder])
 
 
-def _index(name: str, offered: Sequence[Game | Mod], what: str, where: str) -> int:
+def _index(name: str, offered: Sequence[Game | ModManifest], what: str, where: str) -> int:
     for names in ([it.id for it in offered], [it.name for it in offered]):
         if name.casefold() in (folded := [it.casefold() for it in names]):
             return folded.index(name.casefold())

@@ -15,6 +15,7 @@ from backline_engine.game import Game
 from backline_engine.messages import Decision, LogLine, Standing
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
+from backline_rules.content.manifest import ModManifest
 
 LABEL_LIMIT = 16
 CHAT_LIMIT = 200
@@ -160,15 +161,6 @@ class TableRequest:
 
 
 @dataclass(frozen=True)
-class ModSummary:
-    id: str
-    name: str
-    about: str
-    changes: tuple[str, ...]
-    """What it does to its game, in sentences."""
-
-
-@dataclass(frozen=True)
 class TableSummary:
     code: str
     game: str
@@ -282,7 +274,7 @@ class Visitor(Protocol):
     def content_problems(self) -> Sequence[str]:
         """What is wrong with the files being edited. Only a local visitor is told."""
 
-    def mods(self, game: str) -> Sequence[ModSummary]: ...
+    def mods(self, game: str) -> Sequence[ModManifest]: ...
 
     async def modded(self, game: str, mods: Sequence[str]) -> Game:
         """The game that a table with these mods would play."""

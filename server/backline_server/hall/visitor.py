@@ -7,15 +7,9 @@ from typing import Protocol
 
 from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.game import Game
-from backline_engine.protocol import (
-    ModSummary,
-    Preferences,
-    Refused,
-    TableRequest,
-    TableSummary,
-    Unsubscribe,
-)
+from backline_engine.protocol import Preferences, Refused, TableRequest, TableSummary, Unsubscribe
 from backline_engine.scenarios.lessons import beats_of
+from backline_rules.content.manifest import ModManifest
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
@@ -157,9 +151,8 @@ class Visitor:
         except NotOffered as error:
             raise Refused(str(error)) from None
 
-    def mods(self, game: str) -> list[ModSummary]:
-        mods = self._hall.catalogue.mods(game)
-        return [ModSummary(mod.id, mod.name, mod.about, mod.changes) for mod in mods]
+    def mods(self, game: str) -> Sequence[ModManifest]:
+        return self._hall.catalogue.mods(game)
 
     async def modded(self, game: str, mods: Sequence[str]) -> Game:
         if not mods:

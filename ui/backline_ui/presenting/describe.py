@@ -2,10 +2,11 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from backline_engine.game import Game
-from backline_engine.protocol import ModSummary, TableSummary
+from backline_engine.protocol import TableSummary
+from backline_rules.content.manifest import ModManifest
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 
@@ -54,7 +55,7 @@ def option_value(value: bool | int) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-def about_game(game: Game, mods: Sequence[ModSummary]) -> Prose:
+def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
     manifest = game.manifest
     return paragraphs(
         strong(manifest.about),
@@ -65,25 +66,25 @@ def about_game(game: Game, mods: Sequence[ModSummary]) -> Prose:
     )
 
 
-def mod_text(about: str, changes: Iterable[str]) -> str:
-    listed = [f"• {change}" for change in changes] or ["It changes nothing yet."]
-    return "\n".join(filter(None, [about, *listed]))
+def mod_text(mod: ModManifest) -> str:
+    listed = [f"• {change}" for change in mod.changes] or ["It changes nothing yet."]
+    return "\n".join(filter(None, [mod.about, *listed]))
 
 
-def about_mod(name: str, about: str, changes: Iterable[str]) -> Prose:
-    return section(f"Mod: {name}", mod_text(about, changes))
+def about_mod(mod: ModManifest) -> Prose:
+    return section(f"Mod: {mod.name}", mod_text(mod))
 
 
 def mods_in(game: Game) -> Prose:
     """What each of a game's mods changes, and where one overrides another."""
     mods = game.program.mods
     return paragraphs(
-        *(about_mod(mod.name, mod.about, mod.changes) for mod in mods),
+        *map(about_mod, mods),
         section("Where they overlap", *(it.message for mod in mods for it in mod.overlaps)),
     )
 
 
-def about_table(table: TableSummary, offered: Sequence[ModSummary]) -> Prose:
+def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
     def player(seat: int) -> Line:
         return strong(f"● {table.labels[seat]}", ln.seat_ink(seat))
 
@@ -98,14 +99,14 @@ def about_table(table: TableSummary, offered: Sequence[ModSummary]) -> Prose:
         ln.words(f"{ordinal(it.place):4} {it.score:>4}  ") + player(it.seat) for it in table.results
     ] or [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
     known = {mod.name: mod for mod in offered}
-    mods = (known.get(name) or ModSummary("", name, "", (_GONE,)) for name in table.mods)
+    mods = (known.get(name) or ModManifest("", "", name, "", "", (_GONE,)) for name in table.mods)
     return paragraphs(
         stacked(strong(table.game_name), progress),
         stacked(*seats),
         f"Turn clock: {duration(table.clock)}" if table.clock else "",
         f"Forced into the deal: {', '.join(table.forced)}" if table.forced else "",
         "Private: only its code leads here." if table.private else "",
-        *(about_mod(mod.name, mod.about, mod.changes) for mod in mods),
+        *map(about_mod, mods),
     )
 
 

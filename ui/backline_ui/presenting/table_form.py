@@ -88,7 +88,7 @@ class TableForm:
             for name, it in game.manifest.options.items()
         }
         self._mods = {
-            it.id: _switch(it.name, describe.mod_text(it.about, it.changes), it.id in wish.mods)
+            it.id: _switch(it.name, describe.mod_text(it), it.id in wish.mods)
             for it in visitor.mods(game.id)
         }
         about = "A private table is not listed in the lobby: only its code leads to it."
