@@ -78,20 +78,12 @@ class Catalogue:
 
     def __init__(self, folders: Iterable[Path]) -> None:
         self._roots = [folder.expanduser().resolve() for folder in folders]
-        self._fixed: tuple[Game, ...] = ()
         self._loaded = _Loaded()
         self.refresh()
 
-    @staticmethod
-    def of(games: Iterable[Game]) -> Catalogue:
-        """Games that are loaded already, and never change."""
-        catalogue = Catalogue([])
-        catalogue._fixed = tuple(games)
-        return catalogue
-
     @property
     def games(self) -> tuple[Game, ...]:
-        return (*self._fixed, *self._loaded.games.values())
+        return tuple(self._loaded.games.values())
 
     @property
     def problems(self) -> dict[Path, ContentError]:

@@ -5,7 +5,7 @@ import pytest
 
 from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.scenarios import lesson
-from tests.support.dicey import FILES, dicey, write
+from tests.support.dicey import FILES, write
 
 
 def mod(folder, price, game="dicey"):
@@ -47,7 +47,7 @@ def test_an_unknown_name_is_answered_with_those_on_offer(root):
     with pytest.raises(NotOffered, match=r'No mod is called "ten"\. .* are: five and six'):
         Catalogue([root]).game("dicey", ["t\x1ben"])
     with pytest.raises(NotOffered, match="The games here are: dicey"):
-        Catalogue.of([dicey()]).game("chess")
+        Catalogue([root]).game("chess")
 
 
 def test_the_next_table_gets_the_saved_file_and_an_earlier_one_keeps_its_own(root):

@@ -5,6 +5,7 @@ import functools
 import sqlite3
 from contextlib import closing
 
+from backline_engine.catalogue import Catalogue
 from backline_engine.loading import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
@@ -120,6 +121,18 @@ def ladder():
     return load_game([Source("ladder", LADDER)])
 
 
+class FixedCatalogue(Catalogue):
+    """Games that are loaded already, and have no folder."""
+
+    def __init__(self, games):
+        super().__init__([])
+        self._games = tuple(games)
+
+    @property
+    def games(self):
+        return self._games
+
+
 class Host:
     """A hall on the disk that can be restarted."""
 
@@ -128,7 +141,8 @@ class Host:
         self.hall = self.another_process(pace=pace)
 
     def another_process(self, games=None, pace=0, **limits):
-        games = games or [high_card(), ladder()]
+        if not isinstance(games, Catalogue):
+            games = FixedCatalogue(games or [high_card(), ladder()])
         given = {"clock": self.clock, "pace": pace, "limits": HallLimits(**limits)}
         return Hall(Store(self.folder, self.clock), games, ssh_command="ssh -t example", **given)
 

@@ -28,9 +28,6 @@ class FinishedGame(NamedTuple):
         best, *others = sorted(self.scores, reverse=True)
         return best - others[0] if others else 0
 
-    def share(self, seat: int) -> float:
-        return (seat in self.winners) / len(self.winners)
-
     def leader(self, part: float) -> int | None:
         """Who alone was ahead when `part` of the turns had been played, if anyone.
 

@@ -2,11 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
 
 from backline_engine.catalogue import Catalogue
-from backline_engine.game import Game
 from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import LOCAL_KEY, Accounts
 from backline_server.clock import SYSTEM_CLOCK, Clock
@@ -36,7 +34,7 @@ class Hall:
     def __init__(
         self,
         store: Store,
-        games: Catalogue | Sequence[Game],
+        catalogue: Catalogue,
         *,
         clock: Clock = SYSTEM_CLOCK,
         pace: float = DEFAULT_PACE,
@@ -44,7 +42,7 @@ class Hall:
         limits: HallLimits = HallLimits(),  # noqa: B008 (it is frozen)
     ) -> None:
         self.clock, self.ssh_command = clock, ssh_command
-        self.catalogue = games if isinstance(games, Catalogue) else Catalogue.of(games)
+        self.catalogue = catalogue
         self.services = Services(store, clock, limits, pace, ssh_command)
         self.registry = Registry(self.services)
         self.accounts = Accounts(store.accounts, clock)

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Refused
 from backline_server.hall.hall import Hall
 from backline_server.hosting import HostingError, admin_socket
@@ -46,7 +47,7 @@ def require_database(data: Path) -> None:
 
 
 async def _without_server(data: Path, request: Sequence[str]) -> str:
-    hall = Hall(Store(data), [])
+    hall = Hall(Store(data), Catalogue([]))
     try:
         if request[0] != "list":
             # A change to a table stores its clock, which must not have run since the server did.

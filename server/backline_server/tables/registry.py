@@ -42,10 +42,6 @@ class Registry:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_used: dict[Table, float] = {}
 
-    @property
-    def in_memory(self) -> list[Table]:
-        return list(self._tables.values())
-
     async def open(self, plan: TablePlan, address: str) -> Table:
         def prepared(code: str) -> Change:
             return plan.make(code).prepared()

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import psutil
 
-import backline
+from backline.library import game_folder
+from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.hosting.admin_commands import ask
@@ -71,7 +72,7 @@ def lay_tables(data, count, moves_in=range(MOST_MOVES_IN)):
         return number, code, names
 
     async def lay_all():
-        hall = Hall(Store(data), [backline.load("garage-rock")], pace=0)
+        hall = Hall(Store(data), Catalogue([game_folder("garage-rock")]), pace=0)
         try:
             return [await lay(hall, number, random.Random(number)) for number in range(count)]
         finally:

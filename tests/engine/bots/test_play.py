@@ -5,6 +5,7 @@ import pytest
 import backline
 from backline_engine.bots import LEVELS, budget
 from backline_engine.lab.playtest import Playtest
+from backline_engine.lab.tally import WIN, win_share
 from tests.support.drafting import game_of, market
 
 SEARCHING = ("easy", "medium", "hard")
@@ -26,7 +27,7 @@ def after(name, *moves):
 def win_rate(game, bots, games):
     playtest = Playtest(game, bots, rotate=True)
     played = map(playtest.play, range(games))
-    return sum(it.share(it.bots.index(bots[0])) for it in played) / games
+    return sum(win_share(it, it.bots.index(bots[0])) for it in played) / WIN / games
 
 
 @pytest.mark.parametrize("level", LEVELS)

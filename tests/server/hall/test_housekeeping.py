@@ -27,7 +27,7 @@ async def test_an_idle_table_leaves_memory_and_comes_back(host):
     idle.close()
     del idle
     await host.time_passes(60)
-    await until(lambda: host.hall.registry.in_memory == [watched.table])
+    await until(lambda: [*host.hall.registry._tables.values()] == [watched.table])
 
     assert (await (await host.visitor("bob")).join(code)).snapshot().status == "playing"
 
@@ -99,7 +99,7 @@ async def test_a_slow_game_leaves_memory_and_is_woken_when_its_clock_runs_out(ho
         table.close()
     del table
     await host.time_passes(60)
-    await until(lambda: not host.hall.registry.in_memory)
+    await until(lambda: not host.hall.registry._tables)
 
     await host.time_passes(DAY)
 

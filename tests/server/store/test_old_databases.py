@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import backline
+from backline_engine.catalogue import Catalogue
 from backline_server.hall.hall import Hall
 from backline_server.store import Store
 from tests.support.hall import move, with_host
@@ -37,7 +38,7 @@ def test_each_saved_record_replays_to_its_scores(release):
 async def test_a_saved_database_opens_with_every_table_as_it_was_left(host, release, tmp_path):
     await host.hall.close()
     shutil.copy(FIXTURES / release / "backline.db", tmp_path)
-    host.hall = Hall(Store(tmp_path), [], pace=0)
+    host.hall = Hall(Store(tmp_path), Catalogue([]), pace=0)
     await host.hall.start()
     ann, saved = await host.visitor("ann"), expected(release)
 
