@@ -101,7 +101,9 @@ class SeededTable:
         self._snapshot = snapshot_of(
             state, self._names, seat, self.preferences, self._revision, choosing=choosing
         )
-        self.change(code="KXQD", hints=True, feed=(*self._snapshot.feed, *self._chat))
+        review = state.review() if state.over else None
+        feed = (*self._snapshot.feed, *self._chat)
+        self.change(code="KXQD", hints=True, feed=feed, review=review)
 
 
 class OneScreenApp(App):

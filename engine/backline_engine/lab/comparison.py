@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from backline_engine.lab.items import names_of
+from backline_engine.lab.items import item_names
 from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
 from backline_engine.lab.report import problems, settings
 from backline_engine.lab.statistics import Json, critical_for_mean, ratio, rounded, wilson
@@ -136,12 +136,7 @@ def _version(base: Version, version: Version, found: Differences, comparisons: i
         key=lambda it: (order.index(it.section), len(it.name) * (it.section == "seats"), it.name),
     )
     rows = [_difference(measure, found, comparisons) for measure in measures]
-    names = {
-        item: name
-        for game in (base.playtest.game, version.playtest.game)
-        for kind in game.program.kinds.values()
-        for item, name in names_of(kind).items()
-    }
+    names = item_names(base.playtest.game, version.playtest.game)
     return {
         "name": version.name,
         "games": found.pairs,

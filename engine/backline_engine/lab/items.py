@@ -125,6 +125,12 @@ def _choosable(game: Game) -> dict[str, _Item]:
     } | {f"{MENU_LINE}.{it.name}": _Item(MENU_LINE, it.name) for it in branches if it.name}
 
 
+def item_names(*games: Game) -> dict[str, str]:
+    """By `kind.id`. A later game's name for an item stands."""
+    kinds = (kind for game in games for kind in game.program.kinds.values())
+    return {item: name for kind in kinds for item, name in names_of(kind).items()}
+
+
 def names_of(kind: Kind) -> dict[str, str]:
     names = map(plain, kind.fields["name"].values)
     return {f"{kind}.{item}": name for item, name in zip(kind.ids, names, strict=True)}

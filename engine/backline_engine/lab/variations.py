@@ -9,6 +9,7 @@ import tomli
 
 from backline_engine.game import Game
 from backline_engine.lab.comparison import Version
+from backline_engine.lab.items import item_names
 from backline_engine.lab.playtest import Playtest
 from backline_engine.loading import load_game
 from backline_rules import limits
@@ -117,12 +118,7 @@ def _with_field(game: Game, kind: str, item: str, name: str, value: str) -> Game
 
 def _items_written(mods: Sequence[Source], before: Game, after: Game) -> list[str]:
     """Those that the mods add, change or remove."""
-    known = {
-        f"{kind}.{item}"
-        for version in (before, after)
-        for kind in version.program.kinds.values()
-        for item in kind.ids
-    }
+    known = item_names(before, after)
     written = (
         f"{kind}.{item}"
         for mod in mods

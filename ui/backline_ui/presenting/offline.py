@@ -37,7 +37,7 @@ def snapshot_of(
         decision=state.decision() if choosing else None,
         feed=tuple(state.log(seat)),
         standings=tuple(state.standings()) if state.over else (),
-        review=(review or state.review()) if state.over else None,
+        review=review if state.over else None,
         preferences=preferences,
     )
 

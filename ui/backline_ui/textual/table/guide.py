@@ -1,5 +1,7 @@
 """A guided first game: the learner makes the moves that the guide explains."""
 
+from dataclasses import replace
+
 from backline_engine.game import Game
 from backline_engine.messages import Move
 from backline_engine.protocol import Preferences, Snapshot
@@ -113,9 +115,10 @@ class GuideScreen(GameScreen[bool]):
 
     def _current(self) -> Snapshot:
         beat = self._beats[self._at]
-        return snapshot_of(
+        snapshot = snapshot_of(
             beat.state, self._labels, _LEARNER, self._preferences, self._at, choosing=beat.yours
         )
+        return replace(snapshot, review=beat.state.review()) if beat.state.over else snapshot
 
     def _go_to(self, at: int) -> None:
         is_onwards, self._at = at > self._at, at
