@@ -1,7 +1,5 @@
 """The games and mods on offer, kept in step with their folders."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress

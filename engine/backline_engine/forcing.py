@@ -4,8 +4,6 @@ Set-up is tried out, as it usually decides what is in the deck. What may follow 
 read from the rules. Where neither settles it, an item is given the benefit of the doubt.
 """
 
-from __future__ import annotations
-
 import math
 import time
 from collections import Counter, defaultdict

@@ -56,7 +56,8 @@ def describe_mods(
             report.item(kind, item_id, entry)
     for layer, additions in enumerate(added[1:], 1):
         for node in additions.rules:
-            report.rule(layer, node)
+            for change in report.rule_changes(layer, node):
+                report.note(layer, change)
         if additions.screen:
             report.note(layer, "Replaces the table screen")
             report.claim(layer, "the table screen", additions.screen)
@@ -169,11 +170,7 @@ class _Report:
         assert isinstance(item, Const)
         return int(item.value)
 
-    def rule(self, layer: int, node: Node) -> None:
-        for change in self._rule_changes(layer, node):
-            self.note(layer, change)
-
-    def _rule_changes(self, layer: int, node: Node) -> Iterator[str]:
+    def rule_changes(self, layer: int, node: Node) -> Iterator[str]:
         """New procedures, formulas and events do nothing until another change uses them."""
         parts = node.parts
         match node.kind:

@@ -1,6 +1,6 @@
 """Lays the items of each mod over those of the game, and notes who wrote what."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -163,7 +163,7 @@ class Layers:
             if table["remove"] is not True or len(table) > 1:
                 raise Mistake(toml.place(*keys, "remove"), "write remove = true, and nothing else")
             if not entry:
-                raise Mistake(place, _no_such(kind, item_id, entries))
+                raise Mistake(place, f'no {kind} is called "{item_id}"{suggest(item_id, entries)}')
             entry.edits.append(Edit(file.layer, place, {}, removes=True))
             return
 
@@ -219,7 +219,3 @@ def _refuse_misspelt_id(
             f'no {kind} is called "{item_id}"{hint}'
             f" A new {kind} would also need {listed(missing, 'and')}",
         )
-
-
-def _no_such(kind: Kind, item_id: str, entries: Iterable[str]) -> str:
-    return f'no {kind} is called "{item_id}"{suggest(item_id, entries)}'

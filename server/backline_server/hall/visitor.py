@@ -145,21 +145,15 @@ class Visitor:
     def content_problems(self) -> list[str]:
         return [*map(str, self._hall.catalogue.problems.values())] if self.is_local else []
 
-    def game(self, name: str) -> Game:
-        try:
-            return self._hall.catalogue.game(name)
-        except NotOffered as error:
-            raise Refused(str(error)) from None
-
     def mods(self, game: str) -> Sequence[ModManifest]:
         return self._hall.catalogue.mods(game)
 
     async def modded(self, game: str, mods: Sequence[str]) -> Game:
-        if not mods:
-            return self.game(game)
-        # Each new combination is checked and compiled, which is real work.
-        self.count_change()
         try:
+            if not mods:
+                return self._hall.catalogue.game(game)
+            # Each new combination is checked and compiled, which is real work.
+            self.count_change()
             return await self._hall.services.rules_pool.run(
                 partial(self._hall.catalogue.game, game, mods)
             )

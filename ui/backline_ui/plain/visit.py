@@ -47,7 +47,7 @@ class PlainVisit:
         due = sum(each.your_move for each in own)
         waiting = f", and it is your move at {due}" if due else ""
         choices: dict[str, Callable[[], Awaitable[TableHandle | None]]] = {
-            "Open a new table": self._open,
+            "Open a new table": lambda: open_table(visitor, self._dialogue),
             f"Your tables: {len(own)}{waiting}": lambda: self._pick(own, visitor.join),
             f"Join a table: {len(free)} with a free seat": lambda: self._pick(free, visitor.join),
             f"Watch a table: {len(others)}": lambda: self._pick(others, visitor.watch),
@@ -60,7 +60,7 @@ class PlainVisit:
             case _, _, [number] if 1 <= number <= len(choices):
                 table = await list(choices.values())[number - 1]()
             case "new", [], _:
-                table = await self._open()
+                table = await open_table(visitor, self._dialogue)
             case "join", [code], _:
                 table = await visitor.join(code)
             case "watch", [code], _:
@@ -96,9 +96,6 @@ class PlainVisit:
             command = f"{ssh} plain join {snapshot.ticket or code}"
             way_back = f"Your seat at table {code} is kept: {command}"
         self._ways_back[code] = way_back
-
-    async def _open(self) -> TableHandle | None:
-        return await open_table(self._visitor, self._dialogue)
 
     async def _pick(
         self, tables: Sequence[TableSummary], enter: Callable[[str], Awaitable[TableHandle]]

@@ -68,36 +68,32 @@ class Splitter:
         self._longest_paste = longest_paste
         self._unfinished = ""
         self._state: str | None = None
-        self._has_paused = False
+        self.has_paused = False
         self._abandoned = ""
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._unfinished)
 
-    @property
-    def has_paused(self) -> bool:
-        return self._has_paused
-
     def feed(self, text: str) -> list[Token]:
         if not text:
             return []
         tokens = []
         start = self._unfinished or self._resumed_by(text)
-        if start == ESC and not text.startswith(_INTRODUCERS + ("O",) * (not self._has_paused)):
+        if start == ESC and not text.startswith(_INTRODUCERS + ("O",) * (not self.has_paused)):
             # Alt and a key are sent together, so these were two keys.
-            tokens, start = [Token("sequence", ESC)] * (not self._has_paused), ""
-        elif self._state == "open_string" and self._has_paused and text == "\r":
+            tokens, start = [Token("sequence", ESC)] * (not self.has_paused), ""
+        elif self._state == "open_string" and self.has_paused and text == "\r":
             # Alt and `]` look like the start of a reply, but this is somebody pressing enter.
             start = ""
         elif self._state == "open_string" and start.endswith(ESC) and not text.startswith("\\"):
             tokens, start = self._escape_before(text)
-        self._unfinished, self._state, self._has_paused, self._abandoned = "", None, False, ""
+        self._unfinished, self._state, self.has_paused, self._abandoned = "", None, False, ""
         return [*tokens, *self._split(start + text)]
 
     def pause(self) -> list[Token]:
         """Nothing has come for longer than the parts of one key are ever apart."""
-        self._has_paused = True
+        self.has_paused = True
         if self._state != "open_short":
             return []
         key = Token("sequence", self._unfinished)
@@ -108,7 +104,7 @@ class Splitter:
 
     def give_up(self) -> list[Token]:
         """Nothing has come for so long that what comes next is likely to be typed."""
-        tokens = [] if self._has_paused else self.pause()
+        tokens = [] if self.has_paused else self.pause()
         start, state, self._unfinished, self._state = self._unfinished, self._state, "", None
         if state == "open_paste":
             mark, tilde, pasted = start.partition("~")

@@ -27,10 +27,7 @@ class WaitingRoom(MenuPage[bool]):
         self.menu.show(_actions(self._snapshot))
 
     async def prepare(self) -> None:
-        def changed() -> None:
-            self.post_message(TableChanged())
-
-        self._unsubscribe = self._table.subscribe(changed)
+        self._unsubscribe = self._table.subscribe(lambda: self.post_message(TableChanged()))
 
     def on_unmount(self) -> None:
         self._unsubscribe()

@@ -36,7 +36,7 @@ class TableScreen(GameScreen[TableHandle | None]):
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
-        self._unsubscribe = self._table.subscribe(self._announce_change)
+        self._unsubscribe = self._table.subscribe(lambda: self.post_message(TableChanged()))
         self._catch_up()
 
     def on_unmount(self) -> None:
@@ -118,9 +118,6 @@ class TableScreen(GameScreen[TableHandle | None]):
         # People at one keyboard have no one seat once the game is over.
         is_player = self.snapshot.seat is not None or self.snapshot.workbench
         return self.snapshot.status == "finished" and is_player
-
-    def _announce_change(self) -> None:
-        self.post_message(TableChanged())
 
     def _catch_up(self, *, by_request: bool = False) -> None:
         earlier, snapshot = self.snapshot, self._table.snapshot()
