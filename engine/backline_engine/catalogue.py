@@ -33,16 +33,13 @@ class CatalogueChange:
     is_offered: bool = True
     warnings: tuple[Diagnostic, ...] = ()
 
-    @property
-    def id(self) -> str:
-        return self.folder.name
-
     def __str__(self) -> str:
+        name = self.folder.name
         if self.error is None:
-            outcome = f"{self.id} is {'loaded' if self.is_offered else 'no longer offered'}"
+            outcome = f"{name} is {'loaded' if self.is_offered else 'no longer offered'}"
             return "\n".join([outcome, *(f"warning: {it}" for it in self.warnings)])
         outcome = "new tables get its last good version" if self.is_offered else "it is not offered"
-        return f"{self.id} cannot be loaded, so {outcome}:\n{self.error}"
+        return f"{name} cannot be loaded, so {outcome}:\n{self.error}"
 
 
 @dataclass

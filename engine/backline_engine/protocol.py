@@ -23,7 +23,7 @@ SHORTEST_CLOCK, LONGEST_CLOCK = 5, 14 * 24 * 3600
 
 Status = Literal["waiting", "playing", "finished", "stopped"]
 Options = Mapping[str, bool | int]
-Unsubscribe = Callable[[], None]
+Unsubscribe = Callable[[], object]
 
 
 class Refused(Exception):
@@ -194,7 +194,7 @@ class TableHandle(Protocol):
 
     def snapshot(self) -> Snapshot: ...
 
-    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
         """Call `changed` after each change. It runs in another task: only post a message."""
 
     def preview(self, move_id: str) -> View | None:
@@ -301,7 +301,7 @@ class Visitor(Protocol):
     async def past_games(self, skip: int, most: int) -> list[TableSummary]:
         """The visitor's finished and stopped tables, latest first."""
 
-    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
         """Call `changed` when tables, games or preferences change. It runs in another task."""
 
     async def new(self, request: TableRequest) -> TableHandle: ...

@@ -10,16 +10,12 @@ log = logging.getLogger(__name__)
 
 class Subscribers:
     def __init__(self) -> None:
-        self._callbacks: dict[object, tuple[Callable[[], None], str]] = {}
+        self._callbacks: dict[object, tuple[Callable[[], object], str]] = {}
 
-    def add(self, callback: Callable[[], None], person: str = "") -> Unsubscribe:
+    def add(self, callback: Callable[[], object], person: str = "") -> Unsubscribe:
         key = object()
         self._callbacks[key] = (callback, person)
-
-        def unsubscribe() -> None:
-            self._callbacks.pop(key, None)
-
-        return unsubscribe
+        return lambda: self._callbacks.pop(key, None)
 
     def notify(self, people: Container[str] | None = None) -> None:
         """Call everyone back, or only those who subscribed as one of `people`."""

@@ -11,6 +11,7 @@ import typer
 from rich import progress
 from rich.console import Console, RenderableType
 
+from backline.cli.common import fail
 from backline.cli.lab.spreadsheet import as_csv
 from backline_engine.lab.batches import WorkersError, batches, on_cores
 from backline_engine.lab.cluster import on_cluster
@@ -69,8 +70,7 @@ def play_all(
         return total, Ending(interrupted=True)
     except WorkersError as error:
         if not played:
-            typer.echo(str(error), err=True)
-            raise typer.Exit(1) from None
+            fail(str(error))
         return total, Ending(error=str(error))
     return total, Ending()
 

@@ -148,8 +148,8 @@ def _version(base: Version, version: Version, found: Differences, comparisons: i
             {
                 "id": item,
                 "name": names[item],
-                **_item(found, item, "before"),
-                **_item(found, item, "after"),
+                "before": _item(found, item, "before"),
+                "after": _item(found, item, "after"),
             }
             for item in version.changed
         ],
@@ -181,10 +181,8 @@ def _difference(measure: _Measure, found: Differences, comparisons: int) -> Json
 def _item(found: Differences, item: str, when: str) -> Json:
     takers, wins = found.items[item, f"takers {when}"], found.items[item, f"wins {when}"] / WIN
     return {
-        when: {
-            "in_play_rate": ratio(found.items[item, f"in play {when}"], found.pairs),
-            "takers": takers,
-            "takers_win_rate": ratio(wins, takers),
-            "takers_win_interval": wilson(wins, takers),
-        }
+        "in_play_rate": ratio(found.items[item, f"in play {when}"], found.pairs),
+        "takers": takers,
+        "takers_win_rate": ratio(wins, takers),
+        "takers_win_interval": wilson(wins, takers),
     }

@@ -110,7 +110,8 @@ class ValueWriter:
             case "query":
                 return f"every {self.among(parts[0], parts[1], parts[2])}{self._order(parts[3])}"
             case "kind_query":
-                where = self._about(*parts[:2])
+                self.name(parts[0])
+                where = self.value(parts[1])
                 return f"every {words_of(parts[0].source)} where {where}{self._order(parts[2])}"
             case "mapping":
                 each = self.each(parts[1], parts[2])
@@ -173,10 +174,6 @@ class ValueWriter:
 
     def _values(self, nodes: Sequence[Node], separator: str) -> str:
         return separator.join(map(self.value, nodes))
-
-    def _about(self, name: Node, condition: Node) -> str:
-        self.name(name)
-        return self.value(condition)
 
     def each(self, binding: Node, where: Node | None = None) -> str:
         name, source = binding.parts

@@ -185,7 +185,8 @@ def _read_option(file: TomlFile, name: str, problems: Problems) -> GameOption:
             problems.add(file.place(*keys, key), unknown_setting(key, _OPTION_KEYS))
     values: tuple[bool | int, ...]
     if "values" in table:
-        values = _list_of(int, file, *keys, "values")
+        count = len(_get(list, file, *keys, "values"))
+        values = tuple(_get(int, file, *keys, "values", at) for at in range(count))
         if any(abs(value) > limits.NUMBER for value in values):
             message = f"a number is at most {limits.NUMBER:,}"
             raise Mistake(file.value_place(*keys, "values"), message)
@@ -221,10 +222,6 @@ def _get(wanted: type[T], file: TomlFile, *keys: Key, default: T | None = None) 
     if type(value) is not wanted:
         raise Mistake(file.value_place(*keys), f"{name} needs {TYPE_WORDS[wanted]} here")
     return value
-
-
-def _list_of(wanted: type[T], file: TomlFile, *keys: Key) -> tuple[T, ...]:
-    return tuple(_get(wanted, file, *keys, index) for index in range(len(_get(list, file, *keys))))
 
 
 def _prose(file: TomlFile, *keys: Key, default: str | None = None) -> str:

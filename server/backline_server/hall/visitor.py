@@ -55,7 +55,7 @@ class Visitor:
         self._handles: set[Handle] = set()
         self._subscriptions: set[Unsubscribe] = set()
 
-    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
         removals = {
             self._hall.services.lobbies.add(changed, self.person.id),
             self.person.subscribers.add(changed),

@@ -63,7 +63,7 @@ class Handle:
     def snapshot(self) -> Snapshot:
         return self._viewpoint.snapshot()
 
-    def subscribe(self, changed: Callable[[], None]) -> Unsubscribe:
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
         return self._subscribers.add(changed)
 
     def close(self) -> None:

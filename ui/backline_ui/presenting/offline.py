@@ -6,7 +6,6 @@ from typing import cast
 from backline_engine.game import Game
 from backline_engine.protocol import Preferences, Seat, Snapshot
 from backline_engine.state import State
-from backline_engine.tracing.review import Review
 
 
 def snapshot_of(
@@ -17,9 +16,8 @@ def snapshot_of(
     revision: int,
     *,
     choosing: bool = False,
-    review: Review | None = None,
 ) -> Snapshot:
-    """What `seat` sees of `state`, with its decision if it is `choosing`."""
+    """What `seat` sees of `state`, with its decision if it is `choosing`. It has no review."""
     return Snapshot(
         code="",
         game=cast(Game, state.game),
@@ -37,7 +35,6 @@ def snapshot_of(
         decision=state.decision() if choosing else None,
         feed=tuple(state.log(seat)),
         standings=tuple(state.standings()) if state.over else (),
-        review=review if state.over else None,
         preferences=preferences,
     )
 

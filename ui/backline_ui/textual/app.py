@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.driver import Driver
 
 from backline_engine.protocol import (
     Refused,
@@ -50,9 +49,8 @@ class BacklineApp(App[None]):
         *,
         wish: TableRequest | None = None,
         workbench: Workbench | None = None,
-        driver_class: type[Driver] | None = None,
     ) -> None:
-        super().__init__(driver_class=driver_class)
+        super().__init__()
         self.animation_level = "none"
         self._visitor = visitor
         self._table = table

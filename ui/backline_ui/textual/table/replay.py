@@ -116,10 +116,8 @@ class ReplayScreen(GameScreen[None]):
         if self._at < len(replay.moves) and (decision := state.decision()):
             (move,) = (it for it in decision.moves if it.id == replay.moves[self._at])
             self._next = decision, move
-        snapshot = snapshot_of(
-            state, replay.labels, self._seat, self._preferences, self._at, review=replay.review
-        )
-        if self._at < len(replay.moves) or not replay.resigned:
+        snapshot = snapshot_of(state, replay.labels, self._seat, self._preferences, self._at)
+        if self._at < len(replay.moves) or replay.review is None:
             return snapshot
         seats = (replace(it, resigned=n in replay.resigned) for n, it in enumerate(snapshot.seats))
         return replace(
