@@ -1,12 +1,10 @@
 """Plays versions of a game on the same seeds, and measures each against the first, game by game."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from backline_engine.lab.items import item_names
 from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
@@ -59,7 +57,7 @@ class Differences:
                 self.items[item, f"takers {when}"] += len(takers)
                 self.items[item, f"wins {when}"] += sum(win_share(game, it) for it in takers)
 
-    def merge(self, other: Differences) -> None:
+    def merge(self, other: Self) -> None:
         self.pairs += other.pairs
         self.failures.merge(other.failures)
         self.before.update(other.before)
@@ -74,7 +72,7 @@ class Comparison:
 
     versions: list[Differences]
 
-    def merge(self, other: Comparison) -> None:
+    def merge(self, other: Self) -> None:
         for own, theirs in zip(self.versions, other.versions, strict=True):
             own.merge(theirs)
 

@@ -3,11 +3,10 @@
 That is why a report is the same however its games were shared out, and why its memory is flat.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from dataclasses import dataclass, field, fields
+from typing import Self
 
 from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
 from backline_engine.tracing.coverage import Coverage
@@ -29,7 +28,7 @@ class Failures:
     def add(self, failed: FailedGame) -> None:
         self.merge(Failures(Counter([failed.problem]), [failed]))
 
-    def merge(self, other: Failures) -> None:
+    def merge(self, other: "Failures") -> None:
         self.counts.update(other.counts)
         in_order = sorted([*self.kept, *other.kept], key=lambda failed: failed.number)
         first = {failed.problem: failed for failed in reversed(in_order)}
@@ -108,7 +107,7 @@ class Tally:
                 self.takers[seat, item] += 1
                 self.takers_wins[item] += shares[seat]
 
-    def merge(self, other: Tally) -> None:
+    def merge(self, other: Self) -> None:
         for it in fields(self):
             own, theirs = getattr(self, it.name), getattr(other, it.name)
             if isinstance(own, Counter):

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.game import Game
+from backline_engine.messages import Standing
 from backline_engine.protocol import Preferences, Refused, TableRequest, TableSummary, Unsubscribe
 from backline_engine.scenarios.lessons import beats_of
 from backline_rules.content.manifest import ModManifest
@@ -14,9 +15,9 @@ from backline_rules.diagnostics import ContentError
 from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
 from backline_server.hall.guest_limits import GuestLimits
-from backline_server.hall.summaries import summary
 from backline_server.limits.rate import RateLimits, WrongCodeLimit
 from backline_server.store.errors import StoreRefused, refusing_store_errors
+from backline_server.store.tables import Listing
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Entry, Rematch, Seating
@@ -190,13 +191,13 @@ class Visitor:
             own += await self._stored.past_of(self.person.id, 0, PAST_GAMES_LISTED)
             public = await self._stored.running(private=False, most=OTHER_TABLES_LISTED)
         codes = {listing.code for listing, _ in own}
-        others = [summary(listing, None) for listing in public if listing.code not in codes]
-        return [summary(listing, seat) for listing, seat in own] + others
+        others = [_summary(listing, None) for listing in public if listing.code not in codes]
+        return [_summary(listing, seat) for listing, seat in own] + others
 
     async def past_games(self, skip: int, most: int) -> list[TableSummary]:
         with refusing_store_errors():
             past = await self._stored.past_of(self.person.id, skip, most)
-        return [summary(listing, seat) for listing, seat in past]
+        return [_summary(listing, seat) for listing, seat in past]
 
     async def new(self, request: TableRequest) -> Handle:
         game = await self.modded(request.game, request.mods)
@@ -304,3 +305,28 @@ class Visitor:
         handle = Handle(table, self, watching=watching)
         self._handles.add(handle)
         return handle
+
+
+def _summary(listing: Listing, seat: int | None) -> TableSummary:
+    """`seat` is the visitor's, if they have one."""
+    results = tuple(Standing(seat, place, score) for seat, place, score in listing.results)
+    # People who share a keyboard share an id, and the listing holds one seat for each id.
+    is_only_person = seat is not None and len(listing.seats) == 1
+    return TableSummary(
+        code=listing.code,
+        game=listing.game,
+        game_name=listing.game_name,
+        status=listing.status,
+        moves=listing.moves,
+        labels=tuple(listing.labels),
+        open_seats=listing.open_seats,
+        yours=seat is not None,
+        your_move=listing.waits_for is not None and (is_only_person or listing.waits_for == seat),
+        changed=listing.changed,
+        mods=tuple(listing.mods),
+        private=listing.private,
+        clock=listing.clock,
+        results=results,
+        forced=tuple(listing.forced),
+        your_place=next((it.place for it in results if it.seat == seat), None),
+    )

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from backline_engine.game import Game
 from backline_engine.testing.snapshots.items import describe_items
-from backline_engine.testing.snapshots.playthrough import playthrough
+from backline_engine.testing.snapshots.steady import playthrough
 
 PLAYTHROUGH = "playthrough"
 
