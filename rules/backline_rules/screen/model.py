@@ -60,11 +60,7 @@ class Cells:
 class LinesBody:
     lines: tuple[Template, ...]
     wrap: bool = False
-
-
-@dataclass(frozen=True)
-class CardBody:
-    lines: tuple[Template, ...]
+    is_card: bool = False
 
 
 @dataclass(frozen=True)
@@ -115,17 +111,7 @@ class HandBody:
     cells: Cells
 
 
-Body = (
-    LinesBody
-    | CardBody
-    | MeterBody
-    | SlotsBody
-    | TrackBody
-    | TableBody
-    | GridBody
-    | DiceBody
-    | HandBody
-)
+Body = LinesBody | MeterBody | SlotsBody | TrackBody | TableBody | GridBody | DiceBody | HandBody
 
 
 @dataclass(frozen=True, eq=False)

@@ -172,7 +172,7 @@ class Panels:
             )
         lines = self.templates(section.excerpts("lines", required=True), names)
         if kind == "card":
-            return model.CardBody(lines)
+            return model.LinesBody(lines, is_card=True)
         return model.LinesBody(lines, section.get(bool, "wrap", False))
 
     def _celled(self, kind: str, section: Section, names: Names) -> model.Body:

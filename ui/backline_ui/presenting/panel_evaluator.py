@@ -208,9 +208,7 @@ class PanelEvaluator:
     def _body(self, body: model.Body, scope: PanelScope) -> BodyData:
         match body:
             case model.LinesBody():
-                return panel_data.LinesData(self._lines(body.lines, scope), wrap=body.wrap)
-            case model.CardBody():
-                return panel_data.LinesData(self._lines(body.lines, scope), is_card=True)
+                return panel_data.LinesData(self._lines(body.lines, scope), body.wrap, body.is_card)
             case model.MeterBody() | model.TrackBody() | model.SlotsBody():
                 return self._inline(body, scope)
             case model.TableBody():
@@ -268,7 +266,7 @@ class PanelEvaluator:
     @_remembered
     def _compact(self, panel: model.Panel, scope: PanelScope) -> Line:
         match body := panel.body:
-            case model.LinesBody() | model.CardBody():
+            case model.LinesBody():
                 parts = [self.line(template, scope) for template in (panel.title, *body.lines)]
                 line = ln.tinted(ln.join(parts, _GAP), scope.ink if panel.color else "")
             case model.MeterBody() | model.TrackBody() | model.SlotsBody():

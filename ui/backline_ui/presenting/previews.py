@@ -82,7 +82,7 @@ def _facts_of(templates: Sequence[Template], evaluator: PanelEvaluator) -> Facts
     found: Facts = {}
     for number, template in enumerate(templates):
         match template.pieces:
-            case (Panel(body=LinesBody(lines=lines)) as panel,):
+            case (Panel(body=LinesBody(lines=lines, is_card=False)) as panel,):
                 for scope in evaluator.instances(panel, evaluator.top):
                     for place, line in enumerate(lines):
                         found[number, scope.you, scope.values, place] = evaluator.line(line, scope)
