@@ -1,18 +1,72 @@
-"""Puts a decision into words, for the seat that must make it."""
+"""A decision as its seat meets it: what is on offer, and in what words."""
+
+from functools import cached_property
 
 from backline_engine.closures import lookahead
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, Menu
+from backline_engine.errors import IllegalMove
 from backline_engine.messages import Candidate, Decision, Move, Refusal
 from backline_engine.runtime.faults import Unforeseeable
-from backline_engine.runtime.layout import FUEL, PC, REFUSED, TRACER, WAITING, YOU, Slots, Value
+from backline_engine.runtime.layout import (
+    ANSWERS,
+    FUEL,
+    PC,
+    PEEKED,
+    REFUSED,
+    TRACER,
+    WAITING,
+    YOU,
+    Slots,
+    Value,
+)
 from backline_rules import limits
+from backline_rules.diagnostics import suggest
 from backline_rules.ir.walk import entry_type
-from backline_rules.text import Text, text_of
+from backline_rules.text import Text, plain, text_of
 
 _NONE = text_of("None")
 _NOTHING_TO_CHOOSE = text_of("there is nothing to choose")
 _SECRET_REASON = text_of("the rules do not allow it")
+
+
+class OpenDecision:
+    """What is worked out once for a seat that must decide, however often it is asked for."""
+
+    def __init__(self, machine: Machine, s: Slots, seat: int) -> None:
+        self._machine, self._is_gathered = machine, bool(s[ANSWERS])
+        self.slots = machine.gatherer.waiting(s, seat) if self._is_gathered else s
+        """The position in which the seat decides."""
+
+    @cached_property
+    def offer(self) -> lookahead.Offer:
+        return self._machine.ahead.offer(self.slots)
+
+    @cached_property
+    def worded(self) -> Decision:
+        return DecisionWriter(self._machine, self.slots).decision(self.offer)
+
+    @property
+    def is_public(self) -> bool:
+        """Whether everyone could have worked out the moves."""
+        return self.offer.is_public and not (self._is_gathered and self.slots[PEEKED])
+
+    def refusal(self, move: str) -> IllegalMove:
+        if refused := self.offer.refused.get(move):
+            reason = plain(DecisionWriter(self._machine, self.slots).reason(refused[1]))
+            return IllegalMove(f'"{move}" cannot be played: {reason}')
+        shown = repr(move[:80])[1:-1]
+        return IllegalMove(f'"{shown}" is not a move on offer{suggest(shown, self.offer.moves)}')
+
+
+def sealed_labels(machine: Machine, s: Slots, seat: int) -> tuple[Text, ...]:
+    moves = s[ANSWERS][seat].moves if s[ANSWERS] and s[ANSWERS][seat] else ()
+    return tuple(
+        DecisionWriter(machine, there := machine.gatherer.position(s, seat, moves[:made])).label(
+            there, (machine.compiled.menus[move.choice].branches[move.line], move.values)
+        )
+        for made, move in enumerate(moves)
+    )
 
 
 class DecisionWriter:
@@ -32,7 +86,7 @@ class DecisionWriter:
             candidates=_candidates(self._machine, s[:], menu),
             moves=tuple(self._move(move, option) for move, option in offer.moves.items()),
             refusals=tuple(
-                Refusal(move, self._label(s, option), self.reason(refusal))
+                Refusal(move, self.label(s, option), self.reason(refusal))
                 for move, (option, refusal) in offer.refused.items()
             ),
         )
@@ -40,7 +94,7 @@ class DecisionWriter:
     def _move(self, move: str, option: BoundMove) -> Move:
         line, values = option
         picks = tuple(map(line.namers[0], values[0])) if line.amounts else ()
-        label = self._label(self._slots, option)
+        label = self.label(self._slots, option)
         return Move(move, label, line.touches(values), picks, line.seats(values))
 
     def reason(self, refusal: lookahead.RefusalPoint) -> Text:
@@ -55,7 +109,7 @@ class DecisionWriter:
             # It speaks of a position that the player is not in, so it must say which.
             return (
                 *text_of("then "),
-                *self._label(*further),
+                *self.label(*further),
                 *text_of(" ("),
                 *reason,
                 *text_of(")"),
@@ -63,7 +117,7 @@ class DecisionWriter:
         except Unforeseeable:
             return _SECRET_REASON
 
-    def _label(self, s: Slots, option: BoundMove) -> Text:
+    def label(self, s: Slots, option: BoundMove) -> Text:
         def worded(s: Slots) -> Text:
             option[0].bind(s, option[1])
             return option[0].label(s) or _NONE

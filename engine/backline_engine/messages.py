@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from backline_engine.view import View
 from backline_rules.text import Text
@@ -70,10 +70,30 @@ class LogLine:
     moment: Moment | None = None
 
 
+class Ending(NamedTuple):
+    """What `end the game` said."""
+
+    verdict: Literal["", "victory", "defeat"] = ""
+    whose: tuple[int, ...] | None = None
+    """The seats whose verdict it is, the rest getting the opposite. None is everyone."""
+    reason: Text = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the standings of a finished game leave unsaid."""
+
+    verdict: Literal["", "victory", "defeat"] = ""
+    """If all won or lost together."""
+    reason: Text = ()
+    teams: tuple[Text, ...] = ()
+    """In a game with teams, the name of each seat's. It is empty for a seat that is in none."""
+
+
 @dataclass(frozen=True)
 class Standing:
     seat: int
     place: int
-    """1 for the winners; seats that tie share a place."""
+    """1 for the winners, of whom there may be none. Seats that tie, and teams, share a place."""
     score: int
     tie_breaks: tuple[int, ...] = ()

@@ -1,12 +1,29 @@
-"""Feeds a record's steps back to a game: its moves, and its chance."""
+"""A record's steps: notes them as a game goes, and feeds them back to one."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from backline_engine.chance import Chance, Namer, rolled_as, shuffled_as
 from backline_engine.errors import BadRecord, IllegalMove
+from backline_engine.runtime.layout import HISTORY, Slots
 
 RecordStep = str | dict[str, list[str]]
 """In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
+
+
+def note_step(s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]]) -> None:
+    """Adds a move id or a chance outcome to the record. Outcomes get their ids when read."""
+    if (earlier := s[HISTORY]) is not None:
+        s[HISTORY] = (step, earlier, earlier[2] + 1)
+
+
+def steps_since(s: Slots, since: int) -> list[RecordStep]:
+    steps: list[RecordStep] = []
+    step, earlier, count = s[HISTORY]
+    while count > since:
+        steps.append({"chance": list(map(*step))} if isinstance(step, tuple) else step)
+        step, earlier, count = earlier
+    return steps[::-1]
 
 
 class Playback:

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
-from backline_engine import log
+from backline_engine import log, outcomes
 from backline_engine.chance import checked_seed
-from backline_engine.closures.lookahead import Offer
+from backline_engine.closures import gathering
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, BoundMoves
-from backline_engine.closures.steps.chance import note_step
-from backline_engine.decisions import DecisionWriter
+from backline_engine.decisions import OpenDecision, sealed_labels
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.knowledge import sampling
-from backline_engine.messages import Decision, LogLine, Standing
-from backline_engine.playback import Playback, RecordStep
+from backline_engine.messages import Decision, LogLine, Outcome, Standing
+from backline_engine.playback import Playback, RecordStep, note_step, steps_since
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.faults import count_entries
-from backline_engine.runtime.layout import CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
+from backline_engine.runtime.layout import ANSWERS, CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_rules import limits
 from backline_rules.content.sources import Source
-from backline_rules.diagnostics import Place, suggest
+from backline_rules.diagnostics import Place
 from backline_rules.ir.program import Scenario
-from backline_rules.text import plain
+from backline_rules.text import Text, plain
 
 Options = Mapping[str, Any]
 
@@ -51,22 +49,13 @@ class GameOfState(Protocol):
     def review(self, players: int, options: Options, steps: Sequence[RecordStep]) -> Review: ...
 
 
-@dataclass
-class _Shown:
-    """What is worked out once for a position, however many viewers ask."""
-
-    offer: Offer | None = None
-    decision: Decision | None = None
-    ranking: list[list[int]] | None = None
-
-
 class State:
     """The whole truth about one game, secrets included. Seats count from 0.
 
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_shown", "effort", "game", "machine", "options", "players", "slots")
+    __slots__ = ("_moves", "_open", "effort", "game", "machine", "options", "players", "slots")
 
     def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
         self.game = game
@@ -75,7 +64,7 @@ class State:
         self.slots = slots
         self.machine = game.machine
         self._moves: BoundMoves | None = None
-        self._shown: _Shown | None = None
+        self._open: dict[int, OpenDecision] | None = None
         self.effort = 0
         """The work done on this object so far, in steps. It is the same on every run."""
 
@@ -97,6 +86,18 @@ class State:
     @property
     def to_act(self) -> int | None:
         return self.slots[YOU] if self.slots[PC] >= 0 else None
+
+    @property
+    def deciding(self) -> list[int]:
+        if self.slots[ANSWERS]:
+            return gathering.deciding(self.slots)
+        return [int(self.slots[YOU])] if self.slots[PC] >= 0 else []
+
+    @property
+    def sealed(self) -> dict[int, list[str]]:
+        """While several decide at once, the moves so far of each who was asked. Else empty."""
+        answers = enumerate(self.slots[ANSWERS])
+        return {seat: [move.id for move in it.moves] for seat, it in answers if it}
 
     @property
     def turn(self) -> int:
@@ -133,24 +134,49 @@ class State:
         """Where the decision of a game that is not over is written."""
         return self.machine.code[int(self.slots[PC])].place
 
-    def moves(self) -> list[str]:
-        """The ids of the moves on offer: at least one, until the game is over."""
-        return list(self._moves or self._find_moves())
+    def moves(self, seat: int | None = None) -> list[str]:
+        """The ids of the moves on offer: at least one for each seat that is deciding."""
+        return list(self._moves if seat is None and self._moves else self._moves_of(seat))
 
-    def play(self, move: str) -> None:
+    def play(self, move: str, seat: int | None = None) -> None:
         """Raises IllegalMove, changing nothing, for a move that is not on offer."""
-        moves = self._moves or self._find_moves()
+        moves = self._moves if seat is None and self._moves else self._moves_of(seat)
         if type(move) is not str or (option := moves.get(move)) is None:
-            option = self._option(move)
+            option = self._option(move, seat)
         s = self.slots
+        if s[ANSWERS]:
+            return self._answer(s[YOU] if seat is None else int(seat), move, option)
         history, before = s[at.HISTORY], None if s[at.LOG] is None else self.clone()
-        self._moves = self._shown = None
+        self._moves = self._open = None
         try:
             self.machine.play(s, move, option)
         except RuleError as error:
             self._name_costly_lines(error, move, before, history)
             raise
         self.effort += _FUEL_PER_CALL - s[FUEL]
+        return None
+
+    def can_withdraw(self, seat: int) -> bool:
+        answer = self.slots[ANSWERS] and self.slots[ANSWERS][seat]
+        return bool(answer and answer.moves and not answer.is_final)
+
+    def withdraw(self, seat: int) -> None:
+        """Takes back all that `seat` has answered, while several decide at once."""
+        if not self.can_withdraw(seat):
+            raise IllegalMove("there is no answer that can be taken back")
+        gathering.set_answer(self.slots, seat, gathering.Answer())
+        self.slots[YOU] = self.deciding[0]
+        self.position_changed()
+
+    def reopened(self, seat: int) -> State:
+        """For a search: this game with `seat` to act, and nobody else having answered yet."""
+        if not self.slots[ANSWERS]:
+            return self
+        twin = self._with(self.slots[:])
+        for other in self.sealed.keys() - {seat}:
+            gathering.set_answer(twin.slots, other, gathering.Answer())
+        twin.slots[YOU] = seat
+        return twin
 
     def clone(self) -> State:
         slots = self.slots[:]
@@ -165,17 +191,22 @@ class State:
         self._check_seat(seat)
         seed = secrets.randbits(64) if seed is None else checked_seed(seed)
         machine, s = self.game.machine, self.slots
-        world = self._with(sampling.sample(s, machine.compiled.liveness, seat, seed))
+        if s[ANSWERS]:
+            return self._with(machine.gatherer.sample(s, seat, seed, machine.ahead))
+        world = self._with(
+            sampling.sample(s, machine.compiled.liveness, machine.visibility, seat, seed)
+        )
         if self._moves and seat == s[YOU] and self.machine is machine:
             world._moves = self._moves if machine.compiled.menus[s[PC]].is_foreseeable else None
         return world
 
     def view(self, seat: int | None) -> dict[str, Any]:
-        """What `seat` may see, as JSON data; None is a spectator. An unseen card is null."""
-        decision = self.decision() if seat is not None and seat == self.to_act else None
+        """What `seat` may see, as JSON data; None is a spectator. What it cannot see is null."""
+        decision = None if seat is None else self.decision(seat)
         return {
             "seat": seat,
             "to_act": self.to_act,
+            "deciding": self.deciding,
             "over": self.over,
             "turn": self.turn,
             "options": dict(self.options),
@@ -192,7 +223,9 @@ class State:
     @property
     def scores(self) -> list[int]:
         first_key = self.machine.program.ranking[0]
-        return [self.machine.evaluate(self.slots, first_key, seat) for seat in range(self.players)]
+        return [
+            int(self.machine.evaluate(self.slots, first_key, seat)) for seat in range(self.players)
+        ]
 
     def worth(self, seat: int) -> int:
         """The game's own estimate of how well `seat` stands, or else its score."""
@@ -215,14 +248,26 @@ class State:
         """Empty until the game is over."""
         return [it.seat for it in self.standings() if it.place == 1] if self.over else []
 
+    @property
+    def returns(self) -> list[float]:
+        """All 0 until the game is over."""
+        return outcomes.returns(self.machine, self.slots, self.players, self.winners)
+
+    @property
+    def sides(self) -> list[int]:
+        """For each seat, the first of those that win or lose with it. This may be a secret."""
+        return outcomes.sides(self.machine, self.slots, self.players)
+
     def record(self) -> dict[str, Any]:
         """Everything needed to replay this game, secrets included, as JSON data."""
+        sealed = {str(seat): moves for seat, moves in self.sealed.items() if moves}
         return {
             "format": RECORD_FORMAT,
             "players": self.players,
             "options": dict(self.options),
             "sources": [source.to_json() for source in self.game.sources],
             "steps": self.steps(),
+            **({"sealed": sealed} if sealed else {}),
         }
 
     def review(self, *, unfinished: bool = False) -> Review:
@@ -238,48 +283,45 @@ class State:
 
     def standings(self, resigned: Collection[int] = ()) -> list[Standing]:
         """Best first. Those who resigned come after all who did not."""
-        shown = self._showing()
-        keys = shown.ranking = shown.ranking or [
-            [self.machine.evaluate(self.slots, key, seat) for key in self.machine.program.ranking]
-            for seat in range(self.players)
-        ]
-        ranks = [(seat not in resigned, own) for seat, own in enumerate(keys)]
-        standings = [
-            Standing(seat, 1 + sum(it > ranks[seat] for it in ranks), own[0], tuple(own[1:]))
-            for seat, own in enumerate(keys)
-        ]
-        return sorted(standings, key=lambda standing: standing.place)
+        return outcomes.standings(self.machine, self.slots, self.players, resigned)
 
-    def forced_move(self) -> str | None:
+    def outcome(self) -> Outcome:
+        """For a game that is over, or that will not go on: it names secret teams."""
+        return outcomes.outcome(self.machine, self.slots, self.players)
+
+    def forced_move(self, seat: int | None = None) -> str | None:
         """The only move, if playing it for its seat would tell the others nothing."""
-        moves = self.moves()
-        return moves[0] if len(moves) == 1 and self._current_offer().is_public else None
+        moves = self.moves(seat)
+        return moves[0] if len(moves) == 1 and self._decision_of(seat).is_public else None
 
-    def decision(self) -> Decision | None:
-        """For the eyes of the seat to act alone."""
-        if self.to_act is None:
-            return None
-        if (shown := self._showing()).decision is None:
-            shown.decision = DecisionWriter(self.machine, self.slots).decision(
-                self._current_offer()
-            )
-        return shown.decision
+    def decision(self, seat: int | None = None) -> Decision | None:
+        """For the eyes of that seat alone, which by default is the seat to act."""
+        return self._decision_of(seat).worded if self._is_deciding(seat) else None
 
-    def preview(self, move: str) -> State:
-        """The position as far as the seat to act can foresee `move`. It cannot be played on."""
-        foreseen = self._with(
-            self.machine.ahead.preview(self.slots, self._option(move), self.machine.quiet)
-        )
+    def answer(self, seat: int) -> tuple[Text, ...]:
+        """The labels of the moves that `seat` has sealed so far."""
+        return sealed_labels(self.machine, self.slots, seat)
+
+    def preview(self, move: str, seat: int | None = None) -> State:
+        """The position as far as its seat can foresee `move`. It cannot be played on."""
+        option, s = self._option(move, seat), self._decision_of(seat).slots
+        foreseen = self._with(self.machine.ahead.preview(s, option, self.machine.quiet))
         foreseen.effort = _FUEL_PER_CALL - foreseen.slots[FUEL]
         return foreseen
 
     def sight(self, seat: int | None) -> View:
+        """A seat that is part of the way through its answer sees what that has done so far."""
+        s = self.slots
         if seat is not None:
             self._check_seat(seat)
-        sight = View(self.machine, self.slots, seat, self.to_act, tuple(self.winners))
-        if self.slots[PC] == at.HALTED:
-            sight.effort = self.effort
-        return sight
+            if s[ANSWERS] and self._is_deciding(seat):
+                s = self._decision_of(seat).slots
+        view = View(
+            self.machine, s, seat, self.deciding, tuple(self.winners) if self.over else None
+        )
+        if s[PC] == at.HALTED:
+            view.effort = self.effort
+        return view
 
     def log(self, seat: int | None, since: int = 0) -> list[LogLine]:
         """The lines that `seat` may read. Unless the game keeps its log, this replays it."""
@@ -307,12 +349,8 @@ class State:
         return int(self._history()[2])
 
     def steps(self, since: int = 0) -> list[RecordStep]:
-        steps: list[RecordStep] = []
-        step, earlier, count = self._history()
-        while count > since:
-            steps.append({"chance": list(map(*step))} if isinstance(step, tuple) else step)
-            step, earlier, count = earlier
-        return steps[::-1]
+        self._history()
+        return steps_since(self.slots, since)
 
     def broken_invariants(self) -> list[str]:
         """A message for each `always` that does not hold."""
@@ -326,7 +364,7 @@ class State:
 
     def position_changed(self) -> None:
         """To be called after writing to `slots` from outside, as scenarios do."""
-        self._moves = self._shown = None
+        self._moves = self._open = None
 
     def _with(self, slots: Slots) -> State:
         return State(self.game, self.players, self.options, slots)
@@ -340,10 +378,28 @@ class State:
         if isinstance(seat, float) or seat not in range(self.players):
             raise ValueError(f"the seats are 0 to {self.players - 1}, not {seat!r}")
 
-    def _find_moves(self) -> BoundMoves:
+    def _is_deciding(self, seat: int | None) -> bool:
+        if seat is None:
+            return bool(self.slots[PC] >= 0)
+        self._check_seat(seat)
+        return seat in self.deciding
+
+    def _decision_of(self, seat: int | None) -> OpenDecision:
+        seat = self.slots[YOU] if seat is None else seat
+        if seat not in (known := self._open or {}):
+            self._open = known = known | {seat: OpenDecision(self.machine, self.slots, seat)}
+        return known[seat]
+
+    def _moves_of(self, seat: int | None) -> BoundMoves:
         s = self.slots
-        if s[PC] < 0:
+        if s[PC] < 0 or (seat is not None and not self._is_deciding(seat)):
             return {}
+        if seat is not None and seat != s[YOU]:
+            return self._decision_of(seat).offer.moves
+        if self._moves:
+            return self._moves
+        if s[ANSWERS]:
+            s = self._decision_of(seat).slots[:]
         s[FUEL] = limits.STEPS
         try:
             moves = self._moves = self.machine.ahead.moves(s)
@@ -354,14 +410,12 @@ class State:
         self.effort += _FUEL_PER_CALL - s[FUEL]
         return moves
 
-    def _current_offer(self) -> Offer:
-        if (shown := self._showing()).offer is None:
-            shown.offer = self.machine.ahead.offer(self.slots)
-        return shown.offer
-
-    def _showing(self) -> _Shown:
-        self._shown = self._shown or _Shown()
-        return self._shown
+    def _answer(self, seat: int, move: str, option: BoundMove) -> None:
+        s, others = self.slots, {k: it for k, it in (self._open or {}).items() if k != seat}
+        is_last = self.deciding == [seat]
+        self._moves, self._open = None, None if is_last else others
+        self.machine.answer(s, seat, move, option)
+        self.effort += _FUEL_PER_CALL - s[FUEL]
 
     def _name_costly_lines(
         self, error: RuleError, move: str, before: State | None, history: Any
@@ -374,23 +428,21 @@ class State:
             steps, made = self.steps(), history[2]
             state = before or self.game.resume(self.players, self.options, steps[:made])
             state.slots[CHANCE] = Playback(steps, made + 1)
-            machine.play(state.slots, move, state._option(move))
+            machine.play(state.slots, move, state._option(move, None))
 
         self.machine.name_costly_lines(error, again)
 
-    def _option(self, move: str) -> BoundMove:
-        moves = self._moves or self._find_moves()
+    def _option(self, move: str, seat: int | None) -> BoundMove:
+        moves = self._moves_of(seat)
         if not isinstance(move, str):
             raise IllegalMove(f"a move is one of the ids that moves() gives, not {move!r}")
         if option := moves.get(move):
             return option
         if self.to_act is None:
             raise IllegalMove("the game is over" if self.over else "this game cannot go on")
-        if refused := self._current_offer().refused.get(move):
-            reason = plain(DecisionWriter(self.machine, self.slots).reason(refused[1]))
-            raise IllegalMove(f'"{move}" cannot be played: {reason}')
-        shown = repr(move[:80])[1:-1]
-        raise IllegalMove(f'"{shown}" is not a move on offer{suggest(shown, moves)}')
+        if not self._is_deciding(seat):
+            raise IllegalMove(f"seat {seat} has nothing to decide now")
+        raise self._decision_of(seat).refusal(move)
 
 
 class TracedState(State):
@@ -398,10 +450,10 @@ class TracedState(State):
 
     __slots__ = ()
 
-    def play(self, move: str) -> None:
-        offered = list((self._moves or self._find_moves()).values())
-        self.slots[at.TRACER].chose(self.slots, self._option(move), offered)
-        super().play(move)
+    def play(self, move: str, seat: int | None = None) -> None:
+        chosen, offered = self._option(move, seat), list(self._moves_of(seat).values())
+        self.slots[at.TRACER].chose(self._decision_of(seat).slots, chosen, offered)
+        super().play(move, seat)
 
 
 def _unpickled(

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
-from backline_engine.knowledge.visibility import viewers_of
+from backline_engine.knowledge import masks
+from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
 from backline_engine.runtime.naming import Formatters, as_json, items_in
@@ -22,6 +23,7 @@ class Evaluator(Protocol):
     program: program.Program
     layout: at.Layout
     formatters: Formatters
+    visibility: Visibility
 
     def evaluate(
         self, s: Slots, snippet: Snippet, you: int | None, arguments: Sequence[Any], fuel: int
@@ -41,13 +43,14 @@ class View:
         machine: Evaluator,
         s: Slots,
         viewer: int | None,
-        deciding: int | None,
-        winners: tuple[int, ...],
+        deciding: Sequence[int],
+        winners: tuple[int, ...] | None,
     ) -> None:
+        """`winners` is None until the game is over."""
         self._machine = machine
         self.viewer = viewer
-        self.deciding = deciding
-        self.winners = winners
+        self.deciding = viewer if viewer in deciding else next(iter(deciding), None)
+        self.winners = winners or ()
         self.effort = 0
         """The steps spent on this so far, and on the move that a preview shows."""
         self.turn: int = s[at.TURN]
@@ -59,11 +62,15 @@ class View:
         self._slots = seen
         seen[at.PUBLIC_REGISTERS], seen[at.ZERO] = s[at.PUBLIC_REGISTERS], 0
         seen[layout.public] = s[layout.public]
+        open_slots, revealed = machine.visibility.open_slots(s, viewer), masks.shown_to(s, viewer)
         for zone in layout.secret_zones:
-            viewers = viewers_of(zone, layout)
             for slot in layout.all_slots(zone):
-                shown = len(s[slot]) if viewer in viewers(s, slot) else int(zone.top_face_up)
-                seen[slot] = (*map(int, s[slot][:shown]), *[None] * (len(s[slot]) - shown))
+                shown = len(s[slot]) if slot in open_slots else int(zone.top_face_up)
+                rest = [int(it) if revealed >> it.serial & 1 else None for it in s[slot][shown:]]
+                if zone.zone == "group":
+                    # Where an unseen card lies among the others would say something about it.
+                    rest.sort(key=lambda card: card is None)
+                seen[slot] = (*map(int, s[slot][:shown]), *rest)
         set_outside_names(machine, seen, viewer, deciding, winners)
 
     def evaluate(
@@ -83,6 +90,12 @@ class View:
             return (self._slots[layout.slot(named)],)
         slots = layout.all_slots(named)
         return tuple(self._slots[slots.start : slots.stop])
+
+    def held_by(self, variable: Variable, owner: int) -> tuple[Any, ...]:
+        """The same for one owner's share of a variable."""
+        width = self._machine.layout.width(variable)
+        start = self._machine.layout.slot(variable) + owner * width
+        return tuple(self._slots[start : start + width])
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS
@@ -108,23 +121,28 @@ class View:
         }
 
     def _value(self, variable: Variable, owner: int) -> Any:
-        layout = self._machine.layout
-        width = layout.width(variable)
-        start = layout.slot(variable) + owner * width
-        held = self._slots[start : start + width]
+        held: Sequence[Any] = self.held_by(variable, owner)
+        if variable.is_secret_value:
+            held = [masks.value_of(card) for (card,) in held]
         return as_json(held[0] if variable.keys is None else held, variable.whole_type)
 
 
 def set_outside_names(
-    machine: Evaluator, s: Slots, viewer: int | None, deciding: int | None, winners: tuple[int, ...]
+    machine: Evaluator,
+    s: Slots,
+    viewer: int | None,
+    deciding: Sequence[int],
+    winners: tuple[int, ...] | None,
 ) -> None:
     """Fills in the names that only screens and scenarios have."""
+    slot = machine.layout.slot
     values = {
-        machine.layout.slot(program.VIEWER): viewer,
-        machine.layout.slot(program.DECIDING): deciding,
-        machine.layout.slot(program.GAME_OVER): bool(winners),
-        machine.layout.slot(program.WINNERS): winners,
+        slot(program.VIEWER): viewer,
+        slot(program.DECIDING): viewer if viewer in deciding else next(iter(deciding), None),
+        slot(program.WAITING_FOR): tuple(deciding),
+        slot(program.GAME_OVER): winners is not None,
+        slot(program.WINNERS): winners or (),
     }
     machine.layout.make_room(s)
-    for slot, value in values.items():
-        s[slot] = value
+    for index, value in values.items():
+        s[index] = value

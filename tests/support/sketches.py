@@ -2,8 +2,11 @@
 
 from textwrap import dedent, indent
 
+import pytest
+
 from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
+from backline_rules.diagnostics import ContentError
 from backline_rules.text import plain
 
 _DECLARATIONS = """
@@ -42,6 +45,21 @@ def sketch(rules, toml=""):
         "more.toml": dedent(toml),
     }
     return load_game([Source("sketch", files)])
+
+
+def whole_game(rules, players="[3]"):
+    """`rules` and nothing else."""
+    manifest = f'format = 1\nname = "Sketch"\nplayers = {players}\n'
+    files = {"game.toml": manifest, "game.rules": dedent(rules).lstrip("\n")}
+    return load_game([Source("sketch", files)])
+
+
+def mistake_in(rules):
+    """The first, as "LINE:COLUMN: message"."""
+    with pytest.raises(ContentError) as caught:
+        whole_game(rules)
+    first = caught.value.diagnostics[0]
+    return f"{first.line}:{first.column}: {first.message}"
 
 
 def turn(body, rules="", toml="", seed=0):

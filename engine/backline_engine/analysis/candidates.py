@@ -78,9 +78,16 @@ class Candidates:
             case ir.Call(arguments=arguments):
                 for number, argument in enumerate(arguments):
                     self._given[group, number].append(argument)
-            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say():
+            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say() | ir.Reveal():
                 pass
-            case ir.Jump() | ir.Return() | ir.MarkTurn() | ir.EndGame():
+            case (
+                ir.Jump()
+                | ir.Return()
+                | ir.MarkTurn()
+                | ir.EndGame()
+                | ir.Gather()
+                | ir.EndAnswer()
+            ):
                 pass
             case _:
                 assert_never(instruction)
@@ -130,7 +137,8 @@ class Candidates:
                 return _entries([values[it] for it in self._values(item)])
             case ex.Variable(low=low, high=high) if source in self._counted:
                 least = low or 0
-                most = max(self._values(high), default=0) if high else least + _SOME_NUMBERS[-1]
+                some = max(least + _SOME_NUMBERS[-1], 2 * source.initial)
+                most = max(self._values(high), default=0) if high else some
                 return _between(least, most)
             case ex.Variable(initial=initial):
                 return _entries(initial)

@@ -14,7 +14,7 @@ def is_menu(choose: ir.Choose) -> bool:
     return len(choose.branches) > 1 and choose.branches[0].name is not None
 
 
-def _end_of_fork(graph: Graph, at: int) -> int | None:
+def end_of_fork(graph: Graph, at: int) -> int | None:
     """Where the ways that part at `at` meet again, unless one of them stops."""
     code = graph.code
     match code[at]:
@@ -39,7 +39,7 @@ def enclosing_forks(graph: Graph) -> list[int | None]:
             forks.pop()
         inside.append(forks[-1][0] if forks else None)
         routine = graph.routine_at[at]
-        if (end := _end_of_fork(graph, at)) is not None:
+        if (end := end_of_fork(graph, at)) is not None:
             forks.append((at, end))
         elif isinstance(instruction, ir.Return) and routine and forks:
             # After a `stop`, all the rest of the routine depends on not having stopped.
@@ -49,7 +49,7 @@ def enclosing_forks(graph: Graph) -> list[int | None]:
 
 def unannounced_lines(graph: Graph, at: int, menu: ir.Choose) -> list[range]:
     """The lines of a menu that say nothing of their own, if there are several."""
-    starts = [*(it.target.at for it in menu.branches), _end_of_fork(graph, at) or at]
+    starts = [*(it.target.at for it in menu.branches), end_of_fork(graph, at) or at]
     lines = list(map(range, starts, starts[1:]))
     said = [_always_said(graph, line) for line in lines]
     counts = Counter(
@@ -73,7 +73,7 @@ def _always_said(graph: Graph, line: range) -> set[Hashable]:
     at = line.start
     while at < line.stop and not isinstance(graph.code[at], ir.Return):
         found.add(_fixed_words(graph.code[at]))
-        at = _end_of_fork(graph, at) or at + 1
+        at = end_of_fork(graph, at) or at + 1
     return found - {()}
 
 

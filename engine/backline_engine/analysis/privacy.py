@@ -21,7 +21,7 @@ from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import TRUTH, Type, is_choosable
-from backline_rules.ir.walk import changed_by, entry_type, named_in, within
+from backline_rules.ir.walk import changed_by, entry_type, named_in, parts, within
 
 # In the graph of what depends on what, the nodes are names, variables, the positions of
 # instructions, and these.
@@ -29,6 +29,7 @@ _CHOSEN = "a chosen value"
 _UNSEEN = "a roll, a menu's line, or what was in the open for only part of a move"
 _SECRET = "a secret zone"
 _COMPUTED = "anything but a plain copy"
+_DECLINED = "the `nothing` of a choice that was declined"
 
 
 class Private(NamedTuple):
@@ -60,7 +61,9 @@ class Privacy:
             self._link()
         chosen = self._chosen = self._depending_on(_CHOSEN, _UNSEEN)
         self._computed = self._depending_on(_COMPUTED)
-        self._private = chosen | self._depending_on(_SECRET)
+        self._declined = self._depending_on(_DECLINED)
+        self._from_secrets = self._depending_on(_SECRET)
+        self._private = chosen | self._from_secrets
         self._movers_only = self._depending_on(_UNSEEN, _SECRET)
         self.entries = {at for at in self._entries if at in self._private}
         """The instructions that put something private into a secret zone."""
@@ -88,14 +91,22 @@ class Privacy:
     def is_public(self, *exprs: ex.Expr | None, but: Iterable[ex.Local] = ()) -> bool:
         return self._private.isdisjoint(self._reads(*exprs).difference(but))
 
+    def is_plain_copy(self, value: ex.Expr) -> bool:
+        """Whether it is always the very card that was chosen, rolled or dealt."""
+        return value in self.locals and value not in self._computed and value not in self._declined
+
+    def rests_on_secrets(self, *exprs: ex.Expr) -> bool:
+        """Whether they use a name whose value came from a secret place."""
+        return not self._from_secrets.isdisjoint(self._reads(*exprs) - {_SECRET})
+
     def shown_by(self, instruction: ir.Instruction) -> list[ex.Local]:
         """The private names whose very values it lets everyone see."""
         values: list[ex.Expr | None] = []
         match instruction:
             case ir.Say(only_to=None):
                 values = [*named_in(instruction.text), *instruction.values]
-            case ir.Adjust(counter=ex.Read(variable=counter)) if counter not in self._scratch:
-                values = [instruction.amount]
+            case ir.Adjust(counter=ex.Read(variable=counter)) if not counter.secret:
+                values = [] if counter in self._scratch else [instruction.amount]
             case ir.Transfer(how="these", source=ex.Read(variable=zone)) if not zone.secret:
                 values = [] if zone in self._scratch else [instruction.what]
         return [it for value in values if value for it in _copied(value) if it in self.locals]
@@ -107,11 +118,11 @@ class Privacy:
             node in self._movers_only,
             is_copied or node not in self._chosen,
             entry_type(alike[0].type),
-            self._candidates.of(*alike),
+            self.candidates.of(*alike),
         )
 
     @cached_property
-    def _candidates(self) -> Candidates:
+    def candidates(self) -> Candidates:
         return Candidates(self._graph, self._seats)
 
     def _is_forked(self, at: int) -> bool:
@@ -138,6 +149,11 @@ class Privacy:
     def _entering(self, at: int) -> tuple[ex.Variable, ex.Expr] | None:
         """The secret zone, and what goes into it from where nobody can have been watching."""
         match self._graph.code[at]:
+            case (
+                ir.Assign(target=ex.Read(variable=place), value=value)
+                | ir.Adjust(counter=ex.Read(variable=place), amount=value)
+            ) if place.is_secret_value:
+                return place, value
             case ir.Assign(target=ex.Read(variable=zone), value=value) if zone.secret:
                 return None if isinstance(value, ex.Const) and not value.value else (zone, value)
             case ir.Transfer(target=ex.Read(variable=zone), source=source, what=what) if (
@@ -174,7 +190,7 @@ class Privacy:
         for at, instruction in enumerate(graph.code):
             if at in self._entries or _picks_from_unowned_secret(instruction):
                 taken = getattr(instruction, "what", None), self._entries.get(at, (None, None))[1]
-                needs[at] |= {self._control(at), *self._reads(*taken)}
+                needs[at] |= {self._control(at), *self._reads(*taken, *_addresses(instruction))}
                 needs[at] |= {_UNSEEN} if at in self._in_menus else set()
             for changed, reads in self._writes(at):
                 if isinstance(changed, ex.Variable):
@@ -225,7 +241,9 @@ class Privacy:
                 for local, _ in (it for branch in branches for it in branch.bindings):
                     self._origins.add(local)
                     yield local, {_CHOSEN}
-            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say():
+            case ir.Transfer() | ir.Shuffle() | ir.Require() | ir.Say() | ir.Reveal():
+                pass
+            case ir.Gather() | ir.EndAnswer():
                 pass
             case ir.Jump() | ir.Call() | ir.Return() | ir.MarkTurn() | ir.EndGame():
                 pass
@@ -238,6 +256,7 @@ class Privacy:
         match instruction:
             case ir.Assign(value=ex.Const(value=None | ())) if local in self._origins:
                 # `may choose` does this when nothing is chosen.
+                self._needs[local].add(_DECLINED)
                 return
         self._needs[local] |= {self._control(at), _COMPUTED}
         while fork is not None and fork > first:
@@ -295,6 +314,12 @@ def _reached(
         found |= fresh
         waiting += fresh
     return found
+
+
+def _addresses(instruction: ir.Instruction) -> list[ex.Expr]:
+    """What says which secret value it changes. Unlike with a zone, nobody sees one change."""
+    places = (it for it in changed_by(instruction) if isinstance(it, ex.Read))
+    return [part for it in places if it.variable.is_secret_value for part in parts(it)]
 
 
 def _can_be_hidden(local: ex.Local) -> bool:

@@ -121,7 +121,7 @@ class _Bits:
 
     def written_by(self, instruction: ir.Instruction) -> int:
         changed = {it.variable for it in changed_by(instruction) if isinstance(it, ex.Read)}
-        ends_turn = isinstance(instruction, ir.MarkTurn | ir.EndGame)
+        ends_turn = isinstance(instruction, ir.MarkTurn | ir.EndGame | ir.Gather | ir.Reveal)
         return sum(map(self.of, changed)) | _THE_TURN * ends_turn
 
     def read_by(self, instruction: ir.Instruction) -> int:

@@ -30,6 +30,8 @@ def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
         match instruction := code[at]:
             case ir.Roll() | ir.Shuffle() | ir.MarkTurn() | ir.EndGame():
                 return SAFE
+            case ir.Gather() | ir.EndAnswer():
+                return SAFE
             case ir.Return():
                 return AS_CALLER
             case ir.Call(if_possible=if_possible):
@@ -40,7 +42,7 @@ def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
                 return min(worsts, default=MAY_FAIL)
             case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Require():
                 return MAY_FAIL if may_refuse(instruction) else risks[at + 1]
-            case ir.Jump() | ir.Next() | ir.Say():
+            case ir.Jump() | ir.Next() | ir.Say() | ir.Reveal():
                 return max(risks[it] for it in graph.after(at))
         assert_never(instruction)
 

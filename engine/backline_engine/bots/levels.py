@@ -33,16 +33,16 @@ TIME_CAP = 1.5
 
 
 class Bot(Protocol):
-    def choose(self, state: State) -> str:
-        """The id of a move for the seat to act."""
+    def choose(self, state: State, seat: int | None = None) -> str:
+        """The id of a move for `seat`, by default the seat to act."""
 
 
 class RandomBot:
     def __init__(self, seed: int | None) -> None:
         self._random = random.Random(seed)
 
-    def choose(self, state: State) -> str:
-        return self._random.choice(_moves(state))
+    def choose(self, state: State, seat: int | None = None) -> str:
+        return self._random.choice(_moves(state, seat))
 
 
 class SearchingBot:
@@ -51,16 +51,16 @@ class SearchingBot:
         self._time_cap = time_cap
         self._random = random.Random(seed)
 
-    def choose(self, state: State) -> str:
-        moves = _moves(state)
+    def choose(self, state: State, seat: int | None = None) -> str:
+        moves = _moves(state, seat)
         if len(moves) == 1:
             return moves[0]
-        assert state.to_act is not None
+        seat = state.deciding[0] if seat is None else seat
         breadth = min(math.sqrt(len(moves) / _USUAL_MOVES), _MOST_BREADTH)
         budget = Budget(self._level.work * breadth, self._time_cap)
         dice = random.Random(self._random.getrandbits(64))
         # From here on the true state is out of reach, which is what makes every search fair.
-        world = budget.sample(state, state.to_act, dice.getrandbits(64))
+        world = budget.sample(state.reopened(seat), seat, dice.getrandbits(64))
         return on_offer(_search(world, self._level, budget, dice), moves, dice)
 
 
@@ -92,7 +92,8 @@ def _search(world: Position, level: Level, budget: Budget, dice: random.Random) 
     return Rollouts(world, judge, budget, dice).best_of(plans).moves[0]
 
 
-def _moves(state: State) -> list[str]:
-    if moves := state.moves():
+def _moves(state: State, seat: int | None) -> list[str]:
+    if moves := state.moves(seat):
         return moves
-    raise ValueError("the game is over, so there is no move to choose")
+    cause = f"seat {seat} is not deciding" if state.deciding else "the game is over"
+    raise ValueError(f"{cause}, so there is no move to choose")

@@ -6,10 +6,12 @@ from typing import TypeVar
 from backline_engine.analysis import risk
 from backline_engine.analysis.privacy import Privacy
 from backline_engine.analysis.relevance import irrelevant
+from backline_engine.analysis.secret_values import SecretValues
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.closures.menus import Menu
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.liveness import Liveness
+from backline_engine.knowledge.secret_store import SecretStore
 from backline_engine.runtime.layout import Slots
 from backline_engine.view import View
 from backline_rules.ir import instructions as ir
@@ -47,6 +49,8 @@ class Compiled:
         layout = evaluator.layout
         privacy = Privacy(self.graph, layout.seats, has_secrets=bool(layout.secret_zones))
         self.hider = Hider(privacy, layout)
+        secret_values = SecretValues(self.graph, privacy)
+        self.secrets = SecretStore(secret_values, self.hider, evaluator.visibility, layout)
         self.liveness = Liveness(self.graph, layout, privacy.locals)
         evaluator.expect_secrets({entry_type(local.type) for local in privacy.locals})
         evaluator.public_locals = {
@@ -75,4 +79,4 @@ class Compiled:
     def _menu(self, at: int) -> Menu:
         choice = self.code[at]
         assert isinstance(choice, ir.Choose)
-        return Menu(choice, self.evaluator, self.liveness, self.hider, self.risks)
+        return Menu(choice, self.evaluator, self.liveness, self.hider, self.risks, at)

@@ -8,17 +8,22 @@ from backline_engine.analysis.risk import SAFE
 from backline_engine.chance import Chance
 from backline_engine.closures.compiled import Compiled
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
+from backline_engine.closures.gathering import Gatherer, deciding
 from backline_engine.closures.lookahead import LookAhead
 from backline_engine.closures.menus import BoundMove
 from backline_engine.closures.profiling import profile
 from backline_engine.closures.steps.compiler import Mode, StepCompiler
 from backline_engine.errors import RuleError
+from backline_engine.knowledge.masks import public
+from backline_engine.playback import note_step
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.faults import BREAKDOWNS, OutOfFuel, rule_error, spend
 from backline_engine.runtime.layout import (
+    ANSWERS,
     EXPOSED,
     FRAME,
     FUEL,
+    GATHERING,
     HALTED,
     HISTORY,
     LOG,
@@ -50,7 +55,7 @@ class Machine:
         self.program = program
         self.layout = layout
         self.evaluator = ExpressionCompiler(program, layout, traced=traced)
-        self.formatters = self.evaluator.formatters
+        self.formatters, self.visibility = self.evaluator.formatters, self.evaluator.visibility
         self._traced = traced
         mains = [program.procedures[name] for name in (SET_UP, PLAY) if name in program.procedures]
         self.code = [*program.code, *(ir.Call(main.place, main) for main in mains)]
@@ -66,7 +71,7 @@ class Machine:
     def compiled(self) -> Compiled:
         with self.layout.compiling:
             routines = self.program.routines
-            spectate = partial(View, self, viewer=None, deciding=None, winners=())
+            spectate = partial(View, self, viewer=None, deciding=(), winners=None)
             return Compiled(self.code, routines, self.evaluator, spectate)
 
     @cached_property
@@ -83,6 +88,10 @@ class Machine:
         if self._traced:
             return self.quiet
         return StepCompiler(self.compiled, Mode.LOGGED, self.ahead.attempt)
+
+    @cached_property
+    def gatherer(self) -> Gatherer:
+        return Gatherer(self.compiled, self.quiet)
 
     def name_costly_lines(self, error: RuleError, work: Callable[["Machine"], object]) -> None:
         """If `error` is the step limit, adds the lines to it. `work` repeats what failed."""
@@ -106,7 +115,9 @@ class Machine:
         s: Slots = [None] * layout.size_in_play
         for variable in self.program.variables:
             for index in layout.all_slots(variable):
-                s[index] = variable.initial
+                s[index] = (
+                    (public(variable.initial),) if variable.is_secret_value else variable.initial
+                )
         for index in (
             at.ZERO,
             at.TURN,
@@ -116,7 +127,9 @@ class Machine:
         ):
             s[index] = 0
         s[PC], s[FRAME], s[HISTORY] = HALTED, at.BOTTOM_FRAME, (None, None, 0)
-        s[at.POOLS] = s[at.BURIED] = s[at.GUESSES] = ()
+        s[at.POOLS] = s[at.BURIED] = s[at.GUESSES] = s[at.SHOWN] = s[ANSWERS] = ()
+        if any(it.is_secret_value for it in layout.secret_zones):
+            s[at.SERIAL] = s[at.KNOWN_TO_ALL] = 1
         s[slot(PLAYERS)] = s[slot(SEATS)] = tuple(range(players))
         for name, local in self.program.options.items():
             s[slot(local)] = options[name]
@@ -143,7 +156,8 @@ class Machine:
     def call(self, s: Slots, routine: ir.Routine, return_to: int = HALTED) -> None:
         """Runs `routine` on its own, until it ends or asks for a decision."""
         s[FUEL] = s[LOG_FUEL] = STEPS
-        suspended, steps = s[self.layout.all_locals], self.logged
+        suspended, steps = (s[self.layout.all_locals], s[ANSWERS]), self.logged
+        s[ANSWERS] = ()
 
         def enter(s: Slots) -> int:
             with self.layout.compiling:
@@ -151,7 +165,7 @@ class Machine:
 
         self._advance(s, self.guarded(s, enter, routine.place))
         if s[PC] == HALTED:
-            s[self.layout.all_locals] = suspended
+            s[self.layout.all_locals], s[ANSWERS] = suspended
 
     def play(self, s: Slots, move: str, option: BoundMove) -> None:
         if (earlier := s[HISTORY]) is not None:
@@ -163,28 +177,51 @@ class Machine:
         s[MOVER], s[EXPOSED] = s[YOU], 0
         self._advance(s, branch.target)
 
+    def answer(self, s: Slots, seat: int, move: str, option: BoundMove) -> None:
+        """Seals a move while several decide at once. The last one sets the game going again."""
+        s[FUEL] = s[LOG_FUEL] = STEPS
+        s[EXPOSED] = 0
+        self.gatherer.seal(s, seat, move, option)
+        if waiting := deciding(s):
+            s[YOU] = s[YOU] if s[YOU] in waiting else waiting[0]
+            return
+        for sealed in (it for answer in s[ANSWERS] if answer for it in answer.moves):
+            note_step(s, sealed.id)
+        self._advance(s, s[PC] + 1)
+        s[EXPOSED] = at.SURPRISED
+
     def _advance(self, s: Slots, pc: int) -> None:
         steps = self.quiet if s[LOG] is None else self.logged
         s[PC] = HALTED
         try:
-            while (stopped := steps.run(s, pc)) == WAITING and s[YOU] >= len(s[self._players]):
-                pc = self._scripted_move(s)
+            while True:
+                if (stopped := steps.run(s, pc)) == WAITING:
+                    if s[YOU] < len(s[self._players]) and not s[ANSWERS]:
+                        return
+                    pc = self._move_made_already(s)
+                elif stopped != GATHERING:
+                    break
+                elif self.gatherer.ask(s):
+                    return
+                else:
+                    pc = s[PC] + 1
             if stopped <= REFUSED:
                 raise RuleError(
                     f"{self.code[REFUSED - stopped].place}: a requirement failed where look-ahead"
                     " cannot reach it: after chance, a secret, another player's choice or the"
                     " start or end of a turn"
                 )
-            if stopped != WAITING:
-                s[PC] = stopped
+            s[PC] = stopped
         except RuleError:
-            s[PC] = HALTED
+            s[PC], s[ANSWERS] = HALTED, ()
             raise
         finally:
             s[MOVER] = None
 
-    def _scripted_move(self, s: Slots) -> int:
-        """A scripted seat takes the first move on offer, so order states its preferences."""
+    def _move_made_already(self, s: Slots) -> int:
+        """A sealed answer, or a scripted seat's move, which is the first on offer."""
+        if s[YOU] < len(s[self._players]):
+            return int(self.guarded(s, self.gatherer.next_move, self.code[s[PC]].place))
         s[FUEL] -= _SCRIPTED_MOVE_COST
         branch, values = next(iter(self.ahead.moves(s).values()))
         try:
@@ -230,7 +267,7 @@ class Machine:
         with layout.compiling:
             slots = [layout.slot(parameter) for parameter in snippet.parameters]
             value = self.evaluator.compile(snippet.body)
-            is_in_play = snippet in (*self.program.ranking, self.program.worth)
+            is_in_play = snippet in (*self.program.ranking, self.program.worth, self.program.team)
             self._snippets[snippet] = slots, value, 0 if is_in_play else layout.size
         return self._snippets[snippet]
 

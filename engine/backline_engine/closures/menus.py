@@ -35,7 +35,11 @@ class MenuLine:
         liveness: Liveness,
         hider: Hider,
         risk: int,
+        choice: int,
+        number: int,
     ) -> None:
+        self.choice, self.number = choice, number
+        """The position of its `choose`, and its own among that one's lines."""
         self.name, self.is_last_resort = line.name, line.is_last_resort
         self.target, self.risk = line.target.at, risk
         self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
@@ -229,10 +233,12 @@ class Menu:
         liveness: Liveness,
         hider: Hider,
         risks: Sequence[int],
+        at: int,
     ) -> None:
         self.place = choose.place
         self.branches = [
-            MenuLine(it, evaluator, liveness, hider, risks[it.target.at]) for it in choose.branches
+            MenuLine(it, evaluator, liveness, hider, risks[it.target.at], at, number)
+            for number, it in enumerate(choose.branches)
         ]
         self.is_foreseeable = not any(_may_read_unseen(it, liveness) for it in choose.branches)
         """Whether its moves depend on nothing that is hidden from its player."""

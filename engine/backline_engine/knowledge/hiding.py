@@ -52,8 +52,7 @@ class Hider:
         return _candidates(self.privacy.of_local(local))
 
     def guessed(self, s: Slots, values: Sequence[int], among: Iterable[int], knowers: int) -> Any:
-        if s[GUESSES] and not len(s[GUESSES]) % _TIDY_EVERY:
-            self._forget_the_gone(s)
+        self.tidy(s)
         return masks.guessed(s, values, among, knowers, self._layout.seats)
 
     def _hider(self, private: Private) -> Callable[..., Any]:
@@ -90,9 +89,14 @@ class Hider:
         seats = range(self._layout.seats)
         return sum(1 << seat for seat in seats if not secret & ~s[KNOWN_TO + seat])
 
-    def _forget_the_gone(self, s: Slots) -> None:
-        """The newest are kept, as they may not have been put anywhere yet."""
+    def tidy(self, s: Slots) -> None:
+        """Now and then, forgets the guesses about cards that are gone.
+
+        The newest are kept, as they may not have been put anywhere yet.
+        """
         layout, guesses = self._layout, s[GUESSES]
+        if not guesses or len(guesses) % _TIDY_EVERY:
+            return
         places = (*s[layout.secret], *s[layout.all_locals], s[FRAME], s[BURIED])
         present = masks.mask_of(masks.cards_in(places)) & ~s[KNOWN_TO_ALL]
         old = [it for it in guesses[: -_TIDY_EVERY // 2] if it.serials & present]

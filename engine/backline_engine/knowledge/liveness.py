@@ -16,7 +16,7 @@ from backline_rules.ir.walk import entry_type, expressions_of, formula_of, withi
 class Liveness:
     def __init__(self, graph: Graph, layout: Layout, private: set[Local]) -> None:
         """`private` are the names whose own values are made secret cards."""
-        self._graph = graph
+        self.graph = graph
         self.layout = layout
         self._secret_types = {entry_type(it.type) for it in layout.secret_zones}
         self._secret_types |= {entry_type(it.type) for it in private}
@@ -81,7 +81,7 @@ class Liveness:
                 found += [receiver] * (cards in self.secrets_read(value))
                 for local in _locals_like(value):
                     passes_to[local].append(receiver)
-        for group, routines in self._graph.groups.items():
+        for group, routines in self.graph.groups.items():
             for routine in routines:
                 for number, parameter in enumerate(routine.parameters):
                     passes_to[group, number].append(parameter)
@@ -90,7 +90,7 @@ class Liveness:
         self.secretive = {it for it in found if isinstance(it, Local)}
 
     def _handovers(self) -> Iterator[tuple[object, Expr]]:
-        for at, instruction in enumerate(self._graph.code):
+        for at, instruction in enumerate(self.graph.code):
             match instruction:
                 case ir.Assign(target=Local() as local, value=value) if self._is_own(local):
                     yield local, value
@@ -100,10 +100,12 @@ class Liveness:
                     yield from (binding for branch in branches for binding in branch.bindings)
                 case ir.Call(arguments=arguments):
                     for number, value in enumerate(arguments):
-                        yield (self._graph.group_at[at], number), value
+                        yield (self.graph.group_at[at], number), value
                 case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Shuffle() | ir.Require():
                     pass
                 case ir.Jump() | ir.Return() | ir.MarkTurn() | ir.Say() | ir.EndGame():
+                    pass
+                case ir.Reveal() | ir.Gather() | ir.EndAnswer():
                     pass
                 case _:
                     assert_never(instruction)
@@ -116,7 +118,7 @@ class Liveness:
     def _needed_at(self, at: int) -> tuple[int, ...]:
         """Goes forward from `at` for each local, until it is read or given a new value."""
         if at not in self._needed:
-            graph, needed = self._graph, set[int]()
+            graph, needed = self.graph, set[int]()
             unwritten: dict[int, frozenset[int]] = {}
             routine = graph.routine_at[at]
             own = self.layout.locals[routine] if routine else slice(0, 0)

@@ -8,6 +8,9 @@ holds the cards that left the game unseen, as they are still candidates.
 
 A value that was chosen, rolled or worked out in private comes from no pool. GUESSES holds what else
 each could have been, and a sample picks among those before it deals the pools.
+
+SHOWN holds, for each seat and last for everyone, the cards that the rules have revealed. A screen
+shows such a card wherever it lies, for as long as its viewer can tell which it is.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +30,9 @@ from backline_engine.runtime.layout import (
     PEEKED,
     POOLS,
     REVEALED,
+    SEAT_NAMES,
     SERIAL,
+    SHOWN,
     SURPRISED,
     Slots,
 )
@@ -49,6 +54,15 @@ def hidden(card: int, serial: int) -> Hidden:
     return made
 
 
+NOTHING = -(2**31)
+"""Stands for `nothing` in a secret value, as that must be a card like any other."""
+
+
+def public(value: int | None) -> Hidden:
+    """A secret value that anyone could work out. All of these have the serial 0."""
+    return hidden(NOTHING if value is None else int(value), 0)
+
+
 EVERYONE = -1
 """As a mask of seats. It takes in spectators too."""
 
@@ -59,6 +73,8 @@ class Guess(NamedTuple):
     """The cards took different entries of these."""
     knowers: int = 0
     """The seats that knew the cards before they were mixed with others."""
+    repeats: bool = False
+    """Whether the cards may have taken the same entry."""
 
 
 class _Veil:
@@ -95,6 +111,21 @@ def known_to(s: Slots, seat: int | None) -> int:
     """None is a spectator."""
     known: int = s[KNOWN_TO_ALL]
     return known if seat is None else known | s[KNOWN_TO + seat]
+
+
+def shown_to(s: Slots, seat: int | None) -> int:
+    """The cards that `seat` has before its eyes, though it cannot see into their places."""
+    if not (shown := s[SHOWN]):
+        return 0
+    return known_to(s, seat) & int(shown[-1] | shown[-1 if seat is None else seat])
+
+
+def reveal(s: Slots, cards: Sequence[Any], seat: int | None) -> None:
+    show(s, cards, seat)
+    shown = list(s[SHOWN] or [0] * (len(s[SEAT_NAMES]) + 1))
+    shown[-1 if seat is None else seat] |= mask_of(cards)
+    s[SHOWN] = tuple(shown)
+    s[EXPOSED] |= REVEALED
 
 
 def surprise(s: Slots) -> None:
@@ -156,6 +187,15 @@ def guessed(
     return tuple([hidden(int(value), first + at) for at, value in enumerate(values)])
 
 
+def blurred(s: Slots, values: Sequence[int], among: Iterable[int]) -> list[Hidden]:
+    """`values` as cards that nobody can name yet, each of which could be any of `among`."""
+    first = s[SERIAL]
+    spend(s, (len(values) + (len(s[GUESSES]) >> 4)) * (1 + (first >> 12)) >> 1)
+    s[SERIAL] = last = first + len(values)
+    s[GUESSES] = (*s[GUESSES], Guess((1 << last) - (1 << first), tuple(among), repeats=True))
+    return [hidden(int(value), first + at) for at, value in enumerate(values)]
+
+
 def mix(s: Slots, cards: Sequence[Hidden], viewers: Sequence[int], seats: int) -> None:
     """From now on only `viewers` can tell one of `cards` from another.
 
@@ -208,3 +248,10 @@ def position_of(s: Slots, card: int, cards: Sequence[Any]) -> int:
     if type(card) is Hidden and card.serial in serials:
         return copies[serials.index(card.serial)]
     return next((at for at, it in zip(copies, serials, strict=True) if known >> it & 1), first)
+
+
+def value_of(card: Any) -> Any:
+    """What the card of a secret value stands for. In a view, one that is not seen is None."""
+    if card == NOTHING:
+        return None
+    return int(card) if type(card) is Hidden and not card.serial else card

@@ -7,23 +7,45 @@ from typing import Any
 
 from backline_engine.chance import SeededChance
 from backline_engine.knowledge.liveness import Liveness, exchanged
-from backline_engine.knowledge.masks import Guess, Hidden, hidden, known_to
+from backline_engine.knowledge.masks import NOTHING, Guess, Hidden, hidden, known_to, mask_of
+from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime import layout as at
-from backline_engine.runtime.layout import Slots
+from backline_engine.runtime.layout import Layout, Slots
 
 _SERIAL = attrgetter("serial")
+_MOST_TRIES = 2_000
 
 
-def sample(s: Slots, liveness: Liveness, seat: int, seed: int) -> Slots:
+def sample(s: Slots, liveness: Liveness, visibility: Visibility, seat: int, seed: int) -> Slots:
     """A world that `seat` cannot tell from `s`. Beyond what the seat knows, only `seed` sets it."""
-    layout, chance = liveness.layout, SeededChance(seed)
+    chance = SeededChance(seed)
+    if not liveness.layout.hides_who_knows:
+        return _world(s, liveness, seat, chance)
+    s, in_view = s[:], visibility.open_slots(s, seat)
+    s[at.KNOWN_TO + seat] |= mask_of(card for slot in in_view for card in s[slot])
+    # Whose places a seat can see tells it who is in its team, so a sample must agree with that.
+    for _ in range(_MOST_TRIES):
+        world = _world(s, liveness, seat, chance)
+        if not visibility.is_by_team or visibility.open_slots(world, seat) == in_view:
+            break
+    # What the others have been shown, and even that they have, is their secret.
+    for other in set(range(len(s[at.SEAT_NAMES]))) - {seat}:
+        theirs = visibility.open_slots(world, other)
+        world[at.KNOWN_TO + other] = mask_of(card for slot in theirs for card in world[slot])
+    shown = s[at.SHOWN]
+    world[at.SHOWN] = tuple([it * (who in (seat, len(shown) - 1)) for who, it in enumerate(shown)])
+    return world
+
+
+def _world(s: Slots, liveness: Liveness, seat: int, chance: SeededChance) -> Slots:
+    layout = liveness.layout
     # Names that are no longer needed, and scratch space, could still hold something secret.
     world = s[: layout.all_locals.start] + [None] * (layout.size_in_play - layout.all_locals.start)
     for slot in liveness.needed(s):
         world[slot] = s[slot]
     world[at.CHANCE] = chance
     world[at.HISTORY] = world[at.LOG] = world[at.TRACER] = None
-    is_open = not (s[at.POOLS] or s[at.GUESSES])
+    is_open = not (s[at.POOLS] or s[at.GUESSES] or layout.hides_who_knows)
     if is_open or not (dealt := _dealt_afresh(s, liveness, seat, chance)):
         return world
     for zone in layout.secret_zones:
@@ -33,7 +55,9 @@ def sample(s: Slots, liveness: Liveness, seat: int, seed: int) -> Slots:
                 world[slot] = tuple(sorted(cards) if zone.zone == "group" else cards)
     world[at.BURIED] = tuple([dealt.get(card.serial, card) for card in s[at.BURIED]])
     if liveness.secretive:
-        liveness.exchange(world, lambda card: dealt.get(card.serial, card))
+        liveness.exchange(
+            world, lambda card: None if (it := dealt.get(card.serial, card)) == NOTHING else it
+        )
     return world
 
 
@@ -43,10 +67,9 @@ def _dealt_afresh(
     """For the serial of each card that `seat` has not seen, the card to put in its place."""
     unknown, in_order = ~known_to(s, seat), _in_order_of_place(s, liveness)
     cards = dict(zip(map(_SERIAL, in_order), in_order, strict=True))
-    draw, dealt = random.Random(chance.next()).random, dict[int, Hidden]()
-    for guess in s[at.GUESSES]:
-        if guess.serials & unknown and not guess.knowers >> seat & 1:
-            dealt |= _guessed_afresh(guess, cards, unknown, draw)
+    draw = random.Random(chance.next()).random
+    guesses = [it for it in s[at.GUESSES] if it.serials & unknown and not it.knowers >> seat & 1]
+    dealt = _guessed_afresh(s, liveness.layout, guesses, cards, unknown, draw) if guesses else {}
     cards |= dealt
     for pool in s[at.POOLS]:
         if pool := pool & unknown:
@@ -60,19 +83,31 @@ def _dealt_afresh(
 
 
 def _guessed_afresh(
-    guess: Guess, cards: dict[int, Hidden], unknown: int, draw: Callable[[], float]
+    s: Slots,
+    layout: Layout,
+    guesses: list[Guess],
+    cards: dict[int, Hidden],
+    unknown: int,
+    draw: Callable[[], float],
 ) -> dict[int, Hidden]:
-    last = guess.serials.bit_length()
-    serials = [it for it in range(last - guess.serials.bit_count(), last) if it in cards]
-    left = list(guess.among)
-    for serial in serials:
-        if not unknown >> serial & 1 and cards[serial] in left:
-            left.remove(cards[serial])
-    return {
-        serial: hidden(left.pop(int(draw() * len(left))), serial)
-        for serial in serials
-        if unknown >> serial & 1
-    }
+    """The draws go by where the cards lie, as the order of the guesses may be a secret."""
+    choices: dict[int, tuple[list[int], bool]] = {}
+    for guess in guesses:
+        last, left = guess.serials.bit_length(), list(guess.among)
+        for serial in range(last - guess.serials.bit_count(), last):
+            if unknown >> serial & 1:
+                choices[serial] = left, guess.repeats
+            elif not guess.repeats and cards.get(serial) in left:
+                left.remove(cards[serial])
+    zones = (slot for it in layout.secret_zones if it.zone for slot in layout.all_slots(it))
+    in_zones, dealt = mask_of(card for slot in zones for card in s[slot]), {}
+    for serial in filter(choices.__contains__, cards):
+        left, repeats = choices[serial]
+        if in_zones >> serial & 1 and NOTHING in left:
+            left = [it for it in left if it != NOTHING]
+        picked = int(draw() * len(left))
+        dealt[serial] = hidden(left[picked] if repeats else left.pop(picked), serial)
+    return dealt
 
 
 def _in_order_of_place(s: Slots, liveness: Liveness) -> list[Hidden]:
@@ -99,4 +134,6 @@ def key(s: Slots, liveness: Liveness, seat: int) -> Hashable:
     held = (s[at.FRAME], *[s[slot] for slot in liveness.needed(s)])
     if liveness.secretive:
         held = exchanged(held, masked)
+    if answers := s[at.ANSWERS]:
+        zones += answers[seat], *(it and it.is_complete for it in answers)
     return s[at.PC], s[at.YOU], s[at.TURN], s[at.TURN_SEAT], held, *zones, *s[layout.public]

@@ -44,7 +44,7 @@ class _OwnBot:
         if not callable(getattr(self._bot, "choose", None)):
             raise BotError(f"{name} has no method choose(state)")
 
-    def choose(self, state: State) -> str:
+    def choose(self, state: State, seat: int | None = None) -> str:
         assert state.to_act is not None
         sample = state.sample(state.to_act, self._dice.getrandbits(64))
         offered, moves = sample.moves(), state.moves()

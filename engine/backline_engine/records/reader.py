@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-from backline_engine.errors import BadRecord
+from backline_engine.errors import BadRecord, IllegalMove
 from backline_engine.game import Game
 from backline_engine.loading import load_game
 from backline_engine.playback import RecordStep
@@ -27,7 +27,16 @@ def replay(record: Any) -> State:
     Raises BadRecord, a ValueError, if it is not a record that this release can play.
     """
     game, players, options, steps = unpack(record)
-    return game.resume(players, options, steps)
+    state, sealed = game.resume(players, options, steps), record.get("sealed", {})
+    # Older records could hold any key, so it counts only where answers are being gathered.
+    for seat in state.sealed if isinstance(sealed, dict) else ():
+        moves = sealed.get(str(seat), [])
+        try:
+            for move in moves if isinstance(moves, list) else [moves]:
+                state.play(move, seat)
+        except IllegalMove as error:
+            raise BadRecord(f"a sealed answer does not fit its game: {error}") from None
+    return state
 
 
 def read_json(file: BinaryIO) -> Any:

@@ -57,7 +57,8 @@ class Timeline:
     def _play_from(self, start: State) -> Iterator[State]:
         """One copy of `start`, given before each move that is played on it, and after the last."""
         state = start.clone()
-        playback = state.slots[CHANCE] = Playback(self._steps, state.step_count)
+        taken = state.step_count + sum(map(len, state.sealed.values()))
+        playback = state.slots[CHANCE] = Playback(self._steps, taken)
         for _ in chain(playback.moves(state.play), [None]):
             yield state
 

@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from backline_rules.ir import expressions
 from backline_rules.ir.expressions import Expr, Local, Query, Variable
-from backline_rules.ir.instructions import Routine
+from backline_rules.ir.instructions import Reveal, Routine
 from backline_rules.ir.program import PLAYERS, SEATS, Program
 from backline_rules.ir.types import Kind, Per
 from backline_rules.ir.walk import expressions_of, formula_of, within
@@ -51,8 +51,13 @@ SERIAL: Final = 17
 POOLS: Final = 18
 BURIED: Final = 19
 GUESSES: Final = 20
-KNOWN_TO_ALL: Final = 21
-KNOWN_TO: Final = 22
+SHOWN: Final = 21
+ANSWERS: Final = 22
+"""While several decide at once, their answers so far: see closures/gathering.py. Otherwise ()."""
+ENDING: Final = 23
+"""How the rules ended the game, if they said more than that it is over."""
+KNOWN_TO_ALL: Final = 24
+KNOWN_TO: Final = 25
 """The first of one slot for each seat."""
 
 REVEALED: Final = 1
@@ -62,7 +67,8 @@ WAITING: Final = -1
 OVER: Final = -2
 HALTED: Final = -3
 """Stopped short: by look-ahead, by a broken rule, or at the end of something run on its own."""
-REFUSED: Final = -4
+GATHERING: Final = -4
+REFUSED: Final = -5
 """A step that refuses a move returns this, less its own position."""
 
 # A frame is a plain tuple, which is quicker to make than a named one.
@@ -88,6 +94,11 @@ class Layout:
         for scripted in program.scripted_seats:
             self.slot(scripted.seat)
         self.secret_zones = [variable for variable in program.variables if variable.secret]
+        """A secret value is kept as a zone of one card, so it is among these."""
+        self.hides_who_knows = any(
+            it.is_secret_value or it.seen_by == "team" for it in self.secret_zones
+        ) or any(isinstance(it, Reveal) for it in program.code)
+        """Whether what one seat knows may itself be a secret from the others."""
         self._add_variables([variable for variable in program.variables if not variable.secret])
         self.public = slice(KNOWN_TO + self.seats, self.size)
         self._add_variables(self.secret_zones)
@@ -104,7 +115,7 @@ class Layout:
             [
                 *(expr for instruction in program.code for expr in expressions_of(instruction)),
                 *(variable.high for variable in program.variables if variable.high),
-                *(it.body for it in (*program.ranking, program.worth) if it),
+                *(it.body for it in (*program.ranking, program.worth, program.team) if it),
             ]
         )
         self.size_in_play = self.size

@@ -14,7 +14,7 @@ from backline_rules.text import Span, Text, plain, text_of
 Formatter = Callable[[Slots, Any], Text]
 
 _SEAT_IDS = tuple(f"seat{seat}" for seat in range(2 * limits.SEATS))
-_UNSEEN = text_of("?")
+UNSEEN = text_of("?")
 _COMMA = text_of(", ")
 
 
@@ -35,7 +35,7 @@ def items_in(value: Any, type_: Type) -> tuple[str, ...]:
 
 def as_json(value: Any, type_: Type) -> Any:
     if value is None or type_ == TRUTH:
-        return value
+        return None if value is None else bool(value)
     if isinstance(type_, Kind):
         return type_.ids[value]
     if isinstance(type_, ListOf):
@@ -71,7 +71,7 @@ class Formatters:
         if isinstance(type_, ListOf | Per):
             show = self.of(type_.of, form)
             return lambda s, values: joined_text(
-                s, [_UNSEEN if value is None else show(s, value) for value in values], _COMMA
+                s, [UNSEEN if value is None else show(s, value) for value in values], _COMMA
             )
         if isinstance(type_, Kind):
             colors = map(plain, type_.fields["color"].values)

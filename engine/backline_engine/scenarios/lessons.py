@@ -41,8 +41,9 @@ def lesson(game: Game, scenario: Scenario | None = None) -> list[Beat]:
     run = ScenarioRun.of(game, scenario)
     beats = []
 
-    def note(move: str, is_named: bool, text: tuple[Text, ...]) -> None:
-        beats.append(Beat(run.state.clone(), text, move, is_named and run.state.to_act == LEARNER))
+    def note(move: str, seat: int | None, is_named: bool, text: tuple[Text, ...]) -> None:
+        is_yours = is_named and (run.state.to_act if seat is None else seat) == LEARNER
+        beats.append(Beat(run.state.clone(), text, move, is_yours))
 
     run.before_move = note
     if failure := run.through(scenario, checking=False):

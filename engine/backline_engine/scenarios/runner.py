@@ -46,8 +46,10 @@ class ScenarioRun:
 
     def __init__(self, state: State) -> None:
         self.state = state
-        self.before_move: Callable[[str, bool, tuple[Text, ...]], None] = lambda *_: None
-        """Told of each move, whether the scenario names it, and what is taught before it."""
+        self.before_move: Callable[[str, int | None, bool, tuple[Text, ...]], None] = lambda *_: (
+            None
+        )
+        """Told of each move, its seat, whether it is named, and what is taught before it."""
         self.last_words: tuple[Text, ...] = ()
         """What is taught after the last move."""
         self._untaught: list[ScenarioLine] = []
@@ -137,20 +139,26 @@ class ScenarioRun:
     def _play(self, step: ScenarioLine) -> None:
         self._begin()
         for move in step.words:
-            self._play_named(move)
+            self._play_named(move, self._seat(step))
 
-    def _play_named(self, move: str) -> None:
-        if move in self._played_unasked and move not in self.state.moves():
+    def _seat(self, step: ScenarioLine) -> int | None:
+        """The one that the line names with `as`."""
+        if step.player and self._value(step.player) not in range(self.state.players):
+            raise ScenarioFailed('"as" must name one of the players')
+        return int(self._value(step.player)) if step.player else None
+
+    def _play_named(self, move: str, seat: int | None) -> None:
+        if move in self._played_unasked and move not in self.state.moves(seat):
             del self._played_unasked[: self._played_unasked.index(move) + 1]
             return
-        self._play_forced_moves(until=lambda: move in self.state.moves())
+        self._play_forced_moves(until=lambda: move in self.state.moves(seat))
         self._played_unasked.clear()
-        if move in self.state.moves():
-            self.before_move(move, True, self._teaching())
+        if move in self.state.moves(seat):
+            self.before_move(move, seat, True, self._teaching())
         try:
-            self.state.play(move)
+            self.state.play(move, seat)
         except IllegalMove as error:
-            offer = "" if self.state.over else f" (on offer: {self._offered()})"
+            offer = "" if self.state.over else f" (on offer: {self._offered(seat)})"
             raise ScenarioFailed(f"{error}{offer}") from None
         self._check_invariants()
 
@@ -171,14 +179,16 @@ class ScenarioRun:
 
     def _offers(self, step: ScenarioLine) -> None:
         self._begin()
-        self._play_forced_moves(until=lambda: set(step.words) == set(self.state.moves()))
-        if set(step.words) != set(self.state.moves()):
-            raise NotSo(f"the moves on offer are {self._offered()}")
+        seat = self._seat(step)
+        self._play_forced_moves(until=lambda: set(step.words) == set(self.state.moves(seat)))
+        if set(step.words) != set(self.state.moves(seat)):
+            raise NotSo(f"the moves on offer are {self._offered(seat)}")
 
     def _refuses(self, step: ScenarioLine) -> None:
         move, *reason = step.words
         program = self.state.machine.program
         self._begin()
+        seat = self._seat(step)
         if not any(move_ids.could_offer(it, move) for it in move_ids.choices(program)):
             known = move_ids.words_in_moves(program)
             hints = (suggest(word, known) for word in re.split("[:+]", move) if word not in known)
@@ -186,25 +196,31 @@ class ScenarioRun:
 
         def is_in_question() -> bool:
             choice = program.code[self.state.slots[PC]]
-            return isinstance(choice, Choose) and move_ids.could_offer(choice, move)
+            return (
+                move_ids.could_offer(choice, move)
+                if isinstance(choice, Choose)
+                else bool(self.state.sealed)
+            )
 
         def reason_given() -> str | None:
-            decision = self.state.decision()
+            decision = self.state.decision(seat)
             refusals = decision.refusals if decision else ()
             return next((plain(it.reason) for it in refusals if it.id == move), None)
 
         self._play_forced_moves(
             until=lambda: (
-                move in self.state.moves()
+                move in self.state.moves(seat)
                 or (reason_given() is not None if reason else is_in_question())
             )
         )
-        if move in self.state.moves():
+        if move in self.state.moves(seat):
             raise NotSo(f'"{move}" is on offer')
         if not reason:
             return
         if (given := reason_given()) is None:
-            raise NotSo(f'the rules give no reason against "{move}" (on offer: {self._offered()})')
+            raise NotSo(
+                f'the rules give no reason against "{move}" (on offer: {self._offered(seat)})'
+            )
         if reason[0] not in given:
             raise NotSo(f'the reason given is "{given}"')
 
@@ -246,7 +262,7 @@ class ScenarioRun:
         for _ in range(_MOST_AUTOMATIC_MOVES):
             if (move := self.state.forced_move()) is None or until():
                 return
-            self.before_move(move, False, ())
+            self.before_move(move, None, False, ())
             self.state.play(move)
             self._played_unasked.append(move)
             self._check_invariants()
@@ -260,17 +276,19 @@ class ScenarioRun:
 
     def _slots(self) -> list[Any]:
         state = self.state
-        set_outside_names(self._machine, state.slots, 0, state.to_act, tuple(state.winners))
+        winners = tuple(state.winners) if state.over else None
+        set_outside_names(self._machine, state.slots, 0, state.deciding, winners)
         return state.slots
 
     def _value(self, snippet: Snippet) -> Any:
         return self._machine.evaluate(self._slots(), snippet, 0)
 
-    def _offered(self) -> str:
-        moves = self.state.moves()
+    def _offered(self, seat: int | None) -> str:
+        moves = self.state.moves(seat)
         shown = ", ".join(f'"{move}"' for move in moves[:_MOST_MOVES_LISTED])
+        cause = "the game is over" if self.state.over else "that player is not deciding"
         more = len(moves) - _MOST_MOVES_LISTED
-        return f"{shown} and {more} more" if more > 0 else shown or "none: the game is over"
+        return f"{shown} and {more} more" if more > 0 else shown or f"none: {cause}"
 
 
 def written(value: Any, type_: Type) -> str:

@@ -96,6 +96,8 @@ def _lines(state: State) -> Iterator[str]:
         else:
             yield from _listing("chance", outcomes)
     yield from _listing("play", moves + held)
+    for seat, sealed in state.sealed.items():
+        yield from (f'play "{move}" as players[{seat + 1}]' for move in sealed)
 
 
 def _seat_or_number(outcome: str) -> str:

@@ -63,6 +63,7 @@ class Coverage:
             yield Unreached(routine.place, _described(routine))
             return
         entries: dict[int, str] = {}
+        idle = {it.idle.at for at in body if isinstance(it := program.code[at], ir.Gather)}
         is_reported = False
         for at in body:
             instruction = program.code[at]
@@ -73,7 +74,7 @@ class Coverage:
             elif at in entries:
                 is_reported = True
                 yield Unreached(instruction.place, f'the choice "{entries[at]}"')
-            elif not (is_reported or _only_closes_a_block(instruction)):
+            elif not (is_reported or at in idle or _only_closes_a_block(instruction)):
                 is_reported = True
                 yield Unreached(instruction.place, f"this part of {_described(routine)}")
 
@@ -106,7 +107,7 @@ def _described(routine: ir.Routine) -> str:
 
 def _only_closes_a_block(instruction: ir.Instruction) -> bool:
     match instruction:
-        case ir.Jump(unless=None) | ir.MarkTurn(begins=False):
+        case ir.Jump(unless=None) | ir.MarkTurn(begins=False) | ir.EndAnswer():
             return True
         case ir.Assign(target=target):
             return target is YOU

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove
 from backline_engine.errors import RuleError
+from backline_engine.knowledge.masks import value_of
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
 from backline_engine.runtime.naming import items_in
@@ -32,7 +33,11 @@ class Tracer:
         self._machine = machine
         self._program = machine.program
         self._shelves = [
-            (slot, variable.type, 1 if variable.is_seen_by_nobody else None)
+            (
+                slot,
+                ListOf(variable.type) if variable.is_secret_value else variable.type,
+                1 if variable.is_seen_by_nobody else None,
+            )
             for variable in self._program.variables
             if isinstance(getattr(variable.type, "of", variable.type), Kind)
             and (not variable.is_seen_by_nobody or variable.top_face_up)
@@ -59,9 +64,8 @@ class Tracer:
         for slot, type_, shown in self._shelves:
             if (held := s[slot]) is not self._last_seen.get(slot):
                 self._last_seen[slot] = held
-                coverage.seen.update(
-                    items_in(held[:shown] if isinstance(type_, ListOf) else held, type_)
-                )
+                seen = [*map(value_of, held[:shown])] if isinstance(type_, ListOf) else held
+                coverage.seen.update(items_in(seen, type_))
 
     def _named_by(self, option: BoundMove) -> set[str]:
         branch, values = option

@@ -173,7 +173,7 @@ def _deal(node: Node, scope: Scope, routine: Routine) -> Instruction:
     amount, from_, side, to = node.parts
     source, entry = _pile(from_, scope)
     count, target = check(amount, scope, NUMBER), check(to, scope)
-    if not (isinstance(target, Read) and target.type == entry != NUMBER):
+    if not (isinstance(target, Read) and target.type == entry):
         target, _ = _target(side, to, entry, scope)
     elif not (isinstance(count, Const) and count.value == 1):
         raise Mistake(amount.place, f"{to.source} holds only one {entry}")

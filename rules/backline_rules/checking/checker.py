@@ -12,8 +12,11 @@ from backline_rules.checking.card_text import write_card_text
 from backline_rules.checking.definitions import Definitions
 from backline_rules.checking.items import read_items
 from backline_rules.checking.layers import Layers
+from backline_rules.checking.outcomes import check_outcomes
 from backline_rules.checking.scenarios import check_scenario
 from backline_rules.checking.scope import Rule, Scope, Symbols
+from backline_rules.checking.secrets import check_secrets
+from backline_rules.checking.simultaneous import check_simultaneous
 from backline_rules.checking.values import check, check_template, words
 from backline_rules.content.manifest import checked_prose
 from backline_rules.diagnostics import Excerpt, Mistake, Place, Problems, suggest
@@ -95,6 +98,9 @@ class Checker:
         for node in self._nodes["scenario"]:
             with self.problems.collecting():
                 self.program.scenarios.append(check_scenario(node, self._outside_scope()))
+        if not self.problems:
+            check_secrets(self.program, self.problems)
+            check_simultaneous(self.program, self.problems)
 
     def write_card_text(self) -> None:
         """Only for a game with no mistakes."""
@@ -193,14 +199,7 @@ class Checker:
             with problems.collecting():
                 program.checks.append(self._assertion(*node.parts))
 
-        rankings = self._nodes["ranking"]
-        if not rankings and "rank" not in self.symbols.broken:
-            problems.add(at, 'the rules do not say who wins; add "rank players by …"')
-        for node in rankings[1:]:
-            problems.add(node.place, f"players are already ranked at {rankings[0].place}")
-        for node in rankings[:1]:
-            with problems.collecting():
-                program.ranking = tuple(self._alone(key, NUMBER) for key in node.parts)
+        check_outcomes(self._nodes["ranking"], self.symbols, at)
         if self._nodes["worth"] and (formula := program.formulas.get(WORTH)):
             place = self._nodes["worth"][-1].parts[1].place
             program.worth = Snippet((), formula.body, place)

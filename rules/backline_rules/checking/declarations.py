@@ -33,7 +33,7 @@ COMMON_FIELDS = ("name", "short", "glyph", "color", "text", "note")
 _SIMPLE_TYPES = {simple.name: simple for simple in (NUMBER, TRUTH, TEXT, PLAYER)}
 _NOT_KIND_NAMES = {*_SIMPLE_TYPES, *GAME_KEYS, *MOD_KEYS, "effect", "ongoing"}
 _NUMBER_TRAITS = ("extra_is_lost", "shown_as")
-_ZONE_TRAITS = ("holding", "seen_by_owner", "seen_by_nobody", "top_face_up", "in_force")
+_ZONE_TRAITS = ("holding", "top_face_up", "in_force")
 
 
 def declare_kind(node: Node, symbols: Symbols) -> None:
@@ -185,12 +185,12 @@ def _apply_trait(variable: Variable, trait: Node) -> None:
             variable.shown_as = read_phrase(trait.parts[0], ("n", "key")[: 1 + bool(variable.keys)])
         case "holding":
             variable.capacity = whole_number(trait.parts[0])
-        case "seen_by_owner" if variable.owner != "player":
-            raise Mistake(trait.place, 'only what "each player has" has an owner')
-        case "seen_by_owner":
-            variable.seen_by = "owner"
-        case "seen_by_nobody":
-            variable.seen_by = "nobody"
+        case "seen_by" if variable.owner != "player" and trait.parts[0].source != "nobody":
+            raise Mistake(
+                trait.place, 'only what "each player has" has an owner; write "seen by nobody"'
+            )
+        case "seen_by":
+            variable.seen_by = trait.parts[0].source
         case "top_face_up" if variable.zone != "pile":
             raise Mistake(trait.place, "a group has no order, so it has no top")
         case "top_face_up":
@@ -199,8 +199,8 @@ def _apply_trait(variable: Variable, trait: Node) -> None:
             raise Mistake(trait.place, "only a plain zone of a player or the table is in force")
         case "in_force":
             variable.in_force = True
-    if variable.secret and (variable.in_force or variable.keys):
-        raise Mistake(trait.place, 'a secret zone cannot be "in force" or have a "per"')
+    if variable.secret and variable.in_force:
+        raise Mistake(trait.place, 'a secret zone cannot be "in force"')
 
 
 def complete_variable(variable: Variable, node: Node, symbols: Symbols) -> None:

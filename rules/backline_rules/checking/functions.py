@@ -97,14 +97,15 @@ def _built(operation: str, operands: list[Expr], result: Type) -> Expr:
     first = operands[0]
     if operation == "length":
         return size_of(first)
-    if operation == "first" and isinstance(first, Read) and first.variable.top_face_up:
+    is_zone = isinstance(first.type, ListOf)
+    if operation == "first" and isinstance(first, Read) and first.variable.top_face_up and is_zone:
         return Outline(result, "top", first)
     return Operation(result, operation, tuple(operands))
 
 
 def size_of(values: Expr) -> Expr:
     # Counting a secret zone is not looking at it: everyone can see how thick a deck is.
-    if isinstance(values, Read) and values.variable.secret:
+    if isinstance(values, Read) and values.variable.secret and isinstance(values.type, ListOf):
         return Outline(NUMBER, "size", values)
     return Operation(NUMBER, "length", (values,))
 

@@ -10,7 +10,7 @@ from backline_rules.diagnostics import Mistake
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.instructions import Routine
 from backline_rules.ir.program import Scenario, ScenarioLine
-from backline_rules.ir.types import TRUTH, ListOf, described, is_choosable
+from backline_rules.ir.types import PLAYER, TRUTH, ListOf, described, is_choosable
 from backline_rules.syntax.nodes import Node, parts_of
 
 _CHECKING_STEPS = ("expect", "offers", "refuses", "says", "teach")
@@ -61,7 +61,11 @@ def _step(node: Node, scope: Scope) -> ScenarioLine:
         return ScenarioLine(
             verb, node.place, values=tuple(_outcome(part, scope) for part in node.parts)
         )
-    return ScenarioLine(verb, node.place, tuple(part.quoted.text for part in node.parts if part))
+    *texts, seat = (*node.parts, None) if verb == "says" else node.parts
+    player = seat and Snippet((), check(seat, scope, PLAYER), seat.place)
+    return ScenarioLine(
+        verb, node.place, tuple(it.quoted.text for it in texts if it), player=player
+    )
 
 
 def _outcome(node: Node, scope: Scope) -> Snippet:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
-from backline_rules.checking import changes
+from backline_rules.checking import changes, outcomes, secrets
 from backline_rules.checking.declarations import read_type
 from backline_rules.checking.functions import shown
 from backline_rules.checking.scope import FormulaName, Runnable, Scope, Symbols
@@ -17,14 +18,15 @@ from backline_rules.checking.values import (
 )
 from backline_rules.content.manifest import checked_prose
 from backline_rules.diagnostics import Mistake, Place
-from backline_rules.ir.expressions import YOU, Const, Expr, Local, Operation
+from backline_rules.ir.expressions import YOU, Const, Expr, Local, Operation, Query, Read
 from backline_rules.ir.instructions import (
     NO_PICK,
     Assign,
     Branch,
     Call,
     Choose,
-    EndGame,
+    EndAnswer,
+    Gather,
     Instruction,
     Jump,
     Label,
@@ -32,6 +34,7 @@ from backline_rules.ir.instructions import (
     Next,
     Require,
     Return,
+    Reveal,
     Roll,
     Routine,
     Say,
@@ -196,7 +199,10 @@ class Writer:
         player, block = node.parts
         is_turn, place = node.kind == "turn", player.place
         before = self._keep(YOU, place)
-        self.emit(Assign(place, YOU, check(player, scope, PLAYER)))
+        if check(player, scope).type == ListOf(PLAYER):
+            advice = f'for all at once, write "as each of {player.source}:"'
+            raise Mistake(place, f"this is a list of player, not a player; {advice}")
+        self.emit(Assign(place, YOU, check(player, scope, PLAYER), end := Label()))
         if is_turn:
             self.emit(MarkTurn(place, begins=True))
 
@@ -207,9 +213,38 @@ class Writer:
 
         self._on_leaving.append(leave)
         self.block(block.parts, scope)
+        self.mark(end)
         self._on_leaving.pop()()
 
     _turn = _as
+
+    def _as_each(self, node: Node, scope: Scope) -> None:
+        listed, block = node.parts
+        place, type_ = listed.place, ListOf(PLAYER)
+        players = Operation(type_, "distinct", (check(listed, scope, type_),))
+        held, before = self._keep(players, place), self._keep(YOU, place)
+        self.emit(gather := Gather(place, held, Label(), Label()))
+
+        def leave() -> None:
+            raise Mistake(
+                place,
+                'a "stop" in this block would leave out the other players;'
+                ' use "if", or put the lines in a procedure of their own',
+            )
+
+        with self.loop(each := self._own(Local(PLAYER, "")), held, place):
+            self.emit(Assign(place, YOU, each))
+            self.mark(gather.block)
+            self._on_leaving.append(leave)
+            self.block(block.parts, scope)
+            self._on_leaving.pop()
+            self.emit(Jump(place, end := Label()))
+            self.mark(gather.idle)
+            go_on = Branch(NO_PICK, (), None, words("Continue"), end)
+            self.emit(Choose(place, words("You have nothing to choose this time"), [go_on]))
+            self.mark(end)
+            self.emit(EndAnswer(place))
+        self.emit(Assign(place, YOU, before))
 
     def _stop(self, node: Node, scope: Scope) -> None:
         for leave in reversed(self._on_leaving):
@@ -217,7 +252,17 @@ class Writer:
         self.emit(Return(node.place))
 
     def _end_game(self, node: Node, scope: Scope) -> None:
-        self.emit(EndGame(node.place))
+        self.emit(outcomes.check_ending(node, scope))
+
+    def _reveal(self, reveal: Reveal) -> None:
+        """A list of places is gone through, so that each is revealed as a place."""
+        match reveal.what:
+            case Query(each=each, select=Read() as place) as query:
+                entries = replace(query, type=ListOf(each.type), select=None)
+                with self.loop(self._own(each), entries, reveal.place):
+                    self.emit(replace(reveal, what=place))
+            case _:
+                self.emit(reveal)
 
     def _require(self, node: Node, scope: Scope) -> None:
         condition, reason = node.parts
@@ -246,7 +291,11 @@ class Writer:
         name = node.parts[0]
         if name.source in self._symbols.events and name.source not in self._symbols.procedures:
             raise Mistake(name.place, f'{name.source} is an event; write "announce {node.source}"')
-        self._call(self._symbols.procedures, "procedure", node, scope)
+        # A game's own procedures come first, so that a new built-in one never breaks a game.
+        if name.source == "reveal" and name.source not in self._symbols.procedures:
+            self._reveal(secrets.check_reveal(node, scope))
+        else:
+            self._call(self._symbols.procedures, "procedure", node, scope)
 
     def _announce(self, node: Node, scope: Scope) -> None:
         self._call(self._symbols.events, "event", node, scope)

@@ -12,6 +12,7 @@ from backline_rules.ir.expressions import (
     Const,
     Expr,
     Operation,
+    Outline,
     Pairs,
     Printed,
     Query,
@@ -52,6 +53,18 @@ def check_list(node: Node, scope: Scope) -> tuple[Expr, Type]:
     if not isinstance(value.type, ListOf | Per):
         raise Mistake(node.place, f"this is {described(value.type)}, not a list")
     return value, value.type.of
+
+
+def check_players(node: Node, scope: Scope) -> Expr:
+    """One player or a list of them, as a list."""
+    value = check(node, scope)
+    if value.type == PLAYER:
+        return Operation(ListOf(PLAYER), "list", (value,))
+    if not fits(value.type, ListOf(PLAYER)):
+        raise Mistake(
+            node.place, f"this is {described(value.type)}, not a player or a list of them"
+        )
+    return value
 
 
 def check_condition(node: Node | None, scope: Scope) -> Expr | None:
@@ -126,6 +139,8 @@ def _call(node: Node, scope: Scope) -> Expr:
         return _value_of(meaning, name, arguments, scope)
     if name.source == "pairs":
         return _pairs(arguments, scope)
+    if name.source == "seen":
+        return _seen(arguments, scope)
     if name.source not in functions.FUNCTIONS:
         if name.source in scope.symbols.procedures:
             raise Mistake(name.place, f"{name.source} is a procedure, so it gives no value")
@@ -133,6 +148,13 @@ def _call(node: Node, scope: Scope) -> Expr:
         scope.symbols.unknown(name, "formula", [*formulas, *functions.FUNCTIONS, "pairs"])
     operands = [check(argument, scope) for argument in arguments.parts]
     return functions.applied(name.source, operands, node.place)
+
+
+def _seen(arguments: Node, scope: Scope) -> Expr:
+    match [check(argument, scope) for argument in arguments.parts]:
+        case [Read(type=type_) as place] if not isinstance(type_, Per):
+            return Outline(TRUTH, "seen", place) if place.variable.secret else Const(TRUTH, True)
+    raise Mistake(arguments.place, "seen takes one value or zone, as in seen(rival.role)")
 
 
 def _pairs(arguments: Node, scope: Scope) -> Expr:

@@ -43,7 +43,7 @@ class Variable:
     shown_as: Phrase | None = None
     zone: Literal["pile", "group"] | None = None
     capacity: int | None = None
-    seen_by: Literal["everyone", "owner", "nobody"] = "everyone"
+    seen_by: Literal["everyone", "owner", "others", "team", "nobody"] = "everyone"
     top_face_up: bool = False
     in_force: bool = False
 
@@ -52,8 +52,13 @@ class Variable:
         return self.seen_by != "everyone"
 
     @property
+    def is_secret_value(self) -> bool:
+        """Whether it is a secret that is no zone: one number, truth, player or item."""
+        return self.secret and not self.zone
+
+    @property
     def is_seen_by_owner(self) -> bool:
-        return self.seen_by in ("everyone", "owner")
+        return self.seen_by in ("everyone", "owner", "team")
 
     @property
     def is_seen_by_nobody(self) -> bool:
@@ -80,9 +85,9 @@ class Read(Typed):
 
 @dataclass(eq=False)
 class Outline(Typed):
-    """What everyone can tell of a zone, even a secret one."""
+    """What can be told of a place without looking into it. "seen" is for screens."""
 
-    part: Literal["size", "top"]
+    part: Literal["size", "top", "seen"]
     zone: Read
 
 

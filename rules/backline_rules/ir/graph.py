@@ -50,7 +50,9 @@ class Graph:
                 return [branch.target.at for branch in branches]
             case ir.Assign() | ir.Adjust() | ir.Transfer() | ir.Shuffle() | ir.Roll():
                 return [at + 1]
-            case ir.Require() | ir.Call() | ir.MarkTurn() | ir.Say():
+            case ir.Gather(idle=idle):
+                return [at + 1, idle.at]
+            case ir.Require() | ir.Call() | ir.MarkTurn() | ir.Say() | ir.Reveal() | ir.EndAnswer():
                 return [at + 1]
         assert_never(instruction)
 

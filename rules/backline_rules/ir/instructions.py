@@ -55,6 +55,8 @@ class Placed:
 class Assign(Placed):
     target: Local | Read
     value: Expr
+    until: Label | None = None
+    """If this sets `you` for a block, the end of the block."""
 
 
 @dataclass(eq=False)
@@ -162,9 +164,51 @@ class Say(Placed):
 
 @dataclass(eq=False)
 class EndGame(Placed):
-    pass
+    verdict: Literal["", "victory", "defeat"] = ""
+    """With none, the ranking says who wins."""
+    whose: Expr | None = None
+    """The players whose verdict it is, the rest getting the opposite. None is everyone."""
+    reason: Expr | None = None
+
+
+@dataclass(eq=False)
+class Reveal(Placed):
+    what: Expr
+    to: Expr | None
+    """A list of players. None is everyone, spectators too."""
+
+
+@dataclass(eq=False)
+class Gather(Placed):
+    """Waits for sealed answers from `players`. A loop follows, which runs the block for each."""
+
+    players: Local
+    block: Label
+    idle: Label
+    """A choice of one move, for a player who has none to make but must not be seen to."""
+    leads_to_choice: frozenset[int] = frozenset()
+    """The instructions of the block, and of all that it runs, from which a choice may follow."""
+
+
+@dataclass(eq=False)
+class EndAnswer(Placed):
+    """The end of one player's run of a Gather's block. Look-ahead goes no further."""
 
 
 Change = Assign | Adjust | Transfer | Shuffle | Roll
-Instruction = Change | Choose | Require | Jump | Next | Call | Return | MarkTurn | Say | EndGame
+Instruction = (
+    Change
+    | Choose
+    | Require
+    | Jump
+    | Next
+    | Call
+    | Return
+    | MarkTurn
+    | Say
+    | EndGame
+    | Reveal
+    | Gather
+    | EndAnswer
+)
 """Every pass matches on all of these, so mypy names each place that a new one must reach."""

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from backline_rules.content.manifest import Manifest, ModManifest
 from backline_rules.diagnostics import Diagnostic, Place
 from backline_rules.ir.expressions import Formula, Local, Snippet, Variable
-from backline_rules.ir.instructions import Instruction, Routine, Say
+from backline_rules.ir.instructions import Gather, Instruction, Reveal, Routine, Say
 from backline_rules.ir.types import PLAYER, TRUTH, Kind, ListOf
 
 SET_UP = "set_up"
@@ -23,7 +23,8 @@ DECIDING = Local(PLAYER, "deciding")
 VIEWER = Local(PLAYER, "viewer")
 GAME_OVER = Local(TRUTH, "game_over")
 WINNERS = Local(ListOf(PLAYER), "winners")
-OUTSIDE_NAMES = (DECIDING, VIEWER, GAME_OVER, WINNERS)
+WAITING_FOR = Local(ListOf(PLAYER), "waiting_for")
+OUTSIDE_NAMES = (DECIDING, VIEWER, GAME_OVER, WINNERS, WAITING_FOR)
 
 
 @dataclass(eq=False)
@@ -63,6 +64,8 @@ class ScenarioLine:
     routine: Routine | None = None
     values: tuple[Snippet, ...] = ()
     """For `expect`, the condition and then the sides that it compares."""
+    player: Snippet | None = None
+    """Whose moves are meant, where several decide at once."""
 
 
 @dataclass(eq=False)
@@ -89,6 +92,10 @@ class Program:
     procedures: dict[str, Routine] = field(default_factory=dict)
     code: list[Instruction] = field(default_factory=list)
     ranking: tuple[Snippet, ...] = ()
+    """A team's figures are those of each of its players."""
+    team: Snippet | None = None
+    """Which team `you` are in, if the game has teams."""
+    is_cooperative: bool = False
     worth: Snippet | None = None
     modifiers: list[Place] = field(default_factory=list)
     invariants: list[Assertion] = field(default_factory=list)
@@ -101,7 +108,10 @@ class Program:
     def has_secrets(self) -> bool:
         """Whether one player ever sees something that another may not."""
         return any(it.secret and not it.is_seen_by_nobody for it in self.variables) or any(
-            isinstance(it, Say) and it.only_to for it in self.code
+            isinstance(it, Gather)
+            or (isinstance(it, Say) and it.only_to)
+            or (isinstance(it, Reveal) and it.to)
+            for it in self.code
         )
 
     @property

@@ -128,7 +128,7 @@ def changed_by(instruction: ir.Instruction) -> list[ex.Local | ex.Read]:
             return [zone for zone in (instruction.source, instruction.target) if zone]
         case ir.Next():
             return [instruction.each, instruction.position]
-        case ir.Choose() | ir.Require() | ir.Say():
+        case ir.Choose() | ir.Require() | ir.Say() | ir.Reveal() | ir.Gather() | ir.EndAnswer():
             return []
         case ir.Jump() | ir.Call() | ir.Return() | ir.MarkTurn() | ir.EndGame():
             return []
@@ -158,6 +158,6 @@ def may_refuse(instruction: ir.Instruction) -> bool:
             return False
         case ir.Choose() | ir.Jump() | ir.Next() | ir.Call() | ir.Return():
             return False
-        case ir.MarkTurn() | ir.EndGame():
+        case ir.MarkTurn() | ir.EndGame() | ir.Reveal() | ir.Gather() | ir.EndAnswer():
             return False
     assert_never(instruction)

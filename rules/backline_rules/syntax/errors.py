@@ -24,10 +24,12 @@ _LAST_COLON = re.compile(r":\s*+(?:#[^\n]*+\s*+)*+\Z")
 # A statement that people often begin rightly and finish wrongly, and how it should look.
 _EXAMPLES = {
     "add": "add card to hand",
+    "as": "as each of players:",
     "announce": "announce sold(card)",
     "change": "change price by 1",
     "choose": "choose card from hand",
     "deal": "deal 2 from deck to hand",
+    "end": 'end the game in defeat because "time is up"',
     "for": "for each card in hand:",
     "gain": "gain 2 coins",
     "let": "let total = 0",
@@ -45,7 +47,7 @@ _EXAMPLES = {
 }
 # Words from rulebooks, and the statement that does each.
 _SYNONYMS = {
-    **dict.fromkeys(("draw", "reveal"), "deal"),
+    "draw": "deal",
     **dict.fromkeys(("discard", "put", "return"), "move"),
     **dict.fromkeys(("earn", "get", "receive", "score"), "gain"),
     "spend": "pay",
@@ -175,6 +177,8 @@ def _about_first_word(
             return "a name has no spaces; join its words with _" if is_split else ""
         if found == "=":
             return f'write "let {word} = …" for a new name, or "set {word} to …"'
+        if word == "reveal":
+            return "write reveal(your hand), or reveal(your hand, rival) to show one player"
         if word == "elif":
             return 'write "else if"'
         if word in _DECLARATION_WORDS:

@@ -18,7 +18,7 @@ MOST_MOVES = 150
 
 
 def every_step_may_fail(graph, simplified):
-    horizon = ir.Roll | ir.Shuffle | ir.MarkTurn | ir.EndGame
+    horizon = ir.Roll | ir.Shuffle | ir.MarkTurn | ir.EndGame | ir.Gather | ir.EndAnswer
     return [risk.SAFE if isinstance(it, horizon) else risk.MAY_FAIL for it in graph.code]
 
 

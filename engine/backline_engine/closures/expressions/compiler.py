@@ -4,16 +4,15 @@ from collections.abc import Callable, Container
 from operator import itemgetter
 from typing import Any, assert_never
 
-from backline_engine.closures.expressions import formulas, operations, queries
+from backline_engine.closures.expressions import formulas, operations, places, queries
 from backline_engine.closures.expressions.inputs import InputFinder, Inputs, is_nested, key_offset
 from backline_engine.closures.expressions.remembering import remembered
 from backline_engine.closures.expressions.simplifier import Simplifier
 from backline_engine.closures.memo import Memo
-from backline_engine.knowledge.masks import look_into
-from backline_engine.knowledge.visibility import viewers_of
+from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime.faults import BREAKDOWNS, Fault, check_nesting
 from backline_engine.runtime.layout import FUEL, TRACER, ZERO, Layout, Slots, Value
-from backline_engine.runtime.naming import Formatters
+from backline_engine.runtime.naming import UNSEEN, Formatters
 from backline_engine.runtime.text import paid_paint
 from backline_rules.ir import expressions as ex
 from backline_rules.ir.program import Program
@@ -36,6 +35,8 @@ class ExpressionCompiler:
         self.layout = layout
         self.formatters = Formatters(program)
         self.memory = Memo()
+        team = program.team.body if program.team else ex.YOU
+        self.visibility = Visibility(layout, lambda: self.compile(team))
         self.simplified = Simplifier(
             self._constant, self._is_worth_remembering, keep_modifiers=traced
         ).simplified
@@ -198,11 +199,7 @@ class ExpressionCompiler:
             case ex.Modifier():
                 return _reporting(self._value(expr.amount), expr.number)
             case ex.Shown():
-                show, value = (
-                    self.formatters.of(expr.value.type, expr.form),
-                    self._value(expr.value),
-                )
-                return lambda s: show(s, value(s))
+                return self._shown(expr)
         assert_never(expr)
 
     def _direct_slot(self, expr: ex.Expr) -> tuple[int, int] | None:
@@ -255,39 +252,25 @@ class ExpressionCompiler:
         return lambda s: base + width * owner(s) + key(s)
 
     def _read(self, read: ex.Read) -> Value:
-        variable = read.variable
         if found := self._direct_value(read):
             first, index = found
             return itemgetter(first) if index == ZERO else lambda s: s[first + s[index]]
-        address = self._address(read)
-        width = self.layout.width(variable)
-        if isinstance(read.type, Per):
-
-            def every_key(s: Slots) -> Any:
-                values = tuple(s[(start := address(s)) : start + width])
-                if variable.zone or width > 16:
-                    check_nesting(s, values)
-                return values
-
-            return every_key
-        if not variable.secret:
-            return lambda s: s[address(s)]
-        viewers = viewers_of(variable, self.layout)
-
-        def read_secret(s: Slots) -> Any:
-            if cards := s[slot := address(s)]:
-                look_into(s, viewers(s, slot))
-            return cards
-
-        return read_secret
+        return places.reader(read, self._address(read), self.visibility)
 
     def _outline(self, outline: ex.Outline) -> Value:
         if outline.part == "size" and (found := self._direct_slot(outline.zone)):
             return operations.ON_SLOT["length"](*found)
-        address = self._address(outline.zone)
-        if outline.part == "size":
-            return lambda s: len(s[address(s)])
-        return lambda s: int(cards[0]) if (cards := s[address(s)]) else None
+        return places.outline(outline, self._address(outline.zone))
+
+    def _shown(self, shown: ex.Shown) -> Value:
+        show, value = self.formatters.of(shown.value.type, shown.form), self._value(shown.value)
+        match shown.value:
+            case ex.Read(variable=place) if (
+                place.is_secret_value and type(shown.value.type) is not Per
+            ):
+                address = self._address(shown.value)
+                return lambda s: UNSEEN if s[address(s)][0] is None else show(s, value(s))
+        return lambda s: show(s, value(s))
 
     def _printed(self, printed: ex.Printed) -> Value:
         values = printed.values

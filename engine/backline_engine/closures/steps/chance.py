@@ -1,22 +1,14 @@
 """Rolls and shuffles, and the record that keeps their outcomes."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
-
 from backline_engine.closures.steps.context import StepContext
 from backline_engine.closures.steps.zones import Zone
 from backline_engine.knowledge import masks
+from backline_engine.playback import note_step
 from backline_engine.runtime.faults import Fault, check_length, spend
-from backline_engine.runtime.layout import CHANCE, HISTORY, Closure, Slots
+from backline_engine.runtime.layout import CHANCE, Closure, Slots
 from backline_engine.runtime.naming import namer
 from backline_rules.ir.instructions import Roll, Shuffle
 from backline_rules.ir.walk import entry_type
-
-
-def note_step(s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]]) -> None:
-    """Adds a move id or a chance outcome to the record. Outcomes get their ids when read."""
-    if (earlier := s[HISTORY]) is not None:
-        s[HISTORY] = (step, earlier, earlier[2] + 1)
 
 
 def shuffle(instruction: Shuffle, context: StepContext) -> Closure:

@@ -9,7 +9,7 @@ from typing import assert_never
 
 from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL, SAFE
 from backline_engine.closures.compiled import Compiled
-from backline_engine.closures.steps import chance, control, counters, log, zones
+from backline_engine.closures.steps import chance, control, counters, log, secrets, zones
 from backline_engine.closures.steps.context import StepContext
 from backline_engine.knowledge import masks
 from backline_engine.runtime.faults import BREAKDOWNS, rule_error
@@ -85,6 +85,8 @@ class StepCompiler:
         step = self._step(at)
         if shown := self._compiled.hider.privacy.shown_by(self._code[at]):
             step = _showing(step, [*map(self._evaluator.layout.slot, shown)])
+        if blur := self._compiled.secrets.before(at):
+            step = _preceded(step, blur)
         return _traced(step, at) if self._mode is Mode.TRACED else step
 
     def _is_plain_return(self, at: int) -> bool:
@@ -141,7 +143,9 @@ class StepCompiler:
                     evaluator.layout.locals[routine] if routine and is_reentrant else None
                 )
             case ir.EndGame():
-                return control.end_game
+                return control.end_game(instruction, evaluator)
+            case ir.Gather():
+                return control.gather(at)
             case ir.Choose():
                 return control.wait(at, compiled.menus[at].on_arrival)
             case ir.Call():
@@ -151,7 +155,13 @@ class StepCompiler:
                 cost = 0 if is_paid else compiled.cost(target.at, at + 1)
                 return control.loop(cost, goto(target.at))
         context = StepContext(
-            evaluator, compiled.liveness, compiled.hider, at, goto(at + 1), REFUSED - at
+            evaluator,
+            compiled.liveness,
+            compiled.hider,
+            compiled.secrets,
+            at,
+            goto(at + 1),
+            REFUSED - at,
         )
         match instruction:
             case ir.Jump(target=target, unless=condition):
@@ -167,6 +177,10 @@ class StepCompiler:
                 return control.mark_turn(instruction.begins, context.after)
             case ir.Assign(target=Read(variable=variable)) if variable.zone:
                 return zones.fill(instruction, context)
+            case ir.Assign(target=Read(variable=variable)) if variable.secret:
+                return secrets.assign(instruction, context)
+            case ir.Adjust(counter=Read(variable=variable)) if variable.secret:
+                return secrets.adjust(instruction, context)
             case ir.Assign():
                 return counters.assign(instruction, context)
             case ir.Adjust():
@@ -177,6 +191,10 @@ class StepCompiler:
                 return chance.shuffle(instruction, context)
             case ir.Roll():
                 return chance.roll(instruction, context)
+            case ir.Reveal():
+                return secrets.reveal(instruction, context)
+            case ir.EndAnswer():
+                return control.end_answer(context.after)
             case ir.Say():
                 return log.say(instruction, context, compiled.spectate)
         assert_never(instruction)
@@ -258,6 +276,14 @@ def _showing(step: Closure, slots: list[int]) -> Closure:
     def run(s: Slots) -> int:
         if not s[LOOKING_AHEAD]:
             masks.show(s, masks.cards_in(tuple([s[slot] for slot in slots])), None)
+        return step(s)
+
+    return run
+
+
+def _preceded(step: Closure, action: Callable[[Slots], None]) -> Closure:
+    def run(s: Slots) -> int:
+        action(s)
         return step(s)
 
     return run

@@ -5,12 +5,14 @@ from typing import NamedTuple
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.liveness import Liveness
+from backline_engine.knowledge.secret_store import SecretStore
 
 
 class StepContext(NamedTuple):
     evaluator: ExpressionCompiler
     liveness: Liveness
     hider: Hider
+    secrets: SecretStore
     at: int
     after: int
     """What the step returns to go on."""

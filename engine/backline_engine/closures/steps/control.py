@@ -3,12 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from backline_engine.analysis.risk import AS_CALLER, MAY_FAIL
+from backline_engine.closures.expressions.compiler import ExpressionCompiler
+from backline_engine.messages import Ending
 from backline_engine.runtime.faults import Fault, out_of_fuel
 from backline_engine.runtime.layout import (
+    ANSWERS,
     CALLER,
     DEPTH,
+    ENDING,
     FRAME,
     FUEL,
+    GATHERING,
     HALTED,
     LOOKING_AHEAD,
     MAY_FAIL_AFTER,
@@ -24,6 +29,7 @@ from backline_engine.runtime.layout import (
     Slots,
     Value,
 )
+from backline_rules.ir.instructions import EndGame
 from backline_rules.limits import CALL_DEPTH
 
 
@@ -156,8 +162,37 @@ def wait(at: int, on_arrival: Callable[[Slots], None] | None) -> Closure:
     return run
 
 
-def end_game(s: Slots) -> int:
-    if s[LOOKING_AHEAD]:
-        return HALTED
-    s[TURN_SEAT] = None
-    return OVER
+def gather(at: int) -> Closure:
+    def run(s: Slots) -> int:
+        if s[LOOKING_AHEAD]:
+            return HALTED
+        s[PC] = at
+        return GATHERING
+
+    return run
+
+
+def end_answer(after: int) -> Closure:
+    def run(s: Slots) -> int:
+        if s[LOOKING_AHEAD]:
+            return HALTED
+        left = [None if seat == s[YOU] else it for seat, it in enumerate(s[ANSWERS])]
+        s[ANSWERS] = tuple(left) if any(left) else ()
+        return after
+
+    return run
+
+
+def end_game(instruction: EndGame, evaluator: ExpressionCompiler) -> Closure:
+    whose, reason = (it and evaluator.compile(it) for it in (instruction.whose, instruction.reason))
+
+    def run(s: Slots) -> int:
+        if s[LOOKING_AHEAD]:
+            return HALTED
+        if instruction.verdict or reason:
+            seats = tuple(map(int, whose(s))) if whose else None
+            s[ENDING] = Ending(instruction.verdict, seats, reason(s) if reason else ())
+        s[TURN_SEAT], s[ANSWERS] = None, ()
+        return OVER
+
+    return run

@@ -8,7 +8,7 @@ from backline_engine.runtime.faults import Fault, bounded, spend
 from backline_engine.runtime.layout import Closure, Slots, Value
 from backline_rules import limits
 from backline_rules.ir import expressions as ex
-from backline_rules.ir.instructions import Adjust, Assign
+from backline_rules.ir.instructions import Adjust, Assign, MarkTurn
 from backline_rules.ir.types import NUMBER, TEXT, TRUTH, Per
 from backline_rules.text import Text, plain, text_of
 
@@ -21,9 +21,14 @@ def assign(instruction: Assign, context: StepContext) -> Closure:
     if target not in context.liveness.secretive and context.liveness.may_be_secret(
         instruction.value
     ):
-        value = _shown_to_all(value, bool if instruction.value.type == TRUTH else int)
+        plainly = bool if instruction.value.type == TRUTH else int
+        # Acting as a player shows nobody who it is, unless it is for a turn.
+        is_seen = not instruction.until or isinstance(
+            context.liveness.graph.code[context.at + 1], MarkTurn
+        )
+        value = _made_plain(value, plainly, is_seen=is_seen)
     if target.type == NUMBER or (isinstance(target, ex.Read) and target.variable.type == NUMBER):
-        value = _within_limits(target, instruction.value, value, evaluator)
+        value = within_limits(target, instruction.value, value, evaluator)
 
     if isinstance(target, ex.Local):
         slot = evaluator.layout.slot(target)
@@ -61,22 +66,23 @@ def assign(instruction: Assign, context: StepContext) -> Closure:
     return set_anywhere
 
 
-def _shown_to_all(card: Value, plainly: type[int]) -> Value:
+def _made_plain(card: Value, plainly: type[int], *, is_seen: bool) -> Value:
     def run(s: Slots) -> int | None:
-        masks.show(s, [shown := card(s)], None)
+        shown = card(s)
+        masks.show(s, [shown] if is_seen else [], None)
         return None if shown is None else plainly(shown)
 
     return run
 
 
-def _within_limits(
+def within_limits(
     counter: ex.Local | ex.Read, given: ex.Expr, value: Value, evaluator: ExpressionCompiler
 ) -> Value:
     is_fixed = isinstance(simple := evaluator.simplified(given), ex.Const)
     if isinstance(counter, ex.Local):
         is_checked = isinstance(simple, ex.Local | ex.Const | ex.Read | ex.Printed)
         return value if is_checked else lambda s: bounded(value(s))
-    variable, high = counter.variable, _high(counter, evaluator)
+    variable, high = counter.variable, high_of(counter, evaluator)
 
     def checked(s: Slots) -> int:
         number = bounded(value(s))
@@ -90,7 +96,7 @@ def _within_limits(
     return value if is_cleared else checked
 
 
-def _high(counter: ex.Read, evaluator: ExpressionCompiler) -> Value | None:
+def high_of(counter: ex.Read, evaluator: ExpressionCompiler) -> Value | None:
     """A player's upper limit may be a formula, and it is worked out for that player."""
     variable = counter.variable
     if variable.high is None:
@@ -132,7 +138,7 @@ def adjust(instruction: Adjust, context: StepContext) -> Closure:
 
         return pay
 
-    low, high, extra_is_lost = variable.low, _high(counter, evaluator), variable.extra_is_lost
+    low, high, extra_is_lost = variable.low, high_of(counter, evaluator), variable.extra_is_lost
 
     def change(s: Slots) -> int:
         held = s[slot := address(s)]
@@ -153,7 +159,7 @@ def adjust(instruction: Adjust, context: StepContext) -> Closure:
 def reason_against(instruction: Adjust, evaluator: ExpressionCompiler) -> Value:
     counter = instruction.counter
     assert isinstance(counter, ex.Read)
-    phrase, high = counter.variable.shown_as, _high(counter, evaluator)
+    phrase, high = counter.variable.shown_as, high_of(counter, evaluator)
     held, price = evaluator.compile(counter), evaluator.compile(instruction.amount)
     key = evaluator.compile(ex.Shown(TEXT, counter.key) if counter.key else ex.Const(TEXT, ()))
     holder = "you have" if counter.owner is ex.YOU else "there is"

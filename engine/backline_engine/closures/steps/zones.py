@@ -5,15 +5,16 @@ from typing import Any
 
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.closures.steps.context import StepContext
+from backline_engine.closures.steps.counters import high_of
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.masks import Hidden
-from backline_engine.knowledge.visibility import viewers_of
+from backline_engine.knowledge.secret_store import Store
 from backline_engine.runtime.faults import Fault, check_length, spend
 from backline_engine.runtime.layout import KNOWN_TO, MOVER, Closure, Slots, Value
 from backline_engine.runtime.naming import namer
 from backline_rules.ir.expressions import Read
 from backline_rules.ir.instructions import Assign, Transfer
-from backline_rules.ir.types import Per
+from backline_rules.ir.types import NUMBER, Per
 from backline_rules.ir.walk import entry_type
 
 Cards = tuple[Any, ...]
@@ -32,7 +33,8 @@ class Zone:
         self.address = evaluator.address(read)
         self.name = namer(entry_type(variable.type))
         self.seats = evaluator.layout.seats
-        self.viewers = viewers_of(variable, evaluator.layout)
+        self.viewers = evaluator.visibility.viewers(variable)
+        self.look = evaluator.visibility.looking(variable)
 
     def is_overfilled_by(self, count: int) -> bool:
         return self.variable.capacity is not None and count > self.variable.capacity
@@ -74,8 +76,8 @@ def fill(instruction: Assign, context: StepContext) -> Closure:
                 return refused
             cards = zone.arranged(s, zone.admitted(s, first, cards))
         if zone.secret:
-            kept = masks.mask_of(cards)
-            masks.bury(s, [card for card in s[first] if not kept >> card.serial & 1])
+            kept, held = masks.mask_of(cards), masks.cards_in(tuple(s[first : first + width]))
+            masks.bury(s, [card for card in held if not kept >> card.serial & 1])
         if width == 1:
             s[first] = cards
         else:
@@ -152,7 +154,7 @@ def _turning_up(split: Split, source: Zone, instruction: Transfer) -> Split:
 
     def run(s: Slots, held: Cards) -> tuple[Cards, Cards]:
         if is_picked and held:
-            masks.look_into(s, source.viewers(s, address(s)))
+            source.look(s, address(s))
         taken, rest = split(s, held)
         if taken:
             masks.show(s, taken, None)
@@ -227,7 +229,8 @@ def _move(
     is_named = what is not None and not context.liveness.may_be_secret(what)
     to_secret = bool(target and target.secret)
     into_place = bool(target and not target.variable.zone)
-    hide = context.hider.entering(context.at)
+    put = _placing(instruction.target, context) if instruction.target and into_place else None
+    hide = None if put else context.hider.entering(context.at)
     is_private_pick = context.at in context.hider.privacy.picks
 
     def run(s: Slots) -> int:
@@ -235,7 +238,7 @@ def _move(
         to_slot = target.address(s) if target else -1
         held = s[from_slot] if source else ()
         if source and what and held:
-            masks.look_into(s, source.viewers(s, from_slot))
+            source.look(s, from_slot)
         taken, rest = split(s, held)
         if not (taken or into_place):
             return after
@@ -249,15 +252,17 @@ def _move(
             masks.show(s, taken, None)
         elif source and is_picked and (to_secret or not target):
             _leave_unseen(s, source, from_slot, taken, is_for_good=not target)
-        if target and from_secret and to_secret:
+        if put and to_secret:
+            pass
+        elif target and from_secret and to_secret:
             for viewer in target.viewers(s, to_slot):
                 masks.show(s, taken, viewer)
         elif target:
             taken = target.admitted(s, to_slot, hide(s, taken, 0) if hide else taken)
         if source and source.variable.top_face_up and to_slot != from_slot:
             rest = source.arranged(s, rest)
-        if into_place:
-            s[to_slot] = taken[0] if taken else None
+        if put:
+            put(s, to_slot, taken[0] if taken else None)
         elif target:
             s[to_slot] = target.arranged(s, taken + there if on_top else there + taken)
         if source and to_slot != from_slot:
@@ -266,6 +271,23 @@ def _move(
         return after
 
     return run
+
+
+def _placing(place: Read, context: StepContext) -> Store:
+    """Puts a card that was dealt into a single value. With none, a number starts again."""
+    variable, put = place.variable, list.__setitem__
+    store = context.secrets.store(context.at, variable) if variable.secret else put
+    if variable.type != NUMBER:
+        return store
+    high = high_of(place, context.evaluator)
+
+    def store_number(s: Slots, slot: int, card: Any) -> None:
+        number = variable.initial if card is None else card
+        if (variable.low is not None and number < variable.low) or (high and number > high(s)):
+            raise Fault(f"the number dealt is outside the limits of {variable.name}")
+        store(s, slot, number)
+
+    return store_number
 
 
 def _leave_unseen(s: Slots, source: Zone, slot: int, taken: Cards, *, is_for_good: bool) -> None:

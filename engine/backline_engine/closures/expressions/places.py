@@ -1,0 +1,55 @@
+"""Reads a place in the position, which may be a secret one."""
+
+from collections.abc import Callable
+from typing import Any, assert_never
+
+from backline_engine.knowledge.masks import value_of
+from backline_engine.knowledge.visibility import Visibility
+from backline_engine.runtime.faults import check_nesting
+from backline_engine.runtime.layout import Slots, Value
+from backline_rules.ir.expressions import Outline, Read
+from backline_rules.ir.types import Per
+
+
+def reader(read: Read, address: Callable[[Slots], int], visibility: Visibility) -> Value:
+    variable = read.variable
+    look = visibility.looking(variable)
+
+    def read_zone(s: Slots, slot: int) -> Any:
+        if cards := s[slot]:
+            look(s, slot)
+        return cards
+
+    def read_value(s: Slots, slot: int) -> Any:
+        look(s, slot)
+        return value_of(s[slot][0])
+
+    read_secret = read_zone if variable.zone else read_value
+    if not isinstance(read.type, Per):
+        return (
+            (lambda s: read_secret(s, address(s))) if variable.secret else lambda s: s[address(s)]
+        )
+    width = read.type.size
+
+    def every_key(s: Slots) -> Any:
+        start = address(s)
+        if variable.secret:
+            values = tuple([read_secret(s, slot) for slot in range(start, start + width)])
+        else:
+            values = tuple(s[start : start + width])
+        if variable.zone or width > 16:
+            check_nesting(s, values)
+        return values
+
+    return every_key
+
+
+def outline(outline: Outline, address: Callable[[Slots], int]) -> Value:
+    match outline.part:
+        case "size":
+            return lambda s: len(s[address(s)])
+        case "top":
+            return lambda s: int(cards[0]) if (cards := s[address(s)]) else None
+        case "seen":
+            return lambda s: (cards := s[address(s)]).count(None) < max(1, len(cards))
+    assert_never(outline.part)

@@ -1,0 +1,201 @@
+"""Gathers the sealed answers to an `as each of` block.
+
+Until all are in, the position stays as it was at the start of the block, and each seat answers on
+a private copy of it. Then the machine runs the block for each seat in turn, with those answers.
+"""
+
+import random
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from backline_engine.closures.compiled import Compiled
+from backline_engine.closures.lookahead import LookAhead
+from backline_engine.closures.menus import BoundMove
+from backline_engine.closures.steps.compiler import StepCompiler
+from backline_engine.knowledge import sampling
+from backline_engine.runtime.faults import BREAKDOWNS, Fault, rule_error, spend
+from backline_engine.runtime.layout import (
+    ANSWERS,
+    CHANCE,
+    EXPOSED,
+    FUEL,
+    HALTED,
+    HISTORY,
+    KNOWN_TO,
+    LOG,
+    MOVER,
+    PC,
+    PEEKED,
+    REFUSED,
+    SERIAL,
+    TRACER,
+    WAITING,
+    YOU,
+    Slots,
+)
+from backline_rules import limits
+from backline_rules.ir import instructions as ir
+from backline_rules.ir.program import PLAYERS
+from backline_rules.ir.walk import expressions_of
+
+
+class SealedMove(NamedTuple):
+    id: str
+    choice: int
+    """The position of its `choose`."""
+    line: int
+    values: tuple[Any, ...]
+
+
+class Answer(NamedTuple):
+    """The ANSWERS slot has one for each player who is asked, and None for the others."""
+
+    moves: tuple[SealedMove, ...] = ()
+    is_complete: bool = False
+    is_final: bool = False
+    """Whether it has shown its player something, and so cannot be taken back."""
+
+
+def deciding(s: Slots) -> list[int]:
+    return [seat for seat, it in enumerate(s[ANSWERS]) if it and not it.is_complete]
+
+
+def set_answer(s: Slots, seat: int, answer: Answer) -> None:
+    s[ANSWERS] = (*s[ANSWERS][:seat], answer, *s[ANSWERS][seat + 1 :])
+
+
+class Gatherer:
+    def __init__(self, compiled: Compiled, steps: StepCompiler) -> None:
+        self._compiled, self._steps = compiled, steps
+        self._players = compiled.evaluator.layout.slot(PLAYERS)
+        self._is_secretive: dict[int, bool] = {}
+
+    def ask(self, s: Slots) -> bool:
+        """At a Gather. False if nobody has anything to answer."""
+        gather = self._gather(s)
+        asked: list[Answer | None] = [None] * len(s[self._players])
+        try:
+            for seat in map(int, s[self._compiled.evaluator.layout.slot(gather.players)]):
+                if seat < len(asked) and gather.leads_to_choice:
+                    spend(s, 4 + (len(s) >> 7))
+                    trial = self.position(s, seat, (), s[FUEL])
+                    s[FUEL] = trial[FUEL]
+                    # Whether a player had a choice may be a secret, so that one is asked anyway.
+                    if trial[PC] != gather.idle.at or trial[PEEKED]:
+                        asked[seat] = Answer()
+        except BREAKDOWNS as error:
+            raise rule_error(error, gather.place) from error
+        if any(asked):
+            s[ANSWERS] = tuple(asked)
+            s[YOU] = deciding(s)[0]
+        return any(asked)
+
+    def position(
+        self, s: Slots, seat: int, moves: Sequence[SealedMove], fuel: int = limits.STEPS
+    ) -> Slots:
+        """The private copy after `moves`: waiting at the seat's next choice, or else HALTED."""
+        gather, trial = self._gather(s), s[:]
+        trial[YOU], trial[FUEL], trial[PEEKED] = seat, fuel, self._forks_in_secret(s[PC])
+        trial[HISTORY] = trial[LOG] = trial[TRACER] = None
+        trial[ANSWERS], trial[CHANCE] = (), s[CHANCE].fork()
+        start = trial[:]
+        self._run(trial, gather.block.at, gather)
+        if trial[PC] < 0 and not moves:
+            start[PC], start[FUEL], start[PEEKED] = gather.idle.at, trial[FUEL], trial[PEEKED]
+            return start
+        trial[EXPOSED] = 0
+        for move in moves:
+            if trial[PC] != move.choice:
+                trial[PC] = HALTED
+                break
+            self._run(trial, self.take(trial, move), gather)
+        return trial
+
+    def waiting(self, s: Slots, seat: int) -> Slots:
+        """The private copy of a seat that is deciding."""
+        trial = self.position(s, seat, s[ANSWERS][seat].moves)
+        if trial[PC] < 0:
+            # Only a scenario's `given` can take a choice away.
+            trial[PC] = self._gather(s).idle.at
+        return trial
+
+    def sample(self, s: Slots, seat: int, seed: int, ahead: LookAhead) -> Slots:
+        """Those who have answered still have, but their answers are drawn afresh."""
+        answers, s = s[ANSWERS], s[:]
+        if (own := answers[seat]) and own.is_final:
+            known = self.position(s, seat, own.moves)[KNOWN_TO + seat]
+            s[KNOWN_TO + seat] |= known & (1 << s[SERIAL]) - 1
+        compiled, dice = self._compiled, random.Random(seed)
+        world = sampling.sample(s, compiled.liveness, compiled.evaluator.visibility, seat, seed)
+        world[ANSWERS] = tuple([it and Answer() for it in answers])
+        for who, answer in enumerate(answers):
+            made = [it.id for it in own.moves] if own and who == seat else []
+            while answer and (made or answer.is_complete) and not world[ANSWERS][who].is_complete:
+                moves = ahead.moves(self.waiting(world, who))
+                move = made.pop(0) if made else ""
+                move = move if move in moves else dice.choice(list(moves))
+                self.seal(world, who, move, moves[move])
+        if not deciding(world):
+            set_answer(world, seat, Answer())
+        return world
+
+    def seal(self, s: Slots, seat: int, move: str, option: BoundMove) -> None:
+        (line, values), answer = option, s[ANSWERS][seat]
+        moves = (*answer.moves, SealedMove(move, line.choice, line.number, values))
+        is_complete, is_final = True, answer.is_final
+        if len(moves) > limits.CALL_DEPTH:
+            fault = Fault(f"one answer has at most {limits.CALL_DEPTH} choices")
+            raise rule_error(fault, self._gather(s).place)
+        if line.target in self._gather(s).leads_to_choice:
+            trial = self.position(s, seat, moves)
+            s[FUEL] = trial[FUEL]
+            if not (is_complete := trial[PC] < 0):
+                is_foreseen = self._compiled.menus[trial[PC]].is_foreseeable
+                is_final = is_final or bool(trial[EXPOSED]) or not is_foreseen
+        set_answer(s, seat, Answer(moves, is_complete, is_final))
+
+    def take(self, s: Slots, move: SealedMove) -> int:
+        """Makes `move` at the choice that `s` waits at, and gives where to go on."""
+        line = self._compiled.menus[move.choice].branches[move.line]
+        if move.values:
+            line.take(s, move.values)
+        return line.target
+
+    def next_move(self, s: Slots) -> int:
+        """The same for the next of the answers of `you`, once all are in."""
+        answer = s[ANSWERS][s[YOU]]
+        if not (answer and answer.moves and answer.moves[0].choice == s[PC]):
+            raise Fault("this choice came up only once the others' answers were carried out")
+        set_answer(s, s[YOU], answer._replace(moves=answer.moves[1:]))
+        s[MOVER] = s[YOU]
+        return self.take(s, answer.moves[0])
+
+    def _run(self, s: Slots, at: int, gather: ir.Gather) -> None:
+        """As far as the next choice, but no further than one could follow."""
+        steps, s[MOVER] = self._steps.steps, s[YOU]
+        try:
+            while at in gather.leads_to_choice:
+                at = steps[at](s)
+        except BREAKDOWNS as error:
+            raise rule_error(error, self._steps.instruction_at(at).place) from error
+        if at <= REFUSED:
+            fault = Fault("a requirement failed before there was a choice that could avoid it")
+            raise rule_error(fault, self._compiled.code[REFUSED - at].place)
+        s[MOVER] = None
+        if at != WAITING:
+            s[PC] = HALTED
+
+    def _forks_in_secret(self, at: int) -> bool:
+        """Reading a secret place is noticed as it happens, but reading a name is not."""
+        if at not in self._is_secretive:
+            code, gather = self._compiled.code, self._compiled.code[at]
+            assert isinstance(gather, ir.Gather)
+            forks = (it for it in gather.leads_to_choice if type(code[it]) in (ir.Jump, ir.Next))
+            tests = [test for it in forks for test in expressions_of(code[it])]
+            self._is_secretive[at] = self._compiled.hider.privacy.rests_on_secrets(*tests)
+        return self._is_secretive[at]
+
+    def _gather(self, s: Slots) -> ir.Gather:
+        gather = self._compiled.code[s[PC]]
+        assert isinstance(gather, ir.Gather)
+        return gather
