@@ -30,6 +30,8 @@ CHECK_STEPS = 600_000
 """For all of a game's `check` lines together."""
 MOVES = 5_000
 """On offer at one decision."""
+GATHERS = 100
+"""`as each of` blocks, each of which is analysed with all that it runs."""
 
 GAME_MOVES = 10_000
 """Of one game: at a table, in the lab and in the conformance suite alike."""

@@ -119,6 +119,6 @@ def test_the_docs_promise_these_names_of_a_state_and_no_more():
 
     assert names == {
         *("game", "players", "turn", "over", "to_act", "moves", "play", "view", "scores"),
-        *("winners", "worth", "clone", "sample", "record", "review"),
+        *("winners", "worth", "clone", "sample", "record", "review", "deciding", "returns"),
     }
     assert names <= set(dir(backline.State))

@@ -98,6 +98,8 @@ LIMIT_ROWS = {
     "Moves, rolls and shuffles": ["TABLE_STEPS", "TABLE_CHARACTERS"],
     "Entries in all the lists": ["POSITION_ENTRIES"],
     "Moves at one choice": ["MOVES"],
+    "`as each of` blocks": ["GATHERS"],
+    "Moves in one game": ["GAME_MOVES"],
 }
 
 

@@ -14,8 +14,7 @@ from backline_rules.ir.expressions import YOU, Apply, Expr, Formula, Local, Outl
 from backline_rules.ir.graph import Graph
 from backline_rules.ir.program import Program
 from backline_rules.ir.walk import changed_by, expressions_of, formula_of, may_refuse, parts
-
-_MOST_BLOCKS = 100
+from backline_rules.limits import GATHERS
 
 
 class _Use(NamedTuple):
@@ -27,8 +26,8 @@ class _Use(NamedTuple):
 def check_simultaneous(program: Program, problems: Problems) -> None:
     """For a program with no other mistakes. It also fills in each Gather's `leads_to_choice`."""
     gathers = [it for it in program.code if isinstance(it, ir.Gather)]
-    if gathers[_MOST_BLOCKS:]:
-        problems.add(gathers[-1].place, f'a game has at most {_MOST_BLOCKS} "as each of" blocks')
+    if gathers[GATHERS:]:
+        problems.add(gathers[-1].place, f'a game has at most {GATHERS} "as each of" blocks')
     elif gathers:
         graph = Graph(program.code, program.routines)
         for gather in gathers:

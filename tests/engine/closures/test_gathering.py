@@ -215,7 +215,7 @@ def test_the_game_can_end_while_answers_are_carried_out():
 @pytest.mark.parametrize(
     "block",
     [
-        "choose card from your hand\nmove card from your hand to trick\nchoose other from your hand",
+        "choose card from hand\nmove card from hand to trick\nchoose other from hand",
         "choose card from your hand\nremove card from your hand\ndeal 1 from trick to your hand",
         "choose rival from players where rival.coins > 0\ngain 1 rival.points",
         'choose n from 1..2 asking "The pot is {pot}"\ngain n pot',
