@@ -12,7 +12,7 @@ from backline_engine.closures.machine import Machine
 from backline_engine.forcing import Forcing, ids_of
 from backline_engine.playback import Playback, RecordStep
 from backline_engine.runtime.layout import CHANCE, TRACER, Layout
-from backline_engine.state import Options, State, TracedState
+from backline_engine.state import Options, State
 from backline_engine.tracing.coverage import Coverage
 from backline_engine.tracing.review import Review
 from backline_engine.tracing.tracer import ReviewTracer, Tracer
@@ -22,6 +22,17 @@ from backline_rules.content.sources import Source
 from backline_rules.ir.program import Scenario
 from backline_rules.loading import check_content
 from backline_rules.text import CONTROL_CHARACTERS
+
+
+class _TracedState(State):
+    """Reports all that it does to the tracer in its slots. Its clones are ordinary states."""
+
+    __slots__ = ()
+
+    def play(self, move: str, seat: int | None = None) -> None:
+        chosen, offered = self._option(move, seat), list(self._moves_of(seat).values())
+        self.slots[TRACER].chose(self._decision_of(seat).slots, chosen, offered)
+        super().play(move, seat)
 
 
 class Game:
@@ -60,10 +71,11 @@ class Game:
         Raises ValueError for a number of players, an option or an item that the game lacks.
         """
         players = self.player_counts[0] if players is None else players
-        items = self.forcing.in_full(force) if force else []
-        chance = favouring(chance_from(seed), ids_of(items))
-        if complaint := self.forcing.complaint(items, players, options or {}):
-            warnings.warn(complaint, stacklevel=2)
+        chance = chance_from(seed)
+        if force:
+            chance = favouring(chance, ids_of(items := self.forcing.in_full(force)))
+            if complaint := self.forcing.complaint(items, players, options or {}):
+                warnings.warn(complaint, stacklevel=2)
         state = self.before_set_up(players, options or {}, chance, logged=logged, coverage=coverage)
         self.begin(state)
         return state
@@ -149,7 +161,7 @@ class Game:
         return Machine(self.program, self.machine.layout, traced=True)
 
     def _traced(self, state: State, tracer: Tracer) -> State:
-        traced = TracedState(self, state.players, state.options, state.slots)
+        traced = _TracedState(self, state.players, state.options, state.slots)
         traced.machine = self._traced_machine
         traced.slots[TRACER] = tracer
         return traced

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from backline_engine.view import View
-from backline_rules.text import Text
+from backline_rules.text import Text, plain
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ class Decision:
     refusals: tuple[Refusal, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     """Empty unless several things are picked at once; `moves` then lists every allowed pick."""
+
+    def to_json(self) -> dict[str, Any]:
+        moves = [{"id": move.id, "label": plain(move.label)} for move in self.moves]
+        return {"prompt": plain(self.prompt), "moves": moves}
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,13 @@ def note_step(s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]]) 
         s[HISTORY] = (step, earlier, earlier[2] + 1)
 
 
+def history_of(steps: Sequence[RecordStep]) -> Any:
+    history: Any = (None, None, 0)
+    for count, step in enumerate(steps, 1):
+        history = (step if isinstance(step, str) else (str, step["chance"])), history, count
+    return history
+
+
 def steps_since(s: Slots, since: int) -> list[RecordStep]:
     steps: list[RecordStep] = []
     step, earlier, count = s[HISTORY]

@@ -15,9 +15,8 @@ from backline_engine.decisions import OpenDecision, sealed_labels
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.knowledge import sampling
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
-from backline_engine.playback import Playback, RecordStep, note_step, steps_since
+from backline_engine.playback import Playback, RecordStep, history_of, steps_since
 from backline_engine.runtime import layout as at
-from backline_engine.runtime.faults import count_entries
 from backline_engine.runtime.layout import ANSWERS, CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
@@ -25,7 +24,7 @@ from backline_rules import limits
 from backline_rules.content.sources import Source
 from backline_rules.diagnostics import Place
 from backline_rules.ir.program import Scenario
-from backline_rules.text import Text, plain
+from backline_rules.text import Text
 
 Options = Mapping[str, Any]
 
@@ -136,25 +135,26 @@ class State:
 
     def moves(self, seat: int | None = None) -> list[str]:
         """The ids of the moves on offer: at least one for each seat that is deciding."""
-        return list(self._moves if seat is None and self._moves else self._moves_of(seat))
+        return list(self._moves or self._find_moves() if seat is None else self._moves_of(seat))
 
     def play(self, move: str, seat: int | None = None) -> None:
         """Raises IllegalMove, changing nothing, for a move that is not on offer."""
-        moves = self._moves if seat is None and self._moves else self._moves_of(seat)
-        if type(move) is not str or (option := moves.get(move)) is None:
+        s, moves = self.slots, self._moves
+        if seat is not None or not moves or type(move) is not str or move not in moves:
             option = self._option(move, seat)
-        s = self.slots
+        else:
+            option = moves[move]
         if s[ANSWERS]:
-            return self._answer(s[YOU] if seat is None else int(seat), move, option)
-        history, before = s[at.HISTORY], None if s[at.LOG] is None else self.clone()
+            self._answer(s[YOU] if seat is None else int(seat), move, option)
+            return
+        earlier = s[at.HISTORY] if s[at.LOG] is None else self.clone()
         self._moves = self._open = None
         try:
             self.machine.play(s, move, option)
         except RuleError as error:
-            self._name_costly_lines(error, move, before, history)
+            self._name_costly_lines(error, move, earlier)
             raise
         self.effort += _FUEL_PER_CALL - s[FUEL]
-        return None
 
     def can_withdraw(self, seat: int) -> bool:
         answer = self.slots[ANSWERS] and self.slots[ANSWERS][seat]
@@ -164,19 +164,14 @@ class State:
         """Takes back all that `seat` has answered, while several decide at once."""
         if not self.can_withdraw(seat):
             raise IllegalMove("there is no answer that can be taken back")
-        gathering.set_answer(self.slots, seat, gathering.Answer())
-        self.slots[YOU] = self.deciding[0]
+        gathering.withdraw(self.slots, seat)
         self.position_changed()
 
     def reopened(self, seat: int) -> State:
         """For a search: this game with `seat` to act, and nobody else having answered yet."""
         if not self.slots[ANSWERS]:
             return self
-        twin = self._with(self.slots[:])
-        for other in self.sealed.keys() - {seat}:
-            gathering.set_answer(twin.slots, other, gathering.Answer())
-        twin.slots[YOU] = seat
-        return twin
+        return self._with(gathering.reopened(self.slots, seat))
 
     def clone(self) -> State:
         slots = self.slots[:]
@@ -211,11 +206,7 @@ class State:
             "turn": self.turn,
             "options": dict(self.options),
             **self.sight(seat).to_json(),
-            "decision": decision
-            and {
-                "prompt": plain(decision.prompt),
-                "moves": [{"id": move.id, "label": plain(move.label)} for move in decision.moves],
-            },
+            "decision": decision and decision.to_json(),
             "scores": self.scores if self.over else None,
             "winners": self.winners,
         }
@@ -234,9 +225,6 @@ class State:
         estimate: int = self.machine.evaluate(self.slots, program.worth or program.ranking[0], seat)
         self.effort += _FUEL_PER_CALL - self.slots[at.FUEL]
         return estimate
-
-    def worths(self) -> list[int]:
-        return [self.worth(seat) for seat in range(self.players)]
 
     def key(self, seat: int) -> Hashable:
         """Equal for two positions only if `seat` sees the same in both, as in any two samples."""
@@ -338,11 +326,7 @@ class State:
 
     def count_entries(self) -> int:
         """In all the lists that the position holds, those of the calls under way included."""
-        held, frame = self.slots[self.machine.layout.public.start :], self.slots[at.FRAME]
-        while frame:
-            held += frame[at.SAVED_LOCALS]
-            frame = frame[at.CALLER]
-        return count_entries(held)
+        return self.machine.count_entries(self.slots)
 
     @property
     def step_count(self) -> int:
@@ -354,13 +338,7 @@ class State:
 
     def broken_invariants(self) -> list[str]:
         """A message for each `always` that does not hold."""
-        machine = self.machine
-        return [
-            f"{it.condition.place}: this should always hold, but does not: "
-            + plain(machine.evaluate(self.slots, it.reason))
-            for it in machine.program.invariants
-            if not machine.evaluate(self.slots, it.condition)
-        ]
+        return self.machine.broken_invariants(self.slots)
 
     def position_changed(self) -> None:
         """To be called after writing to `slots` from outside, as scenarios do."""
@@ -391,15 +369,17 @@ class State:
         return known[seat]
 
     def _moves_of(self, seat: int | None) -> BoundMoves:
-        s = self.slots
-        if s[PC] < 0 or (seat is not None and not self._is_deciding(seat)):
+        if not self._is_deciding(seat):
             return {}
-        if seat is not None and seat != s[YOU]:
-            return self._decision_of(seat).offer.moves
-        if self._moves:
-            return self._moves
+        if seat in (None, self.slots[YOU]):
+            return self._moves or self._find_moves()
+        return self._decision_of(seat).offer.moves
+
+    def _find_moves(self) -> BoundMoves:
+        if (s := self.slots)[PC] < 0:
+            return {}
         if s[ANSWERS]:
-            s = self._decision_of(seat).slots[:]
+            s = self._decision_of(None).slots[:]
         s[FUEL] = limits.STEPS
         try:
             moves = self._moves = self.machine.ahead.moves(s)
@@ -417,20 +397,21 @@ class State:
         self.machine.answer(s, seat, move, option)
         self.effort += _FUEL_PER_CALL - s[FUEL]
 
-    def _name_costly_lines(
-        self, error: RuleError, move: str, before: State | None, history: Any
-    ) -> None:
-        """Only a logged game can afford a copy before each move. Others go by their record."""
-        if history is None:
-            return
+    def _name_costly_lines(self, error: RuleError, move: str, earlier: Any) -> None:
+        """`earlier` is the state before the move or, as only a logged game can afford a copy
+        before each, its history then."""
 
         def again(machine: Machine) -> None:
-            steps, made = self.steps(), history[2]
-            state = before or self.game.resume(self.players, self.options, steps[:made])
+            steps, is_copy = self.steps(), isinstance(earlier, State)
+            made = earlier.step_count if is_copy else earlier[2]
+            state = (
+                earlier if is_copy else self.game.resume(self.players, self.options, steps[:made])
+            )
             state.slots[CHANCE] = Playback(steps, made + 1)
             machine.play(state.slots, move, state._option(move, None))
 
-        self.machine.name_costly_lines(error, again)
+        if self.slots[at.HISTORY] is not None:
+            self.machine.name_costly_lines(error, again)
 
     def _option(self, move: str, seat: int | None) -> BoundMove:
         moves = self._moves_of(seat)
@@ -445,26 +426,8 @@ class State:
         raise self._decision_of(seat).refusal(move)
 
 
-class TracedState(State):
-    """Reports all that it does to the tracer in its slots. Its clones are ordinary states."""
-
-    __slots__ = ()
-
-    def play(self, move: str, seat: int | None = None) -> None:
-        chosen, offered = self._option(move, seat), list(self._moves_of(seat).values())
-        self.slots[at.TRACER].chose(self._decision_of(seat).slots, chosen, offered)
-        super().play(move, seat)
-
-
 def _unpickled(
-    game: GameOfState,
-    players: int,
-    options: dict[str, bool | int],
-    s: Slots,
-    steps: list[RecordStep] | None,
+    game: GameOfState, players: int, options: Options, s: Slots, steps: list[RecordStep] | None
 ) -> State:
-    if steps is not None:
-        s[at.HISTORY] = (None, None, 0)
-        for step in steps:
-            note_step(s, step if isinstance(step, str) else (str, step["chance"]))
+    s[at.HISTORY] = None if steps is None else history_of(steps)
     return State(game, players, options, s)

@@ -64,6 +64,20 @@ def set_answer(s: Slots, seat: int, answer: Answer) -> None:
     s[ANSWERS] = (*s[ANSWERS][:seat], answer, *s[ANSWERS][seat + 1 :])
 
 
+def withdraw(s: Slots, seat: int) -> None:
+    set_answer(s, seat, Answer())
+    s[YOU] = deciding(s)[0]
+
+
+def reopened(s: Slots, seat: int) -> Slots:
+    s = s[:]
+    s[ANSWERS] = tuple(
+        [it if who == seat else it and Answer() for who, it in enumerate(s[ANSWERS])]
+    )
+    s[YOU] = seat
+    return s
+
+
 class Gatherer:
     def __init__(self, compiled: Compiled, steps: StepCompiler) -> None:
         self._compiled, self._steps = compiled, steps

@@ -221,7 +221,9 @@ class LookAhead:
             is_possible = True
         s[FUEL] = trial[FUEL]
         if trial[PEEKED]:
-            masks.look_into(s, (seat,))
+            s[PEEKED] = True
+            if s[MOVER] not in (None, seat):
+                masks.surprise(s)
         return is_possible
 
     def preview(self, s: Slots, option: BoundMove, steps: StepCompiler) -> Slots:

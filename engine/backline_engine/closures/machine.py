@@ -17,7 +17,7 @@ from backline_engine.errors import RuleError
 from backline_engine.knowledge.masks import public
 from backline_engine.playback import note_step
 from backline_engine.runtime import layout as at
-from backline_engine.runtime.faults import BREAKDOWNS, OutOfFuel, rule_error, spend
+from backline_engine.runtime.faults import BREAKDOWNS, OutOfFuel, count_entries, rule_error, spend
 from backline_engine.runtime.layout import (
     ANSWERS,
     EXPOSED,
@@ -43,7 +43,7 @@ from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.program import PLAY, PLAYERS, SEATS, SET_UP, Program
 from backline_rules.limits import STEPS
-from backline_rules.text import Span
+from backline_rules.text import Span, plain
 
 _SCRIPTED_MOVE_COST = 20
 
@@ -254,6 +254,21 @@ class Machine:
             raise rule_error(error, snippet.place) from error
         finally:
             s[YOU] = before
+
+    def broken_invariants(self, s: Slots) -> list[str]:
+        return [
+            f"{it.condition.place}: this should always hold, but does not: "
+            + plain(self.evaluate(s, it.reason))
+            for it in self.program.invariants
+            if not self.evaluate(s, it.condition)
+        ]
+
+    def count_entries(self, s: Slots) -> int:
+        held, frame = s[self.layout.public.start :], s[FRAME]
+        while frame:
+            held += frame[at.SAVED_LOCALS]
+            frame = frame[at.CALLER]
+        return count_entries(held)
 
     def cost(self, snippet: Snippet) -> int:
         """The steps of `snippet` that `evaluate` does not count as it goes."""

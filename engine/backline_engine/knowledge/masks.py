@@ -135,13 +135,6 @@ def surprise(s: Slots) -> None:
     s[EXPOSED] = SURPRISED
 
 
-def look_into(s: Slots, viewers: Sequence[int]) -> None:
-    """The rules read a place that only `viewers` can see."""
-    s[PEEKED] = True
-    if (mover := s[MOVER]) is not None and mover not in viewers:
-        surprise(s)
-
-
 def show(s: Slots, cards: Iterable[Any], seat: int | None) -> None:
     """Shows `cards` to one seat, or with None to everyone."""
     if not (fresh := mask_of(cards) & ~s[KNOWN_TO_ALL]):

@@ -53,13 +53,12 @@ class Visibility:
         viewers = self.viewers(variable)
 
         def look(s: Slots, slot: int) -> None:
-            mover = s[MOVER]
-            if s[SHOWN]:
-                cards = masks.mask_of(s[slot])
-                if not cards & ~masks.shown_to(s, mover):
-                    s[PEEKED] = s[PEEKED] or bool(cards & ~masks.shown_to(s, None))
-                    return
-            masks.look_into(s, () if mover is None else viewers(s, slot))
+            if s[SHOWN] and not (cards := masks.mask_of(s[slot])) & ~masks.shown_to(s, s[MOVER]):
+                s[PEEKED] = s[PEEKED] or bool(cards & ~masks.shown_to(s, None))
+                return
+            s[PEEKED] = True
+            if s[MOVER] is not None and s[MOVER] not in viewers(s, slot):
+                masks.surprise(s)
 
         return look
 

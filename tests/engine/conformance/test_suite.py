@@ -187,5 +187,5 @@ def test_every_player_count_and_option_is_played():
 
 
 def hands(state):
-    sights = [View(state.machine, state.slots, seat, None, ()) for seat in range(state.players)]
+    sights = [View(state.machine, state.slots, seat, (), None) for seat in range(state.players)]
     return [sight.to_json()["seats"] for sight in sights]

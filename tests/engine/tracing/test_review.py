@@ -114,8 +114,8 @@ def test_worth_is_the_games_estimate_or_else_the_score():
     plain_state = turn("gain 2 points")
     state = turn("gain 2 points", "worth = 10 * points + coins\nchange worth by 100 if points > 0")
 
-    assert (plain_state.has_worth, plain_state.worths()) == (False, [2, 0])
-    assert (state.has_worth, state.worths()) == (True, [123, 3])
+    assert (plain_state.has_worth, [*map(plain_state.worth, (0, 1))]) == (False, [2, 0])
+    assert (state.has_worth, [*map(state.worth, (0, 1))]) == (True, [123, 3])
 
 
 def test_a_moment_keeps_its_values_and_the_public_position_of_that_instant():

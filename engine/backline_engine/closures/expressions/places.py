@@ -12,36 +12,36 @@ from backline_rules.ir.types import Per
 
 
 def reader(read: Read, address: Callable[[Slots], int], visibility: Visibility) -> Value:
-    variable = read.variable
-    look = visibility.looking(variable)
+    variable, look = read.variable, visibility.looking(read.variable)
 
-    def read_zone(s: Slots, slot: int) -> Any:
-        if cards := s[slot]:
+    def read_zone(s: Slots) -> Any:
+        if cards := s[slot := address(s)]:
             look(s, slot)
         return cards
 
-    def read_value(s: Slots, slot: int) -> Any:
-        look(s, slot)
+    def read_value(s: Slots) -> Any:
+        look(s, slot := address(s))
         return value_of(s[slot][0])
 
-    read_secret = read_zone if variable.zone else read_value
     if not isinstance(read.type, Per):
-        return (
-            (lambda s: read_secret(s, address(s))) if variable.secret else lambda s: s[address(s)]
-        )
+        if variable.secret:
+            return read_zone if variable.zone else read_value
+        return lambda s: s[address(s)]
     width = read.type.size
 
     def every_key(s: Slots) -> Any:
-        start = address(s)
-        if variable.secret:
-            values = tuple([read_secret(s, slot) for slot in range(start, start + width)])
-        else:
-            values = tuple(s[start : start + width])
+        values = tuple(s[(start := address(s)) : start + width])
         if variable.zone or width > 16:
             check_nesting(s, values)
         return values
 
-    return every_key
+    def every_secret(s: Slots) -> Any:
+        for slot in range(start := address(s), start + width):
+            if s[slot]:
+                look(s, slot)
+        return every_key(s) if variable.zone else tuple([value_of(it) for (it,) in every_key(s)])
+
+    return every_secret if variable.secret else every_key
 
 
 def outline(outline: Outline, address: Callable[[Slots], int]) -> Value:
