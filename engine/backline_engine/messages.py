@@ -59,7 +59,7 @@ class Moment:
     name: str
     values: tuple[Any, ...]
     you: int | None
-    sight: View = field(compare=False)
+    view: View = field(compare=False)
     """The position at that instant, as a spectator sees it."""
 
 

@@ -12,17 +12,18 @@ from typing import Any, Literal, Protocol
 
 from backline_engine.bots import DEFAULT_LEVEL as DEFAULT_LEVEL
 from backline_engine.game import Game
-from backline_engine.messages import Decision, LogLine, Standing
+from backline_engine.messages import Decision, LogLine, Outcome, Standing
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
-from backline_rules.content.manifest import ModManifest
+from backline_rules.content.manifest import ModManifest, OptionValue
+from backline_rules.text import Text
 
 LABEL_LIMIT = 16
 CHAT_LIMIT = 200
 SHORTEST_CLOCK, LONGEST_CLOCK = 5, 14 * 24 * 3600
 
 Status = Literal["waiting", "playing", "finished", "stopped"]
-Options = Mapping[str, bool | int]
+Options = Mapping[str, OptionValue]
 Unsubscribe = Callable[[], object]
 
 
@@ -86,15 +87,24 @@ class Snapshot:
     watchers: int
     seat: int | None
     """The viewer's seat. It changes as several people pass one keyboard round."""
-    sight: View | None = None
+    view: View | None = None
     """None while the table is waiting, or if it stopped before there was a position."""
     to_act: int | None = None
+    deciding: tuple[int, ...] = ()
+    """The seats that must decide now. `to_act` is the first of them."""
+    answered: tuple[int, ...] = ()
+    """While several decide at once, those whose answers are in."""
+    answer: tuple[Text, ...] = ()
+    """The labels of the viewer's own sealed moves so far."""
+    is_simultaneous: bool = False
+    """Whether answers are being gathered. `undo` then takes back the viewer's whole answer."""
     decision: Decision | None = None
     """Set only while the move is the viewer's to choose."""
     feed: tuple[LogLine | ChatLine | Notice, ...] = ()
     """The log and the chat, oldest first, less the chat of those whom the viewer has muted."""
     standings: tuple[Standing, ...] = ()
     """Best first, once the game is finished. Resignations can finish it before the rules do."""
+    outcome: Outcome = field(default_factory=Outcome)
     problem: str = ""
     """Why a table is stopped, or why its bots cannot move just now."""
     ssh_command: str = ""
@@ -104,7 +114,7 @@ class Snapshot:
     is_host: bool = False
     first: int | None = None
     """While waiting: the seat that will go first, or None for a random one."""
-    curtain: int | None = None
+    pass_to: int | None = None
     """The seat that must take the shared keyboard. Until it does, the viewer has no seat."""
     preferences: Preferences = Preferences()
     can_undo: bool = False
@@ -114,7 +124,7 @@ class Snapshot:
     clock: int | None = None
     """The seconds allowed for a turn."""
     deadline: float | None = None
-    """The `time.monotonic()` at which `to_act` runs out of time, if a clock is running."""
+    """The `time.monotonic()` at which the viewer runs out of time, or else `to_act`."""
     private: bool = False
     forced: tuple[str, ...] = ()
     """The items that were forced into the deal, as `kind.id`."""
@@ -181,6 +191,8 @@ class TableSummary:
     results: tuple[Standing, ...] = ()
     """Best first, once the game is finished. A standing's seat is an index into `labels`."""
     your_place: int | None = None
+    verdict: str = ""
+    """It is "victory" or "defeat", if all won or lost together."""
     forced: tuple[str, ...] = ()
     """The names of the items that are forced into the deal."""
 
@@ -241,7 +253,7 @@ class TableHandle(Protocol):
     def record(self) -> dict[str, Any]:
         """The game's record, with `labels` and `resigned` added. Refused until it is finished."""
 
-    def lift_curtain(self) -> None: ...
+    def take_keyboard(self) -> None: ...
 
     def close(self) -> None:
         """Stop looking at the table. The seat is kept."""

@@ -205,7 +205,7 @@ class State:
             "over": self.over,
             "turn": self.turn,
             "options": dict(self.options),
-            **self.sight(seat).to_json(),
+            **self.view_for(seat).to_json(),
             "decision": decision and decision.to_json(),
             "scores": self.scores if self.over else None,
             "winners": self.winners,
@@ -297,7 +297,7 @@ class State:
         foreseen.effort = _FUEL_PER_CALL - foreseen.slots[FUEL]
         return foreseen
 
-    def sight(self, seat: int | None) -> View:
+    def view_for(self, seat: int | None) -> View:
         """A seat that is part of the way through its answer sees what that has done so far."""
         s = self.slots
         if seat is not None:

@@ -9,7 +9,7 @@ from backline_engine.knowledge import masks
 from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
-from backline_engine.runtime.naming import Formatters, as_json, items_in
+from backline_engine.runtime.naming import Formatters, as_json, in_rows, items_in
 from backline_rules import limits
 from backline_rules.ir import program
 from backline_rules.ir.expressions import Local, Snippet, Variable
@@ -124,7 +124,8 @@ class View:
         held: Sequence[Any] = self.held_by(variable, owner)
         if variable.is_secret_value:
             held = [masks.value_of(card) for (card,) in held]
-        return as_json(held[0] if variable.keys is None else held, variable.whole_type)
+        whole = variable.whole_type
+        return as_json(held[0] if variable.keys is None else in_rows(held, whole), whole)
 
 
 def set_outside_names(

@@ -31,9 +31,8 @@ class Card:
 
 
 def cards(program: Program) -> list[Card]:
-    return [
-        card(kind, at, program) for kind in program.kinds.values() for at in range(len(kind.ids))
-    ]
+    kinds = (kind for kind in program.kinds.values() if not kind.is_generated)
+    return [card(kind, at, program) for kind in kinds for at in range(len(kind.ids))]
 
 
 def card(kind: Kind, item: int, program: Program) -> Card:

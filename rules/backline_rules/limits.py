@@ -35,6 +35,8 @@ GATHERS = 100
 
 GAME_MOVES = 10_000
 """Of one game: at a table, in the lab and in the conformance suite alike."""
+FORCED_MOVES = 1_000
+"""In a row, at a table."""
 LOG_LINES = 10_000
 LOG_BYTES = 16_000_000
 """Past either, a log lets go of its older half."""

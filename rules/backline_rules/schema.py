@@ -31,7 +31,7 @@ def _table(properties: Schema, others: Schema | bool = False) -> Schema:
 _OPTION = {
     "name": _text("What the lobby calls this option."),
     "about": _text("What it does."),
-    "values": {"type": "array", "items": {"type": "integer"}},
+    "values": {"type": "array", "items": {"type": ["integer", "string"]}},
     "default": {"type": ["boolean", "integer"]},
 }
 _SETTINGS = {

@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from backline_rules import limits
+
 # Terminal controls, the marks that reorder or break a line, and the halves of surrogate pairs,
 # which cannot be written out. A newline is left to the caller.
 CONTROL_CHARACTERS = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 COLORS = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink", "white", "grey")
+SEAT_COLORS = tuple(f"seat{seat}" for seat in range(2 * limits.SEATS))
+"""Each stands for whichever colour a screen gives that seat."""
 
 
 class Span(NamedTuple):

@@ -99,6 +99,7 @@ LIMIT_ROWS = {
     "Entries in all the lists": ["POSITION_ENTRIES"],
     "Moves at one choice": ["MOVES"],
     "`as each of` blocks": ["GATHERS"],
+    "Forced moves": ["FORCED_MOVES"],
     "Moves in one game": ["GAME_MOVES"],
 }
 

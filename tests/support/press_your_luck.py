@@ -101,7 +101,7 @@ class Solver:
 
     def choose(self, state):
         seat, moves = state.to_act, state.moves()
-        view = state.sight(seat).to_json()
+        view = state.view_for(seat).to_json()
         if moves[0] in SONGS:
             return max(moves, key=lambda song: plan(view, song)[0])
         if self._rolling:
@@ -130,9 +130,9 @@ class Solver:
 
     def _try(self, state, move):
         seat, turn = state.to_act, state.turn
-        before = state.sight(seat).to_json()["seats"][seat]
+        before = state.view_for(seat).to_json()["seats"][seat]
         state.play(move)
-        view = state.sight(seat).to_json()
+        view = state.view_for(seat).to_json()
         after = view["seats"][seat]
         won = after["fans"] - before["fans"]
         if state.over or state.turn != turn:

@@ -66,7 +66,7 @@ class SeededTable:
         return lambda: self.listeners.remove(changed)
 
     def preview(self, move_id):
-        return self.state.preview(move_id).sight(self._seat)
+        return self.state.preview(move_id).view_for(self._seat)
 
     def record(self):
         return {**self.state.record(), "labels": list(self._names)}

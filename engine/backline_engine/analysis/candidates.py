@@ -122,7 +122,7 @@ class Candidates:
             case ex.Modifier(amount=amount):
                 return [amount]
             case ex.Operation(name=name, operands=operands):
-                if name in (*_ARITHMETIC, *_COUNTS, "range") or source.type == TRUTH:
+                if name in (*_ARITHMETIC, *_COUNTS, "range", "counting") or source.type == TRUTH:
                     return []
                 if name in _FIRST_OPERAND_ONLY:
                     return operands[:1]

@@ -42,6 +42,7 @@ from backline_rules.diagnostics import Place
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.program import PLAY, PLAYERS, SEATS, SET_UP, Program
+from backline_rules.ir.types import Kind
 from backline_rules.limits import STEPS
 from backline_rules.text import Span, plain
 
@@ -132,7 +133,8 @@ class Machine:
             s[at.SERIAL] = s[at.KNOWN_TO_ALL] = 1
         s[slot(PLAYERS)] = s[slot(SEATS)] = tuple(range(players))
         for name, local in self.program.options.items():
-            s[slot(local)] = options[name]
+            kind, value = local.type, options[name]
+            s[slot(local)] = kind.ids.index(value) if isinstance(kind, Kind) else value
         names = [f"Player {seat + 1}" for seat in range(players)]
         for scripted in self.program.scripted_seats:
             if scripted.joins is None or self.evaluate(s[:], scripted.joins):

@@ -13,7 +13,7 @@ from backline_engine.lab.items import item_names
 from backline_engine.lab.playtest import Playtest
 from backline_engine.loading import load_game
 from backline_rules import limits
-from backline_rules.content.manifest import MOD_FILE
+from backline_rules.content.manifest import MOD_FILE, OptionValue
 from backline_rules.content.sources import Source
 from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import ContentError, suggest
@@ -64,7 +64,7 @@ def swept(base: Playtest, sweep: str) -> list[Version]:
     return versions
 
 
-def parse_options(game: Game, settings: Sequence[str]) -> dict[str, bool | int]:
+def parse_options(game: Game, settings: Sequence[str]) -> dict[str, OptionValue]:
     """From `NAME=VALUE`s. Raises ValueError."""
     options = {}
     for setting in settings:

@@ -71,8 +71,10 @@ def unpack(record: Any) -> tuple[Game, int, dict[str, Any], list[RecordStep]]:
                 raise BadRecord(f"a record holds at most {MOST_MOVES:,} moves")
             if any(map(_is_huge, (players, *options.values()))):
                 raise BadRecord(_TOO_LARGE)
-            if not all(isinstance(k, str) and isinstance(v, int) for k, v in options.items()):
-                raise BadRecord("each of a record's options is a whole number, true or false")
+            if not all(isinstance(k, str) and isinstance(v, int | str) for k, v in options.items()):
+                raise BadRecord(
+                    "each of a record's options is a whole number, a name, true or false"
+                )
             game = _game_of(sources)
             try:
                 return game, players, game.manifest.settle(players, options), steps

@@ -1,15 +1,15 @@
 """Values as ids, for moves and records, and as text, for people."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from backline_engine.chance import Namer
 from backline_engine.runtime.layout import SEAT_NAMES, Slots
-from backline_engine.runtime.text import joined_text, paint
+from backline_engine.runtime.text import colors_of, joined_text, paint
 from backline_rules import limits
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
-from backline_rules.text import Span, Text, plain, text_of
+from backline_rules.text import Span, Text, text_of
 
 Formatter = Callable[[Slots, Any], Text]
 
@@ -31,6 +31,14 @@ def items_in(value: Any, type_: Type) -> tuple[str, ...]:
     if isinstance(type_, ListOf | Per):
         return tuple(item for entry in value for item in items_in(entry, type_.of))
     return ()
+
+
+def in_rows(values: Sequence[Any], type_: Type) -> Sequence[Any]:
+    """The slots of a value with two keys, as a row for each first key."""
+    if not (isinstance(type_, Per) and isinstance(type_.of, Per)):
+        return values
+    width = type_.of.count
+    return tuple([values[row * width : (row + 1) * width] for row in range(type_.count)])
 
 
 def as_json(value: Any, type_: Type) -> Any:
@@ -74,8 +82,7 @@ class Formatters:
                 s, [UNSEEN if value is None else show(s, value) for value in values], _COMMA
             )
         if isinstance(type_, Kind):
-            colors = map(plain, type_.fields["color"].values)
-            texts = list(map(paint, type_.fields[form or "name"].values, colors))
+            texts = list(map(paint, type_.fields[form or "name"].values, colors_of(type_)))
             return lambda s, item: texts[item]
         routines = self._program.routines
         return lambda s, at: text_of(routines[at].short_text if form else routines[at].text)

@@ -5,8 +5,9 @@ from itertools import chain
 
 from backline_engine.runtime.faults import Fault, spend
 from backline_engine.runtime.layout import Slots
+from backline_rules.ir.types import Kind, Type
 from backline_rules.limits import FILLED_TEXT_LENGTH as _LONGEST_TEXT
-from backline_rules.text import COLORS, Text, joined, plain
+from backline_rules.text import COLORS, SEAT_COLORS, Text, joined, plain
 
 _SHORT = 16
 
@@ -42,10 +43,21 @@ def repeated(s: Slots, text: Text, times: int) -> Text:
     return text * max(0, times) if text else ()
 
 
+def colors_of(type_: Type) -> Sequence[str]:
+    """Of each item of a kind, or else of each seat."""
+    if isinstance(type_, Kind):
+        return [plain(color) for color in type_.fields["color"].values]
+    return SEAT_COLORS
+
+
 def paint(text: Text, color: str) -> Text:
-    if color and color not in COLORS:
-        raise Fault(f'there is no colour "{color}"')
     return tuple(span._replace(color=color) for span in text) if color else text
+
+
+def named_color(name: Text) -> str:
+    if (color := plain(name)) and color not in COLORS:
+        raise Fault(f'there is no colour "{color}"')
+    return color
 
 
 def paid_paint(s: Slots, text: Text, color: str) -> Text:

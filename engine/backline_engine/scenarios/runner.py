@@ -16,9 +16,9 @@ from backline_engine.state import State
 from backline_engine.tracing.coverage import Coverage
 from backline_engine.view import set_outside_names
 from backline_rules.diagnostics import Diagnostic, suggest
-from backline_rules.ir.expressions import Snippet
-from backline_rules.ir.instructions import Choose
-from backline_rules.ir.program import PLAY, SET_UP, Scenario, ScenarioLine
+from backline_rules.ir.expressions import Operation, Snippet
+from backline_rules.ir.instructions import Choose, Roll
+from backline_rules.ir.program import PLAY, PLAYERS, SET_UP, Scenario, ScenarioLine
 from backline_rules.ir.types import PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
 from backline_rules.text import Text, plain
 
@@ -54,8 +54,7 @@ class ScenarioRun:
         """What is taught after the last move."""
         self._untaught: list[ScenarioLine] = []
         self._machine = state.machine
-        # With no table to draw for the first seat, a roll of that player in set-up is the draw.
-        self._script = ScriptedChance(lambda: 1 if state.turn else state.players)
+        self._script = ScriptedChance(state.players if _draws_for_seats(state) else 1)
         state.slots[CHANCE] = self._script
         self._is_set_up = False
         self._has_begun = False
@@ -289,6 +288,16 @@ class ScenarioRun:
         cause = "the game is over" if self.state.over else "that player is not deciding"
         more = len(moves) - _MOST_MOVES_LISTED
         return f"{shown} and {more} more" if more > 0 else shown or f"none: {cause}"
+
+
+def _draws_for_seats(state: State) -> bool:
+    """With no table to draw for the first seat, `roll … from [players[1]]` in set-up does."""
+    program = state.machine.program
+    for at in program.procedures[SET_UP].body if SET_UP in program.procedures else ():
+        match program.code[at]:
+            case Roll(faces=Operation(name="list", operands=[Operation(name="entry") as only])):
+                return only.operands[0] is PLAYERS
+    return False
 
 
 def written(value: Any, type_: Type) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -36,7 +37,9 @@ def save_scenario(state: State, folder: Path) -> Path:
 def scenario_text(state: State, name: str) -> str:
     """A scenario that passes, and ends at the position of `state`."""
     name = " ".join(name.replace('"', "'").split())
-    settings = ", ".join(f"{key} = {str(value).lower()}" for key, value in state.options.items())
+    settings = ", ".join(
+        f"{key} = {json.dumps(it, ensure_ascii=False)}" for key, it in state.options.items()
+    )
     head = f'scenario "{name}" for {state.players} player{"s" * (state.players != 1)}'
     opening = _body(state.game.opening) if state.game.opening else ""
     steps = "\n".join([*opening.splitlines(), *_lines(state), _last_line(state)])

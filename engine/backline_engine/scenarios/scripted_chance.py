@@ -1,7 +1,7 @@
 """Chance that a scenario dictates."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backline_engine.chance import Chance, Namer, SeededChance, rolled_as, shuffled_as
@@ -42,15 +42,15 @@ class ScriptedChance:
     The rest of chance is seeded, so a scenario names only the dice and piles that matter to it.
     """
 
-    def __init__(self, drawn_seats: Callable[[], int] = lambda: 1) -> None:
+    def __init__(self, drawn_seats: int = 1) -> None:
         self._drawn_seats = drawn_seats
-        """How many seats a roll from the first player alone can give at this point."""
+        """How many seats the first roll from the first player alone can give."""
         self.waiting: deque[Outcome] = deque()
         self._seeded = _FixedChance(0)
 
     def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
         if name == namer(PLAYER) and list(faces) == [0]:
-            faces = range(self._drawn_seats())
+            faces, self._drawn_seats = range(self._drawn_seats), 1
         told: list[int] = []
         while self.waiting and len(told) < times and isinstance(self.waiting[0].ids, str):
             try:

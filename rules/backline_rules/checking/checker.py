@@ -10,7 +10,7 @@ from backline_rules import limits
 from backline_rules.checking import declarations
 from backline_rules.checking.card_text import write_card_text
 from backline_rules.checking.definitions import Definitions
-from backline_rules.checking.items import read_items
+from backline_rules.checking.items import name_option_values, read_items
 from backline_rules.checking.layers import Layers
 from backline_rules.checking.outcomes import check_outcomes
 from backline_rules.checking.scenarios import check_scenario
@@ -86,6 +86,10 @@ class Checker:
         kinds = self._declare_kinds()
         self._declare_options_and_seats()
         effects = read_items(kinds, items, self.symbols)
+        for option in self.program.manifest.options.values():
+            if isinstance(option.default, str) and option.id in self.program.options:
+                with self.problems.collecting():
+                    self.program.options[option.id].type = name_option_values(option, self.symbols)
         variables = self._declare_variables()
         self._declare_definitions(set(scenarios))
         self._definitions.read_effects(effects)

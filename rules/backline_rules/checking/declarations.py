@@ -6,7 +6,7 @@ from backline_rules import limits
 from backline_rules.checking.scope import Scope, Symbols, check_name
 from backline_rules.checking.values import check, whole_number
 from backline_rules.content.manifest import GAME_KEYS, MOD_KEYS, checked_prose
-from backline_rules.diagnostics import Mistake
+from backline_rules.diagnostics import Mistake, Place
 from backline_rules.ir.expressions import Const, Local, Variable
 from backline_rules.ir.phrases import Blank, Phrase, PhraseParts, words_of
 from backline_rules.ir.types import (
@@ -41,19 +41,22 @@ def declare_kind(node: Node, symbols: Symbols) -> None:
     if name.source in _NOT_KIND_NAMES:
         raise Mistake(name.place, f'"{name.source}" has a meaning already; pick another name')
     symbols.claim("kind", name.source, name.place)
-    fields = {field: Field(field, TEXT, name.place, default="") for field in COMMON_FIELDS}
-    symbols.program.kinds[name.source] = Kind(name.source, name.place, fields)
+    symbols.program.kinds[name.source] = new_kind(name.source, name.place)
+
+
+def new_kind(name: str, place: Place) -> Kind:
+    return Kind(name, place, {it: Field(it, TEXT, place, default="") for it in COMMON_FIELDS})
 
 
 def declare_field(kind: Kind, node: Node, symbols: Symbols) -> None:
     name, type_node, default = node.parts
     symbols.claim(f"field of {kind}", name.source, name.place)
-    base, keys = type_node.parts
+    base, *keys = type_node.parts
     type_ = read_type(base, symbols)
     if PLAYER in (type_, getattr(type_, "of", None)):
         raise Mistake(base.place, f'a player is not printed on an item; use "each {kind} has:"')
-    if keys:
-        type_ = Per(type_, symbols.kind(keys))
+    for key in filter(None, reversed(keys)):
+        type_ = Per(type_, symbols.kind(key))
     if name.source in COMMON_FIELDS and type_ != TEXT:
         raise Mistake(name.place, f'every item has a "{name.source}", and it is text')
     low, high = (_literal_number(bound) for bound in _bounds(base))
@@ -128,8 +131,9 @@ def declare_variable(
     owner: Kind | Literal["player", "table"], node: Node, symbols: Symbols
 ) -> Variable:
     name, label, type_node, *traits = node.parts
-    base, keys = type_node.parts
+    base, *key_nodes = type_node.parts
     type_ = read_type(base, symbols, ("pile", "group"))
+    keys = [_keys(node, symbols) for node in key_nodes if node]
     is_zone = isinstance(type_, ListOf)
     if not (is_choosable(type_.of if isinstance(type_, ListOf) else type_) or type_ == TRUTH):
         raise Mistake(base.place, f"the position cannot hold {described(type_)}")
@@ -140,14 +144,17 @@ def declare_variable(
         name.place,
         owner,
         type_,
-        keys=_keys(keys, symbols) if keys else None,
+        keys=keys[0] if keys else None,
         initial=() if is_zone else False if type_ == TRUTH else None,
         low=low,
         zone=base.parts[0].source if is_zone else None,
     )
+    if len(keys) == 2:
+        variable.key_pair = keys[0], keys[1]
+        variable.keys = range(Per(Per(type_, keys[1]), keys[0]).size)
     if type_ == NUMBER:
         variable.initial = max(0, low or 0)
-        key: PhraseParts = (" at ", Blank("key")) if keys else ()
+        key: PhraseParts = (" at ", Blank("key")) if len(keys) == 1 else ()
         wording: PhraseParts = (Blank("n"), f" {variable.label}", *key)
         variable.shown_as = Phrase(wording, wording)
     for trait in traits:
@@ -182,7 +189,8 @@ def _apply_trait(variable: Variable, trait: Node) -> None:
         case "extra_is_lost":
             variable.extra_is_lost = True
         case "shown_as":
-            variable.shown_as = read_phrase(trait.parts[0], ("n", "key")[: 1 + bool(variable.keys)])
+            has_key = variable.keys is not None and not variable.key_pair
+            variable.shown_as = read_phrase(trait.parts[0], ("n", "key")[: 1 + has_key])
         case "holding":
             variable.capacity = whole_number(trait.parts[0])
         case "seen_by" if variable.owner != "player" and trait.parts[0].source != "nobody":

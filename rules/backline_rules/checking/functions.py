@@ -2,9 +2,11 @@
 
 from backline_rules.diagnostics import Mistake, Place, listed
 from backline_rules.ir.expressions import Expr, Operation, Outline, Read, Shown
+from backline_rules.ir.program import PLAYERS
 from backline_rules.ir.types import (
     NOTHING,
     NUMBER,
+    PLAYER,
     TEXT,
     TRUTH,
     Kind,
@@ -40,8 +42,13 @@ FUNCTIONS: dict[str, list[_Signature]] = {
     "reversed": [("reversed", (_LIST,), _LIST)],
     "merged": [("merged", (ListOf(_LIST),), _LIST)],
     "starting_with": [("starting_with", (_ENTRY, _LIST), _LIST)],
+    "next": [("next", (_ENTRY, _LIST), _ENTRY), ("next", (PLAYER,), PLAYER)],
     "join": [("join", (ListOf(TEXT), TEXT), TEXT), ("join", (_LIST, TEXT), TEXT)],
-    "paint": [("paint", (TEXT, TEXT), TEXT), ("paint_as", (TEXT, _ITEM), TEXT)],
+    "paint": [
+        ("paint", (TEXT, TEXT), TEXT),
+        ("paint_as", (TEXT, _ITEM), TEXT),
+        ("paint_as", (TEXT, PLAYER), TEXT),
+    ],
 }
 _ARITHMETIC = (NUMBER, NUMBER)
 OPERATORS: dict[str, list[_Signature]] = {
@@ -97,6 +104,8 @@ def _built(operation: str, operands: list[Expr], result: Type) -> Expr:
     first = operands[0]
     if operation == "length":
         return size_of(first)
+    if operation == "next" and len(operands) == 1:
+        operands = [first, PLAYERS]
     is_zone = isinstance(first.type, ListOf)
     if operation == "first" and isinstance(first, Read) and first.variable.top_face_up and is_zone:
         return Outline(result, "top", first)

@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 from backline_rules import limits
-from backline_rules.checking.layers import LayeredItem, Layers, Written, missing_fields
+from backline_rules.checking.declarations import new_kind
+from backline_rules.checking.layers import Edit, LayeredItem, Layers, Written, missing_fields
 from backline_rules.checking.scope import Symbols
-from backline_rules.content.manifest import checked_prose
+from backline_rules.content.manifest import GameOption, checked_prose
 from backline_rules.content.toml_file import Key
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, Place, listed, suggest
 from backline_rules.ir.expressions import Const
@@ -50,6 +51,22 @@ def read_items(
         for index, item_id in enumerate(kind.ids):
             reader.read_item(Const(kind, index), kind, entries[item_id])
     return reader.effects
+
+
+def name_option_values(option: GameOption, symbols: Symbols) -> Kind:
+    """The kind whose items an option's values are. If the game has none, one is made."""
+    names = [str(value) for value in option.values]
+    kinds = symbols.program.kinds
+    if found := next((it for it in kinds.values() if set(names) <= set(it.ids)), None):
+        return found
+    symbols.claim("kind", option.id, option.place)
+    kind = kinds[option.id] = new_kind(option.id, option.place)
+    kind.is_generated = True
+    entries = {name: LayeredItem([Edit(0, option.place, {})]) for name in names}
+    _name_items(kind, entries, symbols)
+    for index, item_id in enumerate(kind.ids):
+        _FieldReader(symbols).read_item(Const(kind, index), kind, entries[item_id])
+    return kind
 
 
 def _name_items(kind: Kind, entries: dict[str, LayeredItem], symbols: Symbols) -> None:
@@ -109,18 +126,21 @@ class _FieldReader:
         glyphs[-1] = glyphs[-1] or text_of(plain(names[-1])[:1])
 
     def _field(self, printed: Field, written: Written | None, item: Const) -> Any:
-        if not isinstance(printed.type, Per):
-            written = written or _default(printed)
-            if printed.name == "color" and written.value not in ("", *COLORS):
-                hint = suggest(str(written.value), COLORS) or f"; write {listed(COLORS)}"
-                raise Mistake(written.place, f"there is no such colour{hint}")
-            return self._value(printed, printed.type, written, item)
-        kind = printed.type.keys
-        assert isinstance(kind, Kind)
-        given = self._keyed(printed, kind, written) if written else {}
+        if printed.name == "color" and (color := written or _default(printed)).value not in (
+            "",
+            *COLORS,
+        ):
+            hint = suggest(str(color.value), COLORS) or f"; write {listed(COLORS)}"
+            raise Mistake(color.place, f"there is no such colour{hint}")
+        return self._per_key(printed, printed.type, written, item)
+
+    def _per_key(self, printed: Field, type_: Type, written: Written | None, item: Const) -> Any:
+        if not isinstance(type_, Per):
+            return self._value(printed, type_, written or _default(printed), item)
+        assert isinstance(type_.keys, Kind)
+        given = self._keyed(printed, type_.keys, written) if written else {}
         return tuple(
-            self._value(printed, printed.type.of, given.get(key) or _default(printed), item)
-            for key in range(len(kind.ids))
+            self._per_key(printed, type_.of, given.get(key), item) for key in range(type_.count)
         )
 
     def _keyed(self, printed: Field, kind: Kind, written: Written) -> dict[int, Written]:

@@ -119,7 +119,7 @@ class Writer:
 
     @contextmanager
     def times(self, count: Expr, place: Place) -> Iterator[None]:
-        numbers = Operation(ListOf(NUMBER), "range", (Const(NUMBER, 1), count))
+        numbers = Operation(ListOf(NUMBER), "counting", (count,))
         with self.loop(self._own(Local(NUMBER, "")), numbers, place):
             yield
 

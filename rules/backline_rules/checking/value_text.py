@@ -36,6 +36,8 @@ _FUNCTIONS = {
     ("max", 2): "the higher of {} and {}",
     ("first", 1): "the first of {}",
     ("first", 2): "the first {} of {}",
+    ("next", 1): "the player after {}",
+    ("next", 2): "the next after {} in {}",
     ("last", 1): "the last of {}",
     ("distinct", 1): "one of each in {}",
 }

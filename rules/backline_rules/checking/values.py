@@ -230,11 +230,25 @@ def _index(node: Node, scope: Scope) -> Expr:
     keys = values.type.keys
     key = check(node.parts[1], scope, keys if isinstance(keys, Kind) else NUMBER)
     if isinstance(values, Read):
+        if values.variable.key_pair:
+            key = _key_of_pair(values.type, key, values.key)
         return Read(entry, values.variable, values.owner, key)
     if isinstance(keys, range):
         position = Operation(NUMBER, "-", (key, Const(NUMBER, keys.start - 1)))
         return Operation(entry, "entry", (values, position))
     return Operation(entry, "for_key", (values, key))
+
+
+def _key_of_pair(type_: Per, key: Expr, row: Expr | None) -> Expr:
+    step = type_.size // max(1, type_.count)
+    if isinstance(type_.keys, range):
+        # Going by a list, so that a number out of range is refused and not read from the next row.
+        offsets = Const(ListOf(NUMBER), tuple(range(0, type_.size, step)))
+        position = Operation(NUMBER, "-", (key, Const(NUMBER, type_.keys.start - 1)))
+        offset = Operation(NUMBER, "entry", (offsets, position))
+    else:
+        offset = Operation(NUMBER, "*", (key, Const(NUMBER, step)))
+    return Operation(NUMBER, "+", (row, offset)) if row else offset
 
 
 def _query(

@@ -8,6 +8,7 @@ from backline_rules import limits
 from backline_rules.content.toml_file import Key, TomlFile
 from backline_rules.diagnostics import Diagnostic, Mistake, Place, Problems, listed, suggest
 from backline_rules.text import CONTROL_CHARACTERS
+from backline_rules.words import NAME
 
 GAME_FILE = "game.toml"
 MOD_FILE = "mod.toml"
@@ -35,6 +36,7 @@ _EXAMPLES = {
 _TRUTH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 T = TypeVar("T")
+OptionValue = bool | int | str
 
 
 @dataclass(frozen=True)
@@ -44,21 +46,21 @@ class GameOption:
     id: str
     name: str
     about: str
-    default: bool | int
-    values: tuple[bool | int, ...]
+    default: OptionValue
+    values: tuple[OptionValue, ...]
     place: Place
 
-    def parse(self, text: str) -> bool | int:
+    def parse(self, text: str) -> OptionValue:
         word = text.strip().lower()
         spellings = {str(value).lower(): value for value in self.values}
         if isinstance(self.default, bool):
             spellings |= _TRUTH_WORDS | {"1": True, "0": False}
         return self.checked(spellings.get(word, text))
 
-    def checked(self, value: Any) -> bool | int:
+    def checked(self, value: Any) -> OptionValue:
         if type(value) is not type(self.default) or value not in self.values:
             allowed = listed(str(allowed).lower() for allowed in self.values)
-            raise ValueError(f"the option {self.id} is {allowed}, not {value!r}")
+            raise ValueError(f"the option {self.id} is {allowed}, not {value!r:.80}")
         return self.values[self.values.index(value)]
 
 
@@ -73,7 +75,7 @@ class Manifest:
     seat_names: tuple[str, ...] = ()
     options: Mapping[str, GameOption] = field(default_factory=dict)
 
-    def settle(self, players: int, options: Mapping[str, Any]) -> dict[str, bool | int]:
+    def settle(self, players: int, options: Mapping[str, Any]) -> dict[str, OptionValue]:
         """Every option's value at a table. Raises ValueError for a table that cannot be."""
         if type(players) is not int or players not in self.player_counts:
             raise ValueError(
@@ -183,14 +185,19 @@ def _read_option(file: TomlFile, name: str, problems: Problems) -> GameOption:
     for key in table:
         if key not in _OPTION_KEYS:
             problems.add(file.place(*keys, key), unknown_setting(key, _OPTION_KEYS))
-    values: tuple[bool | int, ...]
+    values: tuple[OptionValue, ...]
     if "values" in table:
         count = len(_get(list, file, *keys, "values"))
-        values = tuple(_get(int, file, *keys, "values", at) for at in range(count))
-        if any(abs(value) > limits.NUMBER for value in values):
+        sort: type[Any] = str if count and isinstance(table["values"][0], str) else int
+        values = tuple(_get(sort, file, *keys, "values", at) for at in range(count))
+        for at, value in enumerate(values):
+            if isinstance(value, str) and not NAME.fullmatch(value):
+                message = "a value is a number or a name: letters, digits and _, with no spaces"
+                raise Mistake(file.value_place(*keys, "values", at), message)
+        if any(isinstance(value, int) and abs(value) > limits.NUMBER for value in values):
             message = f"a number is at most {limits.NUMBER:,}"
             raise Mistake(file.value_place(*keys, "values"), message)
-        default = _get(int, file, *keys, "default")
+        default = _get(sort, file, *keys, "default")
     else:
         values = (False, True)
         default = _get(bool, file, *keys, "default", default=False)

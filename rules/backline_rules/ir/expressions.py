@@ -36,6 +36,8 @@ class Variable:
     type: Type
     """Of one value: a `number per location` has the type number, and keys."""
     keys: Kind | range | None = None
+    """With two `per`s, these number every pair of keys, and `key_pair` has the two."""
+    key_pair: tuple[Kind | range, Kind | range] | None = None
     initial: Any = None
     low: int | None = None
     high: Expr | None = None
@@ -66,6 +68,8 @@ class Variable:
 
     @property
     def whole_type(self) -> Type:
+        if self.key_pair:
+            return Per(Per(self.type, self.key_pair[1]), self.key_pair[0])
         return self.type if self.keys is None else Per(self.type, self.keys)
 
 
@@ -76,7 +80,10 @@ class Const(Typed):
 
 @dataclass(eq=False)
 class Read(Typed):
-    """A variable's value; with keys but no `key`, its values for every key."""
+    """A variable's value; with keys but no `key`, its values for every key.
+
+    With two `per`s and only the first key, `key` is that of the first value in the row.
+    """
 
     variable: Variable
     owner: Expr | None

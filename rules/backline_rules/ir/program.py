@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from backline_rules.content.manifest import Manifest, ModManifest
+from backline_rules.content.manifest import Manifest, ModManifest, OptionValue
 from backline_rules.diagnostics import Diagnostic, Place
 from backline_rules.ir.expressions import Formula, Local, Snippet, Variable
 from backline_rules.ir.instructions import Gather, Instruction, Reveal, Routine, Say
@@ -73,7 +73,7 @@ class Scenario:
     name: str
     place: Place
     players: int
-    options: dict[str, bool | int]
+    options: dict[str, OptionValue]
     steps: list[ScenarioLine]
 
 

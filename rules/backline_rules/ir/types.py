@@ -54,6 +54,8 @@ class Kind:
     fields: dict[str, Field] = field(default_factory=dict)
     ids: list[str] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
+    is_generated: bool = False
+    """Whether its items come from a declaration, so that nobody would call them cards."""
 
     def __str__(self) -> str:
         return self.name
@@ -78,8 +80,13 @@ class Per:
     keys: Kind | range
 
     @property
-    def size(self) -> int:
+    def count(self) -> int:
         return len(self.keys.ids if isinstance(self.keys, Kind) else self.keys)
+
+    @property
+    def size(self) -> int:
+        """How many values it holds in all, as `of` may have keys too."""
+        return self.count * (self.of.size if isinstance(self.of, Per) else 1)
 
     def __str__(self) -> str:
         return f"{self.of} per {self.keys if isinstance(self.keys, Kind) else 'number'}"

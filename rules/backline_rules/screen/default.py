@@ -11,7 +11,7 @@ from backline_rules.content.toml_file import TomlFile
 from backline_rules.diagnostics import File
 from backline_rules.ir.expressions import Variable
 from backline_rules.ir.program import Program
-from backline_rules.ir.types import NUMBER, Kind
+from backline_rules.ir.types import NUMBER, Kind, Per, Type
 
 # The loop variables start with an underscore, to keep clear of the game's own names.
 _ITEM, _KEY = "_item", "_key"
@@ -66,12 +66,15 @@ class _ScreenWriter:
         return [_literal(v.label) + separator + self._variable(v, owner) for v in variables]
 
     def _variable(self, variable: Variable, owner: str) -> str:
-        path, keys = owner + variable.name, variable.keys
-        if keys is None:
+        return self._keyed(variable, owner + variable.name, variable.whole_type, _KEY)
+
+    def _keyed(self, variable: Variable, path: str, type_: Type, key: str) -> str:
+        if not isinstance(type_, Per):
             return self._value(variable, path)
+        keys = type_.keys
         over = f"every {keys}" if isinstance(keys, Kind) else f"{keys.start}..{keys.stop - 1}"
-        entry = "{_key} (" + self._value(variable, f"{path}[{_KEY}]") + ")"
-        return f"<{self.panel('text', repeat=f'{_KEY} in {over}', lines=entry)}>"
+        entry = f"{{{key}}} ({self._keyed(variable, f'{path}[{key}]', type_.of, f'{key}2')})"
+        return f"<{self.panel('text', repeat=f'{key} in {over}', lines=entry)}>"
 
     def _value(self, variable: Variable, path: str) -> str:
         seen = f"{{{path}}}"

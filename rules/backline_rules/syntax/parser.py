@@ -44,13 +44,13 @@ def _tree(text: str, start: StartSymbol) -> _Tree:
     # Each tree, and where it starts and ends with any brackets round it.
     stack: list[tuple[_Tree, int, int]] = []
     for token in tokens(text):
-        terminal, first, last = token
-        if (
-            terminal == "NAME"
-            and (keyword := literals.get(text[first:last])) in actions[states[-1]]
-        ):
-            terminal = keyword
-        while (action := actions[states[-1]].get(terminal)) is not None and action < 0:
+        plainly, first, last = token
+        keyword = literals.get(text[first:last]) if plainly == "NAME" else None
+        while True:
+            # Asked again after each reduction, as LALR tables list words that cannot really follow.
+            terminal = keyword if keyword in actions[states[-1]] else plainly
+            if (action := actions[states[-1]].get(terminal)) is None or action >= 0:
+                break
             symbol, size, kind, plan, passes_only_part = productions[~action]
             if not (passes_only_part and size == 1 and plan == [0]):
                 taken = stack[len(stack) - size :]

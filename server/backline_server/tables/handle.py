@@ -75,8 +75,8 @@ class Handle:
         self.table.changed()
         self._visitor.left(self)
 
-    def lift_curtain(self) -> None:
-        self._viewpoint.lift_curtain()
+    def take_keyboard(self) -> None:
+        self._viewpoint.take_keyboard()
         self._subscribers.notify()
 
     # Playing
@@ -87,7 +87,7 @@ class Handle:
             # Rules that break after a move that is only being looked at stop nothing.
             unforeseeable = suppress(IllegalMove, RuleError)
             with suppress(Refused), self.table.stopping_on_failure(), unforeseeable:
-                return state.preview(move_id).sight(snapshot.seat)
+                return state.preview(move_id).view_for(snapshot.seat)
         return None
 
     async def play(self, move_id: str, revision: int) -> None:
@@ -138,7 +138,7 @@ class Handle:
             return
         table, person, seating = self.table, self._person, self.table.current.seating
         table.services.chat_limit.take(person, self._visitor.address)
-        seat, _ = self._viewpoint.seat_and_curtain()
+        seat, _ = self._viewpoint.seat_and_next_holder()
         holder = None if seat is None else seating.seats[seat]
         speaker = f"{person.name} ({'guest, ' * person.is_guest}watching)"
         # Seats are numbered anew at the start.
@@ -219,8 +219,8 @@ class Handle:
         await self.table.arrange(checked)
 
     def _seat(self) -> int:
-        seat, curtain = self._viewpoint.seat_and_curtain()
-        if curtain is not None:
+        seat, pass_to = self._viewpoint.seat_and_next_holder()
+        if pass_to is not None:
             raise Refused("Pass the keyboard first.")
         if seat is None:
             raise Refused("You have no seat at this table.")

@@ -19,7 +19,6 @@ from backline_server.tables.journal import Entry, Move, Seating, Start, Stop, Un
 from backline_server.tables.rules_pool import GivingWay, give_way
 from backline_server.user_text import one_line
 
-FORCED_MOVES_IN_A_ROW = 1000
 STATES_KEPT_FOR_UNDO = 4
 
 
@@ -189,8 +188,8 @@ def _play_forced(state: State, seating: Seating) -> tuple[list[Move], Seating]:
         give_way()
         if state.over or (move_id := state.forced_move()) is None:
             return moves, seating
-        if len(moves) == FORCED_MOVES_IN_A_ROW:
-            cause = f"{FORCED_MOVES_IN_A_ROW} moves in a row left nobody a choice"
+        if len(moves) == limits.FORCED_MOVES:
+            cause = f"{limits.FORCED_MOVES:,} moves in a row left nobody a choice"
             raise RuleError(f"{state.waiting_at}: {cause}")
         moves.append(_play(state, move_id, "rules"))
         seating = seating.after(moves[-1])

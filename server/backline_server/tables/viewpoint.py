@@ -25,8 +25,8 @@ class Viewpoint:
         person = self._person.id_at(self._table.code)
         return [] if self._watching else self._table.current.seating.seats_of(person)
 
-    def seat_and_curtain(self) -> tuple[int | None, int | None]:
-        """The viewer's seat, and the seat that a curtain waits for."""
+    def seat_and_next_holder(self) -> tuple[int | None, int | None]:
+        """The viewer's seat, and the seat that must take the keyboard."""
         current, own = self._table.current, self.own_seats
         if len(own) < 2 or current.state is None:
             return (own[0] if own else None), None
@@ -44,9 +44,9 @@ class Viewpoint:
             self._at_keyboard = own[0]
         return self._at_keyboard, None
 
-    def lift_curtain(self) -> None:
-        if (curtain := self.seat_and_curtain()[1]) is not None:
-            self._at_keyboard, self._cached = curtain, None
+    def take_keyboard(self) -> None:
+        if (pass_to := self.seat_and_next_holder()[1]) is not None:
+            self._at_keyboard, self._cached = pass_to, None
 
     def can_undo(self) -> bool:
         current = self._table.current
@@ -54,7 +54,10 @@ class Viewpoint:
         if mover not in self.own_seats or self._table.status != "playing":
             return False
         # Once the next person has the keyboard, the last one's move is not theirs to take back.
-        has_passed = current.game.has_secrets and self.seat_and_curtain()[0] not in (None, mover)
+        has_passed = current.game.has_secrets and self.seat_and_next_holder()[0] not in (
+            None,
+            mover,
+        )
         return not (has_passed or current.seating.played_by_bot(mover))
 
     def speakers(self) -> dict[str, str]:
@@ -86,7 +89,7 @@ class Viewpoint:
     def _without_game(self) -> Snapshot:
         table, current, person = self._table, self._table.current, self._person
         seating, settings = current.seating, current.setup.settings
-        seat, curtain = self.seat_and_curtain()
+        seat, pass_to = self.seat_and_next_holder()
         own = None if seat is None else seating.seats[seat]
         present = {viewer.id_at(table.code) for viewer in table.viewers}
         scripted = current.state.scripted_seats if current.state else ()
@@ -109,7 +112,7 @@ class Viewpoint:
             ticket=own.ticket if own else "",
             is_host=own is not None and seating.host == own.person,
             first=seating.first,
-            curtain=curtain,
+            pass_to=pass_to,
             preferences=person.preferences,
             hints=settings.hints,
             clock=settings.clock,
@@ -127,7 +130,7 @@ class Viewpoint:
         chooses = seat is not None and seat == to_act and not seating.played_by_bot(seat)
         return replace(
             snapshot,
-            sight=state.sight(seat),
+            view=state.view_for(seat),
             to_act=to_act,
             decision=state.decision() if chooses else None,
             feed=chat.merged(state.log(seat), self._heard(), state.public_lines),

@@ -32,11 +32,11 @@ def test_a_moment_that_cannot_be_drawn_is_reported():
 
 def test_a_hidden_card_on_the_real_screen_is_caught(monkeypatch):
     """The screen is given the first seat's sight, while views and logs stay honest."""
-    sight, draw = State.sight, conformance.draw
+    sight, draw = State.view_for, conformance.draw
 
     def leaky_draw(state, viewer):
         with monkeypatch.context() as patch:
-            patch.setattr(State, "sight", lambda state, seat: sight(state, 0))
+            patch.setattr(State, "view_for", lambda state, seat: sight(state, 0))
             return draw(state, viewer)
 
     monkeypatch.setattr(conformance, "draw", leaky_draw)

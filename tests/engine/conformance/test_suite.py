@@ -120,8 +120,8 @@ def test_a_view_with_a_hidden_card_is_caught(monkeypatch):
 
 
 def test_a_leak_to_spectators_alone_is_caught(monkeypatch):
-    sight = State.sight
-    monkeypatch.setattr(State, "sight", lambda it, seat: sight(it, seat or 0))
+    view = State.view_for
+    monkeypatch.setattr(State, "view_for", lambda it, seat: view(it, seat or 0))
 
     assert_breaks("secrets stay secret", "a spectator has not seen", dicey())
 
@@ -187,5 +187,5 @@ def test_every_player_count_and_option_is_played():
 
 
 def hands(state):
-    sights = [View(state.machine, state.slots, seat, (), None) for seat in range(state.players)]
-    return [sight.to_json()["seats"] for sight in sights]
+    views = [View(state.machine, state.slots, seat, (), None) for seat in range(state.players)]
+    return [view.to_json()["seats"] for view in views]

@@ -131,7 +131,7 @@ def test_a_moment_keeps_its_values_and_the_public_position_of_that_instant():
 
     (line,) = state.log(1)
 
-    moment, seat = line.moment, line.moment.sight.to_json()["seats"][0]
+    moment, seat = line.moment, line.moment.view.to_json()["seats"][0]
     assert (plain(line.text), moment.name, moment.you) == ("Ta-da", "fanfare", 0)
     assert (moment.values, seat["points"], seat["hand"]) == ((2, (1,)), 1, [None])
 

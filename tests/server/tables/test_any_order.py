@@ -14,7 +14,7 @@ NAMES = ("ann", "bob", "cy", "di")
 
 def seen(table):
     it = table.snapshot()
-    position = it.sight and it.sight.to_json()
+    position = it.view and it.view.to_json()
     seats = [(seat.label, seat.kind, seat.stand_in, seat.resigned) for seat in it.seats]
     mine = (it.seat, it.is_host, it.can_undo, it.decision)
     return it.status, it.revision, seats, mine, position, read(table), it.standings

@@ -206,11 +206,11 @@ async def test_people_at_one_keyboard_see_a_hand_only_after_lifting_the_curtain(
 
     for seat in (0, 1, 0):
         hidden = table.snapshot()
-        assert (hidden.curtain, hidden.seat, hidden.decision) == (seat, None, None)
+        assert (hidden.pass_to, hidden.seat, hidden.decision) == (seat, None, None)
         assert all(line.only_for is None for line in hidden.feed)
         with pytest.raises(Refused, match="keyboard"):
             await table.play("anything", hidden.revision)
-        table.lift_curtain()
+        table.take_keyboard()
         assert table.snapshot().seat == seat
         await move(table)
 

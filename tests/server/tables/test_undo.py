@@ -28,7 +28,7 @@ async def test_a_whole_turn_can_be_taken_back_until_the_next_player_acts(host, r
     assert read(bob) == ["ann steps", "* ann takes a move back"]
     await undo(ann)
 
-    assert ann.snapshot().sight.to_json()["seats"][0]["points"] == 0
+    assert ann.snapshot().view.to_json()["seats"][0]["points"] == 0
     assert (await (await host.visitor("ann")).tables())[0].moves == 0
     await assert_no_undo(ann)
 

@@ -39,7 +39,7 @@ def test_a_whole_frame_has_one_budget(screen):
 
     assert problem.startswith("heavy/screen.toml:")
     assert "more than 400,000 steps" in problem
-    assert snapshot.sight.effort < 410_000
+    assert snapshot.view.effort < 410_000
 
 
 @pytest.mark.parametrize(("content", "worked_out"), [(PREVIEWS, 1), (files(moves=30), 0)])
@@ -48,7 +48,7 @@ def test_a_list_of_previews_stops_at_its_budget(content, worked_out):
 
     def foresee(move):
         asked.append(move)
-        return state.preview(move).sight(0)
+        return state.preview(move).view_for(0)
 
     previews = Previews(foresee, seen(state), IN_CELLS)
 
@@ -86,7 +86,7 @@ def test_the_topics_of_a_board_share_one_budget():
     pages = [topic.lines(200) for topic in board_topics(snapshot, IN_CELLS)]
 
     assert "heavy/screen.toml:" in ln.text(pages[-1][0])
-    assert snapshot.sight.effort < 410_000
+    assert snapshot.view.effort < 410_000
 
 
 def test_a_very_long_help_is_shown_whole_as_it_was_written():

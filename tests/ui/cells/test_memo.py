@@ -15,7 +15,7 @@ ROWS = 'narrow = ["a", "moves | log"]\n'
 
 def board(state, seat, memo):
     evaluator = PanelEvaluator(
-        state.sight(seat), ("Moth", "Wasp", "Sleet"), seat or 0, IN_CELLS, memo
+        state.view_for(seat), ("Moth", "Wasp", "Sleet"), seat or 0, IN_CELLS, memo
     )
     page = evaluator.page(state.game.screen)
     return arrange(page.wide, evaluator, Area(0, 0, 120, 34)).boxes

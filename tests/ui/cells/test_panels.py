@@ -16,7 +16,7 @@ def evaluator(game, *moves, viewer=0):
     state = game.new(2, seed=1)
     for move in moves:
         state.play(move)
-    return PanelEvaluator(state.sight(viewer), ["Moth", "Wasp"], viewer or 0, IN_CELLS)
+    return PanelEvaluator(state.view_for(viewer), ["Moth", "Wasp"], viewer or 0, IN_CELLS)
 
 
 def drawn(panels, room=40):

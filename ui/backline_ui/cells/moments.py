@@ -84,7 +84,7 @@ def frames(
     moment = scene.snapshot.game.screen.moments[happened.name]
     you = whose_view(scene.snapshot) if happened.you is None else happened.you
     budget = budget or DrawingBudget(limits.GLIMPSE_STEPS)
-    evaluator = PanelEvaluator(happened.sight, scene.snapshot.labels, you, IN_CELLS, memo, budget)
+    evaluator = PanelEvaluator(happened.view, scene.snapshot.labels, you, IN_CELLS, memo, budget)
     scope = evaluator.top._replace(values=tuple(happened.values))
     count = 1 if moment.frames is None else evaluator.value(moment.frames, scope) or 0
     place = next((box.block.area for box in scene.boxes if box.name == moment.over), None)

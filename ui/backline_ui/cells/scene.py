@@ -91,9 +91,9 @@ class Scene:
 
     def _draw_board(self) -> tuple[Sequence[Line], DrawnPage]:
         snapshot = self.snapshot
-        if snapshot.sight is None or snapshot.status == "stopped":
+        if snapshot.view is None or snapshot.status == "stopped":
             return [], self._above_the_log(self.body, self.body.height // 2)
-        evaluator = evaluator_for(snapshot, snapshot.sight, IN_CELLS, self._memo)
+        evaluator = evaluator_for(snapshot, snapshot.view, IN_CELLS, self._memo)
         if snapshot.status == "finished":
             return [], self._final(evaluator)
         page = evaluator.page(snapshot.game.screen)

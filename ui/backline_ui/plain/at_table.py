@@ -76,7 +76,7 @@ class PlainTable:
         await self._dialogue.say(*lines)
 
     def _announce_turn(self, snapshot: Snapshot) -> list[str]:
-        turn = snapshot.sight.turn if snapshot.sight else 0
+        turn = snapshot.view.turn if snapshot.view else 0
         if turn == self._turn_announced:
             return []
         self._turn_announced = turn

@@ -32,9 +32,9 @@ def topic_lines(topic: Topic) -> list[str]:
 
 def headline(snapshot: Snapshot) -> list[str]:
     """The shortest of the game's own headers, which leans least on symbols."""
-    if snapshot.sight is None:
+    if snapshot.view is None:
         return []
-    evaluator = evaluator_for(snapshot, snapshot.sight, IN_WORDS)
+    evaluator = evaluator_for(snapshot, snapshot.view, IN_WORDS)
     try:
         headers = evaluator.page(snapshot.game.screen).headers[-1:]
         return [words for each in headers if (words := spoken(evaluator.line(each, evaluator.top)))]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from backline_engine.game import Game
 from backline_engine.protocol import TableSummary
-from backline_rules.content.manifest import ModManifest
+from backline_rules.content.manifest import ModManifest, OptionValue
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 
@@ -51,8 +51,8 @@ def player_counts(game: Game) -> str:
     return f"{', '.join(map(str, counts))} players"
 
 
-def option_value(value: bool | int) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+def option_value(value: OptionValue) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value).replace("_", " ")
 
 
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:

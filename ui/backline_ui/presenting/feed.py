@@ -31,8 +31,8 @@ def _wording(entry: FeedEntry) -> Hashable:
 
 def start_of_news(snapshot: Snapshot) -> int | None:
     """Where the lines begin that were written after the viewer's last whole turn."""
-    seat, sight = snapshot.seat, snapshot.sight
-    if seat is None or sight is None or snapshot.status != "playing":
+    seat, view = snapshot.seat, snapshot.view
+    if seat is None or view is None or snapshot.status != "playing":
         return None
     first = None
     for at in reversed(range(len(snapshot.feed))):
@@ -41,6 +41,6 @@ def start_of_news(snapshot: Snapshot) -> int | None:
                 first = at
             elif first is not None:
                 return first
-            elif (entry.turn, seat) != (sight.turn, sight.turn_seat):
+            elif (entry.turn, seat) != (view.turn, view.turn_seat):
                 return None
     return None

@@ -5,7 +5,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from backline_rules.text import CONTROL_CHARACTERS, Text
+from backline_rules.text import CONTROL_CHARACTERS, SEAT_COLORS, Text
 
 # The four colours that boards use most come last, so that seats stand apart from the board.
 _SEAT_INKS = ("pink", "cyan", "orange", "purple", "green", "yellow", "blue", "red")
@@ -47,7 +47,9 @@ def styled(text: Text, names: Sequence[str]) -> Line:
     """The engine's text, with each seat under its name and in its colour."""
     line: list[Run] = []
     for span in text:
-        if span.seat is None:
+        if span.color in SEAT_COLORS and span.seat is None:
+            line += words(span.text, seat_ink(SEAT_COLORS.index(span.color)))
+        elif span.seat is None:
             line += words(span.text, span.color)
         else:
             name = names[span.seat] if span.seat < len(names) else span.text

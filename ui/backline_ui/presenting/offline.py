@@ -30,7 +30,7 @@ def snapshot_of(
         ),
         watchers=0,
         seat=seat,
-        sight=state.sight(seat),
+        view=state.view_for(seat),
         to_act=state.to_act,
         decision=state.decision() if choosing else None,
         feed=tuple(state.log(seat)),

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar, assert_never, cast
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_engine.view import View
-from backline_rules.ir.expressions import Snippet, Variable
-from backline_rules.ir.types import PLAYER, Per
+from backline_rules.ir.expressions import Snippet
+from backline_rules.ir.types import PLAYER
 from backline_rules.screen import model
 from backline_rules.screen.inputs import inputs_of
 from backline_rules.text import COLORS, plain
@@ -66,17 +66,12 @@ def _remembered(draw: _Draw) -> _Draw:
     return cast(_Draw, drawn)
 
 
-def _held_by(held: Callable[[Variable], Any], variable: Variable, seat: int) -> Any:
-    size = 1 if variable.keys is None else Per(variable.type, variable.keys).size
-    return held(variable)[seat * size : (seat + 1) * size]
-
-
 class PanelEvaluator:
     """For one position. `names` are the seats' labels. A memo serves only one renderer."""
 
     def __init__(
         self,
-        sight: View,
+        view: View,
         names: Sequence[str],
         you: int,
         renderer: Renderer,
@@ -85,9 +80,9 @@ class PanelEvaluator:
     ) -> None:
         self.memo = memo
         self.renderer = renderer
-        self._sight = sight
-        self._held = cache(sight.held)
-        self._held_by = cache(partial(_held_by, self._held))
+        self._view = view
+        self._held = cache(view.held)
+        self._held_by = cache(view.held_by)
         self._budget = budget or DrawingBudget()
         self._spend = self._budget.spend
         self._met: dict[str, tuple[model.Subject, Any]] = {}
@@ -140,13 +135,13 @@ class PanelEvaluator:
             yield [self._styled(part, self.top._replace(values=(item,))) for part in subject.card]
 
     def value(self, snippet: Snippet, scope: PanelScope) -> Any:
-        sight, budget, before = self._sight, self._budget, self._sight.effort
+        view, budget, before = self._view, self._budget, self._view.effort
         budget.place = snippet.place
         budget.spend(_EVALUATION_COST)
         try:
-            return sight.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
+            return view.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
         finally:
-            budget.spend(sight.effort - before)
+            budget.spend(view.effort - before)
 
     def _styled(self, snippet: Snippet, scope: PanelScope) -> Line:
         return self._paid_for(ln.styled(self.value(snippet, scope), scope.names))
@@ -172,7 +167,7 @@ class PanelEvaluator:
         value = None if color is None else self.value(color, scope)
         if color is None or value is None:
             return ""
-        text = self._sight.text(value, color.type)
+        text = self._view.text(value, color.type)
         self._spend(len(text))
         for span in text:
             if span.seat is not None:
@@ -202,7 +197,7 @@ class PanelEvaluator:
             return ()
         if snippet.type == PLAYER:
             return (ln.seat_tag(value),)
-        self._spend(len(ids := self._sight.touches(value, snippet.type)))
+        self._spend(len(ids := self._view.touches(value, snippet.type)))
         return ids
 
     def _body(self, body: model.Body, scope: PanelScope) -> BodyData:
@@ -314,13 +309,13 @@ class PanelEvaluator:
 
 def evaluator_for(
     snapshot: Snapshot,
-    sight: View,
+    view: View,
     renderer: Renderer,
     memo: DrawingMemo | None = None,
     budget: DrawingBudget | None = None,
 ) -> PanelEvaluator:
     names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
-    return PanelEvaluator(sight, names, whose_view(snapshot), renderer, memo, budget)
+    return PanelEvaluator(view, names, whose_view(snapshot), renderer, memo, budget)
 
 
 def whose_view(snapshot: Snapshot) -> int:

@@ -59,12 +59,12 @@ class Previews:
 
     @cached_property
     def _before(self) -> Facts:
-        return self._facts(self._snapshot.sight) if self._snapshot.sight else {}
+        return self._facts(self._snapshot.view) if self._snapshot.view else {}
 
-    def _facts(self, sight: View) -> Facts:
+    def _facts(self, view: View) -> Facts:
         budget = DrawingBudget(limits.GLIMPSE_STEPS)
         try:
-            return _facts_of(self._templates, self._evaluator_for(sight, budget=budget))
+            return _facts_of(self._templates, self._evaluator_for(view, budget=budget))
         finally:
             self._spent += budget.steps - budget.left
 

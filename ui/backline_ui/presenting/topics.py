@@ -37,10 +37,10 @@ class Topic(NamedTuple):
 
 
 def board_topics(snapshot: Snapshot, renderer: Renderer) -> list[Topic]:
-    if (sight := snapshot.sight) is None:
+    if (view := snapshot.view) is None:
         return []
     # A search draws every topic at once.
-    fresh = partial(evaluator_for, snapshot, sight, renderer, budget=DrawingBudget())
+    fresh = partial(evaluator_for, snapshot, view, renderer, budget=DrawingBudget())
     evaluator = fresh()
     try:
         return [

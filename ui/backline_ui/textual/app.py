@@ -83,23 +83,23 @@ class BacklineApp(App[None]):
         if not table or not screen or screen not in self.screen_stack:
             return
         snapshot = table.snapshot()
-        if snapshot.curtain is None or isinstance(self.screen, PassKeyboard):
+        if snapshot.pass_to is None or isinstance(self.screen, PassKeyboard):
             return
 
         async def answered(answer: Answer | None) -> None:
             if answer == "ready":
-                table.lift_curtain()
+                table.take_keyboard()
             elif answer == "leave":
                 screen.dismiss()
             elif answer == "undo":
-                # The curtain offers this only when it is possible, and stays up if it is not.
+                # The pass_to offers this only when it is possible, and stays up if it is not.
                 with suppress(Refused):
                     await table.undo(snapshot.revision)
             self.post_message(TableChanged())
 
         # Whatever the last player left open may show their secrets.
         await self._uncover(screen)
-        self.push_screen(PassKeyboard(snapshot, snapshot.curtain, paced=table.pace > 0), answered)
+        self.push_screen(PassKeyboard(snapshot, snapshot.pass_to, paced=table.pace > 0), answered)
 
     async def action_reload(self) -> None:
         if not (self._workbench and self._table and (screen := self._table_screen)):

@@ -26,7 +26,7 @@ NOTE_LINES = 2
 
 
 class _DialogBox(Widget):
-    """Only as large as its lines, so that the screen behind it stays in sight, and stays live."""
+    """Only as large as its lines, so that the screen behind it stays in view, and stays live."""
 
     ALLOW_SELECT = False
 

@@ -13,12 +13,11 @@ from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime.faults import BREAKDOWNS, Fault, check_nesting
 from backline_engine.runtime.layout import FUEL, TRACER, ZERO, Layout, Slots, Value
 from backline_engine.runtime.naming import UNSEEN, Formatters
-from backline_engine.runtime.text import paid_paint
+from backline_engine.runtime.text import colors_of, paid_paint
 from backline_rules.ir import expressions as ex
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import TEXT, Kind, ListOf, Per, Type
 from backline_rules.ir.walk import entry_type, formula_of, parts, within
-from backline_rules.text import plain
 
 Address = Callable[[Slots], int]
 
@@ -298,9 +297,8 @@ class ExpressionCompiler:
             return operations.operation(name, [self._test(first), *rest])
         operands = [self._value(operand) for operand in expr.operands]
         if name == "paint_as":
-            assert isinstance(last.type, Kind)
-            colors, (text, item) = last.type.fields["color"].values, operands
-            return lambda s: paid_paint(s, text(s), plain(colors[item(s)]))
+            colors, (text, which) = colors_of(last.type), operands
+            return lambda s: paid_paint(s, text(s), "" if (it := which(s)) is None else colors[it])
         if name == "join":
             assert isinstance(first.type, ListOf | Per)
             show, values = self.formatters.of(first.type.of), operands[0]

@@ -107,7 +107,7 @@ class InputFinder:
             isinstance(read.key, ex.Const)
             and (offset := key_offset(variable, read.key)) is not None
         ):
-            offsets = range(offset, offset + 1)
+            offsets = range(offset, offset + (read.type.size if isinstance(read.type, Per) else 1))
         owners = range(1 if is_yours else layout.owners(variable))
         if isinstance(read.owner, ex.Const) and read.owner.value is not None:
             owners = range(read.owner.value, read.owner.value + 1)

@@ -8,7 +8,13 @@ from typing import Any, NoReturn
 
 from backline_engine.runtime.faults import Fault, bounded, check_length, spend
 from backline_engine.runtime.layout import Slots, Value
-from backline_engine.runtime.text import concatenated, joined_text, paid_paint, repeated
+from backline_engine.runtime.text import (
+    concatenated,
+    joined_text,
+    named_color,
+    paid_paint,
+    repeated,
+)
 from backline_rules import limits
 from backline_rules.text import plain
 
@@ -26,6 +32,13 @@ def _no_entry(values: Values, position: int) -> NoReturn:
 def _starting_with(entry: Any, values: Values) -> Values:
     at = values.index(entry) if entry in values else 0
     return values[at:] + values[:at]
+
+
+def _next(entry: Any, values: Values) -> Any:
+    """An entry that is not there, such as a player who is out, is followed by the next above it."""
+    if entry in values:
+        return values[(values.index(entry) + 1) % len(values)]
+    return min(values, key=lambda it: (it < entry, it), default=None)
 
 
 def _without(s: Slots, values: Values, unwanted: Values) -> Values:
@@ -71,6 +84,7 @@ def _merged(s: Slots, lists: Sequence[Values]) -> Values:
 _PURE: dict[str, Callable[..., Any]] = {
     "/": operator.floordiv,
     "%": operator.mod,
+    "counting": range,
     "last": lambda values: values[-1] if values else None,
 }
 
@@ -87,6 +101,7 @@ _SCANS: dict[str, Callable[..., Any]] = {
     "distinct": lambda values: tuple(dict.fromkeys(values)),
     "reversed": lambda values: values[::-1],
     "starting_with": _starting_with,
+    "next": _next,
     "same_entries": lambda left, right: len(left) == len(right) and sorted(left) == sorted(right),
 }
 
@@ -101,7 +116,7 @@ _GROWING: dict[str, Callable[..., Any]] = {
     "repeat_text": repeated,
     "join": joined_text,
     "same_text": lambda s, left, right: plain(_paid_for(s, left)) == plain(_paid_for(s, right)),
-    "paint": lambda s, text, color: paid_paint(s, text, plain(_paid_for(s, color))),
+    "paint": lambda s, text, color: paid_paint(s, text, named_color(_paid_for(s, color))),
 }
 
 # Written out, because they are the most used or must leave an operand unread.

@@ -7,6 +7,7 @@ from backline_engine.knowledge.masks import value_of
 from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime.faults import check_nesting
 from backline_engine.runtime.layout import Slots, Value
+from backline_engine.runtime.naming import in_rows
 from backline_rules.ir.expressions import Outline, Read
 from backline_rules.ir.types import Per
 
@@ -41,7 +42,8 @@ def reader(read: Read, address: Callable[[Slots], int], visibility: Visibility) 
                 look(s, slot)
         return every_key(s) if variable.zone else tuple([value_of(it) for (it,) in every_key(s)])
 
-    return every_secret if variable.secret else every_key
+    flat = every_secret if variable.secret else every_key
+    return (lambda s: in_rows(flat(s), read.type)) if isinstance(read.type.of, Per) else flat
 
 
 def outline(outline: Outline, address: Callable[[Slots], int]) -> Value:

@@ -90,7 +90,7 @@ def leak_in_set_up(game: Game, state: State, seed: int, viewer: int | None) -> s
 
 def _leak_between(after: State, twin: State, viewer: int | None, old: int) -> str | None:
     """`old` is how many lines the two logs had before they could differ."""
-    if not _can_go_on(twin) or twin.sight(viewer).to_json() != after.sight(viewer).to_json():
+    if not _can_go_on(twin) or twin.view_for(viewer).to_json() != after.view_for(viewer).to_json():
         return None
     for line, other in zip_longest(after.log(None, old), twin.log(None, old)):
         if line != other:
@@ -107,7 +107,7 @@ def _shown(state: State, viewer: int | None) -> Iterator[tuple[str, Any]]:
         yield "the list of moves", state.moves()
         yield "the wording of a choice", state.decision()
         for move in state.moves()[:_MOST_PREVIEWS]:
-            yield "the preview of a move", state.preview(move).sight(viewer).to_json()
+            yield "the preview of a move", state.preview(move).view_for(viewer).to_json()
     else:
         yield "whether a move is played automatically", state.forced_move()
     yield "the view", state.view(viewer)

@@ -22,6 +22,7 @@ from backline_engine.testing.conformance.secrets import (
     leak_in_set_up,
 )
 from backline_engine.testing.conformance.twins import leak_in_choice
+from backline_rules.content.manifest import OptionValue
 from backline_rules.diagnostics import quoted_line
 from backline_rules.limits import GAME_MOVES
 
@@ -29,7 +30,7 @@ _MOST_MOVES_TRIED = 40
 _MOST_FURTHER_CHOICES = 6
 _MOST_COMBINATIONS = 16
 
-Options = Mapping[str, bool | int]
+Options = Mapping[str, OptionValue]
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def _given(state: State) -> Iterator[tuple[str, Any]]:
     seat, layout = state.to_act, state.machine.layout
     assert seat is not None
     for move in state.moves()[:_MOST_PREVIEWS]:
-        yield "the preview of a move", state.preview(move).sight(seat).to_json()
+        yield "the preview of a move", state.preview(move).view_for(seat).to_json()
     for seed in _SAMPLE_SEEDS:
         s = state.sample(seat, seed).slots
         yield "what a bot is given", (s[layout.secret], s[layout.all_locals])

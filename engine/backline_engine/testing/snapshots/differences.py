@@ -18,7 +18,7 @@ def differences(before: State, after: State, you: int) -> list[str]:
 
 
 def _values(state: State, you: int) -> Iterator[tuple[str, Type, Any]]:
-    seen = state.sight(you).to_json()
+    seen = state.view_for(you).to_json()
     for variable in state.machine.program.variables:
         if isinstance(variable.owner, Kind):
             owners = {f"{item}.": it for item, it in seen["items"][variable.owner.name].items()}

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from backline_engine.game import Game
 from backline_engine.protocol import Refused, TableHandle, Visitor
+from backline_rules.content.manifest import OptionValue
 from backline_server.hall.hall import Hall
 from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports
@@ -110,9 +111,9 @@ async def _table_for(command: commands.Command, visitor: Visitor) -> TableHandle
     return await (visitor.join if command.name == "join" else visitor.watch)(command.code)
 
 
-def _options(game: Game, settings: Sequence[tuple[str, str]]) -> dict[str, bool | int]:
+def _options(game: Game, settings: Sequence[tuple[str, str]]) -> dict[str, OptionValue]:
     known = game.manifest.options
-    options: dict[str, bool | int] = {}
+    options: dict[str, OptionValue] = {}
     for name, text in settings:
         if name not in known:
             raise Refused(

@@ -63,7 +63,7 @@ def set_rise(files, rise):
 
 
 def points(table):
-    return table.snapshot().sight.to_json()["seats"][0]["points"]
+    return table.snapshot().view.to_json()["seats"][0]["points"]
 
 
 async def designer(host, files, own=("stairs", "boots"), load=None):

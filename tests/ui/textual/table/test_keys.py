@@ -206,7 +206,7 @@ async def test_a_player_who_has_dropped_is_said_to_be_away():
 @in_a_loop
 async def test_a_stopped_table_shows_its_problem(table):
     async with viewing(table) as viewer:
-        table.change(status="stopped", problem="game.rules:9: too long", decision=None, sight=None)
+        table.change(status="stopped", problem="game.rules:9: too long", decision=None, view=None)
         await viewer.press("tab", "escape")
 
         assert "game.rules:9: too long" in viewer.text

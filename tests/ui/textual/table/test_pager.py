@@ -88,7 +88,7 @@ async def test_a_card_opens_by_a_click_or_from_the_move_that_names_it(table):
 async def test_what_was_open_closes_when_the_keyboard_changes_hands(table):
     async with viewing(table) as viewer:
         await viewer.press("tab", "tab")
-        table.change(seat=None, curtain=1, decision=None, sight=table.state.sight(None))
+        table.change(seat=None, pass_to=1, decision=None, view=table.state.view_for(None))
         await viewer.press()
 
         assert "Bear" not in viewer.text

@@ -138,7 +138,7 @@ class GameScreen(Screen[T]):
         fits = width >= SMALLEST[0] and height >= SMALLEST[1]
         self.scene = Scene(snapshot, width, height, self._memo) if fits else None
         # What the last person at this keyboard was shown may hold their secrets.
-        has_moved_on = snapshot.curtain is not None or snapshot.seat != earlier.seat
+        has_moved_on = snapshot.pass_to is not None or snapshot.seat != earlier.seat
         is_handed_over = has_moved_on and snapshot.game.has_secrets
         if is_handed_over or snapshot.status != earlier.status or self.scene is None:
             self.pager.close()

@@ -24,7 +24,7 @@ _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
 class TableScreen(GameScreen[TableHandle | None]):
-    """One viewer's sight of a table. It ends when they leave, with any rematch they go to."""
+    """One viewer's view of a table. It ends when they leave, with any rematch they go to."""
 
     def __init__(self, table: TableHandle) -> None:
         snapshot = table.snapshot()
@@ -123,7 +123,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         earlier, snapshot = self.snapshot, self._table.snapshot()
         self.show(snapshot)
         self._window_title.show(_window_title(snapshot))
-        has_waited = not (by_request or earlier.decision) and earlier.curtain is None
+        has_waited = not (by_request or earlier.decision) and earlier.pass_to is None
         if snapshot.decision and has_waited and snapshot.preferences.bell:
             self.app.bell()
         self._schedule_tick()
