@@ -87,6 +87,8 @@ async def test_a_spectator_is_never_called_you(name):
     positions = [lambda state: state.turn >= 2]
     if name == "garage-rock":
         positions.append(lambda state: state.view(0)["table"]["battle_order"])
+    if name == "werewolf":  # It has no turns.
+        positions = [lambda state: state.view(0)["table"]["date"] == 2]
     for position in positions:
         table = SeededTable(game, players=max(game.player_counts), seed=3, seat=None).play_until(
             position

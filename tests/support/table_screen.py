@@ -14,7 +14,7 @@ from backline_ui.presenting.offline import snapshot_of
 from backline_ui.textual.table.live import TableScreen
 from backline_ui.textual.theme import THEMES
 
-NAMES = ("Moth", "Wasp", "Sleet", "Kiln", "Quill", "Burr")
+NAMES = ("Moth", "Wasp", "Sleet", "Kiln", "Quill", "Burr", "Tarn", "Flint", "Reed", "Soot")
 NARROW, WIDE = (80, 24), (120, 36)
 
 
