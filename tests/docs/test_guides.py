@@ -15,6 +15,13 @@ def test_every_sample_runs(page, tmp_path):
     run_page(page, tmp_path)
 
 
+def test_the_cookbook_holds_six_sound_games(tmp_path):
+    run_page("cookbook.md", tmp_path)
+    games = [backline.load(folder) for folder in tmp_path.iterdir()]
+    assert len(games) == 6
+    assert [failure for game in games for failure in check_games(game, 2)] == []
+
+
 def test_the_tutorial_quotes_the_starter_game_and_ends_in_a_sound_one(tmp_path):
     run_page("first-game.md", tmp_path)
     path = tmp_path / "dig" / "game.rules"
