@@ -10,6 +10,7 @@ from backline_engine.errors import RuleError
 _MOVE = 35
 _SAMPLE = 90
 _WORTH = 10
+_PARTNER = 4
 _MENU = 15
 _PER_STEP = 0.45
 _PER_MENU_STEP = 0.2
@@ -64,6 +65,12 @@ class Budget:
     def step(self, state: Position, move: str) -> list[str] | None:
         """The moves that follow `move`, or None if the rules broke."""
         return self.moves(state) if self.play(state, move) else None
+
+    def sides(self, state: Position) -> list[int]:
+        """Free where everyone stands alone."""
+        sides = state.sides
+        self.spent += _PARTNER * (len(sides) - len(set(sides)))
+        return sides
 
     def worths(self, state: Position, seats: Sequence[int]) -> list[int]:
         before = state.effort

@@ -49,5 +49,7 @@ class EndgameSolver:
             # A position that comes round again is no loss.
             self._known[key] = False
             verdicts = (self.loses(after, it, depth + 1) for it in moves)
-            self._known[key] = all(verdicts) if after.to_act == self._seat else any(verdicts)
+            sides = after.sides
+            is_ours = sides[after.to_act] == sides[self._seat]
+            self._known[key] = all(verdicts) if is_ours else any(verdicts)
         return self._known[key]

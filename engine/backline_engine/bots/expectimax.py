@@ -4,6 +4,7 @@ This is an expectimax search, grown one line of play at a time so that it can st
 A line runs until the turn ends or another seat must decide, and is judged there. A decision is
 worth its best move; a move that meets chance or a secret is worth the mean over sampled worlds.
 All moves are tried against the same worlds, so that luck cancels when they are compared.
+A sealed answer is such a move: the others answer at random, and it is judged once all are in.
 """
 
 import math
@@ -160,12 +161,14 @@ class Expectimax:
             state = budget.sample(decision.state, self._seat, luck)
         else:
             state = decision.state.clone()
-        if not budget.play(state, name):
+        is_sealed = bool(state.sealed)
+        if not budget.play(state, name) or (is_sealed and not self._others_answer(state, luck)):
             # Neither sought nor shunned: a bot that steered round faults would hide them.
             return self._judged(decision.state)
         move.is_gamble |= state.surprised
         is_last = (
             state.to_act != self._seat
+            or ((is_sealed or bool(state.sealed)) and not state.sealed.get(self._seat))
             or (state.turn, state.turn_seat) != self._turn
             or decision.depth >= _LONGEST_LINE
         )
@@ -182,6 +185,15 @@ class Expectimax:
             self._refine(move, outcome, has_gambled)
         move.weights[outcome] += 1
         return outcome.value
+
+    def _others_answer(self, state: Position, luck: int) -> bool:
+        """Once the seat's own answer is whole, and with no regard to it. False if rules broke."""
+        dice = random.Random(luck)
+        while state.sealed.get(self._seat) and self._seat not in state.deciding:
+            moves = self._budget.moves(state)
+            if not (moves and self._budget.play(state, dice.choice(moves))):
+                return False
+        return True
 
     def _refine(self, move: _Move, outcome: _Decision, has_gambled: bool) -> None:
         before = outcome.value

@@ -55,12 +55,16 @@ class SearchingBot:
         moves = _moves(state, seat)
         if len(moves) == 1:
             return moves[0]
-        seat = state.deciding[0] if seat is None else seat
+        seat = state.to_act if seat is None else seat
+        assert seat is not None
         breadth = min(math.sqrt(len(moves) / _USUAL_MOVES), _MOST_BREADTH)
         budget = Budget(self._level.work * breadth, self._time_cap)
         dice = random.Random(self._random.getrandbits(64))
         # From here on the true state is out of reach, which is what makes every search fair.
         world = budget.sample(state.reopened(seat), seat, dice.getrandbits(64))
+        if seat not in world.deciding:
+            # With the unseen cards of this sample, its answer so far was already whole.
+            return dice.choice(moves)
         return on_offer(_search(world, self._level, budget, dice), moves, dice)
 
 

@@ -1,7 +1,7 @@
 """Looks past the end of the turn, with whatever work planning it left over.
 
 The best few plans are each played out for some rounds in the same sampled worlds, every seat
-making the move that does most for its own worth. The weaker half is dropped at each stage.
+making the move that does most for its side's worth. The weaker half is dropped at each stage.
 """
 
 import math
@@ -9,7 +9,7 @@ import random
 from collections.abc import Sequence
 
 from backline_engine.bots.budget import Budget
-from backline_engine.bots.evaluation import PositionEvaluator
+from backline_engine.bots.evaluation import PositionEvaluator, side_of
 from backline_engine.bots.expectimax import Plan
 from backline_engine.bots.position import Position
 
@@ -91,10 +91,12 @@ class Rollouts:
             if budget.spent > limit or budget.exhausted or not (moves := budget.moves(state)):
                 return None
             best, best_worth = None, -math.inf
-            for move in dice.sample(moves, min(len(moves), _GLANCE)):
+            # To weigh a sealed answer by its result would be to read the others' answers.
+            glance = 1 if state.sealed else min(len(moves), _GLANCE)
+            for move in dice.sample(moves, glance):
                 trial = state.clone()
                 if budget.play(trial, move):
-                    worth = self._appeal(trial, seat) if len(moves) > 1 else 0
+                    worth = self._appeal(trial, seat) if glance > 1 else 0
                     if best is None or worth > best_worth:
                         best, best_worth = trial, worth
             if best is None:
@@ -105,4 +107,5 @@ class Rollouts:
     def _appeal(self, state: Position, seat: int) -> float:
         if state.over:
             return math.inf if seat in state.winners else -math.inf
-        return self._budget.worths(state, (seat,))[0]
+        own = side_of(seat, self._budget.sides(state))
+        return sum(self._budget.worths(state, own)) / len(own)

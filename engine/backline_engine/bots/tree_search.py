@@ -12,7 +12,7 @@ from collections.abc import Hashable
 
 from backline_engine.bots.budget import Budget
 from backline_engine.bots.endgame import EndgameSolver, is_within_reach
-from backline_engine.bots.evaluation import lead
+from backline_engine.bots.evaluation import is_won_or_lost, lead
 from backline_engine.bots.position import Position
 
 Payoffs = list[float]
@@ -23,6 +23,11 @@ _LONGEST_PLAYOUT = 60
 _DEEPEST = 60
 _MARGIN = 0.1
 """How much the score counts beside winning, so that a lost game is still played well."""
+_WIN = 0.8
+"""Any result above this is a win."""
+_WHIM = 0.2
+"""How often a sealed answer is tried at random. Seats that all went by their statistics would
+fall into step, and each answer would keep meeting the same reply."""
 _HASTE = 0.999
 """A proved result fades with each move that it is away: win soon, lose late."""
 
@@ -102,7 +107,8 @@ class TreeSearch:
         state = self._budget.sample(self._world, self._seat, self._dice.getrandbits(64))
         node, path = self._node(state, state.moves()), []
         while True:
-            at = self._select(node)
+            is_whim = state.sealed and all(node.visits) and self._dice.random() < _WHIM
+            at = self._dice.randrange(len(node.moves)) if is_whim else self._select(node)
             if at in node.proofs:
                 values, proved = node.proofs[at], False
                 path.append((node, at, False))
@@ -157,7 +163,8 @@ class TreeSearch:
         budget, choice = self._budget, self._dice.choice
         stop_at = budget.spent + self._playout_work
         for _ in range(_LONGEST_PLAYOUT):
-            if not moves or budget.spent >= stop_at:
+            # Sealed answers do nothing until all are in.
+            if not moves or (budget.spent >= stop_at and not any(state.sealed.values())):
                 break
             moves = budget.step(state, choice(moves))
         return self._values(state, broken=moves is None)
@@ -167,21 +174,21 @@ class TreeSearch:
         if broken:
             return [0.0 for _ in seats]
         scores = self._budget.worths(state, seats)
-        leads = [lead(scores, seat) for seat in seats]
-        margins = [it / (abs(it) + self._score_scale) for it in leads]
-        if not state.over:
-            return margins
-        winners = state.winners
-        share = 2 / len(winners)
-        return (
-            [
-                (1 - _MARGIN) * (share * (seat in winners) - 1) + _MARGIN * margins[seat]
-                for seat in seats
-            ]
-            if state.players > 1
-            else margins
-        )
+        sides, by_side = self._budget.sides(state), {}
+        for side in set(sides):
+            own = [scores[it] for it in seats if sides[it] == side]
+            ahead = lead(own, [scores[it] for it in seats if sides[it] != side])
+            by_side[side] = ahead / (abs(ahead) + self._score_scale)
+        margins = [by_side[side] for side in sides]
+        if not is_won_or_lost(state, sides):
+            # A table's common score, however high, must not pass for a proved win.
+            is_common = state.players > 1 and not any(sides)
+            return [it * _WIN for it in margins] if is_common else margins
+        return [
+            (1 - _MARGIN) * (2 * share - 1) + _MARGIN * margin
+            for share, margin in zip(state.returns, margins, strict=True)
+        ]
 
 
 def _is_win(value: float) -> bool:
-    return value > 0.8
+    return value > _WIN

@@ -45,9 +45,11 @@ class _OwnBot:
             raise BotError(f"{name} has no method choose(state)")
 
     def choose(self, state: State, seat: int | None = None) -> str:
-        assert state.to_act is not None
-        sample = state.sample(state.to_act, self._dice.getrandbits(64))
-        offered, moves = sample.moves(), state.moves()
+        seat = state.to_act if seat is None else seat
+        assert seat is not None
+        # The bot is not told its seat, so that must be the one to act.
+        sample = state.reopened(seat).sample(seat, self._dice.getrandbits(64))
+        offered, moves = sample.moves(), state.moves(seat)
         with self._running():
             move = self._bot.choose(sample)
         if not isinstance(move, str) or move not in (*offered, *moves):

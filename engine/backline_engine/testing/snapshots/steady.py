@@ -71,7 +71,7 @@ def playthrough(game: Game) -> str:
     Scores are given as changes, so that a card which pays more alters only its own turns.
     """
     positions = [
-        (state.turn, state.to_act, move, state.scores, state.winners)
+        (state.turn, state.to_act, move, state.scores, state.winners if state.over else None)
         for state, move in islice(steady_game(game, 0), _MOST_MOVES)
     ]
     lines = []
@@ -88,6 +88,8 @@ def playthrough(game: Game) -> str:
     if (skipped := len(lines) - _MOST_TURNS_SHOWN) > 1:
         lines[_MOST_TURNS_SHOWN // 2 : -_MOST_TURNS_SHOWN // 2] = [f"({skipped} lines left out)"]
     *_, scores, winners = positions[-1]
-    won = " and ".join(f"player {seat + 1}" for seat in winners)
-    ending = f"won by {won}" if winners else f"not over after {_MOST_MOVES:,} moves"
+    if winners is None:
+        ending = f"not over after {_MOST_MOVES:,} moves"
+    else:
+        ending = "won by " + (" and ".join(f"player {seat + 1}" for seat in winners) or "nobody")
     return "\n".join([*lines, f"scores {', '.join(map(str, scores))}: {ending}"])
