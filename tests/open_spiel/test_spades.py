@@ -50,13 +50,13 @@ def play_a_hand(ours, opener, bags, random, spades_last):
 
 
 @pytest.mark.parametrize(
-    ("goal", "spades_last", "games"),
-    [(0, True, 200), (0, False, 50), (250, True, 20), (500, True, 20)],
+    ("length", "spades_last", "games"),
+    [("one_hand", True, 200), ("one_hand", False, 50), ("to_250", True, 20), ("to_500", True, 20)],
 )
-def test_both_offer_the_same_moves_and_give_the_same_scores(goal, spades_last, games):
-    game = backline.load("spades")
+def test_both_offer_the_same_moves_and_give_the_same_scores(length, spades_last, games):
+    game, options = backline.load("spades"), {"length": length, "spades_last": spades_last}
     for seed in range(games):
-        ours, random = game.new(4, seed, {"goal": goal, "spades_last": spades_last}), Random(seed)
+        ours, random = game.new(4, seed, options), Random(seed)
         scores = [0, 0]
         for hand in count():
             bags = [score % 10 for score in scores]
