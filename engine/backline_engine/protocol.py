@@ -82,6 +82,7 @@ class Snapshot:
     options: Options
     status: Status
     revision: int
+    """For `play` and `undo` to quote. It is the viewer's own: others' answers do not change it."""
     seats: tuple[Seat, ...]
     """In playing order once the game has begun; scripted seats follow the players'."""
     watchers: int
@@ -124,7 +125,7 @@ class Snapshot:
     clock: int | None = None
     """The seconds allowed for a turn."""
     deadline: float | None = None
-    """The `time.monotonic()` at which the viewer runs out of time, or else `to_act`."""
+    """The `time.monotonic()` at which the viewer runs out of time, or else the first who will."""
     private: bool = False
     forced: tuple[str, ...] = ()
     """The items that were forced into the deal, as `kind.id`."""
@@ -215,7 +216,10 @@ class TableHandle(Protocol):
     async def play(self, move_id: str, revision: int) -> None: ...
 
     async def undo(self, revision: int) -> None:
-        """Take back the viewer's last move, with the forced moves that followed it."""
+        """Take back the viewer's last move, with the forced moves that followed it.
+
+        While several decide at once, take back the viewer's whole answer.
+        """
 
     async def hint(self) -> str:
         """The id of the move that a bot would make. It may take a second or two."""

@@ -312,6 +312,7 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
     results = tuple(Standing(seat, place, score) for seat, place, score in listing.results)
     # People who share a keyboard share an id, and the listing holds one seat for each id.
     is_only_person = seat is not None and len(listing.seats) == 1
+    waits_for = (listing.waits_for, *listing.also_waits_for)
     return TableSummary(
         code=listing.code,
         game=listing.game,
@@ -321,12 +322,13 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
         labels=tuple(listing.labels),
         open_seats=listing.open_seats,
         yours=seat is not None,
-        your_move=listing.waits_for is not None and (is_only_person or listing.waits_for == seat),
+        your_move=listing.waits_for is not None and (is_only_person or seat in waits_for),
         changed=listing.changed,
         mods=tuple(listing.mods),
         private=listing.private,
         clock=listing.clock,
         results=results,
+        verdict=listing.verdict,
         forced=tuple(listing.forced),
         your_place=next((it.place for it in results if it.seat == seat), None),
     )

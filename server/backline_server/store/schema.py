@@ -59,4 +59,6 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX chat_by_table ON chat (code, id);
     CREATE TABLE server (last_seen REAL NOT NULL);
     """,
+    # No change of layout: it keeps out releases that cannot read `Seal` and `Withdraw` entries.
+    "",
 )

@@ -67,13 +67,18 @@ class Listing:
     seats: Mapping[str, int]
     """Each person's seat."""
     waits_for: int | None
-    """The seat whose person must move."""
+    """The first seat whose person must move."""
     results: Sequence[Sequence[int]]
     """Seat, place and score, best first."""
     clock_left: float | None = None
-    """The seconds that the turn clock had at the time of the change."""
+    """The seconds that the first clock to run out had at the time of the change."""
     forced: Sequence[str] = ()
     """The names of the items that are forced into the deal."""
+    also_waits_for: Sequence[int] = ()
+    waits_for_bot: bool = False
+    clock_leads: Sequence[Sequence[float]] = ()
+    """Each seat whose clock differs from `clock_left`, and how much more it had."""
+    verdict: str = ""
 
     @property
     def is_running(self) -> bool:
@@ -86,6 +91,7 @@ class SavedTable:
     journal: Sequence[Json]
     chat: Sequence[Json]
     clock_left: float | None
+    clock_leads: Sequence[Sequence[float]] = ()
 
 
 class TableStore:
@@ -134,15 +140,19 @@ class TableStore:
             lambda db: _append(db, self._now(), length, entries, listing, chat)
         )
 
+    async def append_unlisted(self, code: str, length: int, entries: Sequence[Json]) -> None:
+        """As `append`, for entries of which the lobby must show no sign, not even their time."""
+        await self._database.write(lambda db: _add_entries(db, self._now(), code, length, entries))
+
     async def add_chat(self, code: str, line: Json) -> None:
         await self._database.write(lambda db: _add_chat(db, self._now(), code, line))
 
     async def load(self, code: str) -> SavedTable | None:
         def load(db: Connection) -> SavedTable | None:
-            query = "SELECT sources, players, options, settings FROM tables WHERE code = ?"
+            query = "SELECT sources, players, options, settings, listing FROM tables WHERE code = ?"
             if (row := db.execute(query, (code,)).fetchone()) is None:
                 return None
-            digests, players, options, settings = row
+            digests, players, options, settings, listing = row
             sources = [
                 Source.from_json(body)
                 for digest in json.loads(digests)
@@ -157,6 +167,7 @@ class TableStore:
                 _json(db, "SELECT entry FROM journal WHERE code = ? ORDER BY number", code),
                 _json(db, chat, code),
                 clock[0] if clock else None,
+                json.loads(listing).get("clock_leads", ()),
             )
 
         return await self._database.read(load)
@@ -244,6 +255,18 @@ def _note_alive(db: Connection, now: float) -> None:
     db.execute("INSERT INTO server VALUES (?)", (now,))
 
 
+def _add_entries(
+    db: Connection, now: float, code: str, length: int, entries: Sequence[Json]
+) -> None:
+    query = "UPDATE tables SET length = ? WHERE code = ? AND length = ?"
+    if not db.execute(query, (length + len(entries), code, length)).rowcount:
+        raise Conflict(f"table {code} was changed by another process")
+    db.executemany(
+        "INSERT INTO journal VALUES (?, ?, ?, ?)",
+        [(code, number, now, dump(entry)) for number, entry in enumerate(entries, length + 1)],
+    )
+
+
 def _append(
     db: Connection,
     now: float,
@@ -253,22 +276,14 @@ def _append(
     chat: Sequence[Json],
 ) -> None:
     code = listing.code
-    swapped = db.execute(
-        "UPDATE tables SET length = ?, listing = ? WHERE code = ? AND length = ?",
-        (length + len(entries), dump(vars(listing)), code, length),
-    )
-    if not swapped.rowcount:
-        raise Conflict(f"table {code} was changed by another process")
-    db.executemany(
-        "INSERT INTO journal VALUES (?, ?, ?, ?)",
-        [(code, number, now, dump(entry)) for number, entry in enumerate(entries, length + 1)],
-    )
+    _add_entries(db, now, code, length, entries)
+    db.execute("UPDATE tables SET listing = ? WHERE code = ?", (dump(vars(listing)), code))
     for line in chat:
         _add_chat(db, now, code, line)
     was_running = db.execute(
         "UPDATE running SET active = ?1, bot_to_act = ?2, clock_due = ?1 + ?3,"
         " clock_paused_at = NULL WHERE code = ?4",
-        (now, listing.status == "playing" and listing.waits_for is None, listing.clock_left, code),
+        (now, listing.waits_for_bot, listing.clock_left, code),
     ).rowcount
     if not was_running:
         return

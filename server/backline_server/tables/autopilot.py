@@ -1,76 +1,126 @@
 """What a table does by itself: it plays its bots, and brings one in when a clock runs out."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import math
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from functools import partial
 
+from backline_engine.bots import TIME_CAP
 from backline_engine.protocol import DEFAULT_LEVEL, Refused
-from backline_server.tables.journal import StandIn
+from backline_server.tables.bot_pool import SLOW_LEVEL
+from backline_server.tables.journal import Seating, StandIn
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 
 RETRY_SECONDS = 2.0
 # A choice that follows one which showed nothing, such as half a turn, needs little pause.
 QUIET_MOVE_SHARE = 0.2
+ANSWER_SECONDS = 1.0
+"""Long enough for bots below the slow level to think out their answers, on most machines."""
 
 
 class Autopilot:
-    """Has one job at a time, which ends when the table moves on."""
+    """Has a job for the bots and one for the clock. Each ends when the table moves on."""
 
     def __init__(self) -> None:
-        self._job: tuple[int, bool] | None = None
-        self._task: asyncio.Task[None] | None = None
+        self._bots, self._clock = _Job(), _Job()
 
     def follow(self, table: Table, quiet: bool) -> None:
-        seating, seat = table.current.seating, table.current.to_act
-        is_bot = seat is not None and seating.played_by_bot(seat)
-        has_job = table.status == "playing" and (is_bot or table.turn_clock.runs_out_soon)
-        job = (seating.revision, is_bot) if has_job else None
-        if job == self._job:
+        current, is_playing = table.current, table.status == "playing"
+        revision, bots = current.seating.revision, current.bots_deciding
+        playing = (revision, bots) if is_playing and bots else None
+        if playing != self._bots.key:
+            table.bot_problem = ""
+        self._bots.follow(table, playing, partial(_play, quiet=quiet))
+        is_timed = is_playing and table.turn_clock.runs_out_soon
+        watching = (revision, current.people_deciding) if is_timed else None
+        self._clock.follow(table, watching, _watch_the_clock)
+
+
+class _Job:
+    def __init__(self) -> None:
+        self.key: Hashable = None
+        self._task: asyncio.Task[None] | None = None
+
+    def follow(self, table: Table, key: Hashable, work: Callable[[Table], Awaitable[None]]) -> None:
+        """Begins again whenever `key` changes. With None there is nothing to do."""
+        if key == self.key:
             return
         if self._task:
             self._task.cancel()
-        self._job, self._task, table.bot_problem = job, None, ""
-        if job and seat is not None and not table.services.closing:
-            work = partial(_play, quiet=quiet) if is_bot else _watch_the_clock
-            self._task = table.services.in_background(_keep_trying(table, seat, work))
+        self.key, self._task = key, None
+        if key and not table.services.closing:
+            self._task = table.services.in_background(_keep_trying(table, work))
 
 
-async def _keep_trying(
-    table: Table, seat: int, work: Callable[[Table, int], Awaitable[None]]
-) -> None:
+async def _keep_trying(table: Table, work: Callable[[Table], Awaitable[None]]) -> None:
     """Runs until it is cancelled, as it is once `work` has had its effect."""
     while True:
-        try:
-            await work(table, seat)
-        except Refused as refusal:
-            if (holder := table.current.seating.seats[seat]) and work is not _watch_the_clock:
-                table.bot_problem = f"{holder.label} cannot move yet. {refusal}"
-                table.changed()
+        with suppress(Refused):
+            await work(table)
         await table.services.clock.sleep(RETRY_SECONDS)
 
 
-async def _play(table: Table, seat: int, *, quiet: bool) -> None:
+async def _play(table: Table, *, quiet: bool) -> None:
+    """All the bots that are deciding move in one change, so none is seen to be the quicker."""
+
     def plan(current: TableState) -> Change:
-        if not current.seating.played_by_bot(seat):
+        if not all(map(current.seating.played_by_bot, seats)):
             raise Refused("The player is back.")
-        return current.moved(move_id, "bot", seating.revision)
+        if any(current.decision_key(seat) != seen.decision_key(seat) for seat in seats):
+            raise Refused("The table has moved on.")
+        return current.moved(moves, "bot")
 
-    seating = table.current.seating
+    seen, clock = table.current, table.services.clock
+    seats, began, pause = seen.bots_deciding, clock.monotonic(), _pause(table, quiet)
+    try:
+        with table.stopping_on_failure():
+            moves = [(seat, it) for seat in seats for it in await _choices(table, seen, seat)]
+        thought = clock.monotonic() - began
+        if seen.asked and pause:
+            # Thinking that overruns takes a whole further pause, which blurs how long it was.
+            pause *= max(math.ceil(thought / pause), 1)
+        await clock.sleep(pause - thought)
+        await table.change(plan)
+    except Refused as refusal:
+        if holder := seen.seating.seats[seats[0]]:
+            table.bot_problem = f"{holder.label} cannot move yet. {refusal}"
+            table.changed()
+
+
+def _pause(table: Table, quiet: bool) -> float:
+    current = table.current
+    if not (current.asked and table.pace):
+        return table.pace * (QUIET_MOVE_SHARE if quiet else 1)
+    # A bot with nothing to answer must take as long as one with a secret choice to make.
+    is_slow = any(_level(current.seating, seat) == SLOW_LEVEL for seat in current.bots_deciding)
+    return max(table.pace, ANSWER_SECONDS + TIME_CAP * is_slow)
+
+
+def _level(seating: Seating, seat: int) -> str:
     holder = seating.seats[seat]
-    level = holder.name if holder and not holder.person else DEFAULT_LEVEL
-    due = table.services.clock.monotonic() + table.pace * (QUIET_MOVE_SHARE if quiet else 1)
-    with table.stopping_on_failure():
-        move_id = await table.services.bot_pool.choose(level, table.current.in_play())
-    await table.services.clock.sleep(due - table.services.clock.monotonic())
-    await table.change(plan)
+    return holder.name if holder and not holder.person else DEFAULT_LEVEL
 
 
-async def _watch_the_clock(table: Table, seat: int) -> None:
+async def _choices(table: Table, seen: TableState, seat: int) -> list[str]:
+    """One move, or in a simultaneous decision all that is left of the seat's answer."""
+    services, level, state = table.services, _level(seen.seating, seat), seen.in_play()
+    if not seen.asked:
+        return [await services.bot_pool.choose(level, state)]
+    trial, moves = state.reopened(seat).clone(), []
+    while seat in trial.deciding and trial.step_count == state.step_count:
+        moves.append(await services.bot_pool.choose(level, trial))
+        await services.rules_pool.run(partial(trial.play, moves[-1], seat))
+    return moves
+
+
+async def _watch_the_clock(table: Table) -> None:
     def plan(current: TableState) -> Change:
-        if current.to_act != seat or table.turn_clock.left != 0:
+        left = table.turn_clock.left_by_seat
+        if not (late := [seat for seat in current.people_deciding if left.get(seat) == 0]):
             raise Refused("The move came in time.")
-        return current.arranged([StandIn(seat, "clock")])
+        return current.arranged([StandIn(seat, "clock") for seat in late])
 
     while left := table.turn_clock.left:
         await table.services.clock.sleep(left)

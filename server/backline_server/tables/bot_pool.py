@@ -44,7 +44,8 @@ class BotPool:
         """
         assert state.to_act is not None
         moves = state.moves()
-        if level == INSTANT_LEVEL or len(moves) == 1:
+        # An answer with no choice in it must wait for a process like any other, or it would show.
+        if level == INSTANT_LEVEL or (len(moves) == 1 and not state.sealed):
             return bot(INSTANT_LEVEL).choose(state)
         for _ in range(ATTEMPTS):
             try:
@@ -94,4 +95,4 @@ def _init_worker() -> None:
 
 
 def _think(level: str, sample: State) -> str:
-    return bot(level, time_cap=TIME_CAP).choose(sample)
+    return bot(level, time_cap=TIME_CAP).choose(sample, sample.to_act)

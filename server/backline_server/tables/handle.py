@@ -48,8 +48,9 @@ class Handle:
         self._person = person = visitor.person
         self._viewpoint = Viewpoint(table, person, watching=watching)
         self._subscribers = Subscribers()
+        self._told = self._viewpoint.version
         self._subscriptions = [
-            table.subscribers.add(self._subscribers.notify),
+            table.subscribers.add(self._table_changed),
             person.subscribers.add(self._viewer_changed),
             table.load.join(),
         ]
@@ -87,20 +88,27 @@ class Handle:
             # Rules that break after a move that is only being looked at stop nothing.
             unforeseeable = suppress(IllegalMove, RuleError)
             with suppress(Refused), self.table.stopping_on_failure(), unforeseeable:
-                return state.preview(move_id).view_for(snapshot.seat)
+                return state.preview(move_id, snapshot.seat).view_for(snapshot.seat)
         return None
 
     async def play(self, move_id: str, revision: int) -> None:
         def plan(current: TableState) -> Change:
-            self._require_the_move(current, revision)
-            return current.moved(move_id, "person", revision)
+            return current.moved([(self._deciding_seat(current, revision), move_id)], "person")
 
         await self.table.change(plan)
 
     async def undo(self, revision: int) -> None:
         def plan(current: TableState) -> Change:
-            current.in_play(revision)
-            if not self._viewpoint.can_undo():
+            current.in_play(revision, self._viewpoint.own_seats)
+            seat = self._viewpoint.undoing_seat()
+            if current.asked:
+                if seat is None:
+                    raise Refused(
+                        "There is no answer to take back: only your own can be, while you have"
+                        " time, and not once it has shown you something."
+                    )
+                return current.withdrawn(seat)
+            if seat is None:
                 raise Refused(
                     "There is no move to take back: only your own can be, in the same turn, and"
                     " not once chance, a secret or another player has come into it."
@@ -113,8 +121,7 @@ class Handle:
     async def hint(self) -> str:
         if not self.table.current.setup.settings.hints:
             raise Refused("This table does not allow hints.")
-        self._require_the_move(self.table.current)
-        return await self.table.hint()
+        return await self.table.hint(self._deciding_seat(self.table.current))
 
     def record(self) -> dict[str, Any]:
         current = self.table.current
@@ -226,7 +233,7 @@ class Handle:
             raise Refused("You have no seat at this table.")
         return seat
 
-    def _require_the_move(self, current: TableState, revision: int | None = None) -> None:
+    def _deciding_seat(self, current: TableState, revision: int | None = None) -> int:
         if not self._viewpoint.own_seats:
             raise Refused("You are watching this table, not playing at it.")
         current.in_play()
@@ -235,9 +242,18 @@ class Handle:
             raise Refused("You have resigned.")
         if seat in seating.stood_in:
             raise Refused("A bot is playing for you. Take your seat back first.")
-        current.in_play(revision)
-        if current.to_act != seat and (holder := seating.seats[current.to_act or 0]):
-            raise Refused(f"It is {holder.label}'s move, not yours.")
+        current.in_play(revision, self._viewpoint.own_seats)
+        if seat in current.deciding:
+            return seat
+        if seat in current.asked:
+            raise Refused("You have answered already.")
+        holder = seating.seats[current.deciding[0]]
+        raise Refused(f"It is {holder.label if holder else 'another'}'s move, not yours.")
+
+    def _table_changed(self) -> None:
+        if (version := self._viewpoint.version) != self._told:
+            self._told = version
+            self._subscribers.notify()
 
     def _viewer_changed(self) -> None:
         self._viewpoint.forget()

@@ -4,9 +4,11 @@ A journal only grows: taking a move back is an entry too. Stored journals hold t
 fields' names, so never rename one.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
+
+Mover = Literal["person", "bot", "rules"]
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,33 @@ class Start:
 
 @dataclass(frozen=True)
 class Move:
-    """`steps` is the move's id, then the chance outcomes that followed from it."""
+    """`steps` is the move's id, then the chance outcomes that followed from it.
+
+    The move that ends a simultaneous decision has everyone's answers in place of its own id.
+    """
 
     seat: int
-    by: Literal["person", "bot", "rules"]
+    by: Mover
     steps: Sequence[Any]
     turn: int
     revealed: bool
     """Whether it met chance or showed something hidden, so that it cannot be taken back."""
+
+
+@dataclass(frozen=True)
+class Seal:
+    """A move of a seat's answer to a simultaneous decision, which still waits for more."""
+
+    seat: int
+    by: Mover
+    move: str
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """A seat takes back all that it has sealed."""
+
+    seat: int
 
 
 @dataclass(frozen=True)
@@ -101,7 +122,9 @@ class Stop:
 
 # These leave every choice meaning what it did, so they must not make a move on its way stale.
 Aside = Rename | StandIn | Return | Resign | Rematch
-Entry = Sit | Vacate | ChooseFirst | Start | Move | Undo | Stop | Aside
+# Even how many there are of these is a secret of their seat.
+Private = Seal | Withdraw
+Entry = Sit | Vacate | ChooseFirst | Start | Move | Undo | Stop | Aside | Private
 _KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
 
 
@@ -121,11 +144,16 @@ class Seating:
     seats: tuple[Sit | None, ...]
     length: int = 0
     revision: int = 0
-    """What a move must quote: the number of the last entry that could have changed its meaning."""
+    """The number of the last entry that could have changed what a move means to anyone."""
+    private_entries: int = 0
+    """How many entries `revision` does not number."""
+    own_revisions: Mapping[int, int] = field(default_factory=dict)
+    """How many of those each seat's person has made."""
     host: str | None = None
     first: int | None = None
     start: Start | None = None
     moves: tuple[Move, ...] = ()
+    sealed: tuple[Seal, ...] = ()
     settled: int = 0
     """How many of the moves can no longer be taken back."""
     step_count: int = 0
@@ -152,12 +180,6 @@ class Seating:
         return [holder.person for holder in self.seats if holder and holder.person]
 
     @property
-    def conceded(self) -> bool:
-        """Whether resignations have left no contest: a single seat, or only bots."""
-        left = [held for held in self.seats if held and held.seat not in self.resigned]
-        return bool(self.resigned) and (len(left) < 2 or not any(held.person for held in left))
-
-    @property
     def last_choice(self) -> int:
         """The index of the last move that was not forced, or -1."""
         latest_first = reversed(range(len(self.moves)))
@@ -169,6 +191,10 @@ class Seating:
         index = self.last_choice
         return self.moves[index].seat if index >= self.settled else None
 
+    def revision_for(self, seats: Collection[int]) -> int:
+        """What a move of the person with these seats must quote. Others' answers leave it alone."""
+        return self.revision + sum(self.own_revisions.get(seat, 0) for seat in seats)
+
     def played_by_bot(self, seat: int) -> bool:
         holder = self.seats[seat]
         return not (holder and holder.person) or seat in self.stood_in or seat in self.resigned
@@ -179,10 +205,19 @@ class Seating:
     def after(self, *entries: Entry) -> "Seating":
         seating = self
         for entry in entries:
-            length = seating.length + 1
-            revision = seating.revision if isinstance(entry, Aside) else length
-            seating = replace(seating._changed_by(entry), length=length, revision=revision)
+            seating = seating._changed_by(entry)._counting(entry)
         return seating
+
+    def _counting(self, entry: Entry) -> "Seating":
+        length = self.length + 1
+        if not isinstance(entry, Private):
+            revision = self.revision if isinstance(entry, Aside) else length - self.private_entries
+            return replace(self, length=length, revision=revision)
+        own = dict(self.own_revisions)
+        if isinstance(entry, Withdraw) or entry.by == "person":
+            own[entry.seat] = own.get(entry.seat, 0) + 1
+        private = self.private_entries + 1
+        return replace(self, length=length, private_entries=private, own_revisions=own)
 
     def _changed_by(self, entry: Entry) -> "Seating":
         match entry:
@@ -204,7 +239,13 @@ class Seating:
                 return replace(self, seats=seats, start=entry, first=None)._grown(entry.steps)
             case Move():
                 moves, settled = (*self.moves, entry), self._settled_by(entry)
-                return replace(self, moves=moves, settled=settled)._grown(entry.steps)
+                return replace(self, moves=moves, settled=settled, sealed=())._grown(entry.steps)
+            case Seal():
+                return replace(self, sealed=(*self.sealed, entry))
+            case Withdraw(seat):
+                kept = tuple(it for it in self.sealed if it.seat != seat)
+                gone = [it.move for it in self.sealed if it.seat == seat]
+                return replace(self, sealed=kept)._grown(gone)
             case Undo(keep):
                 return replace(self, moves=self.moves[:keep])
             case StandIn(seat):

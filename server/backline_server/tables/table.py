@@ -3,12 +3,12 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 
-from backline_engine.errors import BadRecord, RuleError
+from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused, Status
 from backline_engine.tracing.review import Review
@@ -21,7 +21,7 @@ from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
 from backline_server.tables.bot_pool import SLOW_LEVEL
 from backline_server.tables.chat import ChatEntry, notices
-from backline_server.tables.journal import Entry, Move, Seating, Stop, Undo
+from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
@@ -47,7 +47,7 @@ class Table:
         self.subscribers = Subscribers()
         self.load = TableLoad(services.clock)
         self.version = 0
-        """Counts every change that a viewer could notice, stored or not."""
+        """Counts every change that all viewers could notice, stored or not."""
         self.turn_clock = TurnClock(services.clock, current.setup.settings.clock).at(current)
         self.bot_problem = ""
         """Why a bot cannot move just now."""
@@ -56,13 +56,13 @@ class Table:
         self._follow = follow
         self._failure = ""
         self._lock = asyncio.Lock()
-        self._hint: tuple[int, asyncio.Task[str]] | None = None
+        self._hints: dict[int, tuple[Hashable, asyncio.Task[str]]] = {}
 
     async def create(self, change: Change, address: str) -> None:
         """Store a new table. Raises the store's errors, `Conflict` if the code is taken."""
         services, current = self.services, self.current
         stored = [journal.to_json(entry) for entry in change.entries]
-        listing = current.listing(services.clock.now(), self.turn_clock.left)
+        listing = current.listing(services.clock.now(), self.turn_clock.left_by_seat)
         self.chat.extend(notices(TableState.empty(current.game, current.setup), change))
         chat = [*map(asdict, self.chat)]
         await services.store.tables.create(current.setup, stored, listing, address, chat)
@@ -75,7 +75,7 @@ class Table:
         current, chat_entries = await services.rules_pool.run(partial(_read_back, saved))
         table = cls(services, current, follow)
         table.chat.extend(chat_entries)
-        table.turn_clock = table.turn_clock.with_left(saved.clock_left)
+        table.turn_clock = table.turn_clock.with_left(saved.clock_left, saved.clock_leads)
         await table._show(current)
         return table
 
@@ -117,7 +117,8 @@ class Table:
                     planned = await self.services.rules_pool.run(
                         lambda: plan(self.current).prepared()
                     )
-                    if self._failure and any(isinstance(it, Move | Undo) for it in planned.entries):
+                    plays = any(isinstance(it, Move | Undo | Private) for it in planned.entries)
+                    if self._failure and plays:
                         raise Refused(f"This table has stopped. {self.problem}")
                     if planned.entries:
                         await self._commit(planned)
@@ -135,7 +136,7 @@ class Table:
 
         await self.services.shielded(say())
 
-    async def hint(self) -> str:
+    async def hint(self, seat: int) -> str:
         """A position is thought about once, however often its player asks."""
 
         async def think() -> str:
@@ -144,10 +145,11 @@ class Table:
                     return move_id
             raise Refused("There is no hint: the bot could not think this position through.")
 
-        state, revision = self.current.in_play(), self.current.seating.revision
-        if not self._hint or self._hint[0] != revision:
-            self._hint = (revision, self.services.in_background(think()))
-        task = self._hint[1]
+        state = self.current.in_play().reopened(seat)
+        if seat not in self._hints:
+            key = self.current.decision_key(seat)
+            self._hints[seat] = (key, self.services.in_background(think()))
+        task = self._hints[seat][1]
         await asyncio.wait([task])
         if task.cancelled():
             raise Refused("The table has moved on since you asked.")
@@ -188,14 +190,16 @@ class Table:
         stored = [journal.to_json(entry) for entry in change.entries]
         news = list(notices(before, change))
         undone = any(isinstance(it, Undo) for it in change.entries)
-        clock_left = self.turn_clock.at(after, undone=undone).left
-        listing = after.listing(self.services.clock.now(), clock_left)
+        clocks_left = self.turn_clock.at(after, undone=undone).left_by_seat
+        listing = after.listing(self.services.clock.now(), clocks_left)
+        length, is_private = before.seating.length, change.is_private(before)
         try:
             with refusing_store_errors():
                 try:
-                    await tables.append(
-                        before.seating.length, stored, listing, [*map(asdict, news)]
-                    )
+                    if is_private:
+                        await tables.append_unlisted(self.code, length, stored)
+                    else:
+                        await tables.append(length, stored, listing, [*map(asdict, news)])
                 except Conflict:
                     if saved := await tables.load(self.code):
                         await self._catch_up(saved)
@@ -206,13 +210,18 @@ class Table:
                 self.turn_clock = self.turn_clock.with_left()
                 self.changed()
             raise
+        if is_private:
+            self._become(after)
+            # With `version` as it was, only the handles of the seat that moved pass this on.
+            self.subscribers.notify()
+            return
         self.chat.extend(news)
         await self._show(after, quiet=after.public_lines == before.public_lines, undone=undone)
         if after.status != before.status:
             log.info("Table %s is %s", self.code, after.status)
         if (after.status, after.seating.seats) != (before.status, before.seating.seats):
             self.services.lobbies.notify()
-        elif after.to_act != before.to_act:
+        elif after.deciding != before.deciding:
             self.services.lobbies.notify(listing.seats)
 
     async def _catch_up(self, saved: SavedTable) -> None:
@@ -231,12 +240,17 @@ class Table:
                         state.players, state.options, GivingWay(state.steps())
                     )
                 )
-        self.current = current
-        if self._hint and self._hint[0] != current.seating.revision:
-            self._hint[1].cancel()
+        self._become(current)
         self.turn_clock = self.turn_clock.at(current, undone=undone)
         self._follow(self, quiet)
         self.changed()
+
+    def _become(self, current: TableState) -> None:
+        self.current = current
+        for seat, (key, thinking) in list(self._hints.items()):
+            if key != current.decision_key(seat):
+                thinking.cancel()
+                del self._hints[seat]
 
 
 def _read_back(saved: SavedTable) -> tuple[TableState, list[ChatEntry]]:
@@ -251,7 +265,7 @@ def _read_back(saved: SavedTable) -> tuple[TableState, list[ChatEntry]]:
         return current, [ChatEntry(**line) for line in saved.chat]
     except ContentError as error:
         raise Refused(f"Table {code} cannot be read back: {error.summary}") from error
-    except (BadRecord, RuleError, LookupError, TypeError, ValueError) as error:
+    except (BadRecord, IllegalMove, RuleError, LookupError, TypeError, ValueError) as error:
         # The cause may quote the record, which holds every hand.
         log.warning("Table %s cannot be read back: %s", code, type(error).__name__)
         raise Refused(f"Table {code} cannot be read back: its journal is damaged.") from error

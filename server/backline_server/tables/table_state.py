@@ -1,21 +1,31 @@
 """A table's seating and its game at one moment, and the changes that can follow."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
-from backline_engine.messages import Standing
+from backline_engine.messages import Outcome, Standing
 from backline_engine.protocol import Refused, Status
 from backline_engine.state import State
 from backline_rules import limits
 from backline_rules.limits import GAME_MOVES
 from backline_server.store.tables import Listing, Setup
-from backline_server.tables.journal import Entry, Move, Seating, Start, Stop, Undo
+from backline_server.tables.journal import (
+    Entry,
+    Move,
+    Mover,
+    Private,
+    Seal,
+    Seating,
+    Start,
+    Stop,
+    Undo,
+    Withdraw,
+)
 from backline_server.tables.rules_pool import GivingWay, give_way
 from backline_server.user_text import one_line
 
@@ -43,6 +53,9 @@ class TableState:
             return TableState(game, setup, seating)
         force, steps = setup.settings.forced, GivingWay(seating.steps)
         state = game.resume(setup.players, setup.options, steps, logged=True, force=force)
+        for seal in seating.sealed:
+            give_way()
+            state.play(seal.move, seal.seat)
         return TableState(game, setup, seating, state)
 
     @cached_property
@@ -51,11 +64,44 @@ class TableState:
             return "stopped"
         if self.state is None:
             return "waiting"
-        return "finished" if self.state.over or self.seating.conceded else "playing"
+        return "finished" if self.state.over or self._is_conceded else "playing"
 
     @property
-    def to_act(self) -> int | None:
-        return self.state.to_act if self.state and self.status == "playing" else None
+    def _is_one_side(self) -> bool:
+        return self.setup.players == 1 or self.game.program.is_cooperative
+
+    @property
+    def _is_conceded(self) -> bool:
+        """Whether resignations have left no contest: only bots, or a seat with no rival."""
+        resigned = self.seating.resigned
+        left = [held for held in self.seating.seats if held and held.seat not in resigned]
+        is_unopposed = len(left) < 2 and not self._is_one_side
+        return bool(resigned) and (is_unopposed or not any(held.person for held in left))
+
+    @cached_property
+    def deciding(self) -> tuple[int, ...]:
+        return tuple(self.state.deciding) if self.state and self.status == "playing" else ()
+
+    @cached_property
+    def asked(self) -> tuple[int, ...]:
+        """During a simultaneous decision, its seats, whether or not they have answered."""
+        return tuple(self.state.sealed) if self.state and self.status == "playing" else ()
+
+    @property
+    def bots_deciding(self) -> tuple[int, ...]:
+        return tuple(filter(self.seating.played_by_bot, self.deciding))
+
+    @property
+    def people_deciding(self) -> tuple[int, ...]:
+        return tuple(seat for seat in self.deciding if not self.seating.played_by_bot(seat))
+
+    def decision_key(self, seat: int) -> Hashable:
+        """The same for as long as `seat` faces one choice, whatever the others answer."""
+        return self.seating.revision, tuple(it for it in self.seating.sealed if it.seat == seat)
+
+    def can_withdraw(self, seat: int) -> bool:
+        has_chosen = any(it.seat == seat and it.by != "rules" for it in self.seating.sealed)
+        return bool(has_chosen and self.asked and self.state and self.state.can_withdraw(seat))
 
     @property
     def public_lines(self) -> int:
@@ -64,22 +110,38 @@ class TableState:
     def prepare(self) -> None:
         """Runs the rules for all that viewers will ask, so that the loop need not."""
         give_way()
-        if self.state and not self.standings and (seat := self.to_act) is not None:
+        if self.state and not self.standings:
             # Rules that break here stop the table when it is shown, with the move kept.
             with suppress(RuleError):
-                self.state.moves()
-                if not self.seating.played_by_bot(seat):
-                    self.state.decision()
+                for seat in self.deciding:
+                    give_way()
+                    self.state.moves(seat)
+                    if not self.seating.played_by_bot(seat):
+                        self.state.decision(seat)
+        _ = self.outcome
 
     @cached_property
     def standings(self) -> tuple[Standing, ...]:
         """Empty until the game is finished. Those who resigned come after all who did not."""
         if self.state is None or self.status != "finished":
             return ()
-        return tuple(self.state.standings(self.seating.resigned))
+        standings = self.state.standings(self.seating.resigned)
+        if self._is_one_side and not self.state.over:
+            return tuple(replace(it, place=max(it.place, 2)) for it in standings)
+        return tuple(standings)
 
-    def listing(self, now: float, clock_left: float | None) -> Listing:
-        seating, to_act, settings = self.seating, self.to_act, self.setup.settings
+    @cached_property
+    def outcome(self) -> Outcome:
+        """Empty until the game is finished. To give up a game with no rivals is to lose it."""
+        if self.state is None or self.status != "finished":
+            return Outcome()
+        if self._is_one_side and not self.state.over:
+            return replace(self.state.outcome(), verdict="defeat")
+        return self.state.outcome()
+
+    def listing(self, now: float, clocks_left: Mapping[int, float]) -> Listing:
+        seating, people, settings = self.seating, self.people_deciding, self.setup.settings
+        least = min((clocks_left[seat] for seat in people if seat in clocks_left), default=None)
         holders = [holder for holder in seating.seats if holder]
         return Listing(
             code=self.setup.code,
@@ -94,21 +156,27 @@ class TableState:
             labels=[holder.label for holder in holders],
             open_seats=len(seating.open_seats),
             seats={holder.person: holder.seat for holder in holders if holder.person},
-            waits_for=None if to_act is None or seating.played_by_bot(to_act) else to_act,
+            waits_for=people[0] if people else None,
+            also_waits_for=people[1:],
+            waits_for_bot=bool(self.bots_deciding),
+            verdict=self.outcome.verdict,
             results=[(it.seat, it.place, it.score) for it in self.standings],
-            clock_left=clock_left,
+            clock_left=least,
+            clock_leads=[]
+            if least is None
+            else [(seat, left - least) for seat, left in clocks_left.items() if left != least],
             forced=self.game.names_of(settings.forced),
         )
 
-    def in_play(self, revision: int | None = None) -> State:
-        """The game, if it is under way and is still where it was at `revision`."""
+    def in_play(self, revision: int | None = None, seats: Collection[int] = ()) -> State:
+        """The game, if it is under way and, for `seats`, is still where it was at `revision`."""
         if self.status == "stopped":
             raise Refused(f"This table has stopped. {self.seating.problem}")
         if self.state is None:
             raise Refused("The game has not begun.")
         if self.status == "finished":
             raise Refused("The game is over.")
-        if revision not in (None, self.seating.revision):
+        if revision not in (None, self.seating.revision_for(seats)):
             raise Refused("The table has moved on since you saw that choice.")
         return self.state
 
@@ -124,20 +192,23 @@ class TableState:
 
     def started(self, entries: Sequence[Entry], first: int, state: State) -> "Change":
         entries = [*entries, Start(first, state.steps())]
+        if any(state.sealed.values()):
+            # A reload can stop among answers. They are not in `steps`, so they are given again.
+            state = self.replayed(self.game, self.setup, self.seating.after(*entries)).in_play()
         forced, seating = _play_forced(state, self.seating.after(*entries))
         return Change([*entries, *forced], replace(self, seating=seating, state=state))
 
-    def moved(self, move_id: str, by: Literal["person", "bot"], revision: int) -> "Change":
-        """After a move and those that it forces."""
-        state = self.in_play(revision).clone()
+    def moved(self, moves: Sequence[tuple[int, str]], by: Mover) -> "Change":
+        """After some seats' moves, and those that they force."""
+        state = self.in_play().clone()
         try:
-            move = _play(state, move_id, by)
+            made = [_play(state, seat, move_id, by) for seat, move_id in moves]
         except IllegalMove as error:
             # Everyone is told why a bot cannot move, and the reason may name its secrets.
             cause = one_line(str(error)) if by == "person" else "Its move was not on offer."
             raise Refused(cause) from error
-        forced, seating = _play_forced(state, self.seating.after(move))
-        entries: list[Entry] = [move, *forced]
+        forced, seating = _play_forced(state, self.seating.after(*made))
+        entries: list[Entry] = [*made, *forced]
         if not state.over and len(seating.moves) >= GAME_MOVES:
             problem = (
                 f"The game was not over after {GAME_MOVES:,} moves, the limit."
@@ -146,7 +217,7 @@ class TableState:
             entries.append(Stop(problem))
             seating = seating.after(entries[-1])
         before = None
-        if seating.may_undo is not None:
+        if seating.may_undo is not None and not state.sealed:
             same_turn = seating.settled < len(self.seating.moves)
             before = self._keeping(STATES_KEPT_FOR_UNDO - 1 if same_turn else 0)
         return Change(entries, TableState(self.game, self.setup, seating, state, before))
@@ -154,6 +225,12 @@ class TableState:
     def _keeping(self, earlier: int) -> "TableState":
         before = self.before_last_choice if earlier else None
         return replace(self, before_last_choice=before and before._keeping(earlier - 1))
+
+    def withdrawn(self, seat: int) -> "Change":
+        state, entry = self.in_play().clone(), Withdraw(seat)
+        state.withdraw(seat)
+        forced, seating = _play_forced(state, self.seating.after(entry))
+        return Change([entry, *forced], TableState(self.game, self.setup, seating, state))
 
     def undone(self) -> "Change":
         """Replays the game, unless the state before the move was kept."""
@@ -173,26 +250,41 @@ class Change:
         self.after.prepare()
         return self
 
-
-def _play(state: State, move_id: str, by: Literal["person", "bot", "rules"]) -> Move:
-    seat, turn, since = state.to_act, state.turn, state.step_count
-    assert seat is not None
-    state.play(move_id)
-    return Move(seat, by, state.steps(since=since), turn, state.revealed)
+    def is_private(self, before: TableState) -> bool:
+        """Whether only the seat that made it may know that anything has happened."""
+        is_sealed = all(isinstance(it, Private) for it in self.entries)
+        return is_sealed and self.after.deciding == before.deciding
 
 
-def _play_forced(state: State, seating: Seating) -> tuple[list[Move], Seating]:
-    moves: list[Move] = []
+def _play(state: State, seat: int, move_id: str, by: Mover) -> Move | Seal:
+    turn, since = state.turn, state.step_count
+    state.play(move_id, seat)
+    if steps := state.steps(since=since):
+        return Move(seat, by, steps, turn, state.revealed)
+    return Seal(seat, by, move_id)
+
+
+def _play_forced(state: State, seating: Seating) -> tuple[list[Move | Seal], Seating]:
+    moves: list[Move | Seal] = []
     while True:
         _check_size(state, seating)
         give_way()
-        if state.over or (move_id := state.forced_move()) is None:
+        if (move := _forced_move(state)) is None:
             return moves, seating
         if len(moves) == limits.FORCED_MOVES:
             cause = f"{limits.FORCED_MOVES:,} moves in a row left nobody a choice"
             raise RuleError(f"{state.waiting_at}: {cause}")
-        moves.append(_play(state, move_id, "rules"))
+        moves.append(_play(state, *move, "rules"))
         seating = seating.after(moves[-1])
+
+
+def _forced_move(state: State) -> tuple[int, str] | None:
+    """Never the first of an answer: whether more must follow it may be its seat's secret."""
+    sealed = state.sealed
+    for seat in state.deciding:
+        if (not sealed or sealed[seat]) and (move_id := state.forced_move(seat)):
+            return seat, move_id
+    return None
 
 
 def _check_size(state: State, seating: Seating) -> None:

@@ -1,12 +1,16 @@
 """The turn clock."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from backline_server.clock import Clock
 from backline_server.tables.table_state import TableState
 
-ClockPeriod = tuple[int, int, int]
-"""A seat, a turn, and the number of moves before that seat's run of choices in it."""
+ClockPeriod = tuple[int, int | None, int]
+"""A seat, a turn, and the number of moves before that seat's run of choices in it.
+
+A simultaneous decision is in no turn.
+"""
 
 SOON_SECONDS = 3600
 """A table stays in memory to watch a clock that has less left. For the rest, the hall wakes it."""
@@ -14,18 +18,37 @@ SOON_SECONDS = 3600
 
 @dataclass(frozen=True)
 class TurnClock:
-    """Runs while a person must move. Their choices in a row, within one turn, share its time."""
+    """Runs while a person must move. Their choices in a row, within one turn, share its time.
+
+    In a simultaneous decision each has a deadline, which also ends the time to change an answer.
+    """
 
     clock: Clock
     seconds: int | None
-    period: ClockPeriod | None = None
-    deadline: float | None = None
-    earlier: tuple[ClockPeriod, float] | None = None
+    deadlines: Mapping[ClockPeriod, float] = field(default_factory=dict)
+    deciding: tuple[int, ...] = ()
+    earlier: Mapping[ClockPeriod, float] = field(default_factory=dict)
     """Whoever takes the end of a turn back has the time that was left, not a new lot."""
 
     @property
+    def deadline(self) -> float | None:
+        """The first, of those who have yet to move."""
+        waited_for = (at for (seat, *_), at in self.deadlines.items() if seat in self.deciding)
+        return min(waited_for, default=None)
+
+    def deadline_for(self, seat: int | None) -> float | None:
+        """That seat's if it must move, or else the first."""
+        own = (at for (whose, *_), at in self.deadlines.items() if whose == seat)
+        return next(own, self.deadline) if seat in self.deciding else self.deadline
+
+    @property
     def left(self) -> float | None:
-        return None if self.deadline is None else max(self.deadline - self.clock.monotonic(), 0)
+        return None if (deadline := self.deadline) is None else self._until(deadline)
+
+    @property
+    def left_by_seat(self) -> dict[int, float]:
+        now = self.clock.monotonic()
+        return {seat: max(at - now, 0) for (seat, *_), at in self.deadlines.items()}
 
     @property
     def runs_out_soon(self) -> bool:
@@ -33,29 +56,57 @@ class TurnClock:
 
     def at(self, current: TableState, *, undone: bool = False) -> "TurnClock":
         """`undone` if an undo led to `current`. A turn that comes round again starts afresh."""
-        if self.seconds is None or (period := _period(current)) == self.period:
+        if self.seconds is None:
             return self
+        now, allowed = self.clock.monotonic(), self.earlier if undone else {}
+        deadlines = {
+            period: self.deadlines.get(period, now + allowed.get(period, self.seconds))
+            for period in _periods(current)
+        }
         earlier = self.earlier
-        allowed = earlier[1] if undone and earlier and earlier[0] == period else self.seconds
-        if self.period and (left := self.left) is not None:
+        if self.deadlines and deadlines != self.deadlines:
             # Whoever takes their seat back from a bot starts afresh.
-            earlier = None if current.seating.played_by_bot(self.period[0]) else (self.period, left)
-        deadline = self.clock.monotonic() + allowed if period else None
-        return replace(self, period=period, deadline=deadline, earlier=earlier)
+            earlier = {
+                period: self._until(at)
+                for period, at in self.deadlines.items()
+                if not current.seating.played_by_bot(period[0])
+            }
+        return replace(self, deadlines=deadlines, deciding=current.deciding, earlier=earlier)
 
-    def with_left(self, seconds: float | None = None) -> "TurnClock":
-        """With `seconds` for whoever is on the clock, or else a whole turn's time."""
-        if self.deadline is None or self.seconds is None:
+    def with_left(
+        self, seconds: float | None = None, leads: Iterable[Sequence[float]] = ()
+    ) -> "TurnClock":
+        """With `seconds` for whoever is on the clock, or else a whole turn's time.
+
+        `leads` pairs seats with how much more than that they have.
+        """
+        if (whole := self.seconds) is None:
             return self
-        seconds = self.seconds if seconds is None else min(seconds, self.seconds)
-        return replace(self, deadline=self.clock.monotonic() + seconds)
+        now, more = self.clock.monotonic(), {int(seat): lead for seat, lead in leads}
+        left = whole if seconds is None else seconds
+        deadlines = {it: now + min(left + more.get(it[0], 0), whole) for it in self.deadlines}
+        return replace(self, deadlines=deadlines)
+
+    def _until(self, deadline: float) -> float:
+        return max(deadline - self.clock.monotonic(), 0)
 
 
-def _period(current: TableState) -> ClockPeriod | None:
-    seat, moves = current.to_act, current.seating.moves
-    if seat is None or current.state is None or current.seating.played_by_bot(seat):
-        return None
-    began, turn = len(moves), current.state.turn
+def _periods(current: TableState) -> list[ClockPeriod]:
+    seating, moves = current.seating, current.seating.moves
+    if current.asked:
+        # People at one keyboard answer one after another, so each clock waits for the last.
+        queueing = {
+            later
+            for seat in current.people_deciding
+            if (holder := seating.seats[seat]) and holder.person
+            for later in seating.seats_of(holder.person)
+            if later > seat
+        }
+        timed = (it for it in current.asked if not (it in queueing or seating.played_by_bot(it)))
+        return [(seat, None, len(moves)) for seat in timed]
+    if current.state is None or not current.people_deciding:
+        return []
+    seat, began, turn = current.deciding[0], len(moves), current.state.turn
     while began and (moves[began - 1].seat, moves[began - 1].turn) == (seat, turn):
         began -= 1
-    return seat, turn, began
+    return [(seat, turn, began)]

@@ -17,7 +17,7 @@ class Viewpoint:
         self._person = person
         self._watching = watching
         self._at_keyboard: int | None = None
-        self._cached: tuple[int, Snapshot] | None = None
+        self._cached: tuple[tuple[int, int], Snapshot] | None = None
 
     @property
     def own_seats(self) -> list[int]:
@@ -25,21 +25,29 @@ class Viewpoint:
         person = self._person.id_at(self._table.code)
         return [] if self._watching else self._table.current.seating.seats_of(person)
 
+    @property
+    def revision(self) -> int:
+        return self._table.current.seating.revision_for(self.own_seats)
+
+    @property
+    def version(self) -> tuple[int, int]:
+        """Changes whenever the table does in a way that this viewer may notice."""
+        return self._table.version, self.revision
+
     def seat_and_next_holder(self) -> tuple[int | None, int | None]:
         """The viewer's seat, and the seat that must take the keyboard."""
         current, own = self._table.current, self.own_seats
         if len(own) < 2 or current.state is None:
             return (own[0] if own else None), None
-        to_act = current.to_act
-        is_ours = to_act in own and not current.seating.played_by_bot(to_act)
+        ours = next((seat for seat in current.people_deciding if seat in own), None)
         if current.game.has_secrets:
-            if to_act is None:
+            if not current.deciding:
                 return None, None
-            if is_ours and to_act != self._at_keyboard:
+            if ours not in (None, self._at_keyboard):
                 self._at_keyboard = None
-                return None, to_act
-        elif is_ours:
-            self._at_keyboard = to_act
+                return None, ours
+        elif ours is not None:
+            self._at_keyboard = ours
         elif self._at_keyboard is None:
             self._at_keyboard = own[0]
         return self._at_keyboard, None
@@ -48,17 +56,23 @@ class Viewpoint:
         if (pass_to := self.seat_and_next_holder()[1]) is not None:
             self._at_keyboard, self._cached = pass_to, None
 
-    def can_undo(self) -> bool:
-        current = self._table.current
-        mover = current.seating.may_undo
-        if mover not in self.own_seats or self._table.status != "playing":
-            return False
+    def undoing_seat(self) -> int | None:
+        """The seat whose last move, or whose whole answer, this viewer can take back."""
+        table, current, own = self._table, self._table.current, self.own_seats
+        seating, holder = current.seating, self.seat_and_next_holder()[0]
+        mover = seating.may_undo
+        if current.asked:
+            chosen = [it.seat for it in seating.sealed if it.seat in own and it.by != "rules"]
+            mover = chosen[-1] if chosen and holder is None else holder
+            # An answer stands once its time is up.
+            is_late = mover is not None and table.turn_clock.left_by_seat.get(mover) == 0
+            if mover is None or is_late or not current.can_withdraw(mover):
+                return None
+        if mover is None or mover not in own or table.status != "playing":
+            return None
         # Once the next person has the keyboard, the last one's move is not theirs to take back.
-        has_passed = current.game.has_secrets and self.seat_and_next_holder()[0] not in (
-            None,
-            mover,
-        )
-        return not (has_passed or current.seating.played_by_bot(mover))
+        has_passed = current.game.has_secrets and holder not in (None, mover)
+        return None if has_passed or seating.played_by_bot(mover) else mover
 
     def speakers(self) -> dict[str, str]:
         """The id of each other person who sits here or has spoken, by the name that is shown."""
@@ -78,12 +92,12 @@ class Viewpoint:
 
     def snapshot(self) -> Snapshot:
         table = self._table
-        if self._cached is None or self._cached[0] != table.version:
+        if self._cached is None or self._cached[0] != self.version:
             snapshot = None
             if state := table.current.state:
                 with suppress(Refused), table.stopping_on_failure():
                     snapshot = self._with_game(self._without_game(), state)
-            self._cached = (table.version, snapshot or self._without_game())
+            self._cached = (self.version, snapshot or self._without_game())
         return self._cached[1]
 
     def _without_game(self) -> Snapshot:
@@ -99,7 +113,7 @@ class Viewpoint:
             game=current.game,
             options=current.setup.options,
             status=table.status,
-            revision=seating.revision,
+            revision=self.revision,
             seats=(
                 *(self._seat(holder, present) for holder in seating.seats),
                 *(Seat(name, "scripted") for name in scripted),
@@ -125,19 +139,24 @@ class Viewpoint:
 
     def _with_game(self, snapshot: Snapshot, state: State) -> Snapshot:
         table, seat = self._table, snapshot.seat
-        to_act = state.to_act if snapshot.status == "playing" else None
-        seating = table.current.seating
-        chooses = seat is not None and seat == to_act and not seating.played_by_bot(seat)
+        current, is_playing = table.current, snapshot.status == "playing"
+        deciding, asked = (current.deciding, current.asked) if is_playing else ((), ())
+        chooses = is_playing and seat in current.people_deciding
         return replace(
             snapshot,
             view=state.view_for(seat),
-            to_act=to_act,
-            decision=state.decision() if chooses else None,
+            to_act=deciding[0] if deciding else None,
+            deciding=deciding,
+            answered=tuple(it for it in asked if it not in deciding),
+            answer=state.answer(seat) if asked and seat is not None else (),
+            is_simultaneous=bool(asked),
+            decision=state.decision(seat) if chooses else None,
             feed=chat.merged(state.log(seat), self._heard(), state.public_lines),
-            standings=table.current.standings,
+            standings=current.standings,
+            outcome=current.outcome,
             review=table.review,
-            can_undo=self.can_undo(),
-            deadline=None if to_act is None else table.turn_clock.deadline,
+            can_undo=self.undoing_seat() is not None,
+            deadline=table.turn_clock.deadline_for(seat) if deciding else None,
         )
 
     def _heard(self) -> list[chat.ChatEntry]:

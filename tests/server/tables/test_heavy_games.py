@@ -17,11 +17,11 @@ async def test_another_table_plays_while_one_is_in_a_run_of_forced_moves(host, m
     slow, quick = await host.open(game="heavy"), await host.open("bob", "ladder", players=1)
     begun, may_end, play = threading.Event(), threading.Event(), State.play
 
-    def held_up(state, move_id):
+    def held_up(state, move_id, seat=None):
         if move_id == "77":
             begun.set()
             assert may_end.wait(20)
-        play(state, move_id)
+        play(state, move_id, seat)
 
     monkeypatch.setattr(State, "play", held_up)
     run = asyncio.create_task(move(slow))
