@@ -5,6 +5,7 @@ from backline_engine.testing.snapshots import describe
 from backline_engine.testing.snapshots.items import TRIALS_FILE
 from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey
+from tests.support.sketches import whole_game
 
 CHARMS = {
     "charms.rules": """
@@ -79,6 +80,12 @@ def test_a_new_card_changes_no_other_cards_snapshot():
         "card.bat",
         "playthrough",
     }
+
+
+def test_a_playthrough_that_everyone_loses_is_over():
+    game = whole_game("to play:\n    end the game in defeat\n", "[2]")
+
+    assert describe(game)["playthrough"].endswith("scores 0, 0: won by nobody")
 
 
 def test_the_playthrough_has_a_line_for_each_turn_and_ends_with_the_result():

@@ -10,7 +10,12 @@ from backline.cli.lab.drawing import counted, heading, line, note, percent, perc
 from backline_engine.lab.comparison import FEWEST_PAIRS
 from backline_engine.lab.statistics import Json
 
-_SECTIONS = {"point_sources": "Points: {}", "times_taken": "Taken per game: {}"}
+_SECTIONS = {
+    "sides": "Won by {}",
+    "endings": "Ending: {}",
+    "point_sources": "Points: {}",
+    "times_taken": "Taken per game: {}",
+}
 _SELDOM = 0.5
 
 

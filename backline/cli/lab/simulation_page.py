@@ -18,6 +18,7 @@ Parts = Iterator[RenderableType]
 
 _WIDEST = 100
 _MOST_UNREACHED = 25
+_MOST_ENDINGS = 12
 _MOST_PROMPTS = 3
 _FEW_GAMES = 100
 _CHECKPOINTS = {0.25: "A quarter in", 0.5: "Halfway", 0.75: "Three quarters in"}
@@ -29,11 +30,12 @@ def page(report: Json, console: Console) -> RenderableType:
     parts = list(drawing.title(report))
     if report["games"]:
         parts += [
+            *_victory(report),
+            *_sides(report, width),
             *_seats(report, width),
             *_bots(report, width),
-            *_spread("Scores", report["scores"], width),
-            line(f"The best score of a game is {report['winning_scores']['mean']:.1f} on average."),
-            *_spread("Winning margins", report["margins"], width),
+            *_endings(report),
+            *_scores(report, width),
             *_length(report, width),
             *_point_sources(report, width),
             *_early_leader(report, width),
@@ -44,10 +46,7 @@ def page(report: Json, console: Console) -> RenderableType:
     return Group(*parts, *drawing.failures(report))
 
 
-def _win_chart(
-    first: str, rows: list[tuple[str, Json]], report: Json, width: int
-) -> RenderableType:
-    even = 1 / report["players"]
+def _win_chart(first: str, rows: list[tuple[str, Json]], even: float, width: int) -> RenderableType:
     ends = [even, *(end for _, row in rows for end in row["win_interval"])]
     scale = (max(0.0, min(ends) - 0.05), min(1.0, max(ends) + 0.05))
     room = max(9, width - 32 - max(len(name) for name, _ in rows))
@@ -65,30 +64,86 @@ def _win_chart(
     )
 
 
+def _victory(report: Json) -> Parts:
+    if victory := report["victory"]:
+        yield heading("Win rate")
+        yield line(
+            f"{percent(victory['win_rate'])} of games were won"
+            f" (95% interval {percents(victory['win_interval'])})."
+        )
+
+
+def _sides(report: Json, width: int) -> Parts:
+    if not (sides := report["sides"]):
+        return
+    even = sides[0]["even_share"]
+    yield heading("Win rate by side")
+    rows = [(f"{it['name']} ({round(it['mean_players'], 1):g})", it) for it in sides]
+    yield _win_chart("Side (players)", rows, even, width)
+    yield line(_verdict([(it["name"], it) for it in sides], "sides", even))
+
+
+def _endings(report: Json) -> Parts:
+    if not (endings := report["endings"]):
+        return
+    won, lost = ("Victory", "Defeat") if report["victory"] else ("", "Nobody wins")
+    yield heading("How games end")
+    yield table(
+        ("Reason", "", ">Games", ">95% interval"),
+        (
+            (
+                it["name"] or "(none given)",
+                won if it["won"] else lost,
+                percent(it["rate"]),
+                percents(it["rate_interval"]),
+            )
+            for it in endings[:_MOST_ENDINGS]
+        ),
+    )
+    if len(endings) > _MOST_ENDINGS:
+        yield line(f"and {len(endings) - _MOST_ENDINGS} more; --json lists them")
+
+
+def _has_scores(report: Json) -> bool:
+    return bool(report["scores"]["min"] or report["scores"]["max"] or report["point_sources"])
+
+
+def _scores(report: Json, width: int) -> Parts:
+    if not _has_scores(report):
+        return
+    yield from _spread("Scores", report["scores"], width)
+    if not report["cooperative"]:
+        mean = report["winning_scores"]["mean"]
+        yield line(f"The best score of a game is {mean:.1f} on average.")
+        yield from _spread("Winning margins", report["margins"], width)
+
+
 def _seats(report: Json, width: int) -> Parts:
     seats, is_mixed = report["seats"], len(report["bots"]) > 1 and not report["rotated"]
-    if len(seats) == 1:
+    if report["cooperative"]:
         return
+    even = report["even_share"]
     yield heading("Win rate by seat")
     rows = [(f"{it['seat'] + 1}" + f" {it['bot']}" * is_mixed, it) for it in seats]
-    yield _win_chart("Seat", rows, report, width)
-    yield line(_verdict([(f"seat {it['seat'] + 1}", it) for it in seats], "seats", report))
+    yield _win_chart("Seat", rows, even, width)
+    yield line(_verdict([(f"seat {it['seat'] + 1}", it) for it in seats], "seats", even))
     if is_mixed:
         yield note("The seats have different bots; --rotate tells the seat from the bot.")
     if report["shared_win_rate"]:
         yield note(f"{percent(report['shared_win_rate'])} of wins were shared, and are split.")
+    if report["no_winner_rate"]:
+        yield note(f"Everyone lost in {percent(report['no_winner_rate'])} of games.")
 
 
 def _bots(report: Json, width: int) -> Parts:
-    if len(report["bots"]) > 1:
+    if len(report["bots"]) > 1 and not report["cooperative"]:
         rows = [(it["bot"], it) for it in report["bots"]]
         yield heading("Win rate by bot, for each seat that it held")
-        yield _win_chart("Bot", rows, report, width)
-        yield line(_verdict(rows, "bots", report))
+        yield _win_chart("Bot", rows, report["even_share"], width)
+        yield line(_verdict(rows, "bots", report["even_share"]))
 
 
-def _verdict(rows: list[tuple[str, Json]], what: str, report: Json) -> str:
-    even = 1 / report["players"]
+def _verdict(rows: list[tuple[str, Json]], what: str, even: float) -> str:
     real = [
         f"{name} wins {'more' if row['win_rate'] > even else 'less'}"
         for name, row in rows
@@ -129,7 +184,7 @@ def _point_sources(report: Json, width: int) -> Parts:
             (
                 it["source"],
                 f"{it['mean']:.1f}",
-                f"{it['winners_mean']:.1f}",
+                f"{it['winners_mean']:.1f}" if report["no_winner_rate"] < 1 else "",
                 "" if it["share"] is None else f"{it['share']:.0%}",
                 drawing.bar(it["mean"] / largest, room),
             )
@@ -141,7 +196,7 @@ def _point_sources(report: Json, width: int) -> Parts:
 
 
 def _early_leader(report: Json, width: int) -> Parts:
-    if report["players"] == 1:
+    if report["cooperative"] or not _has_scores(report):
         return
     yield heading("How often the early leader wins")
     rows = [
@@ -152,25 +207,29 @@ def _early_leader(report: Json, width: int) -> Parts:
     if not rows:
         yield line("Nobody ever led alone before the end.")
         return
-    yield _win_chart("Alone in the lead", rows, report, width)
+    yield _win_chart("Alone in the lead", rows, report["even_share"], width)
     if not any(row["beyond_noise"] for _, row in rows):
         yield line("Whatever an early lead is worth, it is within noise.")
 
 
 def _items(report: Json) -> Parts:
     prompts = {it["name"]: it["prompts"] for it in report["counted_at"]}
+    # A table that plays only for a score neither wins nor loses.
+    has_wins = report["victory"] or not report["cooperative"]
+    titles = ("", ">In play", ">Offered", ">Taken", ">Rate", ">Takers win", ">95% interval")
+    shown = slice(None if has_wins else -2)
     for kind, rows in groupby(report["items"], key=lambda it: it["kind"]):
         is_action = kind == items.MENU_LINE
         yield heading('Each action of a "choose one"' if is_action else f"Each {words_of(kind)}")
         yield table(
-            ("", ">In play", ">Offered", ">Taken", ">Rate", ">Takers win", ">95% interval"),
-            map(_item, sorted(rows, key=lambda it: -it["take_rate"])),
+            titles[shown],
+            (_item(row)[shown] for row in sorted(rows, key=lambda it: -it["take_rate"])),
         )
         if asked := [f'"{prompt}"' for prompt in prompts.get(kind, ())]:
             if len(asked) > _MOST_PROMPTS + 1:
                 asked[_MOST_PROMPTS:] = [f"{len(asked) - _MOST_PROMPTS} other questions"]
             yield note(f"Counted only where a player is asked {listed(asked)}.")
-    if report["items"]:
+    if report["items"] and has_wins:
         yield Text()
         yield note(
             "In play is a share of games; Offered and Taken count decisions. ▲ and ▼ mark takers"

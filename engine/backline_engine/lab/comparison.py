@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from backline_engine.lab.items import item_names
-from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest
+from backline_engine.lab.playtest import FailedGame, FinishedGame, Playtest, without_numbers
 from backline_engine.lab.report import problems, settings
-from backline_engine.lab.statistics import Json, critical_for_mean, ratio, rounded, wilson
-from backline_engine.lab.tally import WIN, Failures, items_in_play, win_share
+from backline_engine.lab.statistics import Json, critical_for_mean, ratio, rounded, wilson_by_side
+from backline_engine.lab.tally import WIN, Failures, items_in_play, side_share, win_share
 
 FEWEST_PAIRS = 20
 """With fewer games than this, no difference is called real: the intervals are not yet sound."""
@@ -42,9 +42,12 @@ class Differences:
     squares: Counter[_Measure] = field(default_factory=Counter)
     items: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def add(self, before: FinishedGame, after: FinishedGame, changed: Sequence[str]) -> None:
+    def add(
+        self, before: FinishedGame, after: FinishedGame, base: Playtest, version: Version
+    ) -> None:
         self.pairs += 1
-        old, new = _measures(before, changed), _measures(after, changed)
+        changed, both = version.changed, (base, version.playtest)
+        old, new = _measures(before, both, changed), _measures(after, both, changed)
         self.before.update(old)
         self.after.update(new)
         self.squares.update({it: (new[it] - old[it]) ** 2 for it in {*old, *new}})
@@ -55,6 +58,7 @@ class Differences:
                 takers = _takers(game, item)
                 self.items[item, f"in play {when}"] += item in in_play[when]
                 self.items[item, f"takers {when}"] += len(takers)
+                self.items[item, f"sides {when}"] += game.count_sides(takers)
                 self.items[item, f"wins {when}"] += sum(win_share(game, it) for it in takers)
 
     def merge(self, other: Self) -> None:
@@ -85,25 +89,44 @@ def compare_games(versions: Sequence[Version], numbers: range) -> Comparison:
             if isinstance(game, FailedGame):
                 differences.failures.add(game)
             elif isinstance(games[0], FinishedGame) and game is not games[0]:
-                differences.add(games[0], game, version.changed)
+                differences.add(games[0], game, versions[0].playtest, version)
     return Comparison(found)
 
 
-def _measures(game: FinishedGame, changed: Sequence[str]) -> Counter[_Measure]:
+def _measures(
+    game: FinishedGame, compared: Sequence[Playtest], changed: Sequence[str]
+) -> Counter[_Measure]:
+    """Both versions have the same measures, though a change may make rivals of partners."""
     players = len(game.scores)
     found = Counter[_Measure]()
+    if not all(it.is_cooperative for it in compared):
+        found.update(_between_rivals(game))
+    if any(it.has_common_verdict for it in compared):
+        found[_Measure("victory", "Win rate", 1, True)] = int(bool(game.winners))
+    elif not game.winners:
+        found[_Measure("game", "Nobody wins", 1, True)] = 1
+    if game.reason:
+        found[_Measure("endings", without_numbers(game.reason), 1, True)] = 1
     for seat in range(players):
-        found[_Measure("seats", f"Seat {seat + 1} wins", WIN, True)] = win_share(game, seat)
         for source, points in game.review.sources[seat].items():
             found[_Measure("point_sources", source, players)] += points
     found[_Measure("game", "Mean score", players)] = sum(game.scores)
     found[_Measure("game", "Winning score")] = max(game.scores)
-    found[_Measure("game", "Winning margin")] = game.margin
     found[_Measure("game", "Turns")] = game.turns
-    found[_Measure("game", "Shared wins", 1, True)] = int(len(game.winners) > 1)
     for item in changed:
         taken = sum(game.review.coverage.taken[seat, item] for seat in range(players))
         found[_Measure("times_taken", item)] = taken
+    return found
+
+
+def _between_rivals(game: FinishedGame) -> Counter[_Measure]:
+    found = Counter[_Measure]()
+    for side, team in game.teams.items():
+        found[_Measure("sides", team, WIN, True)] += side_share(game, side)
+    for seat in range(len(game.scores)):
+        found[_Measure("seats", f"Seat {seat + 1} wins", WIN, True)] = win_share(game, seat)
+    found[_Measure("game", "Winning margin")] = game.margin
+    found[_Measure("game", "Shared wins", 1, True)] = int(game.is_shared)
     return found
 
 
@@ -128,7 +151,7 @@ def comparison_report(versions: Sequence[Version], comparison: Comparison) -> Js
 
 
 def _version(base: Version, version: Version, found: Differences, comparisons: int) -> Json:
-    order = ("seats", "game", "point_sources", "times_taken")
+    order = ("victory", "sides", "seats", "endings", "game", "point_sources", "times_taken")
     measures = sorted(
         found.squares,
         key=lambda it: (order.index(it.section), len(it.name) * (it.section == "seats"), it.name),
@@ -182,5 +205,5 @@ def _item(found: Differences, item: str, when: str) -> Json:
         "in_play_rate": ratio(found.items[item, f"in play {when}"], found.pairs),
         "takers": takers,
         "takers_win_rate": ratio(wins, takers),
-        "takers_win_interval": wilson(wins, takers),
+        "takers_win_interval": wilson_by_side(wins, takers, found.items[item, f"sides {when}"]),
     }

@@ -4,11 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from backline_engine.game import Game
-from backline_engine.lab.statistics import Json, ratio, wilson
+from backline_engine.lab.statistics import Json, ratio, wilson, wilson_by_side
 from backline_engine.lab.tally import WIN, Tally
 from backline_engine.tracing.coverage import groups_of
 from backline_rules.ir.expressions import Const, Expr, Operation
-from backline_rules.ir.instructions import Branch, Choose
+from backline_rules.ir.instructions import Branch, Choose, Gather
 from backline_rules.ir.types import Kind, ListOf
 from backline_rules.text import plain
 
@@ -47,7 +47,7 @@ def item_rows(game: Game, tally: Tally, players: int) -> list[Json]:
     rows = []
     for item, (kind, name) in items.items():
         takers = [tally.takers[seat, item] for seat in range(players)]
-        wins = tally.takers_wins[item] / WIN
+        wins, sides = tally.takers_wins[item] / WIN, tally.takers_sides[item]
         # An item that the first seat gets first must not be credited with that seat's edge.
         seats_wins = sum(count * tally.wins[seat] for seat, count in enumerate(takers)) / WIN
         row: Json = {
@@ -60,11 +60,11 @@ def item_rows(game: Game, tally: Tally, players: int) -> list[Json]:
             "take_rate": ratio(taken[item], offered[item]),
             "takers": sum(takers),
             "takers_win_rate": ratio(wins, sum(takers)),
-            "takers_win_interval": wilson(wins, sum(takers)),
+            "takers_win_interval": wilson_by_side(wins, sum(takers), sides),
             "expected_win_rate": ratio(seats_wins, sum(takers) * tally.games),
         }
         usual = ratio(kind_taken[kind], kind_offered[kind])
-        flags = [] if kind == MENU_LINE else _flags(row, usual, len(items))
+        flags = [] if kind == MENU_LINE else _flags(row, usual, sides, len(items))
         is_extreme = row["taken"] > 0 and not _RARE * usual <= row["take_rate"] <= _ALWAYS
         is_unsure = is_extreme and kind != MENU_LINE and not {RARELY_TAKEN, ALWAYS_TAKEN} & {*flags}
         rows.append({**row, "flags": flags, "too_few_to_tell": is_unsure})
@@ -92,7 +92,7 @@ def _kinds_counted(branch: Branch) -> list[Kind]:
     return [kind for it in types if isinstance(it, Kind) for kind in (it, *groups_of(it))]
 
 
-def _flags(row: Json, usual_take_rate: float, comparisons: int) -> list[str]:
+def _flags(row: Json, usual_take_rate: float, sides: int, comparisons: int) -> list[str]:
     if not row["offered"]:
         return [NEVER_OFFERED]
     if not row["taken"]:
@@ -103,7 +103,7 @@ def _flags(row: Json, usual_take_rate: float, comparisons: int) -> list[str]:
         flags.append(RARELY_TAKEN)
     if low > _ALWAYS:
         flags.append(ALWAYS_TAKEN)
-    low, high = wilson(row["takers_win_rate"] * row["takers"], row["takers"], comparisons)
+    low, high = wilson(row["takers_win_rate"] * sides, sides, comparisons)
     if low > row["expected_win_rate"] + _NOTABLE_EDGE:
         flags.append(TAKERS_WIN_MORE)
     if high < row["expected_win_rate"] - _NOTABLE_EDGE:
@@ -113,9 +113,11 @@ def _flags(row: Json, usual_take_rate: float, comparisons: int) -> list[str]:
 
 def _choosable(game: Game) -> dict[str, _Item]:
     """Every item of each kind that some choice is among, whether or not play ever came to it."""
-    branches = [
-        branch for it in game.program.code if isinstance(it, Choose) for branch in it.branches
-    ]
+    code = game.program.code
+    # The move of a player who has nothing to answer is no part of the design.
+    idle = {it.idle.at for it in code if isinstance(it, Gather)}
+    choices = (it for at, it in enumerate(code) if isinstance(it, Choose) and at not in idle)
+    branches = [branch for it in choices for branch in it.branches]
     counted = {kind for branch in branches for kind in _kinds_counted(branch)}
     return {
         item: _Item(kind.name, name)

@@ -1,7 +1,9 @@
 """Plays numbered games between bots. A game's number and the seed settle all that happens in it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from backline_engine.chance import SeededChance
@@ -11,7 +13,11 @@ from backline_engine.lab.entrants import BotError, enter
 from backline_engine.playback import RecordStep
 from backline_engine.state import State
 from backline_engine.tracing.review import Review
+from backline_rules.ir.instructions import EndGame
 from backline_rules.limits import GAME_MOVES
+from backline_rules.text import plain
+
+_NO_TEAM = "No team"
 
 
 class FinishedGame(NamedTuple):
@@ -21,24 +27,42 @@ class FinishedGame(NamedTuple):
     moves: int
     turns: int
     review: Review
+    returns: Sequence[float]
+    sides: Sequence[int]
+    teams: dict[int, str]
+    """The name of each side, in a game of teams."""
+    reason: str
+
+    @property
+    def is_shared(self) -> bool:
+        return 0 < max(self.returns) < 1
 
     @property
     def margin(self) -> int:
-        """From the best score to the next."""
-        best, *others = sorted(self.scores, reverse=True)
+        """From the best side's score to the next."""
+        best, *others = sorted(self._by_side(self.scores).values(), reverse=True)
         return best - others[0] if others else 0
 
     def leader(self, part: float) -> int | None:
-        """Who alone was ahead when `part` of the turns had been played, if anyone.
+        """The side that alone was ahead when `part` of the turns had been played, if any.
 
         It is read between rounds, or whoever had just moved would seem to lead.
         """
         players, by_turn = len(self.scores), self.review.by_turn
         turn = round(self.turns * part / players) * players
-        if players == 1 or not 0 < turn < len(by_turn) - 1:
+        if not any(self.sides) or not 0 < turn < len(by_turn) - 1:
             return None
-        scores = list(by_turn[turn])
-        return scores.index(max(scores)) if scores.count(max(scores)) == 1 else None
+        scores = self._by_side(by_turn[turn])
+        ahead = [side for side, score in scores.items() if score == max(scores.values())]
+        return ahead[0] if len(ahead) == 1 else None
+
+    def count_sides(self, seats: Iterable[int]) -> int:
+        """Partners win or lose as one, so together they are a single piece of evidence."""
+        return len({self.sides[seat] for seat in seats})
+
+    def _by_side(self, scores: Sequence[int]) -> dict[int, int]:
+        """The best on each."""
+        return {side: score for score, side in sorted(zip(scores, self.sides, strict=True))}
 
 
 class FailedGame(NamedTuple):
@@ -61,6 +85,17 @@ class Playtest:
     force: Sequence[str] = ()
     most_moves: int = GAME_MOVES
     """A game that is still going after this many is taken never to end."""
+
+    @property
+    def is_cooperative(self) -> bool:
+        """Whether nobody has a rival, as in a solo game too."""
+        return len(self.bots) == 1 or self.game.program.is_cooperative
+
+    @cached_property
+    def has_common_verdict(self) -> bool:
+        """Whether the table wins or loses as one, and does not just play for a score."""
+        code = self.game.program.code
+        return self.is_cooperative and any(isinstance(it, EndGame) and it.verdict for it in code)
 
     def seating(self, number: int) -> Sequence[str]:
         shift = -number % len(self.bots) if self.rotate else 0
@@ -98,7 +133,24 @@ class Playtest:
         }
 
 
+def without_numbers(reason: str) -> str:
+    """So that "out of time in round 3" and "… round 4" count as one ending."""
+    return re.sub(r"\d+", "N", reason)
+
+
 def _finished(state: State, seating: Sequence[str], moves: int) -> FinishedGame:
     if broken := state.broken_invariants():
         raise RuleError(broken[0])
-    return FinishedGame(seating, state.scores, state.winners, moves, state.turn, state.review())
+    outcome, sides = state.outcome(), state.sides
+    return FinishedGame(
+        seating,
+        state.scores,
+        state.winners,
+        moves,
+        state.turn,
+        state.review(),
+        state.returns,
+        sides,
+        {sides[seat]: plain(name) or _NO_TEAM for seat, name in enumerate(outcome.teams)},
+        plain(outcome.reason),
+    )

@@ -34,6 +34,11 @@ def wilson(successes: float, trials: int, comparisons: int = 1) -> list[float]:
     return [rounded((centre + sign * reach) / (1 + z * z / trials)) for sign in (-1, 1)]
 
 
+def wilson_by_side(wins: float, seats: int, sides: int, comparisons: int = 1) -> list[float]:
+    """For the wins of so many seats, which sat on so many sides. Only a side is a trial."""
+    return wilson(wins if sides == seats else wins * sides / seats, sides, comparisons)
+
+
 def ratio(total: float, count: float) -> float:
     return rounded(total / count) if count else 0.0
 

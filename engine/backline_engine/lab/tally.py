@@ -50,14 +50,22 @@ class Tally:
     points: Counter[int] = field(default_factory=Counter)
     # By bot.
     bot_seats: Counter[str] = field(default_factory=Counter)
+    bot_sides: Counter[str] = field(default_factory=Counter)
     bot_wins: Counter[str] = field(default_factory=Counter)
     bot_points: Counter[str] = field(default_factory=Counter)
+    # By team.
+    team_games: Counter[str] = field(default_factory=Counter)
+    team_seats: Counter[str] = field(default_factory=Counter)
+    team_wins: Counter[str] = field(default_factory=Counter)
+    # By whether anyone won, and the reason given.
+    endings: Counter[tuple[bool, str]] = field(default_factory=Counter)
     # How often each value came up.
     scores: Counter[int] = field(default_factory=Counter)
     winning_scores: Counter[int] = field(default_factory=Counter)
     margins: Counter[int] = field(default_factory=Counter)
     turns: Counter[int] = field(default_factory=Counter)
     moves: Counter[int] = field(default_factory=Counter)
+    is_shared: Counter[bool] = field(default_factory=Counter)
     # By source of points. Each winner's are weighted by their share of the win.
     sources: Counter[str] = field(default_factory=Counter)
     winners_sources: Counter[str] = field(default_factory=Counter)
@@ -67,6 +75,7 @@ class Tally:
     # By item. A taker is a player who took it at least once in a game.
     in_play: Counter[str] = field(default_factory=Counter)
     takers: Counter[tuple[int, str]] = field(default_factory=Counter)
+    takers_sides: Counter[str] = field(default_factory=Counter)
     takers_wins: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -91,6 +100,13 @@ class Tally:
             for source, points in game.review.sources[seat].items():
                 self.sources[source] += points
                 self.winners_sources[source] += points * share
+        self.bot_sides.update(bot for bot, _ in set(zip(game.bots, game.sides, strict=True)))
+        for side, team in game.teams.items():
+            self.team_games[team] += 1
+            self.team_seats[team] += game.sides.count(side)
+            self.team_wins[team] += side_share(game, side)
+        self.endings[bool(game.winners), game.reason] += 1
+        self.is_shared[game.is_shared] += 1
         self.winning_scores[max(game.scores)] += 1
         self.margins[game.margin] += 1
         self.turns[game.turns] += 1
@@ -98,14 +114,15 @@ class Tally:
         for part in CHECKPOINTS:
             if (leader := game.leader(part)) is not None:
                 self.leaders[part] += 1
-                self.leaders_wins[part] += shares[leader]
+                self.leaders_wins[part] += side_share(game, leader)
         coverage = game.review.coverage
         self.coverage.merge(coverage)
         self.in_play.update(items_in_play(game))
-        for seat, item in coverage.taken:
-            if seat < len(shares):
-                self.takers[seat, item] += 1
-                self.takers_wins[item] += shares[seat]
+        taken = [(seat, item) for seat, item in coverage.taken if seat < len(shares)]
+        for seat, item in taken:
+            self.takers[seat, item] += 1
+            self.takers_wins[item] += shares[seat]
+        self.takers_sides.update(item for _, item in {(game.sides[at], it) for at, it in taken})
 
     def merge(self, other: Self) -> None:
         for it in fields(self):
@@ -117,7 +134,12 @@ class Tally:
 
 
 def win_share(game: FinishedGame, seat: int) -> int:
-    return WIN // len(game.winners) if seat in game.winners else 0
+    """Partners each have the whole of their side's share."""
+    return round(WIN * game.returns[seat])
+
+
+def side_share(game: FinishedGame, side: int) -> int:
+    return max(win_share(game, seat) for seat, it in enumerate(game.sides) if it == side)
 
 
 def items_in_play(game: FinishedGame) -> set[str]:

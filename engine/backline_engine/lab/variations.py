@@ -53,6 +53,9 @@ def swept(base: Playtest, sweep: str) -> list[Version]:
     versions = [Version("as it stands", base)]
     for value in values:
         if name is None:
+            # A named option's value may come as TOML text, in quotes.
+            if value[0] in "\"'" and _is_toml(value):
+                value = parse_toml(f"value = {value}")["value"]
             playtest = replace(
                 base, options={**base.options, **parse_options(base.game, [f"{item}={value}"])}
             )
