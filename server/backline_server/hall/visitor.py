@@ -313,6 +313,9 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
     # People who share a keyboard share an id, and the listing holds one seat for each id.
     is_only_person = seat is not None and len(listing.seats) == 1
     waits_for = (listing.waits_for, *listing.also_waits_for)
+    place = next((it.place for it in results if it.seat == seat), None)
+    # Whoever resigned has no part in a victory that came after.
+    is_left_out = listing.verdict == "victory" and place not in (None, 1)
     return TableSummary(
         code=listing.code,
         game=listing.game,
@@ -328,7 +331,7 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
         private=listing.private,
         clock=listing.clock,
         results=results,
-        verdict=listing.verdict,
+        verdict="" if is_left_out else listing.verdict,
         forced=tuple(listing.forced),
-        your_place=next((it.place for it in results if it.seat == seat), None),
+        your_place=place,
     )

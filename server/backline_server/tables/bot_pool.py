@@ -95,4 +95,8 @@ def _init_worker() -> None:
 
 
 def _think(level: str, sample: State) -> str:
-    return bot(level, time_cap=TIME_CAP).choose(sample, sample.to_act)
+    seat, sealed, share = sample.to_act, sample.sealed, 1.0
+    if seat is not None and sealed:
+        # These add up to less than 1, so the time for an answer does not grow with its choices.
+        share = 1 / ((len(sealed[seat]) + 1) * (len(sealed[seat]) + 2))
+    return bot(level, time_cap=TIME_CAP * share).choose(sample, seat)

@@ -204,10 +204,11 @@ class Handle:
 
     async def resign(self) -> None:
         def plan(seating: Seating) -> list[Entry]:
-            self.table.current.in_play()
+            players = self.table.current.in_play().players
             if self._seat() in seating.resigned:
                 raise Refused("You have resigned already.")
-            return [Resign(self._seat())]
+            no_rivals = players == 1 or self.table.current.game.program.is_cooperative
+            return [Resign(self._seat(), no_rivals)]
 
         await self._arrange(plan)
 

@@ -107,6 +107,8 @@ class Return:
 @dataclass(frozen=True)
 class Resign:
     seat: int
+    no_rivals: bool = False
+    """In a solo or co-operative game. It goes on while a person is left, and is lost if none is."""
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,8 @@ class Seating:
     """With `step_count`, the size of every move in the journal, those taken back included."""
     stood_in: frozenset[int] = frozenset()
     resigned: frozenset[int] = frozenset()
+    no_rivals: bool = False
+    """As the last `Resign` has it."""
     barred: frozenset[str | None] = frozenset()
     rematch: Rematch | None = None
     problem: str = ""
@@ -178,6 +182,13 @@ class Seating:
     @property
     def people(self) -> list[str]:
         return [holder.person for holder in self.seats if holder and holder.person]
+
+    @property
+    def conceded(self) -> bool:
+        """Whether resignations have left no contest: only bots, or one seat of several rivals."""
+        left = [held for held in self.seats if held and held.seat not in self.resigned]
+        is_unopposed = len(left) < 2 and not self.no_rivals
+        return bool(self.resigned) and (is_unopposed or not any(held.person for held in left))
 
     @property
     def last_choice(self) -> int:
@@ -252,9 +263,10 @@ class Seating:
                 return replace(self, stood_in=self.stood_in | {seat})
             case Return(seat):
                 return replace(self, stood_in=self.stood_in - {seat})
-            case Resign(seat):
+            case Resign(seat, no_rivals):
                 resigned, stood_in = self.resigned | {seat}, self.stood_in - {seat}
-                return replace(self, resigned=resigned, stood_in=stood_in)._with_a_host()
+                seating = replace(self, resigned=resigned, stood_in=stood_in, no_rivals=no_rivals)
+                return seating._with_a_host()
             case Rematch():
                 return replace(self, rematch=entry)
             case Stop(problem):

@@ -64,19 +64,7 @@ class TableState:
             return "stopped"
         if self.state is None:
             return "waiting"
-        return "finished" if self.state.over or self._is_conceded else "playing"
-
-    @property
-    def _is_one_side(self) -> bool:
-        return self.setup.players == 1 or self.game.program.is_cooperative
-
-    @property
-    def _is_conceded(self) -> bool:
-        """Whether resignations have left no contest: only bots, or a seat with no rival."""
-        resigned = self.seating.resigned
-        left = [held for held in self.seating.seats if held and held.seat not in resigned]
-        is_unopposed = len(left) < 2 and not self._is_one_side
-        return bool(resigned) and (is_unopposed or not any(held.person for held in left))
+        return "finished" if self.state.over or self.seating.conceded else "playing"
 
     @cached_property
     def deciding(self) -> tuple[int, ...]:
@@ -126,7 +114,7 @@ class TableState:
         if self.state is None or self.status != "finished":
             return ()
         standings = self.state.standings(self.seating.resigned)
-        if self._is_one_side and not self.state.over:
+        if self.seating.no_rivals and not self.state.over:
             return tuple(replace(it, place=max(it.place, 2)) for it in standings)
         return tuple(standings)
 
@@ -135,7 +123,7 @@ class TableState:
         """Empty until the game is finished. To give up a game with no rivals is to lose it."""
         if self.state is None or self.status != "finished":
             return Outcome()
-        if self._is_one_side and not self.state.over:
+        if self.seating.no_rivals and not self.state.over:
             return replace(self.state.outcome(), verdict="defeat")
         return self.state.outcome()
 

@@ -5,18 +5,40 @@ from contextlib import suppress
 
 import pytest
 
+from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
+from backline_rules.content.sources import Source
 from backline_server.tables import autopilot
-from tests.support.hall import read, until, with_host
+from tests.support.hall import high_card, ladder, read, until, with_host
 
 NAMES = ("ann", "bob", "cy", "di")
+BIDS = """
+each player has:
+    points: number
+rank players by points
+to play:
+    repeat 3 times:
+        as each of players:
+            choose bid from 1..3
+            if bid > 1:
+                choose more from 2..bid
+            gain bid points
+            say "{you} bids {bid}"
+        turn of first(players):
+            choose n from 1..2
+"""
+
+
+def sealed_bids():
+    manifest = 'format = 1\nname = "Bids"\nplayers = [3]\n'
+    return load_game([Source("bids", {"game.toml": manifest, "play.rules": BIDS})])
 
 
 def seen(table):
     it = table.snapshot()
     position = it.view and it.view.to_json()
     seats = [(seat.label, seat.kind, seat.stand_in, seat.resigned) for seat in it.seats]
-    mine = (it.seat, it.is_host, it.can_undo, it.decision)
+    mine = (it.seat, it.is_host, it.can_undo, it.decision, it.answer, it.answered)
     return it.status, it.revision, seats, mine, position, read(table), it.standings
 
 
@@ -36,15 +58,16 @@ def anything(chance, table):
     return chance.choices(list(requests), requests.values())[0]()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 @with_host
 async def test_a_table_read_back_is_the_table_that_was_left(host, monkeypatch, seed):
     def bots_are_done():
-        it = tables[0].snapshot()
-        return it.to_act is None or not tables[0].table.current.seating.played_by_bot(it.to_act)
+        return not tables[0].table.current.bots_deciding
 
     monkeypatch.setattr(autopilot, "DEFAULT_LEVEL", "random")
-    chance, game = random.Random(seed), ("ladder", "ladder", "high-card")[seed % 3]
+    chance, game = random.Random(seed), ("ladder", "ladder", "high-card", "bids")[seed % 4]
+    games = [ladder(), high_card(), sealed_bids()]
+    await host.restart(games)
     first = await host.open(game=game, players=3, first=None)
     tables = [first, await host.join("bob", first), await host.join("cy", first)]
     tables.append(await host.watch("di", first))
@@ -58,7 +81,7 @@ async def test_a_table_read_back_is_the_table_that_was_left(host, monkeypatch, s
                 await table.come_back()
         await until(bots_are_done)
         before = [*map(seen, tables)]
-        await host.restart()
+        await host.restart(games)
         tables = [await host.join(name, first) for name in NAMES[:3]]
         tables.append(await host.watch("di", first))
         assert [*map(seen, tables)] == before

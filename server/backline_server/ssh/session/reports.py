@@ -20,6 +20,7 @@ def tables_as_json(tables: Sequence[TableSummary]) -> str:
                 "moves": table.moves,
                 "your_move": table.your_move,
                 "your_place": table.your_place,
+                **({"verdict": table.verdict} if table.verdict else {}),
             }
             for table in tables
         ]
@@ -33,7 +34,11 @@ def tables_as_text(tables: Sequence[TableSummary], is_guest: bool) -> str:
         return "You have no tables."
     rows = [
         [
-            *(table.code, table.game, "your move" if table.your_move else table.status),
+            *(
+                table.code,
+                table.game,
+                "your move" if table.your_move else table.verdict or table.status,
+            ),
             *(str(table.moves), ", ".join(table.labels)),
         ]
         for table in tables
@@ -56,8 +61,10 @@ def help_page(ssh_command: str, visitor: Visitor) -> str:
     for game in visitor.games:
         lines.append(f"  {game.id}: {game.name}, for {', '.join(map(str, game.player_counts))}")
         for option in game.manifest.options.values():
-            default = json.dumps(option.default)
-            lines.append(f"      --option {option.id}=VALUE: {option.name} (default {default})")
+            value, default = "VALUE", json.dumps(option.default)
+            if isinstance(option.default, str):
+                value, default = "|".join(map(str, option.values)), option.default
+            lines.append(f"      --option {option.id}={value}: {option.name} (default {default})")
         lines += [f"      --mod {mod.id}: {mod.name}" for mod in visitor.mods(game.id)]
     return "\n".join(lines)
 
