@@ -5,7 +5,7 @@ from backline_engine.testing.snapshots import describe
 from backline_engine.testing.snapshots.items import TRIALS_FILE
 from backline_rules.content.sources import Source
 from tests.support.dicey import FILES, dicey
-from tests.support.sketches import whole_game
+from tests.support.sketches import sketch, whole_game
 
 CHARMS = {
     "charms.rules": """
@@ -80,6 +80,17 @@ def test_a_new_card_changes_no_other_cards_snapshot():
         "card.bat",
         "playthrough",
     }
+
+
+def test_an_item_that_is_a_sealed_answer_shows_what_it_does_once_all_are_in():
+    game = sketch("""
+        to play:
+            as each of players:
+                choose wish from every card
+                gain wish.value points
+    """)
+
+    assert 'the move "cat": points +3' in describe(game)["card.cat"]
 
 
 def test_a_playthrough_that_everyone_loses_is_over():

@@ -89,6 +89,9 @@ class _TrialRunner:
                 after = _steadied(state)
                 after.play(move)
                 assert state.to_act is not None
+                # A sealed answer does nothing until the others are in.
+                while after.sealed.get(state.to_act) and state.to_act not in after.deciding:
+                    after.play(after.moves()[0])
                 changes = ", ".join(differences(state, after, state.to_act))
                 yield f'the move "{move}": {changes or "leads to a further choice"}'
                 return
