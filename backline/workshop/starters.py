@@ -117,7 +117,7 @@ def _small_change(game: Game, manifest: str) -> str:
 
 
 def _meant_by(name: str, game: Game) -> list[Item]:
-    kinds = game.program.kinds
+    kinds = {name: it for name, it in game.program.kinds.items() if not it.is_generated}
     every = [(kind, item) for kind in kinds.values() for item in kind.ids]
     found = [
         (kind, item)

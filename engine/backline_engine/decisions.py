@@ -35,6 +35,7 @@ class OpenDecision:
 
     def __init__(self, machine: Machine, s: Slots, seat: int) -> None:
         self._machine, self._is_gathered = machine, bool(s[ANSWERS])
+        self._table, self._seat = s[:] if self._is_gathered else s, seat
         self.slots = machine.gatherer.waiting(s, seat) if self._is_gathered else s
         """The position in which the seat decides."""
 
@@ -48,8 +49,12 @@ class OpenDecision:
 
     @property
     def is_public(self) -> bool:
-        """Whether everyone could have worked out the moves."""
-        return self.offer.is_public and not (self._is_gathered and self.slots[PEEKED])
+        """Whether everyone could have worked out the moves, and if more must follow the first."""
+        if not (self._is_gathered and self.offer.is_public):
+            return self.offer.is_public
+        gatherer, s = self._machine.gatherer, self._table[:]
+        gatherer.seal(s, self._seat, *next(iter(self.offer.moves.items())))
+        return not gatherer.position(s, self._seat, s[ANSWERS][self._seat].moves)[PEEKED]
 
     def refusal(self, move: str) -> IllegalMove:
         if refused := self.offer.refused.get(move):

@@ -6,7 +6,7 @@ from typing import Any
 from backline_engine.closures.machine import Machine
 from backline_engine.errors import RuleError
 from backline_engine.messages import Ending, Outcome, Standing
-from backline_engine.runtime.layout import ENDING, FUEL, Slots
+from backline_engine.runtime.layout import ENDING, FUEL, OVER, PC, Slots
 from backline_rules import limits
 from backline_rules.ir.types import NUMBER
 from backline_rules.text import Text, text_of
@@ -36,7 +36,7 @@ def _team_sides(machine: Machine, s: Slots, players: int) -> list[int]:
 def standings(
     machine: Machine, s: Slots, players: int, resigned: Collection[int]
 ) -> list[Standing]:
-    seats, winners = range(players), _named_winners(s, players)
+    seats, winners = range(players), _named_winners(_ending(machine, s, players, resigned), players)
     keys = [[machine.evaluate(s, key, seat) for key in machine.program.ranking] for seat in seats]
     ranks = [
         (seat not in resigned, *((True,) if seat in (winners or ()) else (False, keys[seat])))
@@ -56,13 +56,13 @@ def standings(
 
 def returns(machine: Machine, s: Slots, players: int, winners: Collection[int]) -> list[float]:
     """Sides that the ranking leaves level share the win."""
-    is_ranked = _named_winners(s, players) is None and len(winners) > 1
+    is_ranked = not (s[ENDING] or Ending()).verdict and len(winners) > 1
     shares = len({*map(sides(machine, s, players).__getitem__, winners)}) if is_ranked else 1
     return [(seat in winners) / shares for seat in range(players)]
 
 
-def outcome(machine: Machine, s: Slots, players: int) -> Outcome:
-    ending, team = s[ENDING] or Ending(), machine.program.team
+def outcome(machine: Machine, s: Slots, players: int, resigned: Collection[int]) -> Outcome:
+    ending, team = _ending(machine, s, players, resigned), machine.program.team
 
     def name(value: Any) -> Text:
         assert team
@@ -74,9 +74,16 @@ def outcome(machine: Machine, s: Slots, players: int) -> Outcome:
     return Outcome(ending.verdict if ending.whose is None else "", ending.reason, names)
 
 
-def _named_winners(s: Slots, players: int) -> Collection[int] | None:
+def _ending(machine: Machine, s: Slots, players: int, resigned: Collection[int]) -> Ending:
+    """To give up a game that has no rivals is to lose it."""
+    if resigned and s[PC] != OVER and (players == 1 or machine.program.is_cooperative):
+        return Ending("defeat")
+    return s[ENDING] or Ending()
+
+
+def _named_winners(ending: Ending, players: int) -> Collection[int] | None:
     """None unless the rules ended the game with a verdict."""
-    verdict, whose, _ = s[ENDING] or Ending()
+    verdict, whose, _ = ending
     if not verdict:
         return None
     named = range(players) if whose is None else whose

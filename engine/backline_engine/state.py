@@ -273,9 +273,9 @@ class State:
         """Best first. Those who resigned come after all who did not."""
         return outcomes.standings(self.machine, self.slots, self.players, resigned)
 
-    def outcome(self) -> Outcome:
+    def outcome(self, resigned: Collection[int] = ()) -> Outcome:
         """For a game that is over, or that will not go on: it names secret teams."""
-        return outcomes.outcome(self.machine, self.slots, self.players)
+        return outcomes.outcome(self.machine, self.slots, self.players, resigned)
 
     def forced_move(self, seat: int | None = None) -> str | None:
         """The only move, if playing it for its seat would tell the others nothing."""

@@ -32,7 +32,7 @@ _OPTION = {
     "name": _text("What the lobby calls this option."),
     "about": _text("What it does."),
     "values": {"type": "array", "items": {"type": ["integer", "string"]}},
-    "default": {"type": ["boolean", "integer"]},
+    "default": {"type": ["boolean", "integer", "string"]},
 }
 _SETTINGS = {
     "format": {"const": limits.FORMAT, "description": "The version of the content format."},

@@ -111,9 +111,10 @@ class MenuLine:
         """An option names only a sort of card. The rules must get the card itself."""
         cards = self.sources[binding](s)
         if not self.amounts:
-            return cards[masks.position_of(s, value, cards)]
+            return self._hider.detached(s, [cards[masks.position_of(s, value, cards)]])[0]
         rest = list(cards)
-        return tuple([rest.pop(masks.position_of(s, card, rest)) for card in value])
+        picked = [rest.pop(masks.position_of(s, card, rest)) for card in value]
+        return tuple(self._hider.detached(s, picked))
 
     def _lister(self) -> Callable[[Slots], BoundMoves]:
         line, evaluator = self._line, self._evaluator

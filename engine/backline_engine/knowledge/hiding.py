@@ -6,6 +6,7 @@ from typing import Any
 from backline_engine.analysis.privacy import Privacy, Private
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.masks import EVERYONE, Hidden
+from backline_engine.runtime.faults import spend
 from backline_engine.runtime.layout import (
     BURIED,
     EXPOSED,
@@ -32,6 +33,12 @@ class Hider:
         self.privacy = privacy
         self._layout = layout
         self.derived = {layout.slot(local): local for local in privacy.derived}
+        self._values = [
+            slot
+            for it in layout.secret_zones
+            if it.is_secret_value
+            for slot in layout.all_slots(it)
+        ]
         self._made: dict[Local, Callable[[Slots, Any], Any]] = {}
 
     def entering(self, at: int) -> Callable[[Slots, Any, int], Any] | None:
@@ -47,6 +54,14 @@ class Hider:
                 if local not in self._made:
                     self._made[local] = self._hider(self.privacy.of_local(local))
                 s[slot] = self._made[local](s, s[slot])
+
+    def detached(self, s: Slots, picked: Sequence[Any]) -> Sequence[Any]:
+        """A pick among secret values is a copy. As the very card, it would tell whose it was."""
+        if not (self._values and (cards := masks.mask_of(picked))):
+            return picked
+        spend(s, len(self._values) >> 3)
+        cards &= masks.mask_of(s[slot][0] for slot in self._values)
+        return [int(it) if masks.mask_of([it]) & cards else it for it in picked]
 
     def candidates(self, local: Local) -> Value:
         return _candidates(self.privacy.of_local(local))

@@ -131,7 +131,13 @@ def about_token(
         message = 'a tie-break follows "then", as in: rank players by points then coins'
     elif found in (",", "and", "then") and "_NL" in terminals:
         message = "put each statement on a line of its own"
-    elif not found and literals == ["this", "you", "your"] and first and first[1] in _EXAMPLES:
+    elif (
+        not found
+        and literals[-3:] == ["this", "you", "your"]
+        and not wants_value
+        and first
+        and first[1] in _EXAMPLES
+    ):
         message = f"this needs an amount and a counter, as in: {_EXAMPLES[first[1]]}"
     else:
         wanted = [f'"{word}"' for word in literals if word not in _OPERATORS or "+" not in literals]

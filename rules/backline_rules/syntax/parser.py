@@ -13,6 +13,7 @@ from backline_rules.syntax.errors import Unreadable, about_character, about_toke
 from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.tables import END, StartSymbol, tables
 from backline_rules.syntax.tokens import STRAY, TOO_DEEP, LayoutError, Token, tokens
+from backline_rules.words import RESERVED_WORDS
 
 _Tree = tuple[str, list[Any], int, int]
 """A Node that belongs to no file, so that a game and its modded versions can share it."""
@@ -46,6 +47,8 @@ def _tree(text: str, start: StartSymbol) -> _Tree:
     for token in tokens(text):
         plainly, first, last = token
         keyword = literals.get(text[first:last]) if plainly == "NAME" else None
+        if keyword in actions[states[-1]] and text[first:last] in RESERVED_WORDS:
+            plainly = keyword or plainly
         while True:
             # Asked again after each reduction, as LALR tables list words that cannot really follow.
             terminal = keyword if keyword in actions[states[-1]] else plainly

@@ -113,19 +113,14 @@ class TableState:
         """Empty until the game is finished. Those who resigned come after all who did not."""
         if self.state is None or self.status != "finished":
             return ()
-        standings = self.state.standings(self.seating.resigned)
-        if self.seating.no_rivals and not self.state.over:
-            return tuple(replace(it, place=max(it.place, 2)) for it in standings)
-        return tuple(standings)
+        return tuple(self.state.standings(self.seating.resigned))
 
     @cached_property
     def outcome(self) -> Outcome:
-        """Empty until the game is finished. To give up a game with no rivals is to lose it."""
+        """Empty until the game is finished."""
         if self.state is None or self.status != "finished":
             return Outcome()
-        if self.seating.no_rivals and not self.state.over:
-            return replace(self.state.outcome(), verdict="defeat")
-        return self.state.outcome()
+        return self.state.outcome(self.seating.resigned)
 
     def listing(self, now: float, clocks_left: Mapping[int, float]) -> Listing:
         seating, people, settings = self.seating, self.people_deciding, self.setup.settings
@@ -267,10 +262,8 @@ def _play_forced(state: State, seating: Seating) -> tuple[list[Move | Seal], Sea
 
 
 def _forced_move(state: State) -> tuple[int, str] | None:
-    """Never the first of an answer: whether more must follow it may be its seat's secret."""
-    sealed = state.sealed
     for seat in state.deciding:
-        if (not sealed or sealed[seat]) and (move_id := state.forced_move(seat)):
+        if move_id := state.forced_move(seat):
             return seat, move_id
     return None
 

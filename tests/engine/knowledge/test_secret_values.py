@@ -259,3 +259,16 @@ def test_a_likely_leak_gets_a_warning(body, words):
     messages = [it.message for it in whole_game(rules(body)).program.warnings]
 
     assert [words in it for it in messages] == ([True] if words else [])
+
+
+@pytest.mark.parametrize("pick", ["roll", "choose"])
+def test_a_pick_among_secret_values_does_not_tell_whose_it_was(pick):
+    state = new(
+        f"{pick} n from [p.badge for each p in players where p.role is wolf]\n"
+        "set code[1] to n\nreveal(code[1])"
+    )
+    if pick == "choose":
+        state.play(state.moves()[0])
+
+    assert state.view(None)["table"]["code"]["1"] in range(1, 21)
+    assert seen(state, None, "badge") == [None] * 3

@@ -50,7 +50,7 @@ def roll(instruction: Roll, context: StepContext) -> Closure:
             spend(s, 2 * count + (len(faces) >> 3))
         if not faces or None in faces:
             raise Fault("there is nothing to roll")
-        rolled = s[CHANCE].roll(faces, count, name)
+        rolled = hider.detached(s, s[CHANCE].roll(faces, count, name))
         note_step(s, (name, rolled))
         if is_private and not masks.mask_of(rolled):
             rolled = [hider.guessed(s, [it], among(s) if among else faces, 0)[0] for it in rolled]

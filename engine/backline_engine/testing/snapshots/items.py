@@ -32,7 +32,8 @@ _NOTHING = "changes nothing where it was tried"
 
 def describe_items(game: Game) -> dict[str, str]:
     program = game.program
-    items = [(kind, at) for kind in program.kinds.values() for at in range(len(kind.ids))]
+    kinds = (kind for kind in program.kinds.values() if not kind.is_generated)
+    items = [(kind, at) for kind in kinds for at in range(len(kind.ids))]
     trials = [trials_of(kind, at, program) for kind, at in items]
     runner = _TrialRunner(game, trials)
     texts = {}
