@@ -79,12 +79,16 @@ def test_a_broken_move_is_found_even_in_a_game_that_does_not_take_it():
         (REST, 'say "Next is {first(deck)}"', '"Next is'),
         (DRAW, f'{DRAW}{NEXT}say "{{you}} now has {{hand}}"', "now has"),
         (USE, f'move card from your hand to deck{NEXT}say "{{card}} goes back"', "back"),
-        ("shuffle deck", 'shuffle deck\n    say "On top: {first(deck)}"', "in set-up, the log"),
+        (
+            "shuffle deck",
+            'shuffle deck\n    say "On top: {first(deck)}"',
+            "game.rules:16: the log line",
+        ),
         (REST, f"if cat in hand:{NEXT}    choose n from 1..2", "what is asked next"),
         (
             REST,
             f'let cost = first(deck).price{NEXT}choose n from 1..2 asking "{{cost}}"',
-            "what is asked next",
+            "the wording of a choice",
         ),
         (
             REST,
@@ -127,7 +131,7 @@ def test_a_leak_to_spectators_alone_is_caught(monkeypatch):
 
 
 def test_a_preview_that_draws_the_card_is_caught(monkeypatch):
-    def preview(state, move):
+    def preview(state, move, seat):
         ahead = state.clone()
         ahead.play(move)
         return ahead
@@ -138,7 +142,7 @@ def test_a_preview_that_draws_the_card_is_caught(monkeypatch):
 
 
 def test_a_move_forced_by_a_secret_is_caught(monkeypatch):
-    monkeypatch.setattr(State, "forced_move", lambda it: "use:ant" * ("use:ant" in it.moves()))
+    monkeypatch.setattr(State, "forced_move", lambda it, _: "use:ant" * ("use:ant" in it.moves()))
 
     assert_breaks("secrets stay secret", "played automatically", dicey())
 

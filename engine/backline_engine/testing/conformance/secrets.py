@@ -1,161 +1,208 @@
-"""Checks that exchanging cards which a viewer has not seen changes nothing for that viewer."""
+"""Compares what a viewer is given in two games that the rules have shown it alike."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from itertools import zip_longest
-from random import Random
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import product, zip_longest
+from typing import Any, NamedTuple, NoReturn
 
-from backline_engine.errors import RuleError
-from backline_engine.game import Game
-from backline_engine.runtime.naming import namer
+from backline_engine.knowledge.masks import cards_in
+from backline_engine.runtime.layout import LOG, PC, Slots
 from backline_engine.state import State
-from backline_engine.testing.conformance.exchange import (
-    OtherShuffles,
-    UnseenCard,
-    exchanged,
-    unseen,
-)
+from backline_engine.testing.conformance.witness import Event, Run, Witness
+from backline_rules.diagnostics import Place
+from backline_rules.ir import expressions as ex
+from backline_rules.ir import instructions as ir
 from backline_rules.ir.types import Type
+from backline_rules.ir.walk import entry_type, expressions_of, named_in, variables_in
 from backline_rules.text import plain
 
 Draw = Callable[[State, int | None], Any]
 """Gives what one viewer's screen shows of a position, in any form that can be compared."""
 
-
-class DrawnScreen(NamedTuple):
-    drawn: Any
-    """What `draw` gave for the real position."""
-    draw: Draw
-
-
 _MOST_PREVIEWS = 4
-_ADVICE = 'to show a card, put it where all can see; to tell one player, use "tell"'
+_SAMPLE_SEEDS = (0, 1)
+_TO_SHOW = (
+    'to show it, "reveal" it first or put it where all can see; to tell one player, use "tell"'
+)
 
 
-def leak_in_position(
-    state: State, viewer: int | None, random: Random, screen: DrawnScreen | None = None
-) -> str | None:
-    """What gives a secret away in all that `viewer` is shown of `state`, if anything does."""
-    if not (values := _shuffled(unseen(state, viewer), random)):
-        return None
-    twin = exchanged(state, values)
-    if not _can_go_on(twin):
-        return None
-    fault = f"depends on a card that {_who(viewer)} has not seen"
-    for (what, real), (_, other) in zip(_shown(state, viewer), _shown(twin, viewer), strict=False):
-        if real != other:
-            return f"{what} {fault}"
-    if screen and screen.draw(twin, viewer) != screen.drawn:
-        return f"the screen {fault}"
-    if viewer is not None and state.sample(viewer, 0).view(viewer) != state.view(viewer):
-        return "a bot's sample does not look like the game that it was taken from"
-    return None
+class Leak(Exception):
+    """Its message begins with the line at fault."""
 
 
-def leak_in_move(before: State, move: str, viewer: int | None, random: Random) -> str | None:
-    """What `move` tells `viewer` of cards that stay hidden, if it tells anything.
-
-    Whatever the rules put into the open position, they mean to show, and so is all at the end.
-    """
-    after = before.clone()
-    after.play(move)
-    still_unseen = unseen(after, viewer)
-    cards = {at: card for at, card in unseen(before, viewer).items() if at in still_unseen}
-    if after.over or not (values := _shuffled(cards, random)):
-        return None
-    twin = exchanged(before, values)
-    if not _can_go_on(twin) or not (same_move := _counterpart(move, twin, cards, values)):
-        return None
-    try:
-        twin.play(same_move)
-    except RuleError:
-        return None
-    return _leak_between(after, twin, viewer, len(before.log(None)))
+class ToldApart(Exception):
+    """The rules rightly announced the difference, so nothing more need be the same."""
 
 
-def leak_in_set_up(game: Game, state: State, seed: int, viewer: int | None) -> str | None:
-    """The same for set-up. `state` is a new game from `seed`."""
-    if state.over or not (cards := unseen(state, viewer)):
-        return None
-    chance = OtherShuffles(seed, cards)
-    twin = game.before_set_up(state.players, state.options, chance, logged=True)
-    try:
-        game.begin(twin)
-    except RuleError:
-        return None
-    return _leak_between(state, twin, viewer, 0)
+class Cause(NamedTuple):
+    """How two games came to differ."""
+
+    words: str
+    place: Place
+    is_deal: bool = False
 
 
-def _leak_between(after: State, twin: State, viewer: int | None, old: int) -> str | None:
-    """`old` is how many lines the two logs had before they could differ."""
-    if not _can_go_on(twin) or twin.view_for(viewer).to_json() != after.view_for(viewer).to_json():
-        return None
-    for line, other in zip_longest(after.log(None, old), twin.log(None, old)):
-        if line != other:
-            words = plain((line or other).text)
-            return f'the log line "{words}" gives away a card that stays hidden; {_ADVICE}'
-    was_told = viewer is not None and after.log(viewer) != twin.log(viewer)
-    if not was_told and after.view(viewer) != twin.view(viewer):
-        return f"what is asked next depends on a card that {_who(viewer)} has not seen"
-    return None
+class Comparison:
+    def __init__(self, witness: Witness, cause: Cause, viewer: int | None) -> None:
+        self._witness, self._cause, self._viewer = witness, cause, viewer
+        self._who = "a spectator" if viewer is None else "the player"
+        self._is_sealed = True
+        """Whether the two still differ only in an answer that has not been carried out."""
 
-
-def _shown(state: State, viewer: int | None) -> Iterator[tuple[str, Any]]:
-    if viewer is not None and viewer == state.to_act:
-        yield "the list of moves", state.moves()
-        yield "the wording of a choice", state.decision()
-        for move in state.moves()[:_MOST_PREVIEWS]:
-            yield "the preview of a move", state.preview(move).view_for(viewer).to_json()
-    else:
-        yield "whether a move is played automatically", state.forced_move()
-    yield "the view", state.view(viewer)
-
-
-def _shuffled(cards: Mapping[int, UnseenCard], random: Random) -> dict[int, int]:
-    """New values for those of `cards` that a shuffle among their own kind changes."""
-    by_type: dict[Type, list[int]] = defaultdict(list)
-    for at in sorted(cards):
-        by_type[cards[at].type].append(at)
-    values = {}
-    for places in by_type.values():
-        random.shuffle(places)
-        # Each takes the next one's value, so that two different cards always do change places.
-        for at, source in zip(places, [*places[1:], places[0]], strict=True):
-            if cards[at].value != cards[source].value:
-                values[at] = cards[source].value
-    return values
-
-
-def _counterpart(
-    move: str, twin: State, cards: Mapping[int, UnseenCard], values: Mapping[int, int]
-) -> str | None:
-    """The same move in `twin`, where a card that it names may have become another."""
-    if move in twin.moves():
-        return move
-    became = defaultdict(set)
-    for at, value in values.items():
-        name = namer(cards[at].type)
-        became[name(cards[at].value)].add(name(value))
-    words = re.split("[:+]", move)
-    for other in twin.moves():
-        others = re.split("[:+]", other)
-        if len(others) == len(words) and all(
-            new == old or new in became[old] for old, new in zip(words, others, strict=True)
+    def check_move(self, real: Run, twin: Run) -> None:
+        """What is said and asked."""
+        one, other, viewer = real.after, twin.after, self._viewer
+        if _is_gathering(real) != _is_gathering(twin) or (
+            _is_gathering(real) and one.deciding != other.deciding
         ):
-            return other
-    return None
+            # One answer took more moves than the other, and nobody sees how many it takes.
+            raise ToldApart
+        self._is_sealed &= _is_gathering(real)
+        for said, also in zip_longest(_said(real), _said(twin)):
+            if not (said and also) or said.slots[LOG][0] != also.slots[LOG][0]:
+                self._judge_line([it for it in (said, also) if it], one, other)
+        if _asked(one) != _asked(other):
+            if self._cause.is_deal:
+                self._fail("what is asked next", one)
+            raise ToldApart
+        if viewer in one.deciding:
+            if one.moves(viewer) != other.moves(viewer):
+                self._judge_choice("the list of moves", one, other)
+            if one.decision(viewer) != other.decision(viewer):
+                self._judge_choice("the wording of a choice", one, other)
+        for seat in one.deciding if self._cause.is_deal else ():
+            if bool(one.forced_move(seat)) != bool(other.forced_move(seat)):
+                self._fail("whether a move is played automatically", one)
 
+    def check_position(self, one: State, other: State) -> None:
+        """All else that a table or a bot is given."""
+        viewer = self._viewer
+        for (what, real), (_, twin) in zip(_given(one, viewer), _given(other, viewer), strict=True):
+            if real != twin:
+                self._fail(what, one)
+        if viewer in one.deciding and one.sample(viewer, 0).view(viewer) != one.view(viewer):
+            raise Leak(
+                f"{one.waiting_at}: a bot's sample does not look like the game that it was taken"
+                " from"
+            )
 
-def _can_go_on(twin: State) -> bool:
-    """An exchange can make a position that no real game reaches, which the rules need not allow."""
-    try:
-        twin.decision()
-    except RuleError:
+    def check_screen(self, one: State, other: State, draw: Draw) -> None:
+        if draw(one, self._viewer) != draw(other, self._viewer):
+            self._fail("the screen", one)
+
+    def _judge_line(self, lines: list[Event], one: State, other: State) -> NoReturn:
+        """A line may announce a choice, a roll or what follows from secret values.
+
+        `lines` are the first that differ; one game may have none.
+        """
+        (instruction, s), (also, t) = lines[0], lines[-1]
+        # Cards that were dealt into values, as roles are, count as values.
+        if self._cause.is_deal and all(
+            one.slots[slot] == other.slots[slot] for slot in self._witness.values
+        ):
+            secret = "a card"
+        elif also is instruction and self._names(instruction, s, t):
+            secret = "something"
+        else:
+            raise ToldApart
+        raise Leak(
+            f'{instruction.place}: the log line "{plain(s[LOG][0].text)}" gives away {secret} that'
+            f" stays hidden; {_TO_SHOW}"
+        )
+
+    def _judge_choice(self, what: str, one: State, other: State) -> NoReturn:
+        """A choice may pass on another's choice or a roll, unless that lies in a secret place."""
+        if self._cause.is_deal or self._is_sealed:
+            self._fail(what, one, self._viewer)
+        s, t = (_deciding_in(it, self._viewer) for it in (one, other))
+        choice = one.machine.code[s[PC]]
+        read = {it for expr in expressions_of(choice) for it in variables_in(expr)}
+        if s[PC] == t[PC] and (
+            any(it in read and s[slot] != t[slot] for slot, it, _ in self._witness.places)
+            or self._names(choice, s, t)
+        ):
+            raise Leak(f"{choice.place}: {what} gives away something that stays hidden; {_TO_SHOW}")
+        raise ToldApart
+
+    def _names(self, instruction: ir.Instruction, s: Slots, t: Slots) -> bool:
+        """Whether its text spells out, in each game, just what a secret place holds there.
+
+        A total or a winner that only happens to equal a secret is no card, and so does not count.
+        """
+        differences = {*self._differences(s, t)}
+        for named in _named_by(instruction):
+            ours, theirs = (cards_in(self._witness.value(named, it)) for it in (s, t))
+            pairs = ((entry_type(named.type), *pair) for pair in product(ours, theirs))
+            if ours != theirs and not differences.isdisjoint(pairs):
+                return True
         return False
-    return True
+
+    def _differences(self, s: Slots, t: Slots) -> Iterator[tuple[Type, int, int]]:
+        for slot, variable, _ in self._witness.places:
+            if (ours := s[slot]) != (theirs := t[slot]) and len(ours) == len(theirs):
+                pairs = (
+                    product(Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours))
+                    if variable.zone == "group"
+                    else zip(ours, theirs, strict=True)
+                )
+                yield from ((entry_type(variable.type), a, b) for a, b in pairs if a != b)
+
+    def _fail(self, what: str, state: State, seat: int | None = None) -> NoReturn:
+        cause, place = self._cause, state.machine.code[_deciding_in(state, seat)[PC]].place
+        if cause.is_deal:
+            raise Leak(f"{place}: {what} depends on a card that {self._who} has not seen")
+        if self._is_sealed:
+            raise Leak(f"{place}: {what} depends on another player's sealed answer")
+        raise Leak(
+            f"{cause.place}: nothing shows the next player {cause.words}, but {what} depends on it;"
+            " say it, or keep it in a secret zone"
+        )
 
 
-def _who(viewer: int | None) -> str:
-    return "a spectator" if viewer is None else "the player"
+def _said(run: Run) -> list[Event]:
+    return [
+        it for it in run.events if type(it.instruction) is ir.Say and not it.instruction.only_to
+    ]
+
+
+def _is_gathering(run: Run) -> bool:
+    """Whether its move was sealed, with more to come."""
+    return bool(run.before.sealed) and run.before.step_count == run.after.step_count
+
+
+def _asked(state: State) -> Any:
+    return state.deciding, state.to_act, state.turn, state.turn_seat
+
+
+def _deciding_in(state: State, seat: int | None) -> Slots:
+    if seat is not None and state.sealed:
+        return state.machine.gatherer.waiting(state.slots, seat)
+    return state.slots
+
+
+def _given(state: State, viewer: int | None) -> Iterator[tuple[str, Any]]:
+    yield "the view", state.view(viewer)
+    yield "the log", state.log(viewer)
+    if viewer is None or viewer not in state.deciding:
+        return
+    for move in state.moves(viewer)[:_MOST_PREVIEWS]:
+        yield "the preview of a move", state.preview(move, viewer).view_for(viewer).to_json()
+    layout = state.machine.layout
+    for seed in _SAMPLE_SEEDS:
+        sample = state.sample(viewer, seed)
+        s = sample.slots
+        yield "what a bot is given", (s[layout.secret], s[layout.all_locals], sample.sealed)
+
+
+def _named_by(instruction: ir.Instruction) -> Iterator[ex.Expr]:
+    """The values that its text spells out, and the items whose fields it does."""
+    named: list[ex.Expr] = []
+    match instruction:
+        case ir.Say(text=text, values=values):
+            named = [*named_in(text), *values]
+        case ir.Choose(prompt=prompt, branches=lines):
+            named = [it for text in (prompt, *(it.label for it in lines)) for it in named_in(text)]
+    for value in named:
+        yield value
+        while isinstance(value, ex.Printed):
+            yield (value := value.item)

@@ -10,18 +10,14 @@ from math import prod
 from random import Random
 from typing import Any
 
+from backline_engine.chance import SeededChance
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.records.reader import replay
 from backline_engine.state import State
-from backline_engine.testing.conformance.secrets import (
-    Draw,
-    DrawnScreen,
-    leak_in_move,
-    leak_in_position,
-    leak_in_set_up,
-)
-from backline_engine.testing.conformance.twins import leak_in_choice
+from backline_engine.testing.conformance.answers import fault_in_answers, replays_with_answers
+from backline_engine.testing.conformance.secrets import Draw, Leak
+from backline_engine.testing.conformance.twins import Played, Twins
 from backline_rules.content.manifest import OptionValue
 from backline_rules.diagnostics import quoted_line
 from backline_rules.limits import GAME_MOVES
@@ -139,26 +135,32 @@ class _Trial:
         self.at = 0
 
     def run(self, players: int, options: Options, seed: int) -> None:
+        game = self._suite.game
         with _keeping("set-up can be completed"):
-            state = self._suite.game.new(players, seed, options, logged=True)
+            blank = game.before_set_up(players, options, SeededChance(seed), logged=True)
+            state = game.new(players, seed, options, logged=True)
         if not state.over:
-            self._check_clone(state, self._moves(state)[0])
-            with _keeping("secrets stay secret"):
-                if leak := leak_in_set_up(self._suite.game, state, seed, self._any_viewer(state)):
-                    raise RuleError(f"in set-up, {leak}")
+            self._check_clone(Played(state, state.deciding[0], self._moves(state)[0]))
         played = self._play(state)
+        self._check_outcome(state)
         self._check_record(state)
         self._draw(state, self._any_viewer(state))
         chosen = self._random.sample(range(len(played)), min(self._suite.inspections, len(played)))
-        for count, self.at in enumerate(sorted(chosen)):
-            position, move = played[self.at]
-            self._check_moves(position)
-            self._check_clone(position, move)
-            self._check_secrets(position, move, with_screen=count == seed % len(chosen))
+        for self.at in sorted(chosen):
+            self._check_moves(played[self.at])
+            self._check_clone(played[self.at])
+        if chosen:
+            position, seat, _ = played[chosen[0]]
+            self.at = chosen[0]
+            self._draw(position, self._random.choice([seat, self._any_viewer(state)]))
+        self._check_answers(played)
+        self._check_secrets(
+            Twins(game, blank, played, self._random, self._suite.draw), played, chosen
+        )
 
-    def _play(self, state: State) -> list[tuple[State, str]]:
+    def _play(self, state: State) -> list[Played]:
         """Plays to the end. Gives each position on the way, with the move made there."""
-        played: list[tuple[State, str]] = []
+        played: list[Played] = []
         while len(played) <= self._suite.most_moves:
             self.at = len(played)
             with _keeping("the invariants hold"):
@@ -169,47 +171,50 @@ class _Trial:
                     state.standings()
             if state.has_worth:
                 with _keeping("worth can be worked out"):
-                    for seat in range(state.players) if state.to_act is None else [state.to_act]:
+                    for seat in state.deciding or range(state.players):
                         state.worth(seat)
             if state.over:
                 return played
-            move = self._random.choice(self._moves(state))
-            played.append((state.clone(), move))
+            seat = self._random.choice(state.deciding) if state.sealed else state.deciding[0]
+            move = self._random.choice(self._moves(state, seat))
+            played.append(Played(state.clone(), seat, move))
             with _keeping("every move on offer can be completed"):
-                state.play(move)
+                state.play(move, seat)
         raise _Broken(
             "games end",
-            f"{played[-1][0].waiting_at}: the game was not over after {self.at:,} random moves;"
-            " it was last at this decision",
+            f"{played[-1].position.waiting_at}: the game was not over after {self.at:,} random"
+            " moves; it was last at this decision",
         )
 
-    def _moves(self, state: State) -> list[str]:
+    def _moves(self, state: State, seat: int | None = None) -> list[str]:
         with _keeping("there is always a move"):
-            if not (moves := state.moves()):
+            if not (moves := state.moves(seat)):
                 raise RuleError("the game is not over, but no move is on offer")
         return moves
 
-    def _check_moves(self, state: State) -> None:
+    def _check_moves(self, played: Played) -> None:
         """Each move here, and then some of its player's further choices in the same turn."""
-        moves = state.moves()
+        state, seat, _ = played
+        moves = state.moves(seat)
         with _keeping("every move on offer can be completed"):
-            state.decision()
+            state.decision(seat)
             for move in self._random.sample(moves, min(len(moves), _MOST_MOVES_TRIED)):
                 trial = state.clone()
-                trial.play(move)
+                trial.play(move, seat)
                 for _ in range(_MOST_FURTHER_CHOICES):
-                    if (trial.to_act, trial.turn) != (state.to_act, state.turn):
+                    if seat not in trial.deciding or trial.turn != state.turn:
                         break
-                    trial.play(self._random.choice(self._moves(trial)))
+                    trial.play(self._random.choice(self._moves(trial, seat)), seat)
 
-    def _check_clone(self, state: State, move: str) -> None:
+    def _check_clone(self, played: Played) -> None:
+        state, seat, move = played
         promise = "a clone is independent"
         with _keeping("every move on offer can be completed"):
             before, one, other = _fingerprint(state), state.clone(), state.clone()
-            one.play(move)
+            one.play(move, seat)
             if _fingerprint(state) != before or _fingerprint(other) != before:
                 raise _Broken(promise, "a move in a clone changed the game that it was cloned from")
-            other.play(move)
+            other.play(move, seat)
         with _keeping("there is always a move"):
             if _fingerprint(other) != _fingerprint(one):
                 raise _Broken(promise, "the same move had different results in two clones")
@@ -226,26 +231,48 @@ class _Trial:
         with _keeping("the screen can be drawn"):
             return self._suite.draw(state, viewer) if self._suite.draw else None
 
-    def _check_secrets(self, state: State, move: str, *, with_screen: bool) -> None:
-        """For the player to act, who is shown the most, and for one other viewer."""
-        viewers = [state.to_act, self._any_viewer(state, but=state.to_act)]
-        self._random.shuffle(viewers)
-        for viewer in viewers:
-            screen = None
-            if with_screen and viewer == viewers[0] and self._suite.draw:
-                screen = DrawnScreen(self._draw(state, viewer), self._suite.draw)
-            with _keeping("secrets stay secret"):
-                if leak := leak_in_position(state, viewer, self._random, screen):
-                    raise RuleError(f"{state.waiting_at}: {leak}")
-                if leak := leak_in_move(state, move, viewer, self._random):
-                    raise RuleError(f"{state.waiting_at}: after this choice, {leak}")
-        with _keeping("secrets stay secret"):
-            if leak := leak_in_choice(state, move, self._random):
-                raise RuleError(f"{state.waiting_at}: after this choice, {leak}")
+    def _check_outcome(self, state: State) -> None:
+        with _keeping("the outcome is clear"):
+            state.outcome()
+            returns, winners = state.returns, state.winners
+            if [seat for seat, share in enumerate(returns) if 0 < share <= 1] != sorted(winners):
+                raise RuleError(f"the winners are {winners}, but the returns are {returns}")
 
-    def _any_viewer(self, state: State, but: int | None = -1) -> int | None:
-        return self._random.choice([it for it in (None, *range(state.players)) if it != but])
+    def _check_answers(self, played: Sequence[Played]) -> None:
+        if not (later := [at for at, it in enumerate(played) if any(it.position.sealed.values())]):
+            return
+        chosen = self._random.sample(later, min(len(later), self._few))
+        for self.at in chosen:
+            with _keeping("answers can come in any order"):
+                if fault := fault_in_answers(played, self.at, self._random):
+                    raise RuleError(f"{played[self.at].position.waiting_at}: {fault}")
+        with _keeping("a record replays"):
+            if not replays_with_answers(played[self.at].position):
+                raise BadRecord("the record replays to different sealed answers")
+
+    def _check_secrets(self, twins: Twins, played: Sequence[Played], chosen: list[int]) -> None:
+        """Other deals are for a player who decides, who is shown the most, or for any viewer."""
+        try:
+            for number, at in enumerate(chosen[: self._few + 1]):
+                position, seat, _ = played[at]
+                viewer = self._any_viewer(position) if number % 2 else seat
+                twins.check_other_deal(at, viewer, chosen)
+            for at in chosen:
+                twins.check_other_choices(at)
+                twins.check_other_roll(at)
+        except Leak as leak:
+            self.at = twins.at
+            raise _Broken("secrets stay secret", str(leak)) from None
+
+    @property
+    def _few(self) -> int:
+        """How often to make the checks that replay much of a game."""
+        return (self._suite.inspections + 3) // 4
+
+    def _any_viewer(self, state: State) -> int | None:
+        return self._random.choice([None, *range(state.players)])
 
 
 def _fingerprint(state: State) -> Any:
-    return state.view(state.to_act), state.step_count, state.steps(max(0, state.step_count - 8))
+    recent = state.steps(max(0, state.step_count - 8))
+    return state.view(state.to_act), state.step_count, recent, state.sealed
