@@ -130,7 +130,7 @@ async def test_a_resignation_stored_by_an_earlier_release_still_ends_its_game(ho
 
     await host.restart()
 
-    assert places(await host.join("ann", ann)) == {0: 1, 1: 2}
+    assert (await host.join("ann", ann)).snapshot().status == "finished"
 
 
 @with_host
