@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from backline_engine.messages import Standing
+from backline_engine.messages import Outcome, Standing
 from backline_engine.protocol import Snapshot
 from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed
-from backline_ui.cells.fitting import centered, width_of
+from backline_ui.cells.fitting import centered, width_of, wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import abbreviations, aligned_table
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Run, seat_ink
+from backline_ui.presenting.verdict import has_places, has_scores, reason, team_of, verdict
 
 _LONGEST_BAR = 40
+_REASON_ROOM, _MOST_REASON_LINES = 74, 2
 SOURCES_TITLE = ln.words("Where the points came from")
 _LEAST_LABEL_ROOM = 12
 CHART_TITLE = ln.words("Scores, turn by turn")
@@ -21,14 +23,17 @@ _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 
 
 def standings_height(snapshot: Snapshot, roomy: bool) -> int:
-    return len(snapshot.standings) + (6 if roomy else 2) + BORDER_HEIGHT
+    return (
+        len(snapshot.standings) + len(_reason_lines(snapshot)) + (6 if roomy else 2) + BORDER_HEIGHT
+    )
 
 
 def standings_box(area: Area, snapshot: Snapshot, corner: Line = ()) -> Block:
     room = area.inner_width
     table = aligned_table((), [_row(it, snapshot, room) for it in snapshot.standings], room)
-    gap: list[Line] = [()] * (area.inner_height >= len(table) + 6)
-    lines = [*gap, _verdict(snapshot), *gap, *table, *gap, _the_difference(snapshot)]
+    why = _reason_lines(snapshot)
+    gap: list[Line] = [()] * (area.inner_height >= len(table) + len(why) + 6)
+    lines = [*gap, _headline(snapshot), *why, *gap, *table, *gap, _the_difference(snapshot)]
     foot: Line = ()
     if snapshot.rematch and snapshot.seat is not None:
         foot = pressing("r", ln.words(f"{snapshot.rematch} wants a rematch: r joins", "accent"))
@@ -42,12 +47,14 @@ def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
     bar = max(standing.score, 0) * min(_LONGEST_BAR, room // 3, 2 * best) // max(best, 1)
     who = "you" if standing.seat == snapshot.seat else "bot" if seat.kind == "bot" else ""
     tied = scores.count(standing.score) > 1 and standing.tie_breaks
+    team = team_of(snapshot, standing.seat)
     remark = "tie-break " + ", ".join(map(str, standing.tie_breaks)) if tied else ""
     return [
-        ln.words(f"{standing.place}."),
+        ln.words(f"{standing.place}." * has_places(snapshot)),
         ln.words(seat.label, ink, bold=standing.place == 1),
         ln.words(who, "grey"),
-        ln.words(str(standing.score), bold=True),
+        team,
+        ln.words(str(standing.score) * has_scores(snapshot), bold=True),
         ln.words("━" * bar, ink),
         ln.words("resigned" if seat.resigned else remark, "grey"),
     ]
@@ -57,21 +64,23 @@ def _name(snapshot: Snapshot, seat: int) -> Line:
     return ln.words(snapshot.seats[seat].label, seat_ink(seat))
 
 
-def _verdict(snapshot: Snapshot) -> Line:
-    winners = [standing.seat for standing in snapshot.standings if standing.place == 1]
-    if len(winners) == len(snapshot.standings) > 1:
-        return ln.words("A draw", bold=True)
-    names = ln.join((_name(snapshot, seat) for seat in winners), ln.words(" and "))
-    verb = " wins" if len(winners) == 1 else " share the win"
-    star = ln.words("★", "accent")
-    return ln.join((star, ln.emboldened(names + ln.words(verb)), star), ln.spaces(1))
+def _headline(snapshot: Snapshot) -> Line:
+    words, is_a_win = verdict(snapshot)
+    star = ln.words("★" * is_a_win, "accent")
+    return ln.join((star, ln.emboldened(words), star), ln.spaces(1))
+
+
+def _reason_lines(snapshot: Snapshot) -> list[Line]:
+    words = reason(snapshot)
+    return list(wrap(words, _REASON_ROOM, hang=0))[:_MOST_REASON_LINES] if words else []
 
 
 def _the_difference(snapshot: Snapshot) -> Line:
     """Where the winner gained most on the viewer, or else on the runner-up."""
     behind = [it for it in snapshot.standings if it.place > 1]
-    if not behind or not snapshot.review or not snapshot.review.sources:
+    if not behind or snapshot.outcome != Outcome() or not has_sources(snapshot):
         return ()
+    assert snapshot.review
     winner = snapshot.standings[0]
     loser = next((it for it in behind if it.seat == snapshot.seat), behind[0])
     won, lost = (snapshot.review.sources[it.seat] for it in (winner, loser))
@@ -85,6 +94,16 @@ def _the_difference(snapshot: Snapshot) -> Line:
     name = source[:1].upper() + source[1:]
     figures = ln.words(f": {name}, {won.get(source, 0)} to {lost.get(source, 0)}")
     return ln.tinted(whose + ln.words(" biggest lead over ") + them + figures, "grey")
+
+
+def has_sources(snapshot: Snapshot) -> bool:
+    return bool(snapshot.review and any(snapshot.review.sources))
+
+
+def has_chart(snapshot: Snapshot) -> bool:
+    """There is nothing to plot in a game without turns, or without scores."""
+    history = snapshot.review.by_turn if snapshot.review else []
+    return len(history) > 1 and any(map(any, history))
 
 
 def sources_box(area: Area, snapshot: Snapshot) -> Block:

@@ -7,12 +7,14 @@ from itertools import islice
 from rich.cells import cell_len
 
 from backline_engine.messages import Decision, Move
+from backline_engine.protocol import Snapshot
 from backline_rules.text import plain
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import clip, skip_cells, width_of, wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import Chooser
+from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.lines import Line
 
 NUMBER_KEYS = 9
@@ -40,6 +42,9 @@ class MoveList:
         self._preview = preview
         self._can_list_previews = can_list_previews
         self._top = 0
+        self._so_far: Line = ()
+        self._answered: Sequence[int] = ()
+        self._asked = 0
         self._advised: tuple[int, Line] | None = None
         self._refusals = lru_cache(maxsize=1)(
             lambda names, room: _refusals_in_brief(decision, names, room)
@@ -50,11 +55,18 @@ class MoveList:
         if self.chooser.go_to(move_id):
             self._advised = self.chooser.cursor, ln.words(f" ← {word}", "green", bold=True)
 
+    def follow_answers(self, snapshot: Snapshot) -> None:
+        """While several decide at once: the viewer's moves so far, and who has answered."""
+        self._so_far, self._answered = own_answer(snapshot), snapshot.answered
+        self._asked = len(snapshot.answered + snapshot.deciding)
+
     def draw(self, area: Area) -> Block:
         room, height = area.inner_width, area.inner_height
         prompt = ln.styled(self.chooser.decision.prompt, self.names)
         in_corner = width_of(prompt) <= area.width - width_of(_TITLE) - 9
         lines = [] if in_corner else wrap(ln.tinted(prompt, "accent"), room, hang=0)[:2]
+        if self._so_far:
+            lines.insert(0, clip(ln.words("So far: ", "grey") + self._so_far, room))
         height -= len(lines)
         entries = self._refusals(tuple(self.names), room)
         under: list[Line] = []
@@ -71,10 +83,18 @@ class MoveList:
         shown, why_not = _as_many_as_fit(entries, spare)
         if shown < len(entries):
             foot.append(pressing("w", ln.words("w", "accent") + ln.words(" why not", "grey")))
+        if self._answered:
+            foot.insert(0, self._who_answered(room - 2 - sum(width_of(it) + 2 for it in foot)))
         lines += listed + why_not
         lines += [()] * (area.inner_height - len(lines) - len(under)) + under
         corner = prompt if in_corner else ()
         return boxed(area, lines, _TITLE, corner, ln.join(foot, ln.spaces(2)), "accent")
+
+    def _who_answered(self, room: int) -> Line:
+        """For the border, so that the list keeps still as the answers come in."""
+        names = ln.words("✓ ", "green") + ln.seat_names(self._answered, self.names)
+        count = ln.words(f"✓ {len(self._answered)} of {self._asked}", "green")
+        return names if width_of(names) <= room else count
 
     def _with_every_preview(self, room: int, height: int) -> list[Line] | None:
         """Each move over what it would change, if there is room for that."""
@@ -132,7 +152,8 @@ class MoveList:
 
     def _row(self, row: int, room: int | None = None) -> Line:
         chooser, decision = self.chooser, self.chooser.decision
-        number = ln.words(f"{row + 1} " if row < NUMBER_KEYS else "  ", "grey")
+        has_key = row < NUMBER_KEYS and not chooser.numbers
+        number = ln.words(f"{row + 1} " if has_key else "  ", "grey")
         if not chooser.several:
             line = number + ln.styled(decision.moves[row].label[:room], self.names)
         elif row < len(decision.candidates):

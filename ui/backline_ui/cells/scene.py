@@ -1,18 +1,27 @@
 """Everything on the table screen that stays the same while a player moves the cursor."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from backline_engine.protocol import Seat, Snapshot
-from backline_rules.screen.model import Builtin, Page
+from backline_rules.screen.model import Arrangement, Builtin, Column, Page
 from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange
 from backline_ui.cells.boxes import Area, Block, bare, boxed, wrap_inside
-from backline_ui.cells.ending import chart_box, sources_box, standings_box, standings_height
+from backline_ui.cells.ending import (
+    chart_box,
+    has_chart,
+    has_sources,
+    sources_box,
+    standings_box,
+    standings_height,
+)
 from backline_ui.cells.feed_box import feed_box, last_word
 from backline_ui.cells.fitting import centered, width_of, wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import IN_CELLS
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
@@ -107,7 +116,7 @@ class Scene:
         """The standings, over the boxes that the game wants to end on."""
         height = standings_height(self.snapshot, self._wide)
         rest = self.body._replace(y=self.body.y + height, height=self.body.height - height)
-        board = self._arrange(self.snapshot.game.screen.final, evaluator, rest)
+        board = self._arrange(_final_page(self.snapshot), evaluator, rest)
         areas = {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
         return DrawnPage(board.boxes, areas)
 
@@ -125,6 +134,29 @@ class Scene:
         return DrawnPage((), {Builtin.MOVES: area._replace(height=height), Builtin.LOG: log})
 
 
+def _final_page(snapshot: Snapshot) -> Page:
+    """The game's last page, less the boxes that would be empty. The log takes their room."""
+    empty = [Builtin.SCORE_CHART] * (not has_chart(snapshot))
+    empty += [Builtin.POINT_SOURCES] * (not has_sources(snapshot))
+
+    def filled(rows: Arrangement) -> Arrangement:
+        has_log = any(Builtin.LOG in column.panels for row in rows for column in row)
+        spare = [] if has_log else [Builtin.LOG]
+
+        def kept(column: Column) -> Column:
+            boxes = [it for it in column.panels if it not in empty]
+            if spare and len(boxes) < len(column.panels):
+                boxes.append(spare.pop())
+            return replace(column, panels=tuple(boxes))
+
+        return tuple(
+            filter(None, (tuple(it for it in map(kept, row) if it.panels) for row in rows))
+        )
+
+    page = snapshot.game.screen.final
+    return replace(page, wide=filled(page.wide), narrow=filled(page.narrow))
+
+
 def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
     """What stands in place of the moves, for a viewer who has none to choose from."""
     paragraphs = [ln.words(line, "red") for line in snapshot.problem.splitlines()]
@@ -137,6 +169,10 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
         return boxed(area, wrap_inside(paragraphs, area), ln.words("Your seat"), ink="accent")
     if snapshot.to_act is None:
         return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting"))
+    corner = ln.words("watching", "grey") if snapshot.seat is None else ()
+    if snapshot.is_simultaneous:
+        title = ln.words("Waiting for answers")
+        return boxed(area, wrap_inside(paragraphs + _answers(snapshot), area), title, corner)
     seat = snapshot.seats[snapshot.to_act]
     name = ln.words(seat.label, seat_ink(snapshot.to_act))
     paragraphs.append(name + ln.words(_doing(seat, is_timed=snapshot.deadline is not None)))
@@ -146,8 +182,24 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
     if snapshot.ssh_command:
         command = f"{snapshot.ssh_command} watch {snapshot.code}"
         paragraphs += [(), ln.words("Friends can watch:", "grey"), ln.words(command, "grey")]
-    corner = ln.words("watching", "grey") if snapshot.seat is None else ()
     return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting for ") + name, corner)
+
+
+def _answers(snapshot: Snapshot) -> list[Line]:
+    """The viewer's own answer, and of the others only whether theirs are in."""
+    lines = []
+    if snapshot.answer:
+        lines.append(ln.words("Your answer: ") + ln.emboldened(own_answer(snapshot)))
+    if snapshot.answer and snapshot.can_undo:
+        lines.append(pressing("u", ln.words("u", "accent") + ln.words(" changes it.", "grey")))
+    seats = snapshot.seats
+    away = [it for it in snapshot.deciding if not (seats[it].present or seats[it].stand_in)]
+    groups = {"Deciding": snapshot.deciding, "Away": away, "Answered": snapshot.answered}
+    return lines + [
+        ln.words(f"{title}: ", "grey") + ln.seat_names(group, snapshot.labels)
+        for title, group in groups.items()
+        if group
+    ]
 
 
 def has_stand_in(snapshot: Snapshot) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby
 from backline_engine.protocol import Seat, Snapshot
 from backline_rules.cards import Card, cards
 from backline_rules.ir.program import Program
-from backline_ui.cells.ending import CHART_TITLE, chart, point_sources
+from backline_ui.cells.ending import CHART_TITLE, chart, has_chart, point_sources
 from backline_ui.cells.feed_box import FEED_TITLE, latest_lines
 from backline_ui.cells.fitting import wrap, wrap_all
 from backline_ui.cells.panels import IN_CELLS, aligned_table
@@ -20,9 +20,10 @@ _CHART_HEIGHT = 20
 _KEYS = {
     "↑ ↓ j k": "Move through the list. PgUp, PgDn, g and G go further.",
     "enter": "Play the highlighted move.",
-    "1 to 9": "Play that move at once.",
+    "1 to 9": "Play that move at once. Where the moves are numbers, type the number itself.",
     "space": "Pick or drop one, where several are picked. So do ← and →.",
-    "u": "Take your last move back, if it revealed nothing and nobody has acted since.",
+    "u": "Take your last move back, if it revealed nothing and nobody has acted since. "
+    "While all decide at once, change your answer.",
     "h": "Go to the move that a bot would make.",
     "w": "Why not: every move that you cannot make, and the reason.",
     "tab": "Look around: every card, track and player in full.",
@@ -40,7 +41,7 @@ _KEYS = {
 def look_topics(snapshot: Snapshot) -> list[Topic]:
     review = [
         Topic(ln.words("Points"), partial(point_sources, snapshot)),
-        Topic(CHART_TITLE, partial(chart, snapshot, height=_CHART_HEIGHT)),
+        *[Topic(CHART_TITLE, partial(chart, snapshot, height=_CHART_HEIGHT))] * has_chart(snapshot),
     ]
     return [
         *(review if snapshot.review else ()),
@@ -79,7 +80,11 @@ def _every_card(program: Program, room: int) -> list[Line]:
 def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
     manifest = snapshot.game.manifest
     seats = [
-        [ln.words(seat.label, seat_ink(number)), ln.words(_who(seat, number == snapshot.seat))]
+        [
+            ln.words(seat.label, seat_ink(number)),
+            ln.words(_who(seat, number == snapshot.seat)),
+            ln.words("has answered" * (number in snapshot.answered), "green"),
+        ]
         for number, seat in enumerate(snapshot.seats)
     ]
     sections: dict[str, Sequence[Line]] = {

@@ -62,7 +62,9 @@ class PlainTable:
     async def _report(self, snapshot: Snapshot) -> None:
         lines = self._if_new("seats", self._seats(snapshot))
         lines += speech.told(new_entries(self._seen.feed, snapshot.feed), snapshot)
+        lines += _newly_answered(self._seen, snapshot)
         self._seen = snapshot
+        lines += self._if_new("answer", speech.sealed_answer(snapshot))
         lines += self._if_new("problem", [snapshot.problem] if snapshot.problem else [])
         lines += self._if_new("state", _state(snapshot))
         if snapshot.decision is None:
@@ -77,10 +79,11 @@ class PlainTable:
 
     def _announce_turn(self, snapshot: Snapshot) -> list[str]:
         turn = snapshot.view.turn if snapshot.view else 0
-        if turn == self._turn_announced:
+        is_new_turn = turn != self._turn_announced
+        if not (is_new_turn or (snapshot.is_simultaneous and not snapshot.answer)):
             return []
         self._turn_announced = turn
-        if snapshot.preferences.bell:
+        if is_new_turn and snapshot.preferences.bell:
             self._dialogue.console.bell()
         lines = speech.headline(snapshot)
         if snapshot.deadline is not None:
@@ -105,6 +108,8 @@ class PlainTable:
                 return None
             if (typed := line.result()) is None and not self._goes_on_without_input():
                 raise Quit
+            if typed and self._is_early(typed) and await self._dialogue.ends_after_next_line():
+                typed = typed._replace(scripted=True)
             if typed is None or self._must_wait_for_its_question(typed):
                 await change
                 return None
@@ -118,10 +123,16 @@ class PlainTable:
         snapshot = self._seen
         if snapshot.seat is None:
             return True
-        return snapshot.to_act is not None and (
-            snapshot.seats[snapshot.to_act].kind != "person"
-            or (snapshot.to_act == snapshot.seat and self._question is None)
+        return self._question is None and any(
+            seat == snapshot.seat or snapshot.seats[seat].kind != "person"
+            for seat in snapshot.deciding
         )
+
+    def _is_early(self, typed: InputLine) -> bool:
+        """Whether a line that came alone would be refused for coming before its question."""
+        is_answer = bool(typed.text.strip()) and first_word(typed.text) not in COMMANDS
+        is_before = self._question is None or typed.at < self._asked_at
+        return is_answer and is_before and not typed.scripted
 
     def _must_wait_for_its_question(self, typed: InputLine) -> bool:
         is_answer = first_word(typed.text) not in COMMANDS
@@ -168,7 +179,15 @@ def _state(snapshot: Snapshot) -> list[str]:
         return [f"The game starts once every seat is taken.{bots}"]
     if snapshot.seat is not None and (own := snapshot.seats[snapshot.seat]).stand_in:
         return [] if own.resigned else ["A bot is playing for you. Type back to take over."]
-    if snapshot.to_act in (None, snapshot.seat):
+    people = [seat for seat in snapshot.deciding if snapshot.seats[seat].kind == "person"]
+    if not people or snapshot.seat in people:
         return []
-    other = snapshot.seats[snapshot.to_act or 0]
-    return [f"Waiting for {other.label}."] if other.kind == "person" else []
+    return [f"Waiting for {speech.named(people, snapshot)}."]
+
+
+def _newly_answered(before: Snapshot, now: Snapshot) -> list[str]:
+    """For a player who is still deciding. The others are told whom the table waits for."""
+    if now.decision is None or now.decision != before.decision:
+        return []
+    fresh = (now.seats[seat] for seat in now.answered if seat not in before.answered)
+    return [f"{seat.label} has answered." for seat in fresh if seat.kind == "person"]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 QUIT_WORDS = ("quit", "exit", "q")
+_END_OF_PIPE_SECONDS = 0.25
 
 
 class InputLine(NamedTuple):
@@ -35,6 +36,7 @@ class Dialogue:
     def __init__(self, console: Console) -> None:
         self.console = console
         self._reading: asyncio.Task[InputLine | None] | None = None
+        self._following: asyncio.Task[InputLine | None] | None = None
 
     @property
     def next_line(self) -> "asyncio.Task[InputLine | None]":
@@ -42,12 +44,18 @@ class Dialogue:
         self._reading = self._reading or asyncio.create_task(self.console.read())
         return self._reading
 
+    async def ends_after_next_line(self) -> bool:
+        """Whether the input ends at once after the line that has arrived, as a pipe's does."""
+        self._following = self._following or asyncio.create_task(self.console.read())
+        await asyncio.wait([self._following], timeout=_END_OF_PIPE_SECONDS)
+        return self._following.done() and self._following.result() is None
+
     def take(self) -> None:
-        self._reading = None
+        self._reading, self._following = self._following, None
 
     def close(self) -> None:
-        if self._reading:
-            self._reading.cancel()
+        for task in filter(None, (self._reading, self._following)):
+            task.cancel()
 
     async def say(self, *lines: str) -> None:
         if lines:

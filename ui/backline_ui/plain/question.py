@@ -35,6 +35,11 @@ class Question:
             lines.append(f"Picked so far: {so_far}. Type clear to start again.")
         elif self._by_picks:
             lines.append("Pick one at a time, or give all the numbers on one line.")
+        elif misplaced := self._misplaced_number():
+            number, place = misplaced
+            lines.append(
+                f"For the {number}, type its place in the list, {place}, or play {number}."
+            )
         moves = [each for each in choices if isinstance(each, Move)]
         is_short = len(choices) <= MOST_PREVIEWS
         previewed = is_short and (self._by_picks or self._previews.can_list(moves))
@@ -74,6 +79,11 @@ class Question:
 
     def named(self, move_id: str) -> Move | None:
         return next((move for move in self.decision.moves if move.id == move_id), None)
+
+    def _misplaced_number(self) -> tuple[str, int] | None:
+        """A move that is a number other than its place in the list, with that place."""
+        places = ((number, row + 1) for number, row in self.chooser.numbers.items())
+        return next((it for it in places if it[0] != str(it[1])), None)
 
     def _choices(self) -> Sequence[Move | int]:
         """Moves, and the rows of the candidates that can be picked."""

@@ -1,12 +1,15 @@
 """A table in words: its seats, its log, its board and its rules."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from backline_engine.messages import Outcome
 from backline_engine.protocol import ChatLine, Notice, Seat, Snapshot
 from backline_rules.text import plain
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting import verdict
+from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
 from backline_ui.presenting.feed import FeedEntry
 from backline_ui.presenting.lines import Line
@@ -53,12 +56,30 @@ def seat_lines(snapshot: Snapshot) -> list[str]:
     ]
 
 
+def named(seats: Iterable[int], snapshot: Snapshot) -> str:
+    return ", ".join(snapshot.labels[seat] for seat in seats)
+
+
+def sealed_answer(snapshot: Snapshot) -> list[str]:
+    if not snapshot.answer:
+        return []
+    so_far = " so far" * (snapshot.seat in snapshot.deciding)
+    change = " Type undo to change it." * snapshot.can_undo
+    return [f"Your answer{so_far}: {spoken(own_answer(snapshot))}.{change}"]
+
+
 def standings(snapshot: Snapshot) -> list[str]:
     lines = ["Final standings"]
+    if snapshot.outcome != Outcome() or not any(it.place == 1 for it in snapshot.standings):
+        headline, why = spoken(verdict.verdict(snapshot)[0]), spoken(verdict.reason(snapshot))
+        lines += [it if it[-1] in ".!?" else f"{it}." for it in (f"Result: {headline}", why) if it]
     for standing in snapshot.standings:
         seat = snapshot.seats[standing.seat]
         remark = " (you)" * (standing.seat == snapshot.seat) + " (resigned)" * seat.resigned
-        line = f"Place {standing.place}: {seat.label}{remark}, with {standing.score}."
+        place = f"Place {standing.place}" if verdict.has_places(snapshot) else "Player"
+        score = f"with {standing.score}" * verdict.has_scores(snapshot)
+        facts = (seat.label + remark, spoken(verdict.team_of(snapshot, standing.seat)), score)
+        line = f"{place}: {', '.join(filter(None, facts))}."
         if snapshot.review and standing.seat < len(snapshot.review.sources):
             sources = snapshot.review.sources[standing.seat]
             if len(sources) > 1:

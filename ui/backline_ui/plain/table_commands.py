@@ -20,7 +20,7 @@ HELP = {
     "why": "the moves that you cannot make, and why",
     "clear": "forget what you have picked so far",
     "hint": "the move that a bot would make",
-    "undo": "take your last move back",
+    "undo": "take your last move back, or your answer while others are still deciding",
     "board": "the whole board",
     "look": "list the parts of the board; add a number or a word to read one",
     "rules": "list the rules' topics; add a number or a word to read one",
@@ -169,10 +169,13 @@ class TableCommands:
     def _about(self) -> list[str]:
         snapshot = self.snapshot
         lines = [f"Table {snapshot.code}: {snapshot.game.name}.", *speech.seat_lines(snapshot)]
-        if snapshot.to_act is not None:
+        if snapshot.deciding:
             left = snapshot.deadline and round(snapshot.deadline - time.monotonic())
             clock = f", with {left} seconds left" if left else ""
-            lines.append(f"To move: {snapshot.labels[snapshot.to_act]}{clock}.")
+            lines.append(f"To move: {speech.named(snapshot.deciding, snapshot)}{clock}.")
+        if snapshot.answered:
+            lines.append(f"Answered: {speech.named(snapshot.answered, snapshot)}.")
+        lines += speech.sealed_answer(snapshot)
         if snapshot.clock:
             lines.append(f"Turn clock: {duration(snapshot.clock)}.")
         for option in snapshot.game.manifest.options.values():

@@ -7,6 +7,7 @@ from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
 from backline_ui.plain.table_questions import open_table
+from backline_ui.presenting.verdict import own_result
 
 PAST_GAMES_LISTED = 20
 
@@ -122,6 +123,8 @@ class PlainVisit:
 def _about(table: TableSummary) -> str:
     if table.your_move:
         state = "your move"
+    elif table.your_place and (table.verdict or own_result(table) == "lost"):
+        state = f"you {own_result(table)}"
     elif table.your_place:
         state = f"you took place {table.your_place}"
     elif table.status == "waiting":

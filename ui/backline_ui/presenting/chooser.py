@@ -1,11 +1,13 @@
 """Where a player has got to in making one decision."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import permutations
 
 from backline_engine.messages import Decision, Move
+from backline_rules.text import plain
 from backline_ui.presenting import lines as ln
 
 _FAR = 1_000_000
@@ -31,6 +33,17 @@ def _addable(decision: Decision, picked: Iterable[str]) -> set[str]:
     return found
 
 
+def _numbers(decision: Decision) -> dict[str, int]:
+    """The rows of moves that are plain numbers, such as bids. None if they count 1 up to 9."""
+    rows = {
+        move.id: row
+        for row, move in enumerate(decision.moves)
+        if move.id.isdecimal() and move.id in re.findall(r"\d+", plain(move.label))
+    }
+    are_positions = all(number == str(row + 1) and row < 9 for number, row in rows.items())
+    return {} if are_positions or decision.candidates else rows
+
+
 class Chooser:
     """A cursor over the moves or, in a choice of several, over the candidates and `Confirm`."""
 
@@ -38,6 +51,9 @@ class Chooser:
         self.decision = decision
         self.cursor = 0
         self.picked: list[int] = []
+        self.numbers = _numbers(decision)
+        """Where these are given, digits spell a move's own number, not its place in the list."""
+        self._digits = ""
         self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
         self._addable = lru_cache(maxsize=1)(partial(_addable, decision))
         self._items: dict[str, list[str]] = {}
@@ -99,8 +115,18 @@ class Chooser:
             self.cursor = self.rows - 1
         return True
 
+    def type_digit(self, digit: str) -> Move | None:
+        """Goes to the number that is being typed, and gives its move once no other begins so."""
+        typed = self._digits + digit
+        begun = sorted((it for it in self.numbers if it.startswith(typed)), key=len)
+        self._digits = typed if begun and begun != [typed] else ""
+        if begun:
+            self.cursor = self.numbers[begun[0]]
+        return self.move if begun == [typed] else None
+
     def step(self, rows: int) -> None:
         """Single steps wrap round; a page stops at the end."""
+        self._digits = ""
         target = self.cursor + rows
         self.cursor = target % self.rows if abs(rows) == 1 else max(0, min(target, self.rows - 1))
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from backline_engine.game import Game
-from backline_engine.protocol import TableSummary
+from backline_engine.protocol import Snapshot, TableSummary
 from backline_rules.content.manifest import ModManifest, OptionValue
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
@@ -55,6 +55,11 @@ def option_value(value: OptionValue) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value).replace("_", " ")
 
 
+def own_answer(snapshot: Snapshot) -> Line:
+    """What the viewer has sealed so far."""
+    return ln.join((ln.styled(it, snapshot.labels) for it in snapshot.answer), ln.words("; "))
+
+
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
     manifest = game.manifest
     return paragraphs(
@@ -95,8 +100,12 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
         "finished": f"Finished {when}, after {moves}.",
         "stopped": f"Stopped {when}. Open it to read why.",
     }[table.status]
+    if table.verdict:
+        progress += f" It ended in {table.verdict}."
     seats = [
-        ln.words(f"{ordinal(it.place):4} {it.score:>4}  ") + player(it.seat) for it in table.results
+        ln.words(f"{'' if table.verdict else ordinal(it.place):4} {it.score:>4}  ")
+        + player(it.seat)
+        for it in table.results
     ] or [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
     known = {mod.name: mod for mod in offered}
     mods = (known.get(name) or ModManifest("", "", name, "", "", (_GONE,)) for name in table.mods)

@@ -112,6 +112,10 @@ def unsprung(line: Line) -> Line:
     return tuple(Run("  ") if run == SPRING else run for run in line)
 
 
+def seat_names(seats: Iterable[int], names: Sequence[str]) -> Line:
+    return join((words(names[seat], seat_ink(seat)) for seat in seats), words(", "))
+
+
 def seat_ink(seat: int) -> str:
     """The name of a seat's colour."""
     return _SEAT_INKS[seat % len(_SEAT_INKS)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from backline_engine.game import Game
+from backline_engine.messages import Outcome
 from backline_engine.protocol import Preferences, Seat, Snapshot
 from backline_engine.state import State
 
@@ -18,6 +19,7 @@ def snapshot_of(
     choosing: bool = False,
 ) -> Snapshot:
     """What `seat` sees of `state`, with its decision if it is `choosing`. It has no review."""
+    is_gathering = bool(state.sealed)
     return Snapshot(
         code="",
         game=cast(Game, state.game),
@@ -32,9 +34,14 @@ def snapshot_of(
         seat=seat,
         view=state.view_for(seat),
         to_act=state.to_act,
-        decision=state.decision() if choosing else None,
+        deciding=tuple(state.deciding),
+        answered=tuple(it for it in state.sealed if it not in state.deciding),
+        answer=state.answer(seat) if is_gathering and seat is not None else (),
+        is_simultaneous=is_gathering,
+        decision=state.decision(seat) if choosing else None,
         feed=tuple(state.log(seat)),
         standings=tuple(state.standings()) if state.over else (),
+        outcome=state.outcome() if state.over else Outcome(),
         preferences=preferences,
     )
 

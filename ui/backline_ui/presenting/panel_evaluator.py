@@ -322,6 +322,9 @@ def whose_view(snapshot: Snapshot) -> int:
     """The viewer's seat. A spectator looks over the shoulder of whoever is playing."""
     if snapshot.seat is not None:
         return snapshot.seat
+    if snapshot.is_simultaneous:
+        # The same seat throughout, so that the board keeps still as the answers come in.
+        return min(snapshot.deciding + snapshot.answered, default=0)
     turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
     seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
     return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)

@@ -6,6 +6,7 @@ from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import muted, strong
+from backline_ui.presenting.verdict import own_result
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
 PAGE = 50
@@ -53,9 +54,10 @@ def table_row(table: TableSummary) -> Row:
         state = strong("your move", "green")
     elif table.status == "waiting":
         state = ln.words(f"{describe.counted(table.open_seats, 'seat')} open")
-    elif table.your_place == 1:
-        is_shared = sum(it.place == 1 for it in table.results) > 1
-        state = strong("tied" if is_shared else "won", "green")
+    elif result := own_result(table):
+        state = strong(result, "green") if table.your_place == 1 else muted(result)
+    elif table.your_place and table.your_place > 1:
+        state = muted(describe.ordinal(table.your_place))
     else:
-        state = muted(describe.ordinal(table.your_place) if table.your_place else table.status)
+        state = muted(table.status)
     return Row(table.code, muted(f"{table.code} ") + ln.words(table.game_name), state)

@@ -177,12 +177,10 @@ class GameScreen(Screen[T]):
 
     def _follow_decision(self, earlier: Snapshot) -> None:
         snapshot = self.snapshot
-        # Chat or a new name must not move the cursor from under a player's finger.
-        is_same = (snapshot.revision, snapshot.decision) == (earlier.revision, earlier.decision)
         if snapshot.decision is None:
             self.move_list = None
             self._expects_prompt = False
-        elif self.move_list and is_same and snapshot.game is earlier.game:
+        elif self.move_list and _is_same_question(earlier, snapshot):
             self.move_list.names = snapshot.labels
         else:
             previews = Previews(self.foresee, snapshot, IN_CELLS, self._memo)
@@ -191,6 +189,8 @@ class GameScreen(Screen[T]):
             )
             self._accept_keys_from_now(after_reading=not self._expects_prompt)
             self._expects_prompt = True
+        if self.move_list:
+            self.move_list.follow_answers(snapshot)
 
     def _accept_keys_from_now(self, *, after_reading: bool) -> None:
         now = Message().time
@@ -310,6 +310,8 @@ class GameScreen(Screen[T]):
         chooser, move = moves.chooser, None
         if key == "enter":
             move = chooser.enter()
+        elif chooser.numbers and key.isdecimal():
+            move = chooser.type_digit(key)
         elif key in _NUMBERS and _NUMBERS[key] < chooser.rows - chooser.several:
             chooser.cursor = _NUMBERS[key]
             move = None if chooser.several else chooser.move
@@ -336,6 +338,17 @@ class GameScreen(Screen[T]):
             chooser.toggle()
         elif (was_highlighted or chooser.several) and chooser.move:
             await self.play(chooser.move)
+
+
+def _is_same_question(earlier: Snapshot, now: Snapshot) -> bool:
+    """Chat, a new name or another's answer must not move the cursor from under a finger."""
+    if now.game is not earlier.game or now.decision != earlier.decision:
+        return False
+    if not (now.is_simultaneous and earlier.is_simultaneous and now.view and earlier.view):
+        return now.revision == earlier.revision
+    return now.answer == earlier.answer and (
+        now.view is earlier.view or now.view.to_json() == earlier.view.to_json()
+    )
 
 
 def _tagged(tags: tuple[str, ...], prefix: str) -> str:

@@ -49,7 +49,7 @@ class GuideScreen(GameScreen[bool]):
         return [*hints, LOOK, RULES, KeyHint("q", "leave"), LOG]
 
     def foresee(self, move_id: str) -> View | None:
-        return self._beats[self._at].state.preview(move_id).view_for(_LEARNER)
+        return self._beats[self._at].state.preview(move_id, _LEARNER).view_for(_LEARNER)
 
     async def play(self, move: Move) -> None:
         wanted = self._beats[self._at].move

@@ -59,7 +59,10 @@ class TableScreen(GameScreen[TableHandle | None]):
 
     def hints(self) -> list[KeyHint]:
         snapshot = self.snapshot
-        hints = [KeyHint("u", "undo")] * snapshot.can_undo
+        undo = KeyHint("u", "undo")
+        if snapshot.answer:
+            undo = KeyHint("u", "change your answer", briefly="change")
+        hints = [undo] * snapshot.can_undo
         hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [

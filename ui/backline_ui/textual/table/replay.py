@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from backline_engine.messages import Decision, Move
+from backline_engine.messages import Decision, Move, Outcome
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Snapshot
 from backline_engine.records.timeline import Timeline
 from backline_ui.cells.boxes import Block, boxed, wrap_inside
@@ -37,6 +37,7 @@ class Replay(Timeline):
         is_finished = state.over or bool(self.resigned)
         self.review = state.review(unfinished=True) if is_finished else None
         self.standings = tuple(state.standings(self.resigned)) if is_finished else ()
+        self.outcome = state.outcome() if is_finished else Outcome()
         self.labels = _labels(record.get("labels"), default_labels(state))
         problem = record.get("problem")
         self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
@@ -103,6 +104,8 @@ class ReplayScreen(GameScreen[None]):
             name = ln.words(names[decision.seat], seat_ink(decision.seat))
             lines.append(name + ln.words(": ") + ln.styled(decision.prompt, names))
             lines.append(ln.words("▶ ", "accent") + ln.emboldened(ln.styled(move.label, names)))
+            if self.snapshot.is_simultaneous:
+                lines.append(ln.words("Sealed until everyone has answered.", "grey"))
         else:
             lines += [ln.words("The record ends here."), ln.words(self._replay.problem, "red")]
         viewer = "a spectator" if self._seat is None else names[self._seat]
@@ -125,6 +128,8 @@ class ReplayScreen(GameScreen[None]):
             status="finished",
             seats=tuple(seats),
             to_act=None,
+            deciding=(),
+            outcome=replay.outcome,
             standings=replay.standings,
             review=replay.review,
         )
