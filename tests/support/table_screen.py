@@ -47,9 +47,9 @@ class SeededTable:
         self._publish()
         return self
 
-    def play_once(self, move_id=None):
+    def play_once(self, move_id=None, seat=None):
         """Makes the next move, whoever's it is."""
-        self.state.play(move_id or self._choose(self.state))
+        self.state.play(move_id or self._choose(self.state), seat)
         self._let_rivals_move()
         self._publish()
 
@@ -66,7 +66,7 @@ class SeededTable:
         return lambda: self.listeners.remove(changed)
 
     def preview(self, move_id):
-        return self.state.preview(move_id).view_for(self._seat)
+        return self.state.preview(move_id, self._seat).view_for(self._seat)
 
     def record(self):
         return {**self.state.record(), "labels": list(self._names)}
@@ -75,10 +75,14 @@ class SeededTable:
         if self.refusal or revision != self._revision:
             raise Refused(self.refusal or "The table has moved on.")
         try:
-            self.play_once(move_id)
+            self.play_once(move_id, self._seat)
         except IllegalMove as error:
             raise Refused(str(error)) from None
         self.played.append(move_id)
+
+    async def undo(self, revision):
+        self.state.withdraw(self._seat)
+        self._publish()
 
     async def hint(self):
         return self.state.moves()[-1]
@@ -97,13 +101,14 @@ class SeededTable:
     def _publish(self):
         state, seat = self.state, self._seat
         self._revision += 1
-        choosing = not state.over and state.to_act == seat
+        choosing = seat in state.deciding
         self._snapshot = snapshot_of(
             state, self._names, seat, self.preferences, self._revision, choosing=choosing
         )
         review = state.review() if state.over else None
         feed = (*self._snapshot.feed, *self._chat)
-        self.change(code="KXQD", hints=True, feed=feed, review=review)
+        can_undo = seat is not None and state.can_withdraw(seat)
+        self.change(code="KXQD", hints=True, feed=feed, review=review, can_undo=can_undo)
 
 
 class OneScreenApp(App):

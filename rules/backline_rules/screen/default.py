@@ -4,7 +4,7 @@ It is written as a screen.toml, so that it is checked and drawn like any other.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from backline_rules.content.toml_file import TomlFile
@@ -14,10 +14,13 @@ from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, Kind, Per, Type
 
 # The loop variables start with an underscore, to keep clear of the game's own names.
-_ITEM, _KEY = "_item", "_key"
+_ITEM, _KEY, _CARD = "_item", "_key", "_card"
+_FEW = 8
+"""A zone that is partly seen is listed, with a ? for each unseen card, up to this size."""
 
 
-def default_screen(program: Program) -> TomlFile:
+def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
+    """`own_names` are the game's, which come before the names that screens are given."""
     writer = _ScreenWriter()
     by_owner: dict[Kind | str, list[Variable]] = {}
     for variable in program.variables:
@@ -34,17 +37,19 @@ def default_screen(program: Program) -> TomlFile:
         items = writer.panel("text", repeat=f"{_ITEM} in every {kind}", lines=entry + ";")
         title = _literal(str(kind))
         shared.append(writer.panel("text", title=title, lines=f"<{items}> ", wrap=True))
+    is_to_move = "deciding == you" if "waiting_for" in own_names else "you in waiting_for"
     seats = writer.panel(
         "text",
         repeat="you in seats",
         title="{you}",
-        corner="{'to move' if deciding == you else ''}",
+        corner=f"{{'to move' if {is_to_move} else ''}}",
         color="you",
         lines=writer.labelled(of_players, "you.") or "",
         wrap=True,
         across=min(program.most_seats, 2 if program.most_seats < 5 else 3),
     )
-    counters = [v for v in (*of_players, *of_table) if v.type == NUMBER and not v.secret]
+    known = (v for v in (*of_players, *of_table) if v.seen_by not in ("others", "nobody"))
+    counters = [v for v in known if v.type == NUMBER]
     top = {
         "narrow": [*([", ".join(shared)] if shared else []), seats, "moves | log"],
         "preview": writer.labelled([v for v in counters if not v.zone], "", separator=" "),
@@ -77,17 +82,22 @@ class _ScreenWriter:
         return f"<{self.panel('text', repeat=f'{key} in {over}', lines=entry)}>"
 
     def _value(self, variable: Variable, path: str) -> str:
-        seen = f"{{{path}}}"
-        if not variable.secret:
-            return seen
-        unseen = f"{{count({path})}} hidden" if variable.zone else "hidden"
+        listed = f"{{{path}}}"
+        if not (variable.secret and variable.zone):
+            return listed
+        # An unseen card has no text. Asking for nothing would not do, as a number never is.
+        size, seen = f"count({path})", f"(every {_CARD} in {path} where '{{{_CARD}}}' != '')"
+        on_view, unseen = int(variable.top_face_up), f"{{{size}}} hidden"
         if variable.top_face_up:
-            unseen = f"{{count({path})}}, with {{first({path})}} on top"
-        if variable.seen_by == "nobody":
-            return unseen
-        mine = self.panel("text", when="viewer == you", lines=seen)
-        theirs = self.panel("text", when="viewer != you", lines=unseen)
-        return f"<{mine}><{theirs}>"
+            unseen = f"{{{size}}}, with {{first({path})}} on top"
+        is_shown = f"count({seen}) > {on_view}"
+        is_listed = f"count({seen}) == {size} or ({is_shown} and {size} <= {_FEW})"
+        ways = {
+            is_listed: listed,
+            f"not ({is_listed}) and {is_shown}": f"{{{size}}}, among them {{{seen}}}",
+            f"not ({is_listed}) and not ({is_shown})": unseen,
+        }
+        return "".join(f"<{self.panel('text', when=it, lines=ways[it])}>" for it in ways)
 
 
 def _pairs(keys: dict[str, Any]) -> Iterable[str]:

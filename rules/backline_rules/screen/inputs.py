@@ -1,6 +1,6 @@
 """Finds what a part of a screen reads, so that it is drawn again only when that changes."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -19,11 +19,21 @@ class ScreenInputs(NamedTuple):
 
 
 _found: WeakKeyDictionary[object, ScreenInputs] = WeakKeyDictionary()
+_holes: WeakKeyDictionary[ir.Snippet, tuple[ir.Snippet, ...]] = WeakKeyDictionary()
 
 
 def inputs_of(part: object) -> ScreenInputs:
     """`part` is a panel, a template or anything else that holds snippets."""
     return _found.get(part) or _found.setdefault(part, _search(part))
+
+
+def holes_of(text: ir.Snippet) -> tuple[ir.Snippet, ...]:
+    """A text cut into its words and each {value} in it. Empty if it is all of a piece."""
+    if not (isinstance(text.body, ir.Operation) and text.body.name == "text"):
+        return ()
+    if text not in _holes:
+        _holes[text] = tuple(replace(text, body=part) for part in text.body.operands)
+    return _holes[text]
 
 
 def _search(part: object) -> ScreenInputs:

@@ -37,7 +37,7 @@ _FRAME = "frame"
 
 def read_screen(file: TomlFile | None, checker: Checker) -> Screen:
     """The checked screen; with no file, a plain one. Mistakes go to `checker.problems`."""
-    file = file or default_screen(checker.program)
+    file = file or default_screen(checker.program, checker.symbols.values)
     problems = checker.problems
     before = len(problems)
     top = Section(file)

@@ -6,6 +6,7 @@ import pytest
 import backline
 from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
+from tests.support.auction import auction
 from tests.support.fairground import fairground
 from tests.support.hall import finish, move, with_host
 from tests.support.plain import Reader
@@ -217,3 +218,34 @@ async def test_a_shipped_game_can_be_read_and_played_to_its_end_by_first_choices
     await ann.running
     assert "Final standings" in ann.text
     assert "That is not" not in ann.text
+
+
+@with_host
+async def test_a_lone_line_that_ends_the_input_waits_for_its_question(host):
+    await host.restart([fairground()])
+    ann, bob = await host.two_players(game="fairground")
+    reader = await reading(host, bob, "bob")
+    reader.type("visit:wheel")
+    reader.pipe()
+    await reader.hears("Waiting for ann.")
+
+    await move(ann, "visit:tent")
+
+    assert "not your move" not in await reader.hears("bob visits the Wheel")
+
+
+@with_host
+async def test_answers_are_sealed_and_anothers_does_not_repeat_the_question(host):
+    await host.restart([auction()])
+    ann = await host.open(game="trial", players=3)
+    bob, cat = await host.join("bob", ann), await host.join("cat", ann)
+    reader = await reading(host, bob, "bob")
+    await reader.hears()
+
+    await move(cat, "rug", "9")
+    assert await reader.hears("answered.\n") == "cat has answered.\n"
+    assert 'for 2, type "1" or "play 2"' in await reader.answer("lamp")
+    assert await reader.answer("play 5", "Waiting.*\n") == (
+        "Your answer: Lamp; Bid 5. Type undo to change it.\nWaiting for ann.\n"
+    )
+    assert "Which lot?" in await reader.answer("undo")

@@ -23,9 +23,8 @@ _GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
 
 
 def standings_height(snapshot: Snapshot, roomy: bool) -> int:
-    return (
-        len(snapshot.standings) + len(_reason_lines(snapshot)) + (6 if roomy else 2) + BORDER_HEIGHT
-    )
+    lines = len(snapshot.standings) + len(_reason_lines(snapshot))
+    return lines + (6 if roomy else 2) + BORDER_HEIGHT
 
 
 def standings_box(area: Area, snapshot: Snapshot, corner: Line = ()) -> Block:

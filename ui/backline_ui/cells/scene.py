@@ -149,9 +149,8 @@ def _final_page(snapshot: Snapshot) -> Page:
                 boxes.append(spare.pop())
             return replace(column, panels=tuple(boxes))
 
-        return tuple(
-            filter(None, (tuple(it for it in map(kept, row) if it.panels) for row in rows))
-        )
+        left = (tuple(it for it in map(kept, row) if it.panels) for row in rows)
+        return tuple(filter(None, left))
 
     page = snapshot.game.screen.final
     return replace(page, wide=filled(page.wide), narrow=filled(page.narrow))

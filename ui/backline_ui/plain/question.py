@@ -37,9 +37,8 @@ class Question:
             lines.append("Pick one at a time, or give all the numbers on one line.")
         elif misplaced := self._misplaced_number():
             number, place = misplaced
-            lines.append(
-                f"For the {number}, type its place in the list, {place}, or play {number}."
-            )
+            example = f'for {number}, type "{place}" or "play {number}"'
+            lines.append(f"Answer with a place in this list: {example}.")
         moves = [each for each in choices if isinstance(each, Move)]
         is_short = len(choices) <= MOST_PREVIEWS
         previewed = is_short and (self._by_picks or self._previews.can_list(moves))

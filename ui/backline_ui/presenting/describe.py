@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 from backline_engine.game import Game
+from backline_engine.messages import Standing
 from backline_engine.protocol import Snapshot, TableSummary
 from backline_rules.content.manifest import ModManifest, OptionValue
 from backline_ui.presenting import lines as ln
@@ -93,6 +94,10 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
     def player(seat: int) -> Line:
         return strong(f"● {table.labels[seat]}", ln.seat_ink(seat))
 
+    def result(standing: Standing) -> Line:
+        place = f"{ordinal(standing.place):4} " * (not table.verdict)
+        return ln.words(f"{place}{standing.score:>4}  ") + player(standing.seat)
+
     moves, when = counted(table.moves, "move"), ago(table.changed)
     progress = {
         "waiting": f"Waiting for players. Last active {when}.",
@@ -102,11 +107,8 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
     }[table.status]
     if table.verdict:
         progress += f" It ended in {table.verdict}."
-    seats = [
-        ln.words(f"{'' if table.verdict else ordinal(it.place):4} {it.score:>4}  ")
-        + player(it.seat)
-        for it in table.results
-    ] or [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
+    seated = [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
+    seats = [*map(result, table.results)] or seated
     known = {mod.name: mod for mod in offered}
     mods = (known.get(name) or ModManifest("", "", name, "", "", (_GONE,)) for name in table.mods)
     return paragraphs(

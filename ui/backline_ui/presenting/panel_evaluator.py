@@ -7,14 +7,15 @@ from functools import cache, wraps
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar, assert_never, cast
 
+from backline_engine.errors import RuleError
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_engine.view import View
-from backline_rules.ir.expressions import Snippet
-from backline_rules.ir.types import PLAYER
+from backline_rules.ir.expressions import Snippet, Variable
+from backline_rules.ir.types import PLAYER, TEXT
 from backline_rules.screen import model
-from backline_rules.screen.inputs import inputs_of
-from backline_rules.text import COLORS, plain
+from backline_rules.screen.inputs import holes_of, inputs_of
+from backline_rules.text import COLORS, plain, text_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.drawing_memo import DrawingBudget, DrawingMemo
@@ -26,6 +27,7 @@ _EVALUATION_COST, _PIECE_COST = 8, 2
 _GAP = ln.spaces(2)
 BOT_MARK = " (bot)"
 _LONGEST_METER = 40
+_UNSEEN = text_of("?")
 
 
 class PanelScope(NamedTuple):
@@ -34,9 +36,11 @@ class PanelScope(NamedTuple):
     values: tuple[Any, ...] = ()
     ink: str = ""
     """The colour of the nearest panel that has one."""
+    has_unseen: bool = False
+    """Whether one of `values` is a card that the viewer cannot see."""
 
     def inked(self, ink: str) -> PanelScope:
-        return PanelScope(self.you, self.names, self.values, ink) if ink else self
+        return self._replace(ink=ink) if ink else self
 
 
 _Draw = TypeVar("_Draw", bound=Callable[..., Any])
@@ -135,6 +139,24 @@ class PanelEvaluator:
             yield [self._styled(part, self.top._replace(values=(item,))) for part in subject.card]
 
     def value(self, snippet: Snippet, scope: PanelScope) -> Any:
+        """None, or for a text "?", if it cannot be worked out without a secret."""
+        try:
+            return self._evaluate(snippet, scope)
+        except RuleError as error:
+            # An unseen value is None, and the use of None is the one TypeError of checked rules.
+            if not (isinstance(error.__cause__, TypeError) and self._reads_unseen(snippet, scope)):
+                raise
+        if holes := holes_of(snippet):
+            return tuple(span for hole in holes for span in self.value(hole, scope) or ())
+        return _UNSEEN if snippet.type == TEXT else None
+
+    def _reads_unseen(self, snippet: Snippet, scope: PanelScope) -> bool:
+        named, own, _ = inputs_of(snippet)
+        held: list[Any] = [self._held(it) for it in named if isinstance(it, Variable) and it.secret]
+        held += [self._held_by(it, scope.you) for it in own if it.secret]
+        return scope.has_unseen or any(None in cards for slots in held for cards in slots)
+
+    def _evaluate(self, snippet: Snippet, scope: PanelScope) -> Any:
         view, budget, before = self._view, self._budget, self._view.effort
         budget.place = snippet.place
         budget.spend(_EVALUATION_COST)
@@ -156,12 +178,16 @@ class PanelEvaluator:
         self._spend(max(map(len, map(ln.text, lines)), default=0) * len(lines))
 
     def _each(self, loop: model.Loop, scope: PanelScope) -> list[PanelScope]:
-        elements = self.value(loop.over, scope)
+        elements = self.value(loop.over, scope) or ()
         self._spend(_PIECE_COST * len(elements))
-        you, names, values, ink = scope
+        you, names, values, ink, has_unseen = scope
         if loop.is_you:
-            return [PanelScope(seat, names, values, ink) for seat in elements if seat is not None]
-        return [PanelScope(you, names, (*values, element), ink) for element in elements]
+            return [PanelScope(seat, *scope[1:]) for seat in elements if seat is not None]
+        hides = None in elements and self._reads_unseen(loop.over, scope)
+        return [
+            PanelScope(you, names, (*values, it), ink, has_unseen or (hides and it is None))
+            for it in elements
+        ]
 
     def _ink(self, color: Snippet | None, scope: PanelScope) -> str:
         value = None if color is None else self.value(color, scope)
@@ -300,6 +326,8 @@ class PanelEvaluator:
         about = self._about(cells.about, scope)
         scope = scope.inked(ink)
         drawn = [self.line(template, scope) for template in cells.texts]
+        if scope.has_unseen and not any(drawn):
+            drawn[0] = ln.styled(_UNSEEN, ())
         drawn[0] = ln.tinted(drawn[0], ink)
         # What lights up is the name, not a marker or a blank that stands before it.
         name = next((at for at, it in enumerate(drawn) if any(map(str.isalnum, ln.text(it)))), 0)

@@ -37,7 +37,7 @@ class Replay(Timeline):
         is_finished = state.over or bool(self.resigned)
         self.review = state.review(unfinished=True) if is_finished else None
         self.standings = tuple(state.standings(self.resigned)) if is_finished else ()
-        self.outcome = state.outcome() if is_finished else Outcome()
+        self.outcome = state.outcome(self.resigned) if is_finished else Outcome()
         self.labels = _labels(record.get("labels"), default_labels(state))
         problem = record.get("problem")
         self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
