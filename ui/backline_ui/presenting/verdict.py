@@ -20,7 +20,10 @@ def verdict(snapshot: Snapshot) -> tuple[Line, bool]:
         return ln.words("Game over" if is_one_side else "A draw"), False
     teams = _whole_teams(snapshot, winners)
     if len(teams) == 1:
-        return ln.words("Victory for ") + teams[0], True
+        first, *rest = teams[0]
+        if first.text.startswith("The ") and _team(snapshot, winners[0])[0].seat is None:
+            first = first._replace(text="t" + first.text[1:])
+        return (*ln.words("Victory for "), first, *rest), True
     names = teams or [ln.words(snapshot.labels[seat], seat_ink(seat)) for seat in winners]
     verb = " wins" if len(names) == 1 else " share the win"
     return ln.join(names, ln.words(" and ")) + ln.words(verb), True

@@ -2,6 +2,7 @@ import pytest
 
 from backline_ui.textual.table.replay import Replay, ReplayScreen
 from tests.support.auction import auction
+from tests.support.drafting import game_of
 from tests.support.table_screen import SeededTable, in_a_loop, showing, viewing
 
 
@@ -68,3 +69,10 @@ async def test_a_replay_steps_through_answers_in_seat_order(table):
         await viewer.sees("Sleet wins")
         assert "turn by turn" not in viewer.text
         assert "Sleet bids 9" in viewer.text
+
+
+def test_a_replay_of_a_game_without_turns_is_paged_by_its_rounds_of_answers():
+    rules = "to play:\n repeat 3 times:\n  as each of players:\n   choose n from 1..2\n"
+    table = SeededTable(game_of(rules + "rank players by 0\n"), seat=None)
+
+    assert Replay(table.play_until(lambda _: False).record()).turn_starts == [0, 2, 4]

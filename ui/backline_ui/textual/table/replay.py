@@ -32,6 +32,10 @@ class Replay(Timeline):
 
     def __init__(self, record: Any) -> None:
         super().__init__(record)
+        if len(self.turn_starts) == 1:
+            # A game without turns is paged by the times that everyone is asked at once.
+            answers = ((at, self.after(at).sealed) for at in range(1, len(self.moves)))
+            self.turn_starts += [at for at, it in answers if it and not any(it.values())]
         state = self.after(len(self.moves))
         self.resigned = _seats(record.get("resigned"), state.players)
         is_finished = state.over or bool(self.resigned)
