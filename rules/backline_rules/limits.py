@@ -16,6 +16,13 @@ STATE_VALUES = 50_000
 PRINTED_VALUES = 200_000
 """On all items together."""
 
+GROWING_REACH = 21
+"""Cells from the centre of a growing grid to its edge, which keeps it within LIST_LENGTH."""
+MAP_REACH = 200
+"""The furthest column or row of a map."""
+NO_WAY = 1_000_000
+"""The distance to a place that cannot be reached."""
+
 NUMBER = 1_000_000_000
 LIST_LENGTH = 2_000
 NESTED_ENTRIES = 20_000

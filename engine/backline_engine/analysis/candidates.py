@@ -30,7 +30,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "max": max,
 }
 _COUNTS = ("length", "copies", "position", "sum", "for_each_copy")
-_FIRST_OPERAND_ONLY = ("entry", "for_key", "without", "repeat")
+_FIRST_OPERAND_ONLY = ("entry", "for_key", "without", "repeat", "turned")
 _NOT_FIRST_OPERAND = ("if", "take", "starting_with", "if_anyone")
 
 

@@ -78,7 +78,7 @@ class LookAhead:
             moves: BoundMoves = {}
             is_covered, start = False, None
             for branch in branches:
-                if is_covered and branch.is_last_resort:
+                if (is_covered and branch.is_last_resort) or (moves and branch.is_automatic):
                     continue
                 options = branch.options(s)
                 if options and branch.risk >= least_risky:
@@ -92,6 +92,21 @@ class LookAhead:
         except BREAKDOWNS as error:
             raise rule_error(error, self._compiled.code[at].place) from error
         return moves
+
+    def automatic_target(self, s: Slots) -> int | None:
+        """Where play goes on by itself, if the menu ends in `else:` and has no other move."""
+        *lines, last = self._menus[s[PC]].branches
+        if not last.is_automatic:
+            return None
+        try:
+            start = self._as_foreseen(s)
+            for line in lines:
+                for move, option in line.options(s).items():
+                    if self._completable(s, start, {move: option}, None):
+                        return None
+        except BREAKDOWNS as error:
+            raise rule_error(error, self._compiled.code[s[PC]].place) from error
+        return last.target
 
     def offer(self, s: Slots) -> Offer:
         s = s[:]

@@ -64,6 +64,11 @@ class Machine:
         """Where a routine returns to if its end is the end of the game."""
         self.code.append(ir.EndGame(mains[-1].place))
         self._players = layout.slot(PLAYERS)
+        self._with_else = {
+            pc
+            for pc, it in enumerate(self.code)
+            if isinstance(it, ir.Choose) and any(line.is_automatic for line in it.branches)
+        }
         self._snippets: dict[Snippet, tuple[list[int], Value, int]] = {}
         self._costs: dict[Snippet, int] = {}
         self._tables: dict[Any, Slots] = {}
@@ -198,9 +203,12 @@ class Machine:
         try:
             while True:
                 if (stopped := steps.run(s, pc)) == WAITING:
-                    if s[YOU] < len(s[self._players]) and not s[ANSWERS]:
+                    if s[YOU] >= len(s[self._players]) or s[ANSWERS]:
+                        pc = self._move_made_already(s)
+                    elif s[PC] not in self._with_else or (to := self._unasked(s)) is None:
                         return
-                    pc = self._move_made_already(s)
+                    else:
+                        pc = to
                 elif stopped != GATHERING:
                     break
                 elif self.gatherer.ask(s):
@@ -219,6 +227,10 @@ class Machine:
             raise
         finally:
             s[MOVER] = None
+
+    def _unasked(self, s: Slots) -> int | None:
+        self.guarded(s, lambda s: spend(s, _SCRIPTED_MOVE_COST), self.code[s[PC]].place)
+        return self.ahead.automatic_target(s)
 
     def _move_made_already(self, s: Slots) -> int:
         """A sealed answer, or a scripted seat's move, which is the first on offer."""

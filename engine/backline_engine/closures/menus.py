@@ -41,6 +41,7 @@ class MenuLine:
         self.choice, self.number = choice, number
         """The position of its `choose`, and its own among that one's lines."""
         self.name, self.is_last_resort = line.name, line.is_last_resort
+        self.is_automatic = line.is_automatic
         self.target, self.risk = line.target.at, risk
         self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
         self.types: list[Type] = [local.type for local, _ in line.bindings]

@@ -98,7 +98,10 @@ class _Writer(ValueWriter):
             case "if":
                 return self._if(parts[:-1], parts[-1])
             case "menu":
-                options = [self._entry(entry) for entry in parts[1:]]
+                options = [self._entry(entry) for entry in parts[1:-1]]
+                if parts[-1]:
+                    otherwise = self._block(parts[-1].parts[0]) or "do nothing"
+                    options.append(f"if you cannot, {otherwise}")
                 separator = "; or " if any("," in option for option in options) else " or "
                 return f"choose one: {separator.join(options)}"
             case "choose":

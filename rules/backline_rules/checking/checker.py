@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from backline_rules import limits
-from backline_rules.checking import declarations
+from backline_rules.checking import boards, declarations
 from backline_rules.checking.card_text import write_card_text
 from backline_rules.checking.definitions import Definitions
 from backline_rules.checking.items import name_option_values, read_items
@@ -36,6 +36,7 @@ from backline_rules.syntax.nodes import Node
 from backline_rules.syntax.parser import parse
 
 WORTH = "worth"
+_BOARD_WORDS = ("grid", "map", "link")
 
 
 class Checker:
@@ -83,9 +84,10 @@ class Checker:
                 )
                 self.problems.add(node.place, message)
 
-        kinds = self._declare_kinds()
+        kinds = self._declare_kinds(rules, items)
         self._declare_options_and_seats()
         effects = read_items(kinds, items, self.symbols)
+        boards.complete_boards(items, self.symbols)
         for option in self.program.manifest.options.values():
             if isinstance(option.default, str) and option.id in self.program.options:
                 with self.problems.collecting():
@@ -122,12 +124,20 @@ class Checker:
             yield
             self.symbols.broken.discard(name.source)
 
-    def _declare_kinds(self) -> dict[Kind, Node]:
+    def _declare_kinds(self, rules: Sequence[Node], items: Layers) -> dict[Kind, Node]:
         kinds = {}
-        for node in self._nodes["kind"]:
+        for node in (it for it in rules if it.kind in ("kind", "piece", *_BOARD_WORDS)):
             with self._declaring(node.parts[0]):
                 declarations.declare_kind(node, self.symbols)
                 kinds[self.symbols.kind(node.parts[0])] = node
+        # A link needs its map, wherever that is declared.
+        for kind, node in sorted(kinds.items(), key=lambda it: it[1].kind == "link"):
+            if node.kind in _BOARD_WORDS:
+                with self.problems.collecting():
+                    boards.declare_board(kind, node, items, self.symbols)
+                if kind not in self.program.boards and "ends" not in kind.fields:
+                    # Every use of its cells or fields would be reported too.
+                    self.problems.raise_if_any()
         for kind, node in kinds.items():
             for field in node.parts[2:]:
                 with self._declaring(field.parts[0]):

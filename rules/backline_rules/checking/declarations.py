@@ -48,6 +48,12 @@ def new_kind(name: str, place: Place) -> Kind:
     return Kind(name, place, {it: Field(it, TEXT, place, default="") for it in COMMON_FIELDS})
 
 
+def give_field(kind: Kind, printed: Field, symbols: Symbols) -> None:
+    """For a field that comes with the sort of declaration, as `column` does with a grid."""
+    symbols.claim(f"field of {kind}", printed.name, kind.place)
+    kind.fields[printed.name] = printed
+
+
 def declare_field(kind: Kind, node: Node, symbols: Symbols) -> None:
     name, type_node, default = node.parts
     symbols.claim(f"field of {kind}", name.source, name.place)

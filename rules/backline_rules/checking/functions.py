@@ -40,6 +40,7 @@ FUNCTIONS: dict[str, list[_Signature]] = {
     "last": [("last", (_LIST,), _ENTRY)],
     "distinct": [("distinct", (_LIST,), _LIST)],
     "reversed": [("reversed", (_LIST,), _LIST)],
+    "turned": [("turned", (_LIST, NUMBER), _LIST)],
     "merged": [("merged", (ListOf(_LIST),), _LIST)],
     "starting_with": [("starting_with", (_ENTRY, _LIST), _LIST)],
     "next": [("next", (_ENTRY, _LIST), _ENTRY), ("next", (PLAYER,), PLAYER)],

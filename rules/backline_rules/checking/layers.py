@@ -89,7 +89,25 @@ class LayeredItem:
         return self.edits[-1].removes
 
 
-_NAMED_IN_RULES = -1
+class _Declared(NamedTuple):
+    """The Origin of a value that follows from a declaration."""
+
+    at: Place
+
+    def place(self, *keys: Key) -> Place:
+        return self.at
+
+    value_place = place
+
+    def excerpt(self, *keys: Key) -> Excerpt:
+        return Excerpt("", self.at.file)
+
+
+def generated(value: Any, place: Place) -> Written:
+    return Written(value, _Declared(place))
+
+
+NAMED_IN_RULES = -1
 """The layer of an item in `kind … is …`, which any layer may then give fields."""
 
 
@@ -104,11 +122,11 @@ class Layers:
         problems = symbols.problems
         self.is_partial = bool(symbols.broken)
         for kind, node in kind_nodes.items():
-            entries = self.entries[kind] = {}
-            for name in parts_of(node.parts[1]):
+            entries = self.entries.setdefault(kind, {})
+            for name in parts_of(node.parts[1]) if node.kind not in ("grid", "link") else ():
                 if name.source in entries:
                     problems.add(name.place, f'"{name.source}" is in this list twice')
-                entries[name.source] = LayeredItem([Edit(_NAMED_IN_RULES, name.place, {})])
+                entries[name.source] = LayeredItem([Edit(NAMED_IN_RULES, name.place, {})])
         for file in self.files:
             for name in file.toml.data:
                 if name not in file.settings:

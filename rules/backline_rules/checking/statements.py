@@ -369,7 +369,7 @@ class Writer:
         return amount
 
     def _menu(self, node: Node, scope: Scope) -> None:
-        asking, *entries = node.parts
+        asking, *entries, no_move = node.parts
         prompt = check_template(asking.quoted, scope) if asking else words("Choose one")
         menu = Choose(node.place, prompt, [])
         self.emit(menu)
@@ -381,6 +381,11 @@ class Writer:
             with self._symbols.problems.collecting():
                 self._entry(menu, entry, scope.inner())
                 self.emit(Jump(entry.place, done))
+        if no_move:
+            branch = Branch(NO_PICK, (), None, words("Continue"), Label(), is_automatic=True)
+            menu.branches.append(branch)
+            self.mark(branch.target)
+            self.block(no_move.parts[0].parts, scope)
         self.mark(done)
 
     def _entry(self, menu: Choose, node: Node, scope: Scope) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from backline_rules import limits
-from backline_rules.checking import functions
+from backline_rules.checking import functions, space
 from backline_rules.checking.scope import FormulaName, Meaning, Scope
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, counted, suggest
 from backline_rules.ir.expressions import (
@@ -11,6 +11,7 @@ from backline_rules.ir.expressions import (
     Apply,
     Const,
     Expr,
+    Formula,
     Operation,
     Outline,
     Pairs,
@@ -109,10 +110,6 @@ def whole_number(node: Node) -> int:
     return int(node.source)
 
 
-def every(kind: Kind) -> Const:
-    return Const(ListOf(kind), tuple(range(len(kind.ids))))
-
-
 def _value_of(meaning: Meaning, name: Node, arguments: Node | None, scope: Scope) -> Expr:
     if isinstance(meaning, FormulaName):
         wanted = [(parameter.name, parameter.type) for parameter in meaning.parameters]
@@ -141,13 +138,29 @@ def _call(node: Node, scope: Scope) -> Expr:
         return _pairs(arguments, scope)
     if name.source == "seen":
         return _seen(arguments, scope)
+    program = scope.symbols.program
+    kind = program.kinds.get(name.source)
+    if kind and (board := program.boards.get(kind)) and board.shape != "map":
+        given = [check(argument, scope) for argument in arguments.parts]
+        return space.located(board, given, program, node.place)
+    if name.source in space.FUNCTIONS:
+        named = [_value_or_formula(argument, scope) for argument in arguments.parts]
+        return space.applied(name.source, named, program, node.place)
     if name.source not in functions.FUNCTIONS:
         if name.source in scope.symbols.procedures:
             raise Mistake(name.place, f"{name.source} is a procedure, so it gives no value")
         formulas = [key for key, it in scope.symbols.values.items() if isinstance(it, FormulaName)]
-        scope.symbols.unknown(name, "formula", [*formulas, *functions.FUNCTIONS, "pairs"])
+        built_in = [*functions.FUNCTIONS, "pairs", *(space.FUNCTIONS if program.boards else ())]
+        scope.symbols.unknown(name, "formula", [*formulas, *built_in])
     operands = [check(argument, scope) for argument in arguments.parts]
     return functions.applied(name.source, operands, node.place)
+
+
+def _value_or_formula(node: Node, scope: Scope) -> Expr | Formula:
+    meaning = scope.meaning(node.parts[0]) if node.kind == "name" else None
+    if isinstance(meaning, FormulaName) and meaning.parameters:
+        return meaning.resolve(node.parts[0])
+    return check(node, scope)
 
 
 def _seen(arguments: Node, scope: Scope) -> Expr:
@@ -273,7 +286,13 @@ def _kind_query(node: Node, scope: Scope) -> Expr:
     name, *clauses = node.parts
     where, ordering = (None, *clauses)[-2:]
     kind = scope.symbols.kind(name)
-    return _query(name, (every(kind), kind), where, ordering, scope.inner())
+    return _query(
+        name, (space.every(kind, scope.symbols.program), kind), where, ordering, scope.inner()
+    )
+
+
+def _every(node: Node, scope: Scope) -> Expr:
+    return space.every(scope.symbols.kind(node.parts[0]), scope.symbols.program)
 
 
 def _mapping(node: Node, scope: Scope) -> Expr:
@@ -368,7 +387,7 @@ _CHECKS: dict[str, Callable[[Node, Scope], Expr]] = {
     "kind_query": _kind_query,
     "kind_ordering": _kind_query,
     "mapping": _mapping,
-    "every": lambda node, scope: every(scope.symbols.kind(node.parts[0])),
+    "every": _every,
     "list": _list,
     "conditional": _conditional,
     "compare": _compare,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from backline_rules.diagnostics import Place
+from backline_rules.ir.boards import Board
 from backline_rules.ir.phrases import Phrase
 from backline_rules.ir.types import PLAYER, Kind, Per, Type
 
@@ -147,6 +148,21 @@ class Pairs(Typed):
 
 
 @dataclass(eq=False)
+class Spatial(Typed):
+    """A built-in function over a grid or a map."""
+
+    name: str
+    board: Board
+    size: tuple[Expr, ...]
+    """The grid's columns and rows, if options decide them."""
+    operands: tuple[Expr, ...]
+    through: Expr | None = None
+    """The places, or the links, that a way may take."""
+    way: Formula | None = None
+    """Says the same of one place, two places or a link; or gives the cost of going there."""
+
+
+@dataclass(eq=False)
 class Modifier(Typed):
     """The amount of a `change`, where it applies."""
 
@@ -165,7 +181,18 @@ class Shown(Typed):
 
 
 Expr = (
-    Local | Const | Read | Outline | Printed | Operation | Query | Apply | Pairs | Modifier | Shown
+    Local
+    | Const
+    | Read
+    | Outline
+    | Printed
+    | Operation
+    | Query
+    | Apply
+    | Pairs
+    | Spatial
+    | Modifier
+    | Shown
 )
 """Every pass matches on all of these, so mypy names each place that a new one must reach."""
 

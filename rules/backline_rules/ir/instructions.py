@@ -103,6 +103,8 @@ class Branch:
     """If given, the one binding takes several values at once: any of these many."""
     is_last_resort: bool = False
     """Offered only if the line above, and any that it stands in for, has no move."""
+    is_automatic: bool = False
+    """Taken without asking if no other line has a move, and otherwise not offered."""
 
 
 @dataclass(eq=False)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from backline_rules.content.manifest import Manifest, ModManifest, OptionValue
 from backline_rules.diagnostics import Diagnostic, Place
+from backline_rules.ir.boards import Board
 from backline_rules.ir.expressions import Formula, Local, Snippet, Variable
 from backline_rules.ir.instructions import Gather, Instruction, Reveal, Routine, Say
 from backline_rules.ir.types import PLAYER, TRUTH, Kind, ListOf
@@ -82,6 +83,8 @@ class Program:
     manifest: Manifest
     mods: tuple[ModManifest, ...] = ()
     kinds: dict[str, Kind] = field(default_factory=dict)
+    boards: dict[Kind, Board] = field(default_factory=dict)
+    """By the kind of their places."""
     variables: list[Variable] = field(default_factory=list)
     options: dict[str, Local] = field(default_factory=dict)
     scripted_seats: list[ScriptedSeat] = field(default_factory=list)

@@ -29,6 +29,8 @@ def parts(expr: ex.Expr) -> list[ex.Expr]:
             inside = (*expr.arguments, expr.player)
         case ex.Pairs():
             inside = (expr.left, expr.right)
+        case ex.Spatial():
+            inside = (*expr.size, *expr.operands, expr.through)
         case ex.Modifier():
             inside = (expr.amount,)
         case ex.Shown():
@@ -65,6 +67,9 @@ def rebuilt(expr: ex.Expr, change: Callable[[ex.Expr], ex.Expr]) -> ex.Expr:
             return replace(expr, arguments=arguments, player=changed(expr.player))
         case ex.Pairs():
             return replace(expr, left=change(expr.left), right=change(expr.right))
+        case ex.Spatial():
+            size, operands = tuple(map(change, expr.size)), tuple(map(change, expr.operands))
+            return replace(expr, size=size, operands=operands, through=changed(expr.through))
         case ex.Modifier():
             return replace(expr, amount=change(expr.amount))
         case ex.Shown():
@@ -84,6 +89,8 @@ def entry_type(type_: Type) -> Type:
 def formula_of(expr: ex.Expr) -> ex.Formula | None:
     if isinstance(expr, ex.Apply):
         return expr.formula
+    if isinstance(expr, ex.Spatial):
+        return expr.way
     return expr.test if isinstance(expr, ex.Pairs) else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 from operator import itemgetter
 from typing import Any, assert_never
 
-from backline_engine.closures.expressions import formulas, operations, places, queries
+from backline_engine.closures.expressions import formulas, operations, places, queries, space
 from backline_engine.closures.expressions.inputs import InputFinder, Inputs, is_nested, key_offset
 from backline_engine.closures.expressions.remembering import remembered
 from backline_engine.closures.expressions.simplifier import Simplifier
@@ -34,6 +34,7 @@ class ExpressionCompiler:
         self.layout = layout
         self.formatters = Formatters(program)
         self.memory = Memo()
+        self._geometries = space.Geometries()
         team = program.team.body if program.team else ex.YOU
         self.visibility = Visibility(layout, lambda: self.compile(team))
         self.simplified = Simplifier(
@@ -195,11 +196,28 @@ class ExpressionCompiler:
                 left, right = map(self.layout.slot, expr.test.parameters)
                 lists = self._value(expr.left), self._value(expr.right)
                 return queries.pairs(*lists, left, right, self._formula(expr.test))
+            case ex.Spatial():
+                geometry = self._geometries.finder(expr.board, [*map(self._value, expr.size)])
+                operands = [*map(self._value, expr.operands)]
+                return space.spatial(expr, geometry, operands, self._costs(expr))
             case ex.Modifier():
                 return _reporting(self._value(expr.amount), expr.number)
             case ex.Shown():
                 return self._shown(expr)
         assert_never(expr)
+
+    def _costs(self, expr: ex.Spatial) -> space.Costs:
+        if expr.way:
+            slots = [*map(self.layout.slot, expr.way.parameters)]
+            return space.by_rule(expr, slots, self._formula(expr.way), 0)
+        match expr.through:
+            case None:
+                return space.anywhere
+            case ex.Query(each=each, where=where, select=None) if where and _is_whole(expr.through):
+                # A small region of a large board must not cost a look at every place.
+                slots = [self.layout.slot(each)]
+                return space.by_rule(expr, slots, self._test(where), 1 + _cost(where))
+        return space.among(expr, self._value(expr.through))
 
     def _direct_slot(self, expr: ex.Expr) -> tuple[int, int] | None:
         if isinstance(expr, ex.Local):
@@ -361,6 +379,14 @@ class ExpressionCompiler:
 
 def _cost(*exprs: ex.Expr) -> int:
     return sum(1 for _ in within(*exprs, formulas=False)) >> 3
+
+
+def _is_whole(query: ex.Query) -> bool:
+    """Whether it goes through all the items of a kind."""
+    match query.source, query.each.type:
+        case ex.Const(value=items), Kind(ids=ids):
+            return len(set(items)) == len(ids)
+    return isinstance(query.source, ex.Spatial) and query.source.name == "every"
 
 
 def _reporting(amount: Value, modifier: int) -> Value:

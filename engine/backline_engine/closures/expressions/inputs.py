@@ -67,14 +67,18 @@ class InputFinder:
             case ex.Query():
                 inside, source = self._of_all(parts(expr)[1:]), self.of(expr.source)
                 return inside and source and inside.without(self._layout.slot(expr.each)) | source
-            case ex.Apply(formula=formula) | ex.Pairs(test=formula):
+            case (
+                ex.Apply(formula=formula)
+                | ex.Pairs(test=formula)
+                | ex.Spatial(way=ex.Formula() as formula)
+            ):
                 found = self._of_all(parts(expr))
                 if (inside := found and self._of_formula(formula)) and getattr(
                     expr, "player", None
                 ):
                     inside = self._for_anyone(inside)
                 return found and inside and found | inside
-            case ex.Const() | ex.Printed() | ex.Operation():
+            case ex.Const() | ex.Printed() | ex.Operation() | ex.Spatial():
                 return self._of_all(parts(expr))
         assert_never(expr)
 

@@ -76,6 +76,11 @@ def _repeat(s: Slots, values: Values, times: int) -> Values:
     return values * times
 
 
+def _turned(s: Slots, values: Values, times: int) -> Values:
+    at = -times % len(values) if values else 0
+    return _concat(s, values[at:], values[:at])
+
+
 def _merged(s: Slots, lists: Sequence[Values]) -> Values:
     check_length(s, sum(map(len, _paid_for(s, tuple(lists)))))
     return tuple(chain.from_iterable(lists))
@@ -112,6 +117,7 @@ _GROWING: dict[str, Callable[..., Any]] = {
     "range": _range,
     "repeat": _repeat,
     "merged": _merged,
+    "turned": _turned,
     "text": concatenated,
     "repeat_text": repeated,
     "join": joined_text,
