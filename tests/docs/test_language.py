@@ -4,6 +4,7 @@ import pytest
 
 import backline
 from backline_rules import limits
+from backline_rules.checking import space
 from backline_rules.checking.functions import FUNCTIONS
 from backline_rules.text import plain
 from backline_rules.words import RESERVED_WORDS
@@ -11,11 +12,18 @@ from tests.support.samples import DOCS, blocks, run_page
 
 PAGE = DOCS / "language.md"
 TEXT = PAGE.read_text(encoding="utf-8")
-EXAMPLES = [
-    (written.replace("\\|", "|"), gives)
-    for table in re.findall(r"\| Gives \| Notes \|\n((?:\|.*\n)+)", TEXT)
-    for written, gives in re.findall(r"(?m)^\| `(.*?)` \| (.*?) \|", table)
-]
+BOARDS = DOCS / "boards.md"
+
+
+def examples_in(text):
+    return [
+        (written.replace("\\|", "|"), gives)
+        for table in re.findall(r"\| Gives \| Notes \|\n((?:\|.*\n)+)", text)
+        for written, gives in re.findall(r"(?m)^\| `(.*?)` \| (.*?) \|", table)
+    ]
+
+
+EXAMPLES = examples_in(TEXT)
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +63,22 @@ def test_each_expression_gives_what_its_row_says(folder):
     assert list(zip([written for written, _ in EXAMPLES], said, strict=True)) == EXAMPLES
 
 
+def test_each_function_of_a_board_gives_what_its_row_says(tmp_path):
+    run_page(BOARDS, tmp_path)
+    rows = examples_in(BOARDS.read_text(encoding="utf-8"))
+    lines = "".join(f'    say "{{{written}}}"\n' for written, _ in rows)
+    rules = tmp_path / "raid" / "play.rules"
+    rules.write_text(rules.read_text().replace("to set_up:\n", f"to set_up:\n{lines}"))
+    state = backline.load(tmp_path / "raid").new(seed=1)
+
+    assert [plain(line.text) for line in state.log(0)] == [gives for _, gives in rows]
+    assert set(space.FUNCTIONS) <= {
+        written.removeprefix("count(").split("(")[0] for written, _ in rows
+    }
+    while not state.over:
+        state.play(state.moves()[-1])
+
+
 def test_every_function_has_an_example():
     shown = {written.partition("(")[0] for written, _ in EXAMPLES}
     assert set(FUNCTIONS) - shown == set()
@@ -87,6 +111,9 @@ LIMIT_ROWS = {
     "Values in a position": ["STATE_VALUES"],
     "A number": ["NUMBER"],
     "Entries in a list or zone": ["LIST_LENGTH"],
+    "Cells from the centre": ["GROWING_REACH"],
+    "A column or row": ["MAP_REACH"],
+    "A distance": ["NO_WAY"],
     "Entries in a list of lists": ["NESTED_ENTRIES"],
     "Characters in a text": ["TEXT_LENGTH", "FILLED_TEXT_LENGTH"],
     "Procedures": ["CALL_DEPTH"],

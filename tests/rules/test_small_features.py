@@ -118,7 +118,8 @@ def test_a_counter_can_belong_to_a_player_who_is_worked_out():
     assert turn("gain 20 last(players).points\ngain 1 you.points").scores == [1, 20]
 
 
-NEW_WORDS = "others team teams victory defeat reveal seen next waiting_for".split()  # noqa: SIM905
+NEW_WORDS = """others team teams victory defeat reveal seen next waiting_for
+grid map link piece joins growing hexagonal diagonals step distance turned""".split()  # noqa: SIM905
 USES = {
     "kind": ("kind {0} is a, b\nthe table has:\n    x: {0}", "set x to first(every {0})"),
     "item": ("kind k is {0}\nthe table has:\n    x: k", "set x to {0}"),

@@ -137,7 +137,7 @@ class Geometry:
         return next((far for place, far in near if place in wanted), limits.NO_WAY)
 
     def longest_path(self, s: Slots, cost: Cost, *, by_links: bool) -> int:
-        """The most that a walk can cost if it takes no link twice, or else enters no place twice."""
+        """The most that a walk can cost if it takes no link, or else no place, twice."""
         spend(s, len(self.places) + len(self._board.links))
         # Each way on, with the link or the place that it uses up as one bit.
         bits = {link: 1 << at for at, link in enumerate(self._board.links)}

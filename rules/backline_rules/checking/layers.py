@@ -97,7 +97,8 @@ class _Declared(NamedTuple):
     def place(self, *keys: Key) -> Place:
         return self.at
 
-    value_place = place
+    def value_place(self, *keys: Key) -> Place:
+        return self.at
 
     def excerpt(self, *keys: Key) -> Excerpt:
         return Excerpt("", self.at.file)

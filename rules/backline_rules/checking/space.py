@@ -113,10 +113,10 @@ def _take(wanted: str, rest: list[Expr | Formula], made: Spatial) -> bool:
     else:
         if wanted == "places" and value.type == kind:
             value = Operation(ListOf(kind), "list", (value,))
-        elif wanted == "direction" and rest[1:] and not isinstance(up := rest[1], Formula):
-            if value.type == up.type == NUMBER:
-                value = Operation(pair, "list", (value, up))
-                del rest[1]
+        numbers = tuple(it for it in rest[:2] if not isinstance(it, Formula) and it.type == NUMBER)
+        if wanted == "direction" and len(numbers) == 2:
+            value = Operation(pair, "list", numbers)
+            del rest[1]
         types: dict[str, Type] = {"place": kind, "places": ListOf(kind), "number": NUMBER}
         types |= {"direction": pair, "directions": ListOf(pair)}
         if not fits(value.type, types[wanted]):
