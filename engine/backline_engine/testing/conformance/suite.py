@@ -253,9 +253,9 @@ class _Trial:
     def _check_secrets(self, twins: Twins, played: Sequence[Played], chosen: list[int]) -> None:
         """Other deals are for a player who decides, who is shown the most, or for any viewer."""
         try:
-            for number, at in enumerate(chosen[: self._few + 1]):
+            for at in chosen[: self._few]:
                 position, seat, _ = played[at]
-                viewer = self._any_viewer(position) if number % 2 else seat
+                viewer = self._random.choice([seat, self._any_viewer(position)])
                 twins.check_other_deal(at, viewer, chosen)
             for at in chosen:
                 twins.check_other_choices(at)
