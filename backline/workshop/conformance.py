@@ -27,7 +27,9 @@ def check_games(game: Game, games: int) -> Iterator[Failure]:
 def draw(state: State, viewer: int | None) -> Any:
     """The table at both sizes, its latest moments, and looking around. Raises RuleError."""
     labels = [f"Player {seat + 1}" for seat in range(state.players)]
-    snapshot = snapshot_of(state, labels, viewer, Preferences(), 0, choosing=viewer == state.to_act)
+    snapshot = snapshot_of(
+        state, labels, viewer, Preferences(), 0, choosing=viewer in state.deciding
+    )
     snapshot = replace(snapshot, feed=snapshot.feed[-_LOG_LINES:])
     drawn: list[Any] = []
     for size in (SMALLEST, WIDE):
