@@ -5,6 +5,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from backline_rules.ir import expressions as ir
+from backline_rules.ir.boards import Board
 from backline_rules.ir.expressions import YOU, Local, Variable
 from backline_rules.ir.walk import formula_of, parts
 from backline_rules.screen.model import Cells, Panel
@@ -65,6 +66,8 @@ def _search(part: object) -> ScreenInputs:
 
 
 def _parts(node: object) -> list[object]:
+    if isinstance(node, Board):
+        return []
     if isinstance(node, ir.Outline):
         return [node.zone]
     if isinstance(node, ir.Expr):

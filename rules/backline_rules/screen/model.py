@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
+from backline_rules.ir.boards import Board
 from backline_rules.ir.expressions import Snippet
 
 
@@ -111,7 +112,24 @@ class HandBody:
     cells: Cells
 
 
-Body = LinesBody | MeterBody | SlotsBody | TrackBody | TableBody | GridBody | DiceBody | HandBody
+@dataclass(frozen=True)
+class BoardBody:
+    cells: Cells
+    board: Board | None
+    """None for places that are not those of a grid or a map. `spot` then says where each lies."""
+    spot: tuple[Snippet, ...]
+    heads: tuple[Template, ...]
+    move: Template
+    ground: Snippet | None
+    marked: Snippet | None
+    flipped: Snippet | None
+    edges: tuple[Snippet, ...]
+    is_chequered: bool
+    links: Cells | None
+
+
+CelledBody = TableBody | GridBody | DiceBody | HandBody | BoardBody
+Body = LinesBody | MeterBody | SlotsBody | TrackBody | CelledBody
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,10 @@ KEYS_BY_KIND = {
     "grid": ("each", "show", "columns", "heads"),
     "dice": ("each", "show", "apart"),
     "hand": ("each", "show"),
+    "board": (
+        *("each", "show", "ground", "chequered", "edges", "flipped", "marked"),
+        *("links", "link_show", "link_color", "column", "row", "heads", "move"),
+    ),
 }
 _RESERVED = (*(builtin.value for builtin in model.Builtin), *(mark.value for mark in model.Mark))
 _NAME = r"[^\W\d]\w*"
@@ -177,7 +181,7 @@ class Panels:
 
     def _celled(self, kind: str, section: Section, names: Names) -> model.Body:
         each, inner = self._loop(section.excerpt("each"), names)
-        several = kind in ("table", "dice", "hand")
+        several = kind in ("table", "dice", "hand", "board")
         shown = section.excerpts("show", required=True) if several else [section.excerpt("show")]
         cells = model.Cells(
             each,
@@ -202,8 +206,49 @@ class Panels:
                 return model.GridBody(cells, columns, self._heads(section, names, columns))
             case "dice":
                 return model.DiceBody(cells, self.optional(section, "apart", inner, TRUTH))
+            case "board":
+                return self._board(section, cells, names, inner)
             case _:
                 return model.HandBody(cells)
+
+    def _board(
+        self, section: Section, cells: model.Cells, names: Names, inner: Names
+    ) -> model.BoardBody:
+        kind = _kind_of(cells.each.over)
+        board = self._checker.program.boards.get(kind) if kind else None
+        spot: tuple[Snippet, ...] = ()
+        if "column" in section or "row" in section:
+            board = None
+            spot = tuple(self.expression(section, it, inner, NUMBER) for it in ("column", "row"))
+        elif board is None:
+            message = "these are not the places of a grid or a map, so give a column and a row"
+            raise Mistake(section.value_place("each"), message)
+        edges = tuple(self._color_in(it, names) for it in section.excerpts("edges"))
+        if len(edges) not in (0, 2):
+            message = "edges needs two colours: for the top and bottom, and for the sides"
+            raise Mistake(section.value_place("edges"), message)
+        links = None
+        if any(key in section for key in ("links", "link_show", "link_color")):
+            each, linked = self._loop(section.excerpt("links"), names)
+            if not board or _kind_of(each.over) not in board.link_kinds:
+                message = 'links needs the links of this map, as in "road in every road"'
+                raise Mistake(section.value_place("links"), message)
+            label = self._label(section, "link_show", linked)
+            about = self._looped_over(each, linked, section.place())
+            links = model.Cells(each, (label,), self._color(section, linked, "link_color"), about)
+        return model.BoardBody(
+            cells,
+            board,
+            spot,
+            self.templates(section.excerpts("heads"), names),
+            self._label(section, "move", inner),
+            self._color(section, inner, "ground"),
+            self.optional(section, "marked", inner, TRUTH),
+            self.optional(section, "flipped", names, TRUTH),
+            edges,
+            section.get(bool, "chequered", False),
+            links,
+        )
 
     def _heads(self, section: Section, names: Names, columns: int) -> tuple[model.Template, ...]:
         heads = self.templates(section.excerpts("heads"), names)
@@ -241,18 +286,17 @@ class Panels:
         assert isinstance(elements.type, ListOf)
         return model.Loop(elements, name), {**names, name: elements.type.of}
 
-    def _color(self, section: Section, names: Names) -> Snippet | None:
-        def read() -> Snippet:
-            excerpt = section.excerpt("color")
-            if excerpt.text in COLORS:
-                return self._checker.snippet(excerpt, names, True, None)
-            color = self._checker.snippet(excerpt, names, False, None)
-            if color.type not in (TEXT, PLAYER) and not isinstance(color.type, Kind):
-                message = f"color needs a colour, an item or a player, not {described(color.type)}"
-                raise Mistake(excerpt.place(), message)
-            return color
+    def _color(self, section: Section, names: Names, key: str = "color") -> Snippet | None:
+        return self._attempt(lambda: self._color_in(section.excerpt(key), names), key in section)
 
-        return self._attempt(read, "color" in section)
+    def _color_in(self, excerpt: Excerpt, names: Names) -> Snippet:
+        if excerpt.text in COLORS:
+            return self._checker.snippet(excerpt, names, True, None)
+        color = self._checker.snippet(excerpt, names, False, None)
+        if color.type not in (TEXT, PLAYER) and not isinstance(color.type, Kind):
+            message = f"color needs a colour, an item or a player, not {described(color.type)}"
+            raise Mistake(excerpt.place(), message)
+        return color
 
     def _about(
         self, section: Section, names: Names, loop: model.Loop | None

@@ -88,4 +88,6 @@ def test_the_manual_lists_every_kind_of_panel_with_its_keys():
 
     for kind, keys in KEYS_BY_KIND.items():
         row = re.search(rf"^\| `{kind}` .*", manual, re.MULTILINE)[0]
+        if kind == "board":
+            row = manual.partition("## Boards")[2].partition("\n## ")[0]
         assert all(f"`{key}" in row for key in keys), row

@@ -29,6 +29,27 @@ _INKS = {
     "surface": ("#1c1c1c", "#eeeeee"),
     "panel": ("#303030", "#dadada"),
 }
+# What lies behind a place of a board. An ink names one after a slash, as in "pink/cursor".
+_GROUNDS = {
+    "red": ("#5f0000", "#ffd7d7"),
+    "orange": ("#875f00", "#ffd7af"),
+    "yellow": ("#5f5f00", "#ffffaf"),
+    "green": ("#005f00", "#d7ffd7"),
+    "cyan": ("#005f5f", "#d7ffff"),
+    "blue": ("#00005f", "#afd7ff"),
+    "purple": ("#5f0087", "#d7d7ff"),
+    "pink": ("#5f005f", "#ffd7ff"),
+    "white": ("#585858", "#eeeeee"),
+    "grey": ("#3a3a3a", "#d0d0d0"),
+    "panel": ("#303030", "#dadada"),
+    "light": ("#444444", "#eeeeee"),
+    "dark": ("#262626", "#c6c6c6"),
+    "last": ("#5f5f00", "#ffffaf"),
+    "picked": ("#005f00", "#afffaf"),
+    "cursor": ("#005faf", "#afd7ff"),
+}
+SHADING = "shading"
+"""The ink of a pattern that stands in for a ground, and so is seen only in monochrome."""
 PALETTES = {
     theme: {ink: colors[number] for ink, colors in _INKS.items()}
     for number, theme in enumerate(("dark", "light"))
@@ -52,6 +73,9 @@ ASCII_STAND_INS = {
         "_": "▁▂▃",
         ".": "▯·…░",
         "x": "✗×",
+        "/": "╱",
+        "\\": "╲",
+        "%": "◆",
         "'": "‘’",
         '"': "“”",
     }.items()
@@ -79,10 +103,15 @@ class Appearance:
 @cache
 def _style(theme: str, ink: str, bold: bool, reverse: bool) -> Style:
     weight = Style(bold=bold or None, reverse=reverse or None)
+    ink, _, ground = ink.partition("/")
     if palette := PALETTES.get(theme):
-        return weight + Style(color=palette.get(ink, palette[""]), bgcolor=palette["background"])
+        behind = _GROUNDS[ground][theme == "light"] if ground in _GROUNDS else palette["background"]
+        color = behind if ink == SHADING else palette.get(ink, palette[""])
+        return weight + Style(color=color, bgcolor=behind)
+    if ground in ("cursor", "picked"):
+        return weight + Style(reverse=True)
     # With no colours of its own, the screen suits whatever background the terminal has.
-    return weight + Style(dim=(ink in ("grey", "frame") and not reverse) or None)
+    return weight + Style(dim=(ink in ("grey", "frame", SHADING) and not reverse) or None)
 
 
 def _stand_in(glyph: str) -> str:

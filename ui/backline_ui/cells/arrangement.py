@@ -7,12 +7,14 @@ from itertools import accumulate
 from typing import cast
 
 from backline_rules.screen.model import Arrangement, Builtin, Column, Panel
+from backline_ui.cells.board_picture import BoardPicture, picture_of
+from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.panels import IN_CELLS, shaved
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import PanelData
+from backline_ui.presenting.panel_data import BoardData, PanelData
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
 
 # Heights with the border. The moves keep theirs even if the board must be cut for it.
@@ -33,6 +35,7 @@ class PlacedBox:
     name: str
     title: Line
     block: Block
+    board: BoardView | None = None
 
     def lit(self, touches: frozenset[str]) -> Block:
         """The box, with whatever stands for one of `touches` in reverse video."""
@@ -69,6 +72,7 @@ class _Box:
     name: str = ""
     panel: PanelData | None = None
     lines: Sequence[Line] = ()
+    picture: BoardPicture | None = None
 
 
 @dataclass
@@ -88,9 +92,15 @@ _Stack = list[_Band]
 _Evaluated = dict[Panel, list[PanelData]]
 
 
-def arrange(arrangement: Arrangement, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
-    """The boxes of `arrangement`, tiling `area`."""
+def arrange(
+    arrangement: Arrangement,
+    evaluator: PanelEvaluator,
+    area: Area,
+    offered: frozenset[str] = frozenset(),
+) -> DrawnPage:
+    """The boxes of `arrangement`, tiling `area`. `offered` is what the viewer's moves name."""
     rows = [row for columns in arrangement if (row := _row(columns, evaluator, area))]
+    _size_boards(rows, area.height, offered)
     boxes: list[PlacedBox] = []
     areas: dict[Builtin, Area] = {}
     y = area.y
@@ -109,9 +119,30 @@ def arrange(arrangement: Arrangement, evaluator: PanelEvaluator, area: Area) -> 
     return DrawnPage(tuple(boxes), areas)
 
 
+def _size_boards(rows: Sequence[Sequence[_Stack]], room: int, offered: frozenset[str]) -> None:
+    """A board asks for all the height there is, and gives back what its cells cannot use."""
+    for band in (band for row in rows for stack in row for band in stack):
+        if any(box.panel and isinstance(box.panel.body, BoardData) for box in band.boxes):
+            band.height = 2 * room
+    for row, height in zip(rows, _row_heights(rows, room), strict=True):
+        for stack in row:
+            for band, size in zip(stack, _band_heights(stack, height), strict=True):
+                for box in band.boxes:
+                    if box.panel and isinstance(data := box.panel.body, BoardData):
+                        inside = Area(0, 0, box.width, size)
+                        box.picture = picture_of(
+                            data, inside.inner_width, inside.inner_height, offered
+                        )
+                if heights := [box.picture.height for box in band.boxes if box.picture]:
+                    band.height = min(max(heights) + BORDER_HEIGHT, size)
+
+
 def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
     panel = box.panel
     assert panel
+    if box.picture:
+        view = BoardView(box.picture, place, panel)
+        return PlacedBox(box.name, panel.title, view.draw({}), view)
     key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink)
     if memo and (known := memo.get(key)) and known[0] == drawn_from:
         return cast(PlacedBox, known[1])
@@ -144,11 +175,16 @@ def _bands(panel: Panel | Builtin, evaluated: _Evaluated, x: int, width: int) ->
         neighbours = copies[start : start + panel.across]
         places = _divide(x, width, [1] * len(neighbours))
         boxes = [
-            _Box(left, size, panel.name, data, IN_CELLS.body(data, size - BORDER_WIDTH))
+            _Box(left, size, panel.name, data, _lines(data, size - BORDER_WIDTH))
             for data, (left, size) in zip(neighbours, places, strict=True)
         ]
         bands.append(_Band(max(1, *(len(box.lines) for box in boxes)) + BORDER_HEIGHT, boxes))
     return bands
+
+
+def _lines(panel: PanelData, room: int) -> Sequence[Line]:
+    """A board is drawn later, once its height is known."""
+    return () if isinstance(panel.body, BoardData) else IN_CELLS.body(panel, room)
 
 
 def _divide(start: int, length: int, shares: Sequence[float]) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from rich.cells import cell_len, set_cell_size
 
+from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of, wrap, wrap_all
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
@@ -18,6 +19,8 @@ from backline_ui.presenting.panel_evaluator import BOT_MARK
 
 _laid_out: WeakKeyDictionary[PanelData, dict[int, Sequence[Line]]] = WeakKeyDictionary()
 """By room. The memo gives the same data again for a panel that has not changed."""
+_BOARD_HEIGHT = 19
+"""What a board aims for when it has no box of its own."""
 _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
 
 
@@ -47,6 +50,8 @@ def _lay_out(panel: PanelData, room: int) -> list[Line]:
             return _dice(body, room)
         case panel_data.HandData():
             return _hand(body, room)
+        case panel_data.BoardData():
+            return picture_of(body, room, _BOARD_HEIGHT, frozenset()).whole(room)
         case _:
             assert_never(body)
 

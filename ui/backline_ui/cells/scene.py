@@ -110,7 +110,9 @@ class Scene:
         return headers, self._arrange(page, evaluator, self.body)
 
     def _arrange(self, page: Page, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
-        return arrange(page.wide if self._wide else page.narrow, evaluator, area)
+        moves = self.snapshot.decision.moves if self.snapshot.decision else ()
+        offered = frozenset(tag for move in moves for tag in move.touches)
+        return arrange(page.wide if self._wide else page.narrow, evaluator, area, offered)
 
     def _final(self, evaluator: PanelEvaluator) -> DrawnPage:
         """The standings, over the boxes that the game wants to end on."""

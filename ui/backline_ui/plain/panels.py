@@ -33,8 +33,37 @@ def _body(panel: PanelData, room: int) -> list[Line]:
             return _rows(zip(*(die.texts for die in (*body.apart, *body.loose)), strict=True))
         case panel_data.HandData():
             return _rows(zip(*(card.texts for card in body.cards), strict=True))
+        case panel_data.BoardData():
+            return _board(body)
         case _:
             assert_never(body)
+
+
+def _board(data: panel_data.BoardData) -> list[Line]:
+    """What there is, and where: "●: a1, b2". Of a map, also what each place is joined to."""
+    heads = dict(enumerate(map(ln.text, data.heads), 1))
+    names = {
+        it.spots[0]: it.name or f"column {heads.get(x, x)} row {y}"
+        for it in data.places
+        for x, y in it.spots
+    }
+    is_map = data.board is not None and data.board.shape == "map"
+    lines: list[Line] = []
+    holding: dict[Line, list[str]] = {}
+    for place in data.places:
+        content, name = ln.join(place.texts, ln.spaces(1)), names[place.spots[0]]
+        if is_map:
+            lines.append(content if name in ln.text(content) else ln.words(f"{name} ") + content)
+        elif not place.is_empty:
+            holding.setdefault(content, []).append(name)
+    lines += [content + ln.words(f": {', '.join(where)}") for content, where in holding.items()]
+    for link in data.links:
+        if all(end in names for end in link.spots):
+            ends = ln.words(" to ".join(names[end] for end in link.spots))
+            lines.append(ln.join((ends, *link.texts), ln.words(": ")))
+    if not is_map and (empty := sum(place.is_empty for place in data.places)):
+        lines.append(ln.words(f"{empty} of {len(data.places)} places are empty."))
+    return lines
 
 
 def _inline(body: InlineData) -> Line:

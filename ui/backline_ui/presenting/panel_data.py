@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from backline_rules.ir.boards import Board, Spot
 from backline_ui.presenting.lines import Line
 
 
@@ -61,9 +62,42 @@ class HandData(NamedTuple):
     cards: Sequence[CellData]
 
 
+class PlaceData(NamedTuple):
+    """A place of a board, or a link between two."""
+
+    spots: tuple[Spot, ...]
+    """Where it lies. A link has its two ends."""
+    name: str
+    about: tuple[str, ...]
+    """Its own tag, and then those of what stands on it."""
+    texts: tuple[Line, ...] = ()
+    ink: str = ""
+    ground: str = ""
+    move: str = ""
+    """The id of the move that it stands for, where moves do not name it."""
+    is_marked: bool = False
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(run.text.strip() for line in self.texts for run in line)
+
+
+@dataclass(frozen=True, eq=False)
+class BoardData:
+    board: Board | None
+    places: Sequence[PlaceData]
+    links: Sequence[PlaceData]
+    heads: Sequence[Line]
+    edges: Sequence[str]
+    is_chequered: bool
+    is_flipped: bool
+    has_own_marks: bool
+    """Whether the screen says which places to mark. If not, it is those that last changed."""
+
+
 InlineData = MeterData | SlotsData | TrackData
 """The kinds that keep a shape of their own when they stand among text."""
-BodyData = LinesData | InlineData | TableData | GridData | DiceData | HandData
+BodyData = LinesData | InlineData | TableData | GridData | DiceData | HandData | BoardData
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,9 @@ from backline_engine.errors import RuleError
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_engine.view import View
+from backline_rules.ir.boards import Board, Spot
 from backline_rules.ir.expressions import Snippet, Variable
-from backline_rules.ir.types import PLAYER, TEXT
+from backline_rules.ir.types import PLAYER, TEXT, Kind, ListOf
 from backline_rules.screen import model
 from backline_rules.screen.inputs import holes_of, inputs_of
 from backline_rules.text import COLORS, plain, text_of
@@ -20,13 +21,22 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.drawing_memo import DrawingBudget, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.panel_data import BodyData, CellData, InlineData, PanelData, Renderer
+from backline_ui.presenting.panel_data import (
+    BodyData,
+    CellData,
+    InlineData,
+    PanelData,
+    PlaceData,
+    Renderer,
+)
 
 # In steps, so that laying text out is paid for at about the rate of running rules.
 _EVALUATION_COST, _PIECE_COST = 8, 2
 _GAP = ln.spaces(2)
 BOT_MARK = " (bot)"
 _LONGEST_METER = 40
+_FURTHEST = 60
+"""Of the columns and rows that a screen works out for itself."""
 _UNSEEN = text_of("?")
 
 
@@ -113,6 +123,9 @@ class PanelEvaluator:
     @_remembered
     def line(self, template: model.Template, scope: PanelScope) -> Line:
         """A template on one line. The panels in it take their compact form."""
+        return self._line(template, scope)
+
+    def _line(self, template: model.Template, scope: PanelScope) -> Line:
         line: list[ln.Run] = []
         self._spend(_PIECE_COST * len(template.pieces))
         for piece in template.pieces:
@@ -253,8 +266,66 @@ class PanelEvaluator:
                 return panel_data.DiceData(apart, loose)
             case model.HandBody():
                 return panel_data.HandData(self._cells(body.cells, scope))
+            case model.BoardBody():
+                return self._board(body, scope)
             case _:
                 assert_never(body)
+
+    def _board(self, body: model.BoardBody, scope: PanelScope) -> panel_data.BoardData:
+        board, places = body.board, []
+        for inner in self._each(body.cells.each, scope):
+            if board is None:
+                column, row = (_within_reach(self.value(it, inner)) for it in body.spot)
+            elif inner.values[-1] is None:
+                continue
+            else:
+                column, row = board.spots[inner.values[-1]]
+            places.append(
+                self._place(body.cells, inner, ((column, row),))._replace(
+                    ground=self._ink(body.ground, inner),
+                    move=ln.text(self.line(body.move, inner)) if body.move.pieces else "",
+                    is_marked=body.marked is not None and self.holds(body.marked, inner),
+                )
+            )
+        return panel_data.BoardData(
+            board,
+            places,
+            self._links(board, body.links, scope) if board else (),
+            [self.line(head, scope) for head in body.heads],
+            [self._ink(edge, scope) for edge in body.edges],
+            body.is_chequered,
+            body.flipped is not None and self.holds(body.flipped, scope),
+            body.marked is not None,
+        )
+
+    def _links(self, board: Board, cells: model.Cells | None, scope: PanelScope) -> list[PlaceData]:
+        """Those of the kind that `cells` goes over are as it says. The others are bare lines."""
+        kind = cast(ListOf, cells.each.over.type).of if cells else None
+        shown = {it.values[-1]: it for it in self._each(cells.each, scope)} if cells else {}
+        links = []
+        for link in board.links:
+            self._spend(_EVALUATION_COST)
+            ends = tuple(board.spots[end] for end in link.ends)
+            if link.kind is None or link.kind is not kind:
+                tags = self._view.touches(link.item, link.kind) if link.kind else ()
+                links.append(PlaceData(ends, "", tags))
+            elif cells and link.item in shown:
+                links.append(self._place(cells, shown[link.item], ends))
+        return links
+
+    def _place(self, cells: model.Cells, scope: PanelScope, spots: tuple[Spot, ...]) -> PlaceData:
+        kind, item = cast(ListOf, cells.each.over.type).of, scope.values[-1:]
+        name, own = "", cast(tuple[str, ...], ("spot.{}_{}".format(*spots[0]),))
+        if isinstance(kind, Kind) and item and item[0] is not None:
+            name, own = (
+                plain(kind.fields["name"].values[item[0]]),
+                self._view.touches(item[0], kind),
+            )
+        ink = self._ink(cells.color, scope)
+        # Remembering each of hundreds of places would push all else out of the memo.
+        texts = tuple(ln.tinted(self._line(it, scope.inked(ink)), ink) for it in cells.texts)
+        about = dict.fromkeys(own + self._about(cells.about, scope))
+        return PlaceData(spots, name, tuple(about), texts, ink)
 
     def _inline(
         self, body: model.MeterBody | model.TrackBody | model.SlotsBody, scope: PanelScope
@@ -292,11 +363,9 @@ class PanelEvaluator:
                 line = ln.tinted(ln.join(parts, _GAP), scope.ink if panel.color else "")
             case model.MeterBody() | model.TrackBody() | model.SlotsBody():
                 line = self.renderer.inline(self._inline(body, scope))
-            case model.TableBody() | model.GridBody() | model.DiceBody() | model.HandBody():
+            case _:
                 cells = self._cells(body.cells, scope)
                 line = ln.join((ln.join(cell.texts, ln.spaces(1)) for cell in cells), _GAP)
-            case _:
-                assert_never(body)
         return ln.tagged(self._paid_for(line), self._about(panel.about, scope))
 
     def _lines(self, texts: Sequence[model.Template], scope: PanelScope) -> list[Line | PanelData]:
@@ -356,6 +425,10 @@ def whose_view(snapshot: Snapshot) -> int:
     turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
     seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
     return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
+
+
+def _within_reach(number: int | None) -> int:
+    return max(-_FURTHEST, min(number or 0, _FURTHEST))
 
 
 def _meter(value: int, most: int, full: Line, empty: Line) -> Line:

@@ -122,7 +122,8 @@ def _pieces(line: Line, look: _Look) -> list[tuple[str, Style]]:
     for text, ink, bold, reverse, _ in line:
         manner = ink, bold, reverse
         # A space looks the same in any ink, so it joins the run before it and saves a code.
-        if last and (manner == last or not (reverse or last[2] or text.strip(" "))):
+        is_bare = last and not (reverse or last[2] or "/" in ink + last[0] or text.strip(" "))
+        if manner == last or is_bare:
             texts[-1] += text
         else:
             manners.append(last := manner)

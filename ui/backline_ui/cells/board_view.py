@@ -1,0 +1,107 @@
+"""A board's picture in its box: scrolled, and with the cursor and other marks laid over it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from backline_ui.cells.appearance import SHADING
+from backline_ui.cells.board_picture import BoardPicture, Dot, joined
+from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line
+from backline_ui.presenting.panel_data import PanelData
+
+Mark = Literal["last", "target", "picked", "cursor"]
+_BRACKETS = {"last": "‹›", "target": "()", "picked": "[]", "cursor": "[]"}
+_MOST_LINES_KEPT = 2000
+
+
+class BoardView:
+    def __init__(self, picture: BoardPicture, area: Area, panel: PanelData) -> None:
+        self.picture = picture
+        self.area = area
+        self._panel = panel
+        self._lines: dict[object, Line] = {}
+        self.corner = (
+            (picture.width - area.inner_width) // 2,
+            (picture.height - area.inner_height) // 2,
+        )
+        """The point of the picture that is at the top left of the box."""
+
+    def scroll_to(self, corner: tuple[int, int]) -> None:
+        spare = (
+            self.picture.width - self.area.inner_width,
+            self.picture.height - self.area.inner_height,
+        )
+        x, y = (
+            max(0, min(at, most)) if most > 0 else most // 2
+            for at, most in zip(corner, spare, strict=True)
+        )
+        self.corner = x, y
+
+    def bring_into_view(self, tag: str) -> None:
+        """Half a box at a time, as scrolling by a cell would resend the board at every key."""
+        _, place = self.picture.places[tag]
+        (x, y), width, height = self.corner, self.area.inner_width, self.area.inner_height
+        if not x <= place.x <= x + width - place.width:
+            x = place.x + (place.width - width) // 2
+        if not y <= place.y <= y + height - place.height:
+            y = place.y + (place.height - height) // 2
+        self.scroll_to((x, y))
+
+    def draw(self, marks: Mapping[str, Mark]) -> Block:
+        """`marks` are by the places' own tags. Only a row whose marks are new is worked out."""
+        picture, area, panel, (left, top) = self.picture, self.area, self._panel, self.corner
+        by_row: dict[int, list[tuple[str, Mark]]] = {}
+        for tag, mark in marks.items():
+            if tag in picture.places:
+                place, inside = picture.places[tag]
+                is_link = len(place.spots) > 1
+                for y in picture.rows if is_link else range(inside.y, inside.y + inside.height):
+                    by_row.setdefault(y, []).append((tag, mark))
+        if len(self._lines) > _MOST_LINES_KEPT:
+            self._lines.clear()
+        lines = []
+        for y in range(top, top + area.inner_height):
+            if (key := (left, y, *by_row.get(y, ()))) not in self._lines:
+                dots = picture.dots(y, left, area.inner_width)
+                for tag, mark in by_row.get(y, ()):
+                    self._mark(dots, y, tag, mark)
+                self._lines[key] = joined(dots)
+            lines.append(self._lines[key])
+        beyond = {
+            "←": left > 0,
+            "↑": top > 0,
+            "↓": top + area.inner_height < picture.height,
+            "→": left + area.inner_width < picture.width,
+        }
+        arrows = "".join(arrow for arrow, is_more in beyond.items() if is_more)
+        foot = ln.words(f"more {arrows}", "accent") if arrows else ()
+        return boxed(area, lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
+
+    def _mark(self, dots: list[Dot], y: int, tag: str, mark: Mark) -> None:
+        """Each mark has a shape as well as a colour."""
+        place, inside = self.picture.places[tag]
+        start, is_link = inside.x - self.corner[0], len(place.spots) > 1
+        span = range(len(dots)) if is_link else range(start, start + inside.width)
+        own = [x for x in span if 0 <= x < len(dots) and dots[x].about[:1] == (tag,)]
+        for x in own:
+            if mark != "target":
+                glyph = " " if dots[x].ink == SHADING and mark != "last" else dots[x].glyph
+                dots[x] = dots[x]._replace(glyph=glyph, ground=mark)
+        if y != inside.y + (inside.height - 1) // 2:
+            return
+        ends = (start - 1, start + inside.width) if is_link else (start, start + inside.width - 1)
+        signs = dict(zip(ends, _BRACKETS[mark], strict=True))
+        if mark == "target" and place.is_empty:
+            signs = {start + (inside.width - 1) // 2: "+"}
+        elif not all(x in own and (is_link or dots[x].glyph in " ░") for x in signs):
+            # With no room for both brackets, one sign follows the text, or else it is bold.
+            last = start + inside.width - 1
+            is_free = last in own and dots[last].glyph in " ░"
+            signs = {last: "+" if mark == "target" else "‹"} if is_free else {}
+            for x in () if is_free else own:
+                dots[x] = dots[x]._replace(bold=True, ground=mark if mark != "target" else "green")
+        ink = "green" if mark == "target" else "accent" if mark == "last" else "white"
+        for x, glyph in signs.items():
+            if x in own:
+                dots[x] = dots[x]._replace(glyph=glyph, ink=ink, bold=True)
