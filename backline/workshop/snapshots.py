@@ -45,7 +45,7 @@ def compare(game: Game, kept: Mapping[str, str]) -> SnapshotUpdate:
     own = {PLAYTHROUGH} | {
         f"{kind}.{item}"
         for kind in game.program.kinds.values()
-        for item, place in zip(kind.ids, kind.places, strict=True)
+        for item, place in zip(kind.written_ids, kind.places, strict=True)
         if place.file.layer == len(mods)
     }
     to_keep = {name: it for name, it in taken.items() if name in own or it != inherited.get(name)}

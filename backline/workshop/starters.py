@@ -99,12 +99,14 @@ def _small_change(game: Game, manifest: str) -> str:
         (kind, printed)
         for kind in game.program.kinds.values()
         for printed in kind.fields.values()
-        if printed.type == NUMBER and kind.ids
+        if printed.type == NUMBER and kind.ids and kind not in game.program.boards
     ]
     fields.sort(key=lambda it: -len(set(it[1].values)))
     for kind, printed in islice(fields, _MOST_CHANGES_TRIED):
         value = printed.values[0]
-        change = f"[{_key(kind.name)}.{_key(kind.ids[0])}]\n{_key(printed.name)} = {value + 1}\n"
+        change = (
+            f"[{_key(kind.name)}.{_key(kind.written_ids[0])}]\n{_key(printed.name)} = {value + 1}\n"
+        )
         try:
             load_game([*game.sources, Source("mod", {MOD_FILE: manifest, "items.toml": change})])
         except ContentError:
@@ -118,7 +120,7 @@ def _small_change(game: Game, manifest: str) -> str:
 
 def _meant_by(name: str, game: Game) -> list[Item]:
     kinds = {name: it for name, it in game.program.kinds.items() if not it.is_generated}
-    every = [(kind, item) for kind in kinds.values() for item in kind.ids]
+    every = [(kind, item) for kind in kinds.values() for item in kind.written()]
     found = [
         (kind, item)
         for kind, item in every

@@ -143,5 +143,5 @@ def _candidates(machine: Machine, s: Slots, menu: Menu) -> tuple[Candidate, ...]
         return ()
     show = machine.formatters.of(entry_type(branch.types[0]))
     s[FUEL] = limits.STEPS
-    cards = sorted(machine.guarded(s, branch.sources[0], menu.place))
+    cards = sorted(machine.guarded(s, branch.offered[0], menu.place))
     return tuple(Candidate(branch.namers[0](card), show(s, card)) for card in cards)

@@ -229,7 +229,8 @@ class State:
     def key(self, seat: int) -> Hashable:
         """Equal for two positions only if `seat` sees the same in both, as in any two samples."""
         self._check_seat(seat)
-        return sampling.key(self.slots, self.game.machine.compiled.liveness, seat)
+        machine = self.game.machine
+        return sampling.key(self.slots, machine.compiled.liveness, machine.visibility, seat)
 
     @property
     def winners(self) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, Protocol
 
 from backline_engine.knowledge import masks
+from backline_engine.knowledge.copies import hide_unseen_states
 from backline_engine.knowledge.visibility import Visibility
 from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
@@ -71,6 +72,8 @@ class View:
                     # Where an unseen card lies among the others would say something about it.
                     rest.sort(key=lambda card: card is None)
                 seen[slot] = (*map(int, s[slot][:shown]), *rest)
+        if layout.hideable_states:
+            hide_unseen_states(s, seen, machine.visibility, viewer)
         set_outside_names(machine, seen, viewer, deciding, winners)
 
     def evaluate(
@@ -88,14 +91,12 @@ class View:
         layout = self._machine.layout
         if isinstance(named, Local):
             return (self._slots[layout.slot(named)],)
-        slots = layout.all_slots(named)
-        return tuple(self._slots[slots.start : slots.stop])
+        return tuple(self._held(named))
 
     def held_by(self, variable: Variable, owner: int) -> tuple[Any, ...]:
         """The same for one owner's share of a variable."""
-        width = self._machine.layout.width(variable)
-        start = self._machine.layout.slot(variable) + owner * width
-        return tuple(self._slots[start : start + width])
+        slots = self._machine.layout.slots_of(variable, owner)
+        return tuple(self._slots[slots.start : slots.stop])
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS
@@ -115,10 +116,28 @@ class View:
             "table": values("table", 0),
             "seats": [values("player", seat) for seat in range(self.seats)],
             "items": {
-                kind.name: {item: values(kind, index) for index, item in enumerate(kind.ids)}
+                kind.name: {kind.ids[index]: values(kind, index) for index in self._in_use(kind)}
                 for kind in kinds
             },
         }
+
+    def _in_use(self, kind: Kind) -> Sequence[int]:
+        """Of a growing grid, only the cells where something is not as it began."""
+        board, layout = self._machine.program.boards.get(kind), self._machine.layout
+        if not (board and board.is_growing):
+            return range(len(kind.ids))
+        used: set[int] = set()
+        for variable in (it for it in layout.variables if it.owner is kind):
+            width, start = layout.width(variable), variable.initial
+            blank = [(None,), (masks.public(start),)] if variable.is_secret_value else [start]
+            used.update(
+                at // width for at, it in enumerate(self._held(variable)) if it not in blank
+            )
+        return sorted(used)
+
+    def _held(self, variable: Variable) -> Slots:
+        slots = self._machine.layout.all_slots(variable)
+        return self._slots[slots.start : slots.stop]
 
     def _value(self, variable: Variable, owner: int) -> Any:
         held: Sequence[Any] = self.held_by(variable, owner)

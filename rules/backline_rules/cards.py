@@ -32,7 +32,7 @@ class Card:
 
 def cards(program: Program) -> list[Card]:
     kinds = (kind for kind in program.kinds.values() if not kind.is_generated)
-    return [card(kind, at, program) for kind in kinds for at in range(len(kind.ids))]
+    return [card(kind, at, program) for kind in kinds for at in kind.written().values()]
 
 
 def card(kind: Kind, item: int, program: Program) -> Card:
@@ -41,11 +41,14 @@ def card(kind: Kind, item: int, program: Program) -> Card:
         (printed.name, words)
         for printed in kind.fields.values()
         if printed.name not in COMMON_FIELDS
+        and not (kind.is_piece and printed.name == "sort")
         and _is_worth_showing(printed, printed.values[item])
         and (words := in_words(printed.values[item], printed.type, program))
     )
     name, color, text, note = (common[key] for key in ("name", "color", "text", "note"))
-    return Card(kind.name, kind.ids[item], name, color, fields, text, note)
+    if kind.ids[item] != kind.written_ids[item]:
+        name = name.rpartition(" ")[0]
+    return Card(kind.name, kind.written_ids[item], name, color, fields, text, note)
 
 
 def _is_worth_showing(printed: Field, value: Any) -> bool:

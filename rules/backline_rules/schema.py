@@ -65,7 +65,7 @@ def toml_schema(program: Program) -> Schema:
 
 def _items(kind: Kind) -> Schema:
     item = {"$ref": f"#/definitions/{quote(kind.name)}"}
-    return _table(dict.fromkeys(kind.ids, item), item)
+    return _table(dict.fromkeys(kind.written_ids, item), item)
 
 
 def _item(kind: Kind) -> Schema:
@@ -91,9 +91,9 @@ def _value(type_: Type, printed: Field) -> Schema:
         return {"type": "array", "items": _value(type_.of, printed)}
     if isinstance(type_, Per):
         assert isinstance(type_.keys, Kind)
-        return _table(dict.fromkeys(type_.keys.ids, _value(type_.of, printed)))
+        return _table(dict.fromkeys(type_.keys.written_ids, _value(type_.of, printed)))
     if isinstance(type_, Kind):
-        return {"enum": [*type_.ids, "nothing"]}
+        return {"enum": [*dict.fromkeys((*type_.written_ids, *type_.ids)), "nothing"]}
     if type_ == NUMBER:
         return {
             "type": "integer",

@@ -225,3 +225,9 @@ def test_a_menus_else_runs_unasked_only_when_no_move_can_be_completed():
     assert (state.moves(), list(reasons(state))) == (["take:2", "take:3"], ["take:4"])
     assert played(state, "take:2").winners == [0, 2]
     assert state.record()["steps"] == ["take:2"]
+
+
+def test_a_view_lists_only_the_used_cells_of_a_growing_grid():
+    rules = "grid spot is growing\neach spot has:\n    height: number\nto play: gain 2 n1.height"
+
+    assert game(rules).new().view(0)["items"] == {"spot": {"n1": {"height": 2}}}

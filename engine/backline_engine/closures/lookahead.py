@@ -162,7 +162,7 @@ class LookAhead:
             out_of_fuel()
         try:
             # The player knows these cards, so here any copy of one will do.
-            if len(values) == 1:
+            if branch.binds_plainly:
                 trial[branch.slots[0]] = values[0]
             elif values:
                 branch.bind(trial, values)

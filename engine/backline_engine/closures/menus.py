@@ -46,6 +46,11 @@ class MenuLine:
         self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
         self.types: list[Type] = [local.type for local, _ in line.bindings]
         self.sources = [evaluator.compile(values) for _, values in line.bindings]
+        self._likenesses = [liveness.likeness(entry_type(type_)) for type_ in self.types]
+        self._liveness = liveness
+        self.offered = [self._merged(at, it) for at, it in enumerate(self.sources)]
+        """The sources, with the first of each set of like copies standing for them all."""
+        self.binds_plainly = len(self.slots) == 1 and not (line.amounts and any(self._likenesses))
         self.namers = [namer(entry_type(type_)) for type_ in self.types]
         self.amounts = evaluator.compile(line.amounts) if line.amounts else None
         self.is_secret = [liveness.may_be_secret(values) for _, values in line.bindings]
@@ -74,6 +79,17 @@ class MenuLine:
         named = (it for it, of in zip(values, self.types, strict=True) if entry_type(of) == PLAYER)
         return tuple(seat for it in named for seat in (it if self.amounts else [it]))
 
+    def _merged(self, at: int, values: Value) -> Value:
+        if not (likeness := self._likenesses[at]):
+            return values
+
+        def merged(s: Slots) -> Any:
+            names = self._liveness.holding(s, entry_type(self.types[at]))
+            names += (self.slots[it] for it in range(at) if self.types[it] is self.types[at])
+            return tuple(likeness.firsts(s, values(s), names))
+
+        return merged
+
     def _binder(self) -> Callable[[Slots, Sequence[Any]], None]:
         slots = self.slots
 
@@ -82,9 +98,19 @@ class MenuLine:
 
         def bind_each(s: Slots, values: Sequence[Any]) -> None:
             for at, value in enumerate(values):
+                if self.amounts and self._likenesses[at]:
+                    value = self._like_copies(s, value)
                 s[slots[at]] = self._very_cards(s, at, value) if self.is_secret[at] else value
 
-        return bind_one if self.is_secret == [False] else bind_each
+        return bind_one if self.is_secret == [False] and self.binds_plainly else bind_each
+
+    def _like_copies(self, s: Slots, firsts: Sequence[int]) -> tuple[int, ...]:
+        """A pick names the first of some like copies as often as it takes one of them."""
+        wanted, picked = Counter(firsts), []
+        for copy, first in sorted(zip(self.sources[0](s), self.offered[0](s), strict=True)):
+            wanted[first] -= 1
+            picked += [copy] * (wanted[first] >= 0)
+        return tuple(picked)
 
     def _bind_in_private(self, s: Slots, values: Sequence[Any]) -> None:
         """To everyone else, each value could have been any other that was on offer."""
@@ -130,7 +156,8 @@ class MenuLine:
         each, values = line.bindings[-1]
         if line.where:
             values = ex.Query(ListOf(each.type), each, values, line.where)
-        allowed, cost = evaluator.compile(values), evaluator.cost(values)
+        allowed = self._merged(len(self.slots) - 1, evaluator.compile(values))
+        cost = evaluator.cost(values)
         known: dict[Any, tuple[str, BoundMove]] = {}
         remember = evaluator.memory.table(known)
 
@@ -165,7 +192,8 @@ class MenuLine:
         at, options = len(bound), {}
         if at + 1 == len(self.slots):
             return last(s, bound)
-        values = self.sources[at](s)
+        values = self.offered[at](s)
+        values = dict.fromkeys(values) if self._likenesses[at] else values
         spend(s, 1 + len(values))
         for s[self.slots[at]] in values:
             options.update(self._combinations(s, (*bound, int(s[self.slots[at]])), last))
@@ -173,7 +201,7 @@ class MenuLine:
         return options
 
     def _selection_lister(self, amounts_of: Value) -> Callable[[Slots], BoundMoves]:
-        line, evaluator, slot, source = self._line, self._evaluator, self.slots[0], self.sources[0]
+        line, evaluator, slot, source = self._line, self._evaluator, self.slots[0], self.offered[0]
         where = evaluator.test(line.where) if line.where else None
         cost = 1 + evaluator.cost(line.where) if line.where else 0
         known: dict[Any, tuple[BoundMoves, int]] = {}

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from backline_engine.chance import SeededChance
+from backline_engine.knowledge.copies import hide_unseen_states
 from backline_engine.knowledge.liveness import Liveness, exchanged
 from backline_engine.knowledge.masks import NOTHING, Guess, Hidden, hidden, known_to, mask_of
 from backline_engine.knowledge.visibility import Visibility
@@ -18,7 +19,7 @@ _MOST_TRIES = 2_000
 
 def sample(s: Slots, liveness: Liveness, visibility: Visibility, seat: int, seed: int) -> Slots:
     """A world that `seat` cannot tell from `s`. Beyond what the seat knows, only `seed` sets it."""
-    chance = SeededChance(seed)
+    chance, s = SeededChance(seed), _without_unseen_states(s, visibility, seat)
     if not liveness.layout.hides_who_knows:
         return _world(s, liveness, seat, chance)
     s, in_view = s[:], visibility.open_slots(s, seat)
@@ -35,6 +36,12 @@ def sample(s: Slots, liveness: Liveness, visibility: Visibility, seat: int, seed
     shown = s[at.SHOWN]
     world[at.SHOWN] = tuple([it * (who in (seat, len(shown) - 1)) for who, it in enumerate(shown)])
     return world
+
+
+def _without_unseen_states(s: Slots, visibility: Visibility, seat: int) -> Slots:
+    if visibility.layout.hideable_states:
+        hide_unseen_states(s, s := s[:], visibility, seat)
+    return s
 
 
 def _world(s: Slots, liveness: Liveness, seat: int, chance: SeededChance) -> Slots:
@@ -118,7 +125,8 @@ def _in_order_of_place(s: Slots, liveness: Liveness) -> list[Hidden]:
     return [*cards, *s[at.BURIED]]
 
 
-def key(s: Slots, liveness: Liveness, seat: int) -> Hashable:
+def key(s: Slots, liveness: Liveness, visibility: Visibility, seat: int) -> Hashable:
+    s = _without_unseen_states(s, visibility, seat)
     layout, known = liveness.layout, known_to(s, seat)
 
     def masked(card: Hidden) -> int | None:

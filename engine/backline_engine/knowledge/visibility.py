@@ -28,11 +28,11 @@ Viewers = Callable[[Slots, int], tuple[int, ...]]
 
 class Visibility:
     def __init__(self, layout: Layout, compile_team: Callable[[], Value]) -> None:
-        self._layout = layout
+        self.layout = layout
         self._compile_team = compile_team
 
     def viewers(self, variable: Variable) -> Viewers:
-        first, width = self._layout.slot(variable), self._layout.width(variable)
+        first, width = self.layout.slot(variable), self.layout.width(variable)
         match variable.seen_by:
             case "everyone":
                 return lambda s, slot: tuple(range(len(s[SEAT_NAMES])))
@@ -73,7 +73,7 @@ class Visibility:
         """`seat` is among them. One whose team is `nothing`, or not yet settled, has no others."""
         trial, teams = s[:], {}
         trial[MOVER] = trial[TRACER] = None
-        for trial[YOU] in s[self._layout.slot(PLAYERS)]:
+        for trial[YOU] in s[self.layout.slot(PLAYERS)]:
             try:
                 teams[trial[YOU]] = self._team(trial)
             except BREAKDOWNS:
@@ -85,15 +85,15 @@ class Visibility:
 
     @cached_property
     def _team(self) -> Value:
-        with self._layout.compiling:
+        with self.layout.compiling:
             return self._compile_team()
 
     @cached_property
     def is_by_team(self) -> bool:
-        return any(it.seen_by == "team" for it in self._layout.secret_zones)
+        return any(it.seen_by == "team" for it in self.layout.secret_zones)
 
     @cached_property
     def _slots(self) -> list[tuple[int, Viewers]]:
-        places = (it for it in self._layout.secret_zones if not it.is_seen_by_nobody)
-        pairs = ((self._layout.all_slots(it), self.viewers(it)) for it in places)
+        places = (it for it in self.layout.secret_zones if not it.is_seen_by_nobody)
+        pairs = ((self.layout.all_slots(it), self.viewers(it)) for it in places)
         return [(slot, viewers) for slots, viewers in pairs for slot in slots]

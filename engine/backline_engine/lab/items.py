@@ -89,7 +89,8 @@ def _outline(text: Expr) -> str:
 
 def _kinds_counted(branch: Branch) -> list[Kind]:
     types = [it.type.of if isinstance(it.type, ListOf) else it.type for it, _ in branch.bindings]
-    return [kind for it in types if isinstance(it, Kind) for kind in (it, *groups_of(it))]
+    kinds = (kind for it in types if isinstance(it, Kind) for kind in (it, *groups_of(it)))
+    return [kind for kind in kinds if not kind.is_generated]
 
 
 def _flags(row: Json, usual_take_rate: float, sides: int, comparisons: int) -> list[str]:

@@ -105,8 +105,8 @@ def _with_field(game: Game, kind: str, item: str, name: str, value: str) -> Game
     kinds = game.program.kinds
     if kind not in kinds:
         raise ValueError(f'no kind is called "{kind}"{suggest(kind, kinds)}')
-    if item not in kinds[kind].ids:
-        raise ValueError(f'no {kind} is called "{item}"{suggest(item, kinds[kind].ids)}')
+    if item not in (ids := kinds[kind].written()):
+        raise ValueError(f'no {kind} is called "{item}"{suggest(item, ids)}')
     # A shell takes the quotes off text, so text may come without them.
     toml = value if _is_toml(value) else json.dumps(value, ensure_ascii=False)
     files = {

@@ -12,7 +12,7 @@ from backline_rules.ir.expressions import Expr, Local, Query, Variable
 from backline_rules.ir.instructions import Reveal, Routine
 from backline_rules.ir.program import PLAYERS, SEATS, Program
 from backline_rules.ir.types import Kind, Per
-from backline_rules.ir.walk import expressions_of, formula_of, within
+from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
 
 Slots = list[Any]
 Value = Callable[[Slots], Any]
@@ -93,8 +93,16 @@ class Layout:
             self.slot(local)
         for scripted in program.scripted_seats:
             self.slot(scripted.seat)
+        self.variables = program.variables
         self.secret_zones = [variable for variable in program.variables if variable.secret]
         """A secret value is kept as a zone of one card, so it is among these."""
+        self.hideable_states = {
+            kind: own
+            for kind in dict.fromkeys(entry_type(it.type) for it in self.secret_zones)
+            if isinstance(kind, Kind) and kind.is_piece
+            if (own := [it for it in program.variables if it.owner is kind and not it.secret])
+        }
+        """For each kind of piece that can lie in a secret place, what is hidden with it there."""
         self.hides_who_knows = any(
             it.is_secret_value or it.seen_by == "team" for it in self.secret_zones
         ) or any(isinstance(it, Reveal) for it in program.code)
@@ -158,6 +166,10 @@ class Layout:
         """How many slots each owner has."""
         whole = variable.whole_type
         return whole.size if isinstance(whole, Per) else 1
+
+    def slots_of(self, variable: Variable, owner: int) -> range:
+        width = self.width(variable)
+        return self.all_slots(variable)[owner * width :][:width]
 
     def all_slots(self, variable: Variable) -> range:
         start = self._slots[variable]

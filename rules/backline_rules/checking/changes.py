@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, cast
 
+from backline_rules.checking.pieces import AnyCopy
 from backline_rules.checking.scope import FormulaName, Scope
-from backline_rules.checking.values import check, check_arguments
+from backline_rules.checking.values import check, check_any_copy, check_arguments
 from backline_rules.diagnostics import Diagnostic, Mistake, listed
 from backline_rules.ir.expressions import Const, Expr, Local, Operation, Read, Variable
 from backline_rules.ir.instructions import Adjust, Assign, Instruction, Routine, Shuffle, Transfer
@@ -142,7 +143,9 @@ def _taking(node: Node, what: Node, from_: Node, scope: Scope) -> Transfer:
         (number,) = check_arguments(what.parts[0], what.parts[1], [("position", NUMBER)], scope)
         return Transfer(node.place, "entry", number, _pile(from_, scope)[0], None)
     source, entry = _zone(from_, scope)
-    cards = _cards(what, entry, scope)
+    sort = check_any_copy(what, scope)
+    is_any = isinstance(sort, AnyCopy) and sort.type is entry
+    cards = cast(AnyCopy, sort).one_from(source) if is_any else _cards(what, entry, scope)
     is_open_pile = source.variable.zone == "pile" and not source.variable.secret
     if is_open_pile and (position := _position_meant(what, from_)):
         message = (

@@ -39,7 +39,7 @@ def _place_on_item(check: Assertion, kind: Kind, item: int, layers: Layers) -> P
         for it in within(check.condition.body, formulas=False)
         if isinstance(it, Printed) and it.item is each
     }
-    edit = layers.entries[kind][kind.ids[item]].edits[-1]
+    edit = layers.entries[kind][kind.written_ids[item]].edits[-1]
     written = [it for name, it in edit.fields.items() if id(kind.fields[name].values) in read]
     return written[0].place if len(written) == 1 else edit.place
 

@@ -132,7 +132,9 @@ class Checker:
                 kinds[self.symbols.kind(node.parts[0])] = node
         # A link needs its map, wherever that is declared.
         for kind, node in sorted(kinds.items(), key=lambda it: it[1].kind == "link"):
-            if node.kind in _BOARD_WORDS:
+            if node.kind == "piece":
+                declarations.declare_piece(kind, self.symbols)
+            elif node.kind in _BOARD_WORDS:
                 with self.problems.collecting():
                     boards.declare_board(kind, node, items, self.symbols)
                 if kind not in self.program.boards and "ends" not in kind.fields:

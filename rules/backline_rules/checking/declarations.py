@@ -54,6 +54,12 @@ def give_field(kind: Kind, printed: Field, symbols: Symbols) -> None:
     kind.fields[printed.name] = printed
 
 
+def declare_piece(kind: Kind, symbols: Symbols) -> None:
+    kind.is_piece = True
+    give_field(kind, Field("copies", NUMBER, kind.place, False, 1, 1, limits.LIST_LENGTH), symbols)
+    give_field(kind, Field("sort", kind, kind.place, default="nothing"), symbols)
+
+
 def declare_field(kind: Kind, node: Node, symbols: Symbols) -> None:
     name, type_node, default = node.parts
     symbols.claim(f"field of {kind}", name.source, name.place)

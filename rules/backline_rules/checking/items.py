@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from backline_rules import limits
+from backline_rules.checking import pieces
 from backline_rules.checking.declarations import new_kind
 from backline_rules.checking.layers import Edit, LayeredItem, Layers, Written, missing_fields
 from backline_rules.checking.scope import Symbols
@@ -43,11 +44,10 @@ def read_items(
     kind_nodes: dict[Kind, Node], layers: Layers, symbols: Symbols
 ) -> list[PrintedEffect]:
     layers.stack(kind_nodes, symbols)
-    for kind, entries in layers.entries.items():
-        _name_items(kind, entries, symbols)
+    named = {kind: _name_items(kind, entries, symbols) for kind, entries in layers.entries.items()}
     _check_size(layers, symbols)
     reader = _FieldReader(symbols)
-    for kind, entries in layers.entries.items():
+    for kind, entries in named.items():
         for index, item_id in enumerate(kind.ids):
             reader.read_item(Const(kind, index), kind, entries[item_id])
     return reader.effects
@@ -69,18 +69,33 @@ def name_option_values(option: GameOption, symbols: Symbols) -> Kind:
     return kind
 
 
-def _name_items(kind: Kind, entries: dict[str, LayeredItem], symbols: Symbols) -> None:
-    for item_id, entry in entries.items():
+def _name_items(
+    kind: Kind, entries: dict[str, LayeredItem], symbols: Symbols
+) -> dict[str, LayeredItem]:
+    """Gives them by their ids in the rules."""
+    named = {}
+    for written_id, entry in entries.items():
         if entry.is_removed:
-            symbols.removed[item_id] = entry.place
+            symbols.removed[written_id] = entry.place
             continue
-        if len(kind.ids) == limits.LIST_LENGTH:
+        copies = pieces.copies_of(written_id, entry) if kind.is_piece else {written_id: entry}
+        if (first := len(kind.ids)) + len(copies) > limits.LIST_LENGTH:
             symbols.problems.add(entry.place, f"a kind has at most {limits.LIST_LENGTH:,} items")
             symbols.problems.raise_if_any()
         with symbols.problems.collecting():
-            symbols.define(item_id, Const(kind, len(kind.ids)), entry.place)
-            kind.ids.append(item_id)
-            kind.places.append(entry.place)
+            for item_id, copy in copies.items():
+                symbols.define(item_id, Const(kind, len(kind.ids)), entry.place)
+                named[item_id] = copy
+                kind.ids.append(item_id)
+                kind.written_ids.append(written_id)
+                kind.places.append(entry.place)
+            if len(copies) > 1:
+                every = Const(ListOf(kind), tuple(range(first, len(kind.ids))))
+                name = pieces.name_of_sort(written_id, entry)
+                symbols.define(
+                    written_id, pieces.AnyCopy(kind, first, written_id, name, every), entry.place
+                )
+    return named
 
 
 def _check_size(layers: Layers, symbols: Symbols) -> None:
@@ -110,7 +125,7 @@ class _FieldReader:
         self.effects: list[PrintedEffect] = []
 
     def read_item(self, item: Const, kind: Kind, entry: LayeredItem) -> None:
-        item_id, problems = kind.ids[item.value], self._symbols.problems
+        item_id, problems = kind.written_ids[item.value], self._symbols.problems
         missing = missing_fields(kind, entry.fields)
         unexplained = [name for name in missing if name not in entry.misspelt]
         if unexplained and item_id not in self._symbols.broken:
@@ -150,11 +165,14 @@ class _FieldReader:
                 f"{printed.name} needs a value for each {kind}, in braces:"
                 f" {{ {''.join(kind.ids[:1])} = … }}",
             )
-        given = {}
+        given: dict[int, Written] = {}
         for key in written.value:
             part = written.part(key)
-            given[self._index_of(key, kind, part, is_key=True)] = part
-        if printed.required and (lacking := [it for it in kind.ids if it not in written.value]):
+            item, meant = self._index_of(key, kind, part, is_key=True), self._symbols.values[key]
+            copies = meant.copies.value if isinstance(meant, pieces.AnyCopy) else [item]
+            given |= dict.fromkeys(copies, part)
+        lacking = [*dict.fromkeys(it for at, it in enumerate(kind.written_ids) if at not in given)]
+        if printed.required and lacking:
             raise Mistake(written.place, f"{printed.name} has nothing for {listed(lacking)}")
         return given
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from backline_rules.checking.pieces import AnyCopy
 from backline_rules.checking.scope import FormulaName, Meaning, Runnable, Symbols
 from backline_rules.diagnostics import listed
 from backline_rules.ir.expressions import Const, Variable
@@ -239,6 +240,8 @@ def _parameters(owner: Runnable | FormulaName) -> list[str]:
 
 def name_of(item: Const) -> str:
     assert isinstance(item.type, Kind)
+    if isinstance(item, AnyCopy):
+        return item.name
     return plain(item.type.fields["name"].values[item.value])
 
 

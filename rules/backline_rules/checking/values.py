@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from backline_rules import limits
 from backline_rules.checking import functions, space
+from backline_rules.checking.pieces import AnyCopy
 from backline_rules.checking.scope import FormulaName, Meaning, Scope
 from backline_rules.diagnostics import AlreadyReported, Excerpt, Mistake, counted, suggest
 from backline_rules.ir.expressions import (
@@ -35,6 +36,7 @@ from backline_rules.ir.types import (
     fits,
     is_choosable,
 )
+from backline_rules.ir.walk import entry_type
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.syntax.parser import parse
 from backline_rules.syntax.templates import split_template
@@ -42,10 +44,17 @@ from backline_rules.text import text_of
 
 
 def check(node: Node, scope: Scope, wanted: Type | None = None) -> Expr:
-    value = _CHECKS[node.kind](node, scope)
+    value = check_any_copy(node, scope)
+    if isinstance(value, AnyCopy):
+        raise value.refusal(node.place)
     if wanted is not None and not fits(value.type, wanted):
         raise Mistake(node.place, f"this is {described(value.type)}, not {described(wanted)}")
     return value
+
+
+def check_any_copy(node: Node, scope: Scope) -> Expr:
+    """For where the id that the copies of a piece share can stand."""
+    return _CHECKS[node.kind](node, scope)
 
 
 def check_list(node: Node, scope: Scope) -> tuple[Expr, Type]:
@@ -95,8 +104,10 @@ def check_template(template: Excerpt, scope: Scope) -> Expr:
         if piece.singular_and_plural:
             is_one = Operation(TRUTH, "==", (check(node, scope, NUMBER), Const(NUMBER, 1)))
             parts.append(Operation(TEXT, "if", (is_one, *map(words, piece.singular_and_plural))))
+        elif isinstance(value := check_any_copy(node, scope), AnyCopy) and not piece.form:
+            parts.append(Operation(TEXT, "paint_as", (words(value.name), value)))
         else:
-            parts.append(functions.shown(check(node, scope), piece.form))
+            parts.append(functions.shown(value, piece.form))
     return Operation(TEXT, "text", tuple(parts)) if parts[1:] else (*parts, words(""))[0]
 
 
@@ -152,6 +163,10 @@ def _call(node: Node, scope: Scope) -> Expr:
         formulas = [key for key, it in scope.symbols.values.items() if isinstance(it, FormulaName)]
         built_in = [*functions.FUNCTIONS, "pairs", *(space.FUNCTIONS if program.boards else ())]
         scope.symbols.unknown(name, "formula", [*formulas, *built_in])
+    if name.source == "copies" and len(arguments.parts) == 2:
+        sort, values = check_any_copy(arguments.parts[0], scope), check(arguments.parts[1], scope)
+        made = functions.applied(name.source, [sort, values], node.place)
+        return functions.size_of(sort.among(values)) if isinstance(sort, AnyCopy) else made
     operands = [check(argument, scope) for argument in arguments.parts]
     return functions.applied(name.source, operands, node.place)
 
@@ -215,7 +230,7 @@ def _of_player(player: Expr, name: Node, arguments: Node | None, scope: Scope) -
 def _attribute(node: Node, scope: Scope) -> Expr:
     owner_node, name = node.parts[:2]
     arguments = node.parts[2] if len(node.parts) > 2 else None
-    owner = check(owner_node, scope)
+    owner = check_any_copy(owner_node, scope)
     kind = owner.type
     if kind == PLAYER:
         return _of_player(owner, name, arguments, scope)
@@ -227,6 +242,8 @@ def _attribute(node: Node, scope: Scope) -> Expr:
         return Printed(field.type, field.values, owner)
     variables = scope.symbols.item_variables
     if variable := variables.get((kind, name.source)):
+        if isinstance(owner, AnyCopy):
+            raise owner.refusal(owner_node.place)
         return Read(variable.whole_type, variable, owner)
     if name.source in scope.symbols.broken:
         raise AlreadyReported
@@ -285,14 +302,18 @@ def _list_query(node: Node, scope: Scope) -> Expr:
 def _kind_query(node: Node, scope: Scope) -> Expr:
     name, *clauses = node.parts
     where, ordering = (None, *clauses)[-2:]
-    kind = scope.symbols.kind(name)
-    return _query(
-        name, (space.every(kind, scope.symbols.program), kind), where, ordering, scope.inner()
-    )
+    every = _every(node, scope)
+    return _query(name, (every, entry_type(every.type)), where, ordering, scope.inner())
 
 
 def _every(node: Node, scope: Scope) -> Expr:
-    return space.every(scope.symbols.kind(node.parts[0]), scope.symbols.program)
+    name, program = node.parts[0], scope.symbols.program
+    sort = None if name.source in program.kinds else scope.symbols.values.get(name.source)
+    if isinstance(sort, AnyCopy):
+        return sort.copies
+    if isinstance(sort, Const) and isinstance(sort.type, Kind) and sort.type.is_piece:
+        return Const(ListOf(sort.type), (sort.value,))
+    return space.every(scope.symbols.kind(name), program)
 
 
 def _mapping(node: Node, scope: Scope) -> Expr:
@@ -319,7 +340,23 @@ def _shared_type(nodes: Sequence[Node], values: Sequence[Expr]) -> Type:
 
 def _list(node: Node, scope: Scope) -> Expr:
     entries = tuple(check(part, scope) for part in node.parts)
-    type_ = ListOf(_shared_type(node.parts, entries))
+    return _listed(ListOf(_shared_type(node.parts, entries)), entries)
+
+
+def _with_all_copies(node: Node, scope: Scope) -> Expr:
+    """After `in`, `[goblin, orc]` holds every copy of each."""
+    if node.kind != "list":
+        return check(node, scope)
+    written = [check_any_copy(part, scope) for part in node.parts]
+    entries: list[Expr] = []
+    for it in written:
+        entries += (
+            [Const(it.type, at) for at in it.copies.value] if isinstance(it, AnyCopy) else [it]
+        )
+    return _listed(ListOf(_shared_type(node.parts, written)), tuple(entries))
+
+
+def _listed(type_: Type, entries: tuple[Expr, ...]) -> Expr:
     constants = tuple(entry.value for entry in entries if isinstance(entry, Const))
     if len(constants) == len(entries):
         return Const(type_, constants)
@@ -334,12 +371,20 @@ def _conditional(node: Node, scope: Scope) -> Expr:
 
 
 def _compare(node: Node, scope: Scope) -> Expr:
-    left, right = check(node.parts[0], scope), check(node.parts[2], scope)
     symbols = [token.source for token in node.parts[1].parts]
+    left = check_any_copy(node.parts[0], scope)
     if symbols[0] in ("==", "!=", "is"):
+        right = check_any_copy(node.parts[2], scope)
         result = functions.equal(left, right, node.place)
+        if isinstance(right, AnyCopy):
+            result = right.includes(left)
+        elif isinstance(left, AnyCopy):
+            result = left.includes(right)
     else:
+        right = _with_all_copies(node.parts[2], scope)
         result = functions.applied(symbols[-1], [left, right], node.place)
+        if isinstance(left, AnyCopy):
+            result = Operation(TRUTH, ">", (functions.size_of(left.among(right)), Const(NUMBER, 0)))
     return functions.negated(result) if "not" in symbols or "!=" in symbols else result
 
 

@@ -56,6 +56,17 @@ class Kind:
     places: list[Place] = field(default_factory=list)
     is_generated: bool = False
     """Whether its items come from a declaration, so that nobody would call them cards."""
+    is_piece: bool = False
+    """Whether each copy is an item of its own."""
+    written_ids: list[str] = field(default_factory=list)
+    """For each item, its id in TOML, which the copies of a piece share."""
+
+    def written(self) -> dict[str, int]:
+        """Each id that TOML has, and its first item."""
+        found: dict[str, int] = {}
+        for item, written_id in enumerate(self.written_ids):
+            found.setdefault(written_id, item)
+        return found
 
     def __str__(self) -> str:
         return self.name

@@ -33,7 +33,7 @@ _NOTHING = "changes nothing where it was tried"
 def describe_items(game: Game) -> dict[str, str]:
     program = game.program
     kinds = (kind for kind in program.kinds.values() if not kind.is_generated)
-    items = [(kind, at) for kind in kinds for at in range(len(kind.ids))]
+    items = [(kind, at) for kind in kinds for at in kind.written().values()]
     trials = [trials_of(kind, at, program) for kind, at in items]
     runner = _TrialRunner(game, trials)
     texts = {}
@@ -41,7 +41,7 @@ def describe_items(game: Game) -> dict[str, str]:
         found = [*runner.outcomes(own)] or [*runner.first_move_with(kind.ids[at])]
         lines = (textwrap.fill(it, _WIDTH, subsequent_indent="  ") for it in found)
         in_play = textwrap.indent("\n".join(lines) or "no move or effect of its own", "  ")
-        texts[f"{kind}.{kind.ids[at]}"] = f"{card(kind, at, program)}\nIn play\n{in_play}"
+        texts[f"{kind}.{kind.written_ids[at]}"] = f"{card(kind, at, program)}\nIn play\n{in_play}"
     return texts
 
 
