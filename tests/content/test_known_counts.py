@@ -3,13 +3,10 @@
 import json
 from collections import Counter
 
+import pytest
+
 import backline
-
-
-def after(state, move):
-    later = state.clone()
-    later.play(move)
-    return later
+from tests.support.perft import PERFT, after, chess_from, sequences
 
 
 def test_tic_tac_toe_has_255168_games():
@@ -30,12 +27,16 @@ def test_tic_tac_toe_has_255168_games():
 
 
 def test_connect_four_has_117649_openings_of_six_moves():
-    def sequences(state, length):
-        if length == 1:
-            return len(state.moves())
-        return sum(sequences(after(state, move), length - 1) for move in state.moves())
-
     assert sequences(backline.load("connect-four").new(), 6) == 117_649
+
+
+@pytest.mark.parametrize("name", PERFT)
+def test_chess_has_the_published_numbers_of_moves_and_replies(name, tmp_path):
+    # The longer sequences are counted in tests/open_spiel.
+    position, counts = PERFT[name]
+    state = chess_from(position, tmp_path).new()
+
+    assert [sequences(state, 1), sequences(state, 2)] == counts[:2]
 
 
 def test_kuhn_poker_has_12_information_states():
