@@ -112,7 +112,7 @@ def test_items_are_copied_however_they_are_written(here):
     assert run("check", "it").exit_code == 0
 
 
-@pytest.mark.parametrize("game", [it for it in GAMES if backline.load(it).program.kinds])
+@pytest.mark.parametrize("game", [it for it in GAMES if cards(backline.load(it).program)])
 def test_a_copy_of_everything_holds_every_item_and_changes_none(here, game):
     run("new", "mod", "box", "--game", game, "--copy", "all")
 

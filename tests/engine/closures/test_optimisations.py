@@ -15,6 +15,8 @@ from backline_rules.ir import instructions as ir
 from tests.support.shipped import GAMES
 
 MOST_MOVES = 150
+# Without the shortcuts, a position of chess takes as long as many of any other game.
+FEWER_MOVES = {"chess": 20}
 
 
 def every_step_may_fail(graph, simplified):
@@ -33,7 +35,7 @@ def turn_off(patch):
 
 def transcript(game, players, seed):
     state, dice, seen = game.new(players, seed), random.Random(seed), []
-    while not state.over and len(seen) < MOST_MOVES:
+    while not state.over and len(seen) < FEWER_MOVES.get(game.id, MOST_MOVES):
         # Not the reasons: one that follows a change which look-ahead skips is worded more briefly.
         refused = [it.id for it in state.decision().refusals]
         seen.append((state.view(state.to_act), refused, state.scores))
