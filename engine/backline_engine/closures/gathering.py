@@ -12,7 +12,7 @@ from backline_engine.closures.compiled import Compiled
 from backline_engine.closures.lookahead import LookAhead
 from backline_engine.closures.menus import BoundMove
 from backline_engine.closures.steps.compiler import StepCompiler
-from backline_engine.knowledge import sampling
+from backline_engine.knowledge import masks, sampling
 from backline_engine.runtime.faults import BREAKDOWNS, Fault, rule_error, spend
 from backline_engine.runtime.layout import (
     ANSWERS,
@@ -28,6 +28,7 @@ from backline_engine.runtime.layout import (
     PEEKED,
     REFUSED,
     SERIAL,
+    SURPRISED,
     TRACER,
     WAITING,
     YOU,
@@ -37,6 +38,8 @@ from backline_rules import limits
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.program import PLAYERS
 from backline_rules.ir.walk import expressions_of
+
+_MOST_WORLDS = 200
 
 
 class SealedMove(NamedTuple):
@@ -139,19 +142,43 @@ class Gatherer:
         if (own := answers[seat]) and own.is_final:
             known = self.position(s, seat, own.moves)[KNOWN_TO + seat]
             s[KNOWN_TO + seat] |= known & (1 << s[SERIAL]) - 1
-        compiled, dice = self._compiled, random.Random(seed)
-        world = sampling.sample(s, compiled.liveness, compiled.evaluator.visibility, seat, seed)
-        world[ANSWERS] = tuple([it and Answer() for it in answers])
+        dice = random.Random(seed)
+        world = self._agreeing_world(s, seat, seed, dice, ahead)
         for who, answer in enumerate(answers):
-            made = [it.id for it in own.moves] if own and who == seat else []
-            while answer and (made or answer.is_complete) and not world[ANSWERS][who].is_complete:
-                moves = ahead.moves(self.waiting(world, who))
-                move = made.pop(0) if made else ""
-                move = move if move in moves else dice.choice(list(moves))
-                self.seal(world, who, move, moves[move])
+            if answer and answer.is_complete:
+                while not world[ANSWERS][who].is_complete:
+                    moves = ahead.moves(self.waiting(world, who))
+                    self.seal(world, who, move := dice.choice(list(moves)), moves[move])
         if not deciding(world):
             set_answer(world, seat, Answer())
         return world
+
+    def _agreeing_world(
+        self, s: Slots, seat: int, seed: int, dice: random.Random, ahead: LookAhead
+    ) -> Slots:
+        """With only `seat`'s answer in it. Where that answer has led tells it something too."""
+        compiled, own = self._compiled, s[ANSWERS][seat]
+        reached = own and self.position(s, seat, own.moves)[PC]
+        for _ in range(_MOST_WORLDS):
+            world = sampling.sample(s, compiled.liveness, compiled.evaluator.visibility, seat, seed)
+            world[ANSWERS] = tuple([it and Answer() for it in s[ANSWERS]])
+            if not own or (
+                self._replays(world, seat, own.moves, ahead)
+                and self.position(world, seat, world[ANSWERS][seat].moves)[PC] == reached
+            ):
+                return world
+            seed = dice.getrandbits(64)
+        set_answer(world, seat, Answer())
+        return world
+
+    def _replays(self, s: Slots, seat: int, moves: Sequence[SealedMove], ahead: LookAhead) -> bool:
+        for move in moves:
+            if s[ANSWERS][seat].is_complete:
+                return False
+            if not (option := ahead.moves(self.waiting(s, seat)).get(move.id)):
+                return False
+            self.seal(s, seat, move.id, option)
+        return True
 
     def seal(self, s: Slots, seat: int, move: str, option: BoundMove) -> None:
         (line, values), answer = option, s[ANSWERS][seat]
@@ -163,10 +190,18 @@ class Gatherer:
         if line.target in self._gather(s).leads_to_choice:
             trial = self.position(s, seat, moves)
             s[FUEL] = trial[FUEL]
-            if not (is_complete := trial[PC] < 0):
-                is_foreseen = self._compiled.menus[trial[PC]].is_foreseeable
-                is_final = is_final or bool(trial[EXPOSED]) or not is_foreseen
+            is_complete = trial[PC] < 0
+            # That no choice follows can tell as much as one that does.
+            is_final = (
+                is_final
+                or trial[EXPOSED] == SURPRISED
+                or not (is_complete or self._compiled.menus[trial[PC]].is_foreseeable)
+                or (self._forks_in_secret(s[PC]) and self._holds_unknown(s, seat))
+            )
         set_answer(s, seat, Answer(moves, is_complete, is_final))
+
+    def _holds_unknown(self, s: Slots, seat: int) -> bool:
+        return bool(masks.mask_of(self._compiled.liveness.cards(s)) & ~masks.known_to(s, seat))
 
     def take(self, s: Slots, move: SealedMove) -> int:
         """Makes `move` at the choice that `s` waits at, and gives where to go on."""

@@ -47,7 +47,7 @@ def check_ending(node: Node, scope: Scope) -> EndGame:
 def check_outcomes(rankings: Sequence[Node], symbols: Symbols, at: Place) -> None:
     program, problems = symbols.program, symbols.problems
     verdicts = [it for it in program.code if isinstance(it, EndGame) and it.verdict]
-    if not (rankings or verdicts or symbols.broken & {"rank", "victory", "defeat"}):
+    if not (rankings or verdicts or symbols.broken or problems):
         problems.add(at, 'the rules do not say who wins; add "rank players by …"')
     for node in rankings[1:]:
         problems.add(node.place, f"players are already ranked at {rankings[0].place}")

@@ -268,3 +268,46 @@ def test_a_name_from_outside_the_block_is_shared():
     text = rules("choose n from 0..left\nlose n left").replace(":\n", ":\n    let left = 4\n", 1)
 
     assert "depends on left" in mistake_in(text)
+
+
+GUESSING = """
+the table has:
+    code: number, seen by nobody
+each player has:
+    hand: group of number, seen by owner
+    plate: group of number
+rank players by 0
+to play:
+    roll n from 1..5
+    set code to n
+    for each p in players: add 1..3 to p.hand
+    {}
+    as each of players:
+        choose guess from 1..5
+        if guess == {}:
+            choose prize from 6..7
+"""
+
+
+@pytest.mark.parametrize("names", [("", "code"), ("let held = code", "held")])
+def test_a_guess_at_a_secret_cannot_be_taken_back_whether_right_or_wrong(names):
+    game = whole_game(GUESSING.format(*names))
+    states = [answered(game.new(3, 1), (0, str(guess))) for guess in range(1, 6)]
+
+    assert sum(0 in state.deciding for state in states) == 1
+    assert not any(state.can_withdraw(0) for state in states)
+
+
+def test_a_sample_agrees_with_where_the_seats_own_answer_has_led():
+    game = whole_game(GUESSING.format("", "code"))
+    states = (answered(game.new(3, 1), (0, str(guess))) for guess in range(1, 6))
+    (right,) = (state for state in states if 0 in state.deciding)
+
+    assert all(right.sample(0, seed).moves(0) == ["6", "7"] for seed in range(10))
+
+
+def test_playing_ones_own_card_into_the_open_does_not_make_an_answer_final():
+    block = "choose a from hand\n        move a from hand to plate\n        choose b from hand"
+    game = whole_game(GUESSING.format("", "code").partition("choose guess")[0] + block)
+
+    assert answered(game.new(3, 1), (0, "1"), (0, "2")).can_withdraw(0)

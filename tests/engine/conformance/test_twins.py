@@ -83,6 +83,7 @@ def assert_caught(play, words, promise="secrets stay secret"):
         (BID + 'say "The first bid {players[1].bid}"', 3, "the log line"),
         (ROLL + 'set players[1].bid to die\nsay "It was {die}"', 2, "the log line"),
         ('say "{players[1].role} leads"', 0, "the log line"),
+        ('say "{every p in players where p.role is rock} lead"', 0, "the log line"),
         (asks("You wear {brow}"), 0, "the wording of a choice"),
         (asks("They plan {players[3].plan}"), 0, "the wording of a choice"),
         ("reveal(players[1].role, players[3])\n" + asks("{players[1].role}"), 1, "the wording"),

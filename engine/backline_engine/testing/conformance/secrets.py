@@ -12,8 +12,8 @@ from backline_engine.testing.conformance.witness import Event, Run, Witness
 from backline_rules.diagnostics import Place
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.types import Type
-from backline_rules.ir.walk import entry_type, expressions_of, named_in, variables_in
+from backline_rules.ir.types import PLAYER, Type
+from backline_rules.ir.walk import entry_type, expressions_of, named_in, variables_in, within
 from backline_rules.text import plain
 
 Draw = Callable[[State, int | None], Any]
@@ -103,6 +103,8 @@ class Comparison:
             secret = "a card"
         elif also is instruction and self._names(instruction, s, t):
             secret = "something"
+        elif also is instruction and self._cause.is_deal and _picks_out_players(instruction):
+            secret = "who was dealt something"
         else:
             raise ToldApart
         raise Leak(
@@ -192,6 +194,19 @@ def _given(state: State, viewer: int | None) -> Iterator[tuple[str, Any]]:
         sample = state.sample(viewer, seed)
         s = sample.slots
         yield "what a bot is given", (s[layout.secret], s[layout.all_locals], sample.sealed)
+
+
+def _picks_out_players(instruction: ir.Instruction) -> bool:
+    """Whether its text names the players who have some secret, as in "The spies are {spies}"."""
+    return any(
+        isinstance(part, ex.Query)
+        and part.each.type == PLAYER
+        and part.where is not None
+        and any(it.is_secret_value for it in variables_in(part.where))
+        for named in _named_by(instruction)
+        if entry_type(named.type) == PLAYER
+        for part in within(named)
+    )
 
 
 def _named_by(instruction: ir.Instruction) -> Iterator[ex.Expr]:
