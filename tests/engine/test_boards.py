@@ -231,3 +231,13 @@ def test_a_view_lists_only_the_used_cells_of_a_growing_grid():
     rules = "grid spot is growing\neach spot has:\n    height: number\nto play: gain 2 n1.height"
 
     assert game(rules).new().view(0)["items"] == {"spot": {"n1": {"height": 2}}}
+
+
+def test_boards_and_copies_past_the_limit_on_values_are_refused_before_they_are_all_made():
+    grids = "".join(f"grid g{n} is growing\n" for n in range(500))
+    pieces = "".join(f"piece p{n}\n" for n in range(500))
+    copies = "".join(f"p{n}.i{n}.copies = 2000\n" for n in range(500))
+
+    for rules, toml in ((grids, ""), (pieces, copies)):
+        with pytest.raises(ContentError, match="at most 200,000 values"):
+            game(f"{rules}to play: stop", toml)

@@ -196,7 +196,7 @@ def _point_sources(report: Json, width: int) -> Parts:
 
 
 def _early_leader(report: Json, width: int) -> Parts:
-    if report["cooperative"] or not _has_scores(report):
+    if report["cooperative"] or not (_has_scores(report) and report["turns"]["mean"]):
         return
     yield heading("How often the early leader wins")
     rows = [

@@ -26,7 +26,9 @@ def hide_unseen_states(s: Slots, seen: Slots, visibility: Visibility, seat: int 
             for card in cards[on_show:]:
                 (present if shown >> card.serial & 1 else unseen).add(card)
         # Nothing says of what kind a card is that left the game unseen.
-        for item in (unseen | {*s[BURIED]}).intersection(range(len(kind.ids))) - present:
+        if all(entry_type(it.type) is kind for it in layout.secret_zones):
+            unseen.update(s[BURIED])
+        for item in unseen - present - {masks.NOTHING}:
             for variable in variables:
                 for slot in layout.slots_of(variable, item):
                     seen[slot] = variable.initial

@@ -33,7 +33,6 @@ class Geometry:
             for place, (column, row) in enumerate(board.spots)
             if not size or (column <= size[0] and row <= size[1])
         )
-        self.in_play = frozenset(self.places)
         self._at = {board.spots[place]: place for place in self.places}
         self._exits: list[list[_Exit]] = [[] for _ in board.spots]
         for link in board.links:
@@ -155,7 +154,7 @@ class Geometry:
         longest, tried = 0, set()
         while waiting:
             place, far, used = waiting.pop()
-            spend(s, 1 + (len(ways[place]) >> 1))
+            spend(s, (2 + len(ways[place])) * (1 + (used.bit_length() >> 9)) >> 1)
             longest = max(longest, far)
             for to, price, bit in ways[place]:
                 if not used & bit and (to, used | bit) not in tried:

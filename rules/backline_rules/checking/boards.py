@@ -44,6 +44,7 @@ def declare_board(kind: Kind, node: Node, layers: Layers, symbols: Symbols) -> N
     board.has_diagonals = "with_diagonals" in said
     board.size = tuple(it.source if it.kind == "NAME" else whole_number(it) for it in size.parts)
     cells = _fixed_cells(size, symbols) if board.size else _growing_cells()
+    layers.count_made(len(cells) * len(kind.fields), size.place, symbols.problems)
     # Two grids would otherwise both have an a1.
     is_second = any(it.shape != "map" for it in boards.values())
     boards[kind], kind.is_generated = board, not node.parts[2:]

@@ -5,7 +5,14 @@ from typing import Any, NamedTuple
 from backline_rules import limits
 from backline_rules.checking import pieces
 from backline_rules.checking.declarations import new_kind
-from backline_rules.checking.layers import Edit, LayeredItem, Layers, Written, missing_fields
+from backline_rules.checking.layers import (
+    Edit,
+    LayeredItem,
+    Layers,
+    Written,
+    check_size,
+    missing_fields,
+)
 from backline_rules.checking.scope import Symbols
 from backline_rules.content.manifest import GameOption, checked_prose
 from backline_rules.content.toml_file import Key
@@ -44,6 +51,10 @@ def read_items(
     kind_nodes: dict[Kind, Node], layers: Layers, symbols: Symbols
 ) -> list[PrintedEffect]:
     layers.stack(kind_nodes, symbols)
+    for kind in (it for it in layers.entries if it.is_piece):
+        for entry in layers.entries[kind].values():
+            size = len(kind.fields) + sum(_size(it.value) for it in entry.fields.values())
+            layers.count_made(size * pieces.count_copies(entry), entry.place, symbols.problems)
     named = {kind: _name_items(kind, entries, symbols) for kind, entries in layers.entries.items()}
     _check_size(layers, symbols)
     reader = _FieldReader(symbols)
@@ -105,15 +116,12 @@ def _check_size(layers: Layers, symbols: Symbols) -> None:
         for printed in kind.fields.values():
             keys = printed.type.size if isinstance(printed.type, Per) else 1
             size += len(kind.ids) * keys * _size(printed.default)
-            if size > limits.PRINTED_VALUES:
-                message = (
-                    f"the items of a game have at most {limits.PRINTED_VALUES:,} values in all"
-                )
-                symbols.problems.add(printed.place, message)
-                symbols.problems.raise_if_any()
+            check_size(size, printed.place, symbols.problems)
 
 
 def _size(default: Any) -> int:
+    if isinstance(default, dict):
+        return sum(map(_size, default.values()))
     if isinstance(default, list):
         return 1 + sum(map(_size, default))
     return 1 + len(default) // 4 if isinstance(default, str) else 1

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from backline_rules import limits
 from backline_rules.checking.scope import Symbols
 from backline_rules.content.manifest import unknown_setting
 from backline_rules.content.toml_file import Key, TomlFile
@@ -118,6 +119,12 @@ class Layers:
         self.entries: dict[Kind, dict[str, LayeredItem]] = {}
         self.is_partial = False
         """Whether an item was lost to a mistake, so that counting them would mislead."""
+        self._made = 0
+
+    def count_made(self, values: int, place: Place, problems: Problems) -> None:
+        """A line can ask for thousands of cells or copies, so their values are counted as made."""
+        self._made += values
+        check_size(self._made, place, problems)
 
     def stack(self, kind_nodes: dict[Kind, Node], symbols: Symbols) -> None:
         problems = symbols.problems
@@ -208,6 +215,13 @@ class Layers:
             entry.fields.pop("text", None)
         entry.fields |= fields
         entry.misspelt |= misspelt
+
+
+def check_size(values: int, place: Place, problems: Problems) -> None:
+    if values > limits.PRINTED_VALUES:
+        message = f"the items of a game have at most {limits.PRINTED_VALUES:,} values in all"
+        problems.add(place, message)
+        problems.raise_if_any()
 
 
 def differs(old: Any, new: Any) -> bool:

@@ -39,11 +39,16 @@ class AnyCopy(Const):
         return Operation(type_, "take", (Const(NUMBER, 1), found))
 
 
+def count_copies(entry: LayeredItem) -> int:
+    """A wrong number counts as 1, and is reported when the fields are read."""
+    count = entry.fields["copies"].value if "copies" in entry.fields else 1
+    return count if type(count) is int and 0 < count <= limits.LIST_LENGTH else 1
+
+
 def copies_of(written_id: str, entry: LayeredItem) -> dict[str, LayeredItem]:
-    """By their ids. A wrong number of copies is reported when the fields are read."""
+    """By their ids."""
     fields = {**entry.fields, "sort": generated(written_id, entry.place)}
-    count = fields["copies"].value if "copies" in fields else 1
-    if type(count) is not int or not 1 < count <= limits.LIST_LENGTH:
+    if (count := count_copies(entry)) == 1:
         return {written_id: replace(entry, fields=fields)}
     name = name_of_sort(written_id, entry)
     fields.setdefault("short", generated(name, entry.place))

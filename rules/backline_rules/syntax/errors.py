@@ -119,6 +119,10 @@ def about_token(
     wants_value = "NUMBER" in terminals and "NAME" in terminals
     if found == "=" and "==" in literals and not (first and first[1] == "set"):
         message = 'to compare two values, write "==" or "is"'
+    elif found == "if" and re.search(r"""asking +("[^"]*"|'[^']*') *\Z""", text[:at][-2100:]):
+        message = (
+            """a question is one text; choose inside it, as in "{'Up' if low else 'Down'}?\""""
+        )
     elif found == "if" and "_NL" not in terminals and _ELSE_ON_THE_LINE.match(text, end):
         message = 'here "if … else" needs brackets, as in: gain (2 if rich else 1) coins'
     elif found in RESERVED_WORDS and "NAME" in terminals and not wants_value:

@@ -1,7 +1,7 @@
 """Closures for the functions that go over a grid or a map."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 from backline_engine.runtime.faults import spend
@@ -18,10 +18,10 @@ _WITH_COST = ("ray", "rays", "reachable", "regions", "distance", "longest_path")
 
 
 class Geometries:
-    """Makes each size of each board once. The sizes are among the values of options."""
+    """Keeps the boards at the sizes that are in use."""
 
     def __init__(self) -> None:
-        self._of = cache(Geometry)
+        self._of = lru_cache(maxsize=16)(Geometry)
 
     def finder(self, board: Board, size: Sequence[Value]) -> Callable[[Slots], Geometry]:
         if not size:
