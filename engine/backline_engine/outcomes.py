@@ -8,8 +8,25 @@ from backline_engine.errors import RuleError
 from backline_engine.messages import Ending, Outcome, Standing
 from backline_engine.runtime.layout import ENDING, FUEL, OVER, PC, Slots
 from backline_rules import limits
+from backline_rules.ir.instructions import EndGame
+from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER
 from backline_rules.text import Text, text_of
+
+
+def has_verdicts(program: Program) -> bool:
+    """Whether its rules can end the game in victory or defeat."""
+    return any(isinstance(it, EndGame) and it.verdict for it in program.code)
+
+
+def has_no_rivals(program: Program, players: int) -> bool:
+    """Whether all play against the game itself. A solo game that only keeps score is not lost."""
+    return has_verdicts(program) if players == 1 else program.is_cooperative
+
+
+def verdict_at(place: int | None, verdict: str) -> str:
+    """The common verdict as it applies to one place. Whoever resigned has no part in a victory."""
+    return "" if verdict == "victory" and place not in (None, 1) else verdict
 
 
 def teams(machine: Machine, s: Slots, players: int) -> list[Any]:
@@ -34,9 +51,9 @@ def _team_sides(machine: Machine, s: Slots, players: int) -> list[int]:
 
 
 def standings(
-    machine: Machine, s: Slots, players: int, resigned: Collection[int]
+    machine: Machine, s: Slots, players: int, resigned: Collection[int], no_rivals: bool
 ) -> list[Standing]:
-    seats, winners = range(players), _named_winners(_ending(machine, s, players, resigned), players)
+    seats, winners = range(players), _named_winners(_ending(s, no_rivals), players)
     keys = [[machine.evaluate(s, key, seat) for key in machine.program.ranking] for seat in seats]
     ranks = [
         (seat not in resigned, *((True,) if seat in (winners or ()) else (False, keys[seat])))
@@ -61,8 +78,8 @@ def returns(machine: Machine, s: Slots, players: int, winners: Collection[int]) 
     return [(seat in winners) / shares for seat in range(players)]
 
 
-def outcome(machine: Machine, s: Slots, players: int, resigned: Collection[int]) -> Outcome:
-    ending, team = _ending(machine, s, players, resigned), machine.program.team
+def outcome(machine: Machine, s: Slots, players: int, no_rivals: bool) -> Outcome:
+    ending, team = _ending(s, no_rivals), machine.program.team
 
     def name(value: Any) -> Text:
         assert team
@@ -74,9 +91,9 @@ def outcome(machine: Machine, s: Slots, players: int, resigned: Collection[int])
     return Outcome(ending.verdict if ending.whose is None else "", ending.reason, names)
 
 
-def _ending(machine: Machine, s: Slots, players: int, resigned: Collection[int]) -> Ending:
+def _ending(s: Slots, no_rivals: bool) -> Ending:
     """To give up a game that has no rivals is to lose it."""
-    if resigned and s[PC] != OVER and (players == 1 or machine.program.is_cooperative):
+    if no_rivals and s[PC] != OVER:
         return Ending("defeat")
     return s[ENDING] or Ending()
 

@@ -270,13 +270,18 @@ class State:
 
     # What follows serves tables and screens.
 
-    def standings(self, resigned: Collection[int] = ()) -> list[Standing]:
-        """Best first. Those who resigned come after all who did not."""
-        return outcomes.standings(self.machine, self.slots, self.players, resigned)
+    def standings(
+        self, resigned: Collection[int] = (), *, no_rivals: bool = False
+    ) -> list[Standing]:
+        """Best first. Those who resigned come after all who did not.
 
-    def outcome(self, resigned: Collection[int] = ()) -> Outcome:
+        `no_rivals` is as their table stored it, so that a result never changes.
+        """
+        return outcomes.standings(self.machine, self.slots, self.players, resigned, no_rivals)
+
+    def outcome(self, *, no_rivals: bool = False) -> Outcome:
         """For a game that is over, or that will not go on: it names secret teams."""
-        return outcomes.outcome(self.machine, self.slots, self.players, resigned)
+        return outcomes.outcome(self.machine, self.slots, self.players, no_rivals)
 
     def forced_move(self, seat: int | None = None) -> str | None:
         """The only move, if playing it for its seat would tell the others nothing."""

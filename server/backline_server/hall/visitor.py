@@ -8,6 +8,7 @@ from typing import Protocol
 from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.game import Game
 from backline_engine.messages import Standing
+from backline_engine.outcomes import verdict_at
 from backline_engine.protocol import Preferences, Refused, TableRequest, TableSummary, Unsubscribe
 from backline_engine.scenarios.lessons import beats_of
 from backline_rules.content.manifest import ModManifest
@@ -314,8 +315,6 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
     is_only_person = seat is not None and len(listing.seats) == 1
     waits_for = (listing.waits_for, *listing.also_waits_for)
     place = next((it.place for it in results if it.seat == seat), None)
-    # Whoever resigned has no part in a victory that came after.
-    is_left_out = listing.verdict == "victory" and place not in (None, 1)
     return TableSummary(
         code=listing.code,
         game=listing.game,
@@ -331,7 +330,7 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
         private=listing.private,
         clock=listing.clock,
         results=results,
-        verdict="" if is_left_out else listing.verdict,
+        verdict=verdict_at(place, listing.verdict),
         forced=tuple(listing.forced),
         your_place=place,
     )

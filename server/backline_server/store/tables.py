@@ -71,7 +71,8 @@ class Listing:
     results: Sequence[Sequence[int]]
     """Seat, place and score, best first."""
     clock_left: float | None = None
-    """The seconds that the first clock to run out had at the time of the change."""
+    """At the time of the change, the seconds on the first clock of those who must move, or else
+    on the last of those who have answered."""
     forced: Sequence[str] = ()
     """The names of the items that are forced into the deal."""
     also_waits_for: Sequence[int] = ()

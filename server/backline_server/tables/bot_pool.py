@@ -50,7 +50,11 @@ class BotPool:
         for _ in range(ATTEMPTS):
             try:
                 # A sample is all that leaves this process, so a bot has no secret to misuse.
-                move = await self._think(level, state.sample(state.to_act))
+                sample = state.sample(state.to_act)
+                if state.to_act not in sample.deciding:
+                    # With the secrets dealt afresh, half an answer has become a whole one.
+                    return bot(INSTANT_LEVEL).choose(state)
+                move = await self._think(level, sample)
             except (BrokenProcessPool, OSError) as error:
                 log.warning("A bot's process failed: %s", error)
             except RuleError as error:

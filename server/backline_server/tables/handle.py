@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from backline_engine.errors import IllegalMove, RuleError
+from backline_engine.outcomes import has_no_rivals
 from backline_engine.protocol import (
     CHAT_LIMIT,
     DEFAULT_LEVEL,
@@ -129,7 +130,8 @@ class Handle:
             raise Refused("A game's record shows every secret, so it is given only at the end.")
         labels = [holder.label for holder in current.seating.seats if holder]
         resigned = sorted(current.seating.resigned)
-        return {**current.state.record(), "labels": labels, "resigned": resigned}
+        record = {**current.state.record(), "labels": labels, "resigned": resigned}
+        return record | {"no_rivals": True} if current.seating.no_rivals else record
 
     async def rematch(self) -> Handle:
         if self.table.status != "finished":
@@ -207,7 +209,7 @@ class Handle:
             players = self.table.current.in_play().players
             if self._seat() in seating.resigned:
                 raise Refused("You have resigned already.")
-            no_rivals = players == 1 or self.table.current.game.program.is_cooperative
+            no_rivals = has_no_rivals(self.table.current.game.program, players)
             return [Resign(self._seat(), no_rivals)]
 
         await self._arrange(plan)

@@ -108,7 +108,7 @@ class Return:
 class Resign:
     seat: int
     no_rivals: bool = False
-    """In a solo or co-operative game. It goes on while a person is left, and is lost if none is."""
+    """All play against the game. It goes on while a person is left, and is lost if none is."""
 
 
 @dataclass(frozen=True)

@@ -113,18 +113,20 @@ class TableState:
         """Empty until the game is finished. Those who resigned come after all who did not."""
         if self.state is None or self.status != "finished":
             return ()
-        return tuple(self.state.standings(self.seating.resigned))
+        return tuple(self.state.standings(self.seating.resigned, no_rivals=self.seating.no_rivals))
 
     @cached_property
     def outcome(self) -> Outcome:
         """Empty until the game is finished."""
         if self.state is None or self.status != "finished":
             return Outcome()
-        return self.state.outcome(self.seating.resigned)
+        return self.state.outcome(no_rivals=self.seating.no_rivals)
 
     def listing(self, now: float, clocks_left: Mapping[int, float]) -> Listing:
         seating, people, settings = self.seating, self.people_deciding, self.setup.settings
-        least = min((clocks_left[seat] for seat in people if seat in clocks_left), default=None)
+        # With only bots to wait for, the time to change an answer runs on.
+        longest = max(clocks_left.values(), default=None)
+        left = min((clocks_left[seat] for seat in people if seat in clocks_left), default=longest)
         holders = [holder for holder in seating.seats if holder]
         return Listing(
             code=self.setup.code,
@@ -144,10 +146,10 @@ class TableState:
             waits_for_bot=bool(self.bots_deciding),
             verdict=self.outcome.verdict,
             results=[(it.seat, it.place, it.score) for it in self.standings],
-            clock_left=least,
+            clock_left=left,
             clock_leads=[]
-            if least is None
-            else [(seat, left - least) for seat, left in clocks_left.items() if left != least],
+            if left is None
+            else [(seat, own - left) for seat, own in clocks_left.items() if own != left],
             forced=self.game.names_of(settings.forced),
         )
 

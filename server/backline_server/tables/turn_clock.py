@@ -21,12 +21,14 @@ class TurnClock:
     """Runs while a person must move. Their choices in a row, within one turn, share its time.
 
     In a simultaneous decision each has a deadline, which also ends the time to change an answer.
+    It runs on while a bot stands in.
     """
 
     clock: Clock
     seconds: int | None
     deadlines: Mapping[ClockPeriod, float] = field(default_factory=dict)
     deciding: tuple[int, ...] = ()
+    stood_in: frozenset[int] = frozenset()
     earlier: Mapping[ClockPeriod, float] = field(default_factory=dict)
     """Whoever takes the end of a turn back has the time that was left, not a new lot."""
 
@@ -59,8 +61,11 @@ class TurnClock:
         if self.seconds is None:
             return self
         now, allowed = self.clock.monotonic(), self.earlier if undone else {}
+        # Whoever comes back too late, with the answer still to give, needs time to give it.
+        back = self.stood_in.intersection(current.people_deciding)
+        kept = {it: at for it, at in self.deadlines.items() if at > now or it[0] not in back}
         deadlines = {
-            period: self.deadlines.get(period, now + allowed.get(period, self.seconds))
+            period: kept.get(period, now + allowed.get(period, self.seconds))
             for period in _periods(current)
         }
         earlier = self.earlier
@@ -71,7 +76,13 @@ class TurnClock:
                 for period, at in self.deadlines.items()
                 if not current.seating.played_by_bot(period[0])
             }
-        return replace(self, deadlines=deadlines, deciding=current.deciding, earlier=earlier)
+        return replace(
+            self,
+            deadlines=deadlines,
+            deciding=current.people_deciding,
+            stood_in=current.seating.stood_in,
+            earlier=earlier,
+        )
 
     def with_left(
         self, seconds: float | None = None, leads: Iterable[Sequence[float]] = ()
@@ -102,8 +113,10 @@ def _periods(current: TableState) -> list[ClockPeriod]:
             for later in seating.seats_of(holder.person)
             if later > seat
         }
-        timed = (it for it in current.asked if not (it in queueing or seating.played_by_bot(it)))
-        return [(seat, None, len(moves)) for seat in timed]
+        people = (
+            it for it in current.asked if it in seating.stood_in or not seating.played_by_bot(it)
+        )
+        return [(seat, None, len(moves)) for seat in people if seat not in queueing]
     if current.state is None or not current.people_deciding:
         return []
     seat, began, turn = current.deciding[0], len(moves), current.state.turn

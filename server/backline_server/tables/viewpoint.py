@@ -17,6 +17,7 @@ class Viewpoint:
         self._person = person
         self._watching = watching
         self._at_keyboard: int | None = None
+        self._last_to_take_keyboard: int | None = None
         self._cached: tuple[tuple[int, int], Snapshot] | None = None
 
     @property
@@ -54,7 +55,8 @@ class Viewpoint:
 
     def take_keyboard(self) -> None:
         if (pass_to := self.seat_and_next_holder()[1]) is not None:
-            self._at_keyboard, self._cached = pass_to, None
+            self._at_keyboard = self._last_to_take_keyboard = pass_to
+            self._cached = None
 
     def undoing_seat(self) -> int | None:
         """The seat whose last move, or whose whole answer, this viewer can take back."""
@@ -62,8 +64,7 @@ class Viewpoint:
         seating, holder = current.seating, self.seat_and_next_holder()[0]
         mover = seating.may_undo
         if current.asked:
-            chosen = [it.seat for it in seating.sealed if it.seat in own and it.by != "rules"]
-            mover = chosen[-1] if chosen and holder is None else holder
+            mover = self._last_to_take_keyboard if holder is None else holder
             # An answer stands once its time is up.
             is_late = mover is not None and table.turn_clock.left_by_seat.get(mover) == 0
             if mover is None or is_late or not current.can_withdraw(mover):

@@ -11,6 +11,8 @@ from backline_server.ssh.session import dispatch, reports
 from backline_server.ssh.session.commands import parse_command
 from backline_server.tables import autopilot
 from backline_server.tables.journal import Resign
+from backline_ui.plain import speech
+from backline_ui.textual.table.replay import Replay
 from tests.support.hall import move, read, until, with_host
 
 MANIFEST = """
@@ -32,6 +34,15 @@ to play:
                 end the game in victory because "you reach the bank"
             sink "Sink":
                 end the game in defeat because "the raft sinks"
+"""
+COMMON_SCORE = """
+the table has:
+    miles: number
+rank players by miles
+to play:
+    as first(players):
+        choose strokes from 1..2
+        set miles to strokes
 """
 TEAMS = """
 kind side is red, blue
@@ -92,7 +103,8 @@ async def test_a_common_verdict_is_shown_and_stored(host, players, choice, verdi
     assert [it.place for it in listed.results] == [place] * players
     [row] = json.loads(reports.tables_as_json([listed]))
     assert (row["status"], row["your_place"], row["verdict"]) == ("finished", place, verdict)
-    assert reports.tables_as_text([listed], False).splitlines()[1].split()[2] == verdict
+    heads, cells = map(str.split, reports.tables_as_text([listed], False).splitlines())
+    assert (cells[2], heads[-1], cells[-1]) == ("finished", "RESULT", verdict)
 
 
 @pytest.mark.parametrize("players", [1, 2])
@@ -108,6 +120,8 @@ async def test_a_game_with_no_rivals_is_lost_when_its_last_person_resigns(host, 
     listed = await past(host, "ann")
     assert (ann.snapshot().outcome.verdict, listed.verdict) == ("defeat", "defeat")
     assert (listed.your_place, set(places(ann).values())) == (2, {2})
+    replay = Replay(ann.record())
+    assert (replay.standings, replay.outcome.verdict) == (ann.snapshot().standings, "defeat")
 
 
 @with_host
@@ -121,16 +135,55 @@ async def test_whoever_resigned_has_no_part_in_a_later_victory(host):
     assert [(it.verdict, it.your_place) for it in listed] == [("victory", 1), ("", 2)]
 
 
+@pytest.mark.parametrize(("players", "stored"), [(1, {0: 1}), (2, {0: 1, 1: 2})])
 @with_host
-async def test_a_resignation_stored_by_an_earlier_release_still_ends_its_game(host):
-    ann, _ = await seated(host, 2, "the table has:\n    n: number\nrank players by n" + RAFT)
-    await ann.table.arrange(lambda _: [Resign(1)])
+async def test_a_resignation_stored_by_an_earlier_release_still_ends_its_game(
+    host, players, stored
+):
+    ann, *_ = await seated(host, players, COMMON_SCORE)
+    await ann.table.arrange(lambda _: [Resign(players - 1)])
     with host.database() as db:
         db.execute("UPDATE journal SET entry = json_remove(entry, '$.no_rivals')")
 
     await host.restart()
 
-    assert (await host.join("ann", ann)).snapshot().status == "finished"
+    ann, listed = await host.join("ann", ann), await past(host, "ann")
+    replay = Replay(ann.record())
+    assert places(ann) == stored
+    assert {it.seat: it.place for it in listed.results} == stored
+    assert {it.seat: it.place for it in replay.standings} == stored
+    assert (ann.snapshot().outcome.verdict, listed.verdict, replay.outcome.verdict) == ("", "", "")
+
+
+@with_host
+async def test_scripts_read_a_resigned_solo_game_that_only_keeps_score_as_they_always_did(host):
+    [ann] = await seated(host, 1, COMMON_SCORE)
+
+    await ann.resign()
+
+    listed = await past(host, "ann")
+    heads, row = map(str.split, reports.tables_as_text([listed], False).splitlines())
+    assert heads == ["CODE", "GAME", "STATUS", "MOVES", "PLAYERS"]
+    assert row[1:] == ["raft", "finished", "0", "ann"]
+    assert json.loads(reports.tables_as_json([listed]))[0]["your_place"] == 1
+    assert speech.standings(ann.snapshot()) == [
+        "Final standings",
+        "Place 1: ann (you) (resigned), with 0.",
+    ]
+
+
+@with_host
+async def test_plain_play_keeps_places_and_scores_when_a_common_score_is_given_up(host):
+    ann, bob = await seated(host, 2, COMMON_SCORE)
+
+    await bob.resign()
+    await ann.resign()
+
+    assert speech.standings(ann.snapshot())[1:] == [
+        "Result: Defeat for everyone.",
+        "Place 2: ann (you) (resigned), with 0.",
+        "Place 2: bob (resigned), with 0.",
+    ]
 
 
 @with_host

@@ -56,6 +56,14 @@ async def three(host, play=BIDS, **request):
     return ann, await host.join("bob", ann), await host.join("cy", ann)
 
 
+async def one_keyboard(host, *labels):
+    await host.restart([game(BIDS)])
+    visitor = await host.hall.local_visitor("ann")
+    table = await visitor.new(TableRequest("together", labels=labels, first=0, clock=60))
+    table.take_keyboard()
+    return table
+
+
 async def undo(table):
     await table.undo(table.snapshot().revision)
 
@@ -199,17 +207,80 @@ async def test_those_who_have_not_answered_run_out_of_time_together(host):
 
 @with_host
 async def test_each_seat_keeps_its_own_deadline_through_a_restart(host):
-    ann, bob, _ = await three(host, clock=60)
-    await host.restart([game(BIDS)], pace=3600)
-    bob = await host.join("bob", ann)
-    await bob.stand_in(1)
+    table = await one_keyboard(host, "ann", "bob")
     host.clock.advance(25)
-    await bob.come_back()
+    await move(table, "1", "4")
 
     await host.restart([game(BIDS)])
 
-    tables = [await host.join(name, ann) for name in ("ann", "bob", "cy")]
-    assert [*map(seconds_left, tables)] == pytest.approx([35, 60, 35], abs=0.01)
+    table = await (await host.hall.local_visitor("ann")).join(table.snapshot().code)
+    assert table.table.turn_clock.left_by_seat == pytest.approx({0: 35, 1: 60}, abs=0.01)
+
+
+@with_host
+async def test_going_away_and_coming_back_gains_no_time_to_answer(host):
+    ann, bob, cy = await three(host, clock=60)
+    await bob.stand_in(1)
+    await until(lambda: ann.snapshot().answered == (1,))
+    host.clock.advance(30)
+
+    await bob.come_back()
+    await undo(bob)
+
+    assert [*map(seconds_left, (bob, cy))] == [30, 30]
+
+
+@with_host
+async def test_whoever_is_back_after_their_time_but_before_the_bot_has_time_to_answer(host):
+    await host.restart([game(BIDS)], pace=3600)
+    ann = await host.open(game="together", players=2, clock=60)
+    await move(await host.join("bob", ann), "1", "4")
+    await ann.stand_in(0)
+    host.clock.advance(70)
+
+    await ann.come_back()
+
+    assert seconds_left(ann) == 60
+
+
+@pytest.mark.parametrize(("seconds", "can_undo"), [(20, True), (100, False)])
+@with_host
+async def test_a_restart_gives_no_more_time_to_change_an_answer(host, seconds, can_undo):
+    await host.restart([game(BIDS)], pace=3600)
+    ann = await host.open(game="together", bots=1, clock=60)
+    await move(ann, "1", "4")
+    host.clock.advance(seconds)
+
+    await host.restart([game(BIDS)], pace=3600)
+
+    assert (await host.join("ann", ann)).snapshot().can_undo == can_undo
+
+
+@with_host
+async def test_at_one_keyboard_nobody_takes_back_an_earlier_players_answer(host):
+    table = await one_keyboard(host, "ann", "bob", "cy")
+    await move(table, "1", "4")
+    table.take_keyboard()
+    await move(table, "2", "4")
+    await undo(table)
+
+    with pytest.raises(Refused, match="only your own"):
+        await undo(table)
+
+    assert (table.snapshot().answered, table.snapshot().pass_to) == ((0,), 1)
+
+
+@with_host
+async def test_a_bot_moves_at_random_if_its_sample_asks_it_nothing(host, monkeypatch):
+    state = game(BIDS).new(2)
+    state.play("1", 0)
+    answered = state.clone()
+    answered.play("4", 0)
+    monkeypatch.setattr(type(state), "sample", lambda *_: answered)
+    pool = host.hall.services.bot_pool
+    monkeypatch.setattr(pool, "_think", lambda *_: pytest.fail("it thought for another seat"))
+
+    assert await pool.advise("medium", state) in ("4", "5", "6")
 
 
 @with_host
@@ -324,11 +395,7 @@ async def test_a_bot_finishes_the_answer_of_a_player_who_resigns(host):
 
 @with_host
 async def test_people_at_one_keyboard_answer_in_turn_each_with_a_whole_clock(host):
-    await host.restart([game(BIDS)])
-    visitor = await host.hall.local_visitor("ann")
-    request = TableRequest("together", labels=("ann", "bob"), first=0, clock=60)
-    table = await visitor.new(request)
-    table.take_keyboard()
+    table = await one_keyboard(host, "ann", "bob")
     host.clock.advance(50)
     await move(table, "1", "4")
 

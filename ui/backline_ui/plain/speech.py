@@ -76,10 +76,9 @@ def standings(snapshot: Snapshot) -> list[str]:
     for standing in snapshot.standings:
         seat = snapshot.seats[standing.seat]
         remark = " (you)" * (standing.seat == snapshot.seat) + " (resigned)" * seat.resigned
-        place = f"Place {standing.place}" if verdict.has_places(snapshot) else "Player"
         score = f"with {standing.score}" * verdict.has_scores(snapshot)
         facts = (seat.label + remark, spoken(verdict.team_of(snapshot, standing.seat)), score)
-        line = f"{place}: {', '.join(filter(None, facts))}."
+        line = f"Place {standing.place}: {', '.join(filter(None, facts))}."
         if snapshot.review and standing.seat < len(snapshot.review.sources):
             sources = snapshot.review.sources[standing.seat]
             if len(sources) > 1:

@@ -1,6 +1,6 @@
 """How a finished game came out, in a few words."""
 
-from backline_engine.messages import Outcome
+from backline_engine.outcomes import has_verdicts
 from backline_engine.protocol import Snapshot, TableSummary
 from backline_rules.text import Text
 from backline_ui.presenting import lines as ln
@@ -49,7 +49,8 @@ def has_places(snapshot: Snapshot) -> bool:
 
 def has_scores(snapshot: Snapshot) -> bool:
     """A game that is settled by a verdict may keep no score at all."""
-    return snapshot.outcome == Outcome() or any(it.score for it in snapshot.standings)
+    may_keep_none = has_verdicts(snapshot.game.program) or bool(snapshot.outcome.teams)
+    return not may_keep_none or any(it.score for it in snapshot.standings)
 
 
 def own_result(table: TableSummary) -> str:

@@ -34,16 +34,13 @@ def tables_as_text(tables: Sequence[TableSummary], is_guest: bool) -> str:
         return "You have no tables."
     rows = [
         [
-            *(
-                table.code,
-                table.game,
-                "your move" if table.your_move else table.verdict or table.status,
-            ),
-            *(str(table.moves), ", ".join(table.labels)),
+            *(table.code, table.game, "your move" if table.your_move else table.status),
+            *(str(table.moves), ", ".join(table.labels), table.verdict),
         ]
         for table in tables
     ]
-    return columns(["CODE", "GAME", "STATUS", "MOVES", "PLAYERS"], rows)
+    result = "RESULT" if any(table.verdict for table in tables) else ""
+    return columns(["CODE", "GAME", "STATUS", "MOVES", "PLAYERS", result], rows)
 
 
 def how_to_link(ssh_command: str, code: str) -> str:

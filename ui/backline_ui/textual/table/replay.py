@@ -40,8 +40,10 @@ class Replay(Timeline):
         self.resigned = _seats(record.get("resigned"), state.players)
         is_finished = state.over or bool(self.resigned)
         self.review = state.review(unfinished=True) if is_finished else None
-        self.standings = tuple(state.standings(self.resigned)) if is_finished else ()
-        self.outcome = state.outcome(self.resigned) if is_finished else Outcome()
+        no_rivals = bool(self.resigned) and record.get("no_rivals") is True
+        standings = state.standings(self.resigned, no_rivals=no_rivals) if is_finished else ()
+        self.standings = tuple(standings)
+        self.outcome = state.outcome(no_rivals=no_rivals) if is_finished else Outcome()
         self.labels = _labels(record.get("labels"), default_labels(state))
         problem = record.get("problem")
         self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
