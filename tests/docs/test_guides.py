@@ -15,10 +15,10 @@ def test_every_sample_runs(page, tmp_path):
     run_page(page, tmp_path)
 
 
-def test_the_cookbook_holds_six_sound_games(tmp_path):
+def test_the_cookbook_holds_ten_sound_games(tmp_path):
     run_page("cookbook.md", tmp_path)
     games = [backline.load(folder) for folder in tmp_path.iterdir()]
-    assert len(games) == 6
+    assert len(games) == 10
     assert [failure for game in games for failure in check_games(game, 2)] == []
 
 
