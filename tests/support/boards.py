@@ -92,5 +92,41 @@ def walking(screen=DISCS):
     return game_of("grid cell is 8 by 8\n" + _MEN + _PLAY.replace("MOVES", _WALK), screen)
 
 
+_UNITS = """
+grid cell is 6 by 6
+piece unit
+
+each unit has:
+    owner: player
+    wounds: number
+    at: cell
+
+to set_up:
+    set scout_1.owner to players[1]
+    set scout_1.at to b1
+    set scout_1.wounds to 2
+    set scout_2.owner to players[2]
+    set scout_2.at to e6
+
+define mine = every unit where unit.owner is you
+
+to play:
+    repeat 9 times:
+        for each player in players:
+            turn of player:
+                choose one:
+                    march "{unit} to {goal}" for each unit in mine, goal in neighbours(unit.at):
+                        set unit.at to goal
+                    rest "{unit} rests" for each unit in mine:
+                        set unit.wounds to 0
+
+rank players by count(mine)
+"""
+
+
+def skirmish():
+    return game_of(_UNITS, None, "[unit.scout]\ncopies = 2\n")
+
+
 def paving(screen=None):
     return game_of(_ROADS + _PLAY.replace("MOVES", _PAVE), screen, _TOWNS)

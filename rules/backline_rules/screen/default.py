@@ -12,6 +12,7 @@ from backline_rules.diagnostics import File
 from backline_rules.ir.expressions import Variable
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, Kind, Per, Type
+from backline_rules.screen.default_board import board_keys, is_drawn, seat_sign
 
 # The loop variables start with an underscore, to keep clear of the game's own names.
 _ITEM, _KEY, _CARD = "_item", "_key", "_card"
@@ -24,7 +25,8 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
     writer = _ScreenWriter()
     by_owner: dict[Kind | str, list[Variable]] = {}
     for variable in program.variables:
-        by_owner.setdefault(variable.owner, []).append(variable)
+        if not is_drawn(variable, program):
+            by_owner.setdefault(variable.owner, []).append(variable)
     of_players = by_owner.pop("player", [])
     of_table = by_owner.pop("table", [])
 
@@ -34,24 +36,37 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
         shared.append(writer.panel("text", title="Table", lines=lines, wrap=True))
     for kind, variables in by_owner.items():
         entry = "{_item}: " + ", ".join(writer.labelled(variables, f"{_ITEM}.", separator=" "))
-        items = writer.panel("text", repeat=f"{_ITEM} in every {kind}", lines=entry + ";")
+        # Beside a board the box is narrow, so each has a line of its own.
+        end, gap = ("", "") if program.boards else (";", " ")
+        items = writer.panel("text", repeat=f"{_ITEM} in every {kind}", lines=entry + end)
         title = _literal(str(kind))
-        shared.append(writer.panel("text", title=title, lines=f"<{items}> ", wrap=True))
+        shared.append(writer.panel("text", title=title, lines=f"<{items}>{gap}", wrap=True))
     is_to_move = "deciding == you" if "waiting_for" in own_names else "you in waiting_for"
-    seats = writer.panel(
-        "text",
-        repeat="you in seats",
-        title="{you}",
-        corner=f"{{'to move' if {is_to_move} else ''}}",
-        color="you",
-        lines=writer.labelled(of_players, "you.") or "",
-        wrap=True,
-        across=min(program.most_seats, 2 if program.most_seats < 5 else 3),
-    )
+    if program.boards:
+        boards = [
+            writer.panel("board", **board_keys(it, program)) for it in program.boards.values()
+        ]
+        mark = f"{{'▶' if {is_to_move} else ' '}} {{{seat_sign('you', program)}}} {{you}} "
+        seat = mark + ", ".join(writer.labelled(of_players, "you.", separator=" "))
+        each = writer.panel("text", repeat="you in seats", lines=seat, wrap=True)
+        seats = writer.panel("text", title="Players", lines=f"<{each}>")
+        rows = [f"{', '.join(boards)} 60% | {', '.join((seats, *shared))}, moves, log"]
+    else:
+        seats = writer.panel(
+            "text",
+            repeat="you in seats",
+            title="{you}",
+            corner=f"{{'to move' if {is_to_move} else ''}}",
+            color="you",
+            lines=writer.labelled(of_players, "you.") or "",
+            wrap=True,
+            across=min(program.most_seats, 2 if program.most_seats < 5 else 3),
+        )
+        rows = [*([", ".join(shared)] if shared else []), seats, "moves | log"]
     known = (v for v in (*of_players, *of_table) if v.seen_by not in ("others", "nobody"))
     counters = [v for v in known if v.type == NUMBER]
     top = {
-        "narrow": [*([", ".join(shared)] if shared else []), seats, "moves | log"],
+        "narrow": rows,
         "preview": writer.labelled([v for v in counters if not v.zone], "", separator=" "),
     }
     text = "\n".join((*_pairs(top), *writer.lines))

@@ -142,7 +142,7 @@ def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
     assert panel
     if box.picture:
         view = BoardView(box.picture, place, panel)
-        return PlacedBox(box.name, panel.title, view.draw({}), view)
+        return PlacedBox(box.name, panel.title, view.draw(), view)
     key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink)
     if memo and (known := memo.get(key)) and known[0] == drawn_from:
         return cast(PlacedBox, known[1])

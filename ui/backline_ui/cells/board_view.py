@@ -1,17 +1,18 @@
 """A board's picture in its box: scrolled, and with the cursor and other marks laid over it."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Iterable
 
 from backline_ui.cells.appearance import SHADING
 from backline_ui.cells.board_picture import BoardPicture, Dot, joined
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import PanelData
+from backline_ui.presenting.panel_data import PanelData, PlaceData
+from backline_ui.presenting.pointer import Mark, Stop
 
-Mark = Literal["last", "target", "picked", "cursor"]
 _BRACKETS = {"last": "‹›", "target": "()", "picked": "[]", "cursor": "[]"}
+_FREE = " ░‹›"
+"""What a mark may be drawn over."""
 _MOST_LINES_KEPT = 2000
 
 
@@ -20,6 +21,9 @@ class BoardView:
         self.picture = picture
         self.area = area
         self._panel = panel
+        self._own_marks: list[tuple[str, Mark]] = [
+            (it.about[0], "last") for it in picture.data.places if it.is_marked
+        ]
         self._lines: dict[object, Line] = {}
         self.corner = (
             (picture.width - area.inner_width) // 2,
@@ -38,9 +42,27 @@ class BoardView:
         )
         self.corner = x, y
 
-    def bring_into_view(self, tag: str) -> None:
+    def stops(self) -> list[Stop]:
+        # A character is about twice as tall as it is wide.
+        x, y = self.area[:2]
+        return [
+            Stop(it.about, it.name, (x + at.x + at.width / 2, 2 * (y + at.y) + at.height), it.move)
+            for it, at in self.picture.places.values()
+        ]
+
+    def changed_since(self, earlier: "BoardView") -> list[str]:
+        old, new = earlier.picture.data, self.picture.data
+        if old is new or new.has_own_marks:
+            return []
+        was = {it.about[0]: _look(it) for it in (*old.places, *old.links) if it.about}
+        now = ((it.about[0], _look(it)) for it in (*new.places, *new.links) if it.about)
+        return [tag for tag, look in now if look != was.get(tag, ("", ()))]
+
+    def bring_into_view(self, tags: Iterable[str]) -> None:
         """Half a box at a time, as scrolling by a cell would resend the board at every key."""
-        _, place = self.picture.places[tag]
+        places = self.picture.places
+        if (place := next((places[it][1] for it in tags if it in places), None)) is None:
+            return
         (x, y), width, height = self.corner, self.area.inner_width, self.area.inner_height
         if not x <= place.x <= x + width - place.width:
             x = place.x + (place.width - width) // 2
@@ -48,11 +70,11 @@ class BoardView:
             y = place.y + (place.height - height) // 2
         self.scroll_to((x, y))
 
-    def draw(self, marks: Mapping[str, Mark]) -> Block:
+    def draw(self, marks: Iterable[tuple[str, Mark]] = ()) -> Block:
         """`marks` are by the places' own tags. Only a row whose marks are new is worked out."""
         picture, area, panel, (left, top) = self.picture, self.area, self._panel, self.corner
         by_row: dict[int, list[tuple[str, Mark]]] = {}
-        for tag, mark in marks.items():
+        for tag, mark in (*self._own_marks, *marks):
             if tag in picture.places:
                 place, inside = picture.places[tag]
                 is_link = len(place.spots) > 1
@@ -92,12 +114,16 @@ class BoardView:
             return
         ends = (start - 1, start + inside.width) if is_link else (start, start + inside.width - 1)
         signs = dict(zip(ends, _BRACKETS[mark], strict=True))
+        if is_link:
+            own += [x for x in ends if 0 <= x < len(dots) and not dots[x].about]
         if mark == "target" and place.is_empty:
             signs = {start + (inside.width - 1) // 2: "+"}
-        elif not all(x in own and (is_link or dots[x].glyph in " ░") for x in signs):
+        elif mark == "last" and place.is_empty and not is_link and inside.width < 3:
+            signs = {}
+        elif not all(x in own and (is_link or dots[x].glyph in _FREE) for x in signs):
             # With no room for both brackets, one sign follows the text, or else it is bold.
             last = start + inside.width - 1
-            is_free = last in own and dots[last].glyph in " ░"
+            is_free = last in own and dots[last].glyph in _FREE
             signs = {last: "+" if mark == "target" else "‹"} if is_free else {}
             for x in () if is_free else own:
                 dots[x] = dots[x]._replace(bold=True, ground=mark if mark != "target" else "green")
@@ -105,3 +131,7 @@ class BoardView:
         for x, glyph in signs.items():
             if x in own:
                 dots[x] = dots[x]._replace(glyph=glyph, ink=ink, bold=True)
+
+
+def _look(place: PlaceData) -> tuple[str, tuple[Line, ...]]:
+    return ("", ()) if place.is_empty and len(place.spots) == 1 else (place.ink, place.texts)

@@ -16,6 +16,7 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import Chooser
 from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.pointer import Pointer, Stop
 
 NUMBER_KEYS = 9
 ROW_TAG = "row:"
@@ -37,7 +38,7 @@ class MoveList:
         preview: Preview,
         can_list_previews: Callable[[Sequence[Move]], bool] = bool,
     ) -> None:
-        self.chooser = Chooser(decision)
+        self.pointer = Pointer(decision)
         self.names = names
         self._preview = preview
         self._can_list_previews = can_list_previews
@@ -45,15 +46,26 @@ class MoveList:
         self._so_far: Line = ()
         self._answered: Sequence[int] = ()
         self._asked = 0
-        self._advised: tuple[int, Line] | None = None
+        self._advised: tuple[str, int, Line] | None = None
         self._refusals = lru_cache(maxsize=1)(
             lambda names, room: _refusals_in_brief(decision, names, room)
         )
 
+    @property
+    def chooser(self) -> Chooser:
+        return self.pointer.chooser
+
+    def point_among(self, stops: Sequence[Stop], near: str) -> None:
+        """For each new scene. The choice so far is kept, unless the stops have moved."""
+        old = self.pointer
+        if [*stops] != [*old.stops] and not self.chooser.several:
+            new = Pointer(old.decision, stops, old.at or near)
+            self.pointer = new if new.has_places or old.has_places else old
+
     def advise(self, move_id: str, word: str) -> None:
         """Goes to a move, and marks it with `word`."""
-        if self.chooser.go_to(move_id):
-            self._advised = self.chooser.cursor, ln.words(f" ← {word}", "green", bold=True)
+        if self.pointer.go_to(move_id):
+            self._advised = move_id, self.chooser.cursor, ln.words(f" ← {word}", "green", bold=True)
 
     def follow_answers(self, snapshot: Snapshot) -> None:
         """While several decide at once: the viewer's moves so far, and who has answered."""
@@ -68,7 +80,14 @@ class MoveList:
         if self._so_far:
             lines.insert(0, clip(ln.words("So far: ", "grey") + self._so_far, room))
         height -= len(lines)
-        entries = self._refusals(tuple(self.names), room)
+        corner = prompt if in_corner else ()
+        if refusal := self.pointer.refusal:
+            reason = ln.words("✗ ", "red") + ln.styled(refusal.reason, self.names)
+            for line in (ln.dimmed(ln.styled(refusal.label, self.names)), reason):
+                lines += wrap(clip(line, room * height), room)
+            return boxed(area, lines, _TITLE, corner, ink="accent")
+        # On a board, each reason is given at its place.
+        entries = [] if self.pointer.is_on_board else self._refusals(tuple(self.names), room)
         under: list[Line] = []
         foot: list[Line] = []
         if (listed := self._with_every_preview(room, height - bool(entries))) is None:
@@ -87,7 +106,6 @@ class MoveList:
             foot.insert(0, self._who_answered(room - 2 - sum(width_of(it) + 2 for it in foot)))
         lines += listed + why_not
         lines += [()] * (area.inner_height - len(lines) - len(under)) + under
-        corner = prompt if in_corner else ()
         return boxed(area, lines, _TITLE, corner, ln.join(foot, ln.spaces(2)), "accent")
 
     def _who_answered(self, room: int) -> Line:
@@ -152,7 +170,7 @@ class MoveList:
 
     def _row(self, row: int, room: int | None = None) -> Line:
         chooser, decision = self.chooser, self.chooser.decision
-        has_key = row < NUMBER_KEYS and not chooser.numbers
+        has_key = row < NUMBER_KEYS and not chooser.numbers and self.pointer.digits_play
         number = ln.words(f"{row + 1} " if has_key else "  ", "grey")
         if not chooser.several:
             line = number + ln.styled(decision.moves[row].label[:room], self.names)
@@ -171,7 +189,11 @@ class MoveList:
         return (line if room is None else clip(line, room - width_of(mark))) + mark
 
     def _mark(self, row: int) -> Line:
-        return self._advised[1] if self._advised and self._advised[0] == row else ()
+        if self._advised is None:
+            return ()
+        (move_id, its_row, mark), chooser = self._advised, self.chooser
+        is_it = row == its_row if chooser.several else chooser.decision.moves[row].id == move_id
+        return mark if is_it else ()
 
     def _confirmation(self) -> Line:
         fewest, most = self.chooser.pick_counts

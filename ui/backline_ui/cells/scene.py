@@ -1,6 +1,6 @@
 """Everything on the table screen that stays the same while a player moves the cursor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -25,6 +25,7 @@ from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
+from backline_ui.presenting.pointer import Mark, Stop, owners
 
 SMALLEST = (80, 24)
 WIDE = (120, 36)
@@ -69,9 +70,29 @@ class Scene:
         ]
         self._header: tuple[Line, Block] | None = None
 
-    def board(self, touches: frozenset[str]) -> list[Block]:
-        """The game's own boxes, with whatever stands for one of `touches` lit."""
-        return [box.lit(touches) for box in self.boxes] + self._review
+    def board(self, touches: frozenset[str], *layers: Mapping[str, Mark]) -> list[Block]:
+        """The game's own boxes, with whatever stands for one of `touches` lit.
+
+        A board panel has the marks of `layers` instead, and scrolls to the cursor.
+        """
+        marks = [mark for layer in layers for mark in layer.items()]
+        for box in self.boxes:
+            if box.board:
+                box.board.bring_into_view(tag for tag, mark in marks if mark == "cursor")
+        drawn = (it.board.draw(marks) if it.board else it.lit(touches) for it in self.boxes)
+        return [*drawn, *self._review]
+
+    @cached_property
+    def stops(self) -> list[Stop]:
+        """Everything that a cursor could rest on."""
+        return [stop for box in self.boxes if box.board for stop in box.board.stops()]
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        return owners(self.stops)
+
+    def marks_for(self, touches: frozenset[str]) -> dict[str, Mark]:
+        return {self._owners[tag]: "cursor" for tag in sorted(touches) if tag in self._owners}
 
     @cached_property
     def log(self) -> list[Block]:

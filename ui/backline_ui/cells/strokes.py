@@ -29,7 +29,7 @@ def enlarged(glyph: str, width: int, height: int) -> tuple[str, ...]:
     """`glyph` drawn in half blocks. Empty if there is no room, or it has no larger form."""
     if glyph not in _SHAPES or height < 2 or width < 4:
         return ()
-    width = min(width, 2 * height + width % 2)
+    width = min(width, 2 * height + width % 2 * (height > 2))
     down = 2 * height
     if height > 2 and width % 2:
         # One dot less each way keeps it round, and clear of its neighbours.

@@ -1,6 +1,7 @@
 """One decision, as numbered choices."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Refused, Snapshot, TableHandle
@@ -9,6 +10,7 @@ from backline_ui.plain.dialogue import choose_line, numbered
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.speech import spoken
 from backline_ui.presenting.chooser import Chooser
+from backline_ui.presenting.pointer import spelled
 from backline_ui.presenting.previews import Previews
 
 # A choice of several is listed whole up to here, and past it is made one pick at a time.
@@ -23,6 +25,7 @@ class Question:
         self.chooser = Chooser(decision)
         self._labels = snapshot.labels
         self._previews = Previews(table.preview, snapshot, IN_WORDS)
+        self._places = tuple(f"{kind}." for kind in snapshot.game.program.boards)
         self._by_picks = bool(decision.candidates) and (
             len(decision.moves) > MOST_COMBINATIONS_LISTED
         )
@@ -39,6 +42,9 @@ class Question:
             number, place = misplaced
             example = f'for {number}, type "{place}" or "play {number}"'
             lines.append(f"Answer with a place in this list: {example}.")
+        placed = (it for it in self.decision.moves if self._names_a_place(it))
+        if not self._by_picks and (first := next(placed, None)):
+            lines.append(f"Give a number, or the places, as in: {' '.join(_values(first.id))}")
         moves = [each for each in choices if isinstance(each, Move)]
         is_short = len(choices) <= MOST_PREVIEWS
         previewed = is_short and (self._by_picks or self._previews.can_list(moves))
@@ -76,8 +82,27 @@ class Question:
             return move
         return None
 
-    def named(self, move_id: str) -> Move | None:
-        return next((move for move in self.decision.moves if move.id == move_id), None)
+    def named(self, typed: str) -> Move | None:
+        """By its id or, on a board, by its places. Raises Refused if those make no one move."""
+        moves, wanted = self.decision.moves, spelled(typed)
+        exact = next((move for move in moves if move.id == typed), None)
+        if exact or not self._places or not wanted or wanted.isdecimal():
+            return exact
+        begun = [it for it in moves if wanted in _beginnings(it.id)]
+        whole = [it for it in begun if wanted == _beginnings(it.id)[-1]]
+        if len(whole) == 1:
+            return whole[0]
+        if begun:
+            ids = ", ".join(it.id for it in begun[:MOST_PREVIEWS])
+            raise Refused(f"Say which: {ids}{' and more' * (len(begun) > MOST_PREVIEWS)}.")
+        for refusal in self.decision.refusals:
+            if wanted in _beginnings(refusal.id) and refusal.reason:
+                label, reason = (plain(it, self._labels) for it in (refusal.label, refusal.reason))
+                raise Refused(f"{label}: {reason}.")
+        return None
+
+    def _names_a_place(self, move: Move) -> bool:
+        return any(tag.startswith(self._places) for tag in move.touches)
 
     def _misplaced_number(self) -> tuple[str, int] | None:
         """A move that is a number other than its place in the list, with that place."""
@@ -100,3 +125,12 @@ class Question:
         if previewed and (changes := self._previews(choice)):
             words += f" ({'; '.join(map(spoken, changes))})"
         return f"{words} [{choice.id}]" if with_id else words
+
+
+def _values(move_id: str) -> list[str]:
+    return move_id.split(":")[1:] or [move_id]
+
+
+def _beginnings(move_id: str) -> list[str]:
+    """Of walk:e2:e4, e2 and e2e4."""
+    return [*accumulate(map(spelled, _values(move_id)))]

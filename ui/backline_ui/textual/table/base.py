@@ -10,10 +10,11 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from backline_engine.messages import Move
-from backline_engine.protocol import Snapshot
+from backline_engine.protocol import Refused, Snapshot
 from backline_engine.view import View
 from backline_ui.cells import footer
 from backline_ui.cells.appearance import Appearance
+from backline_ui.cells.board_controls import BoardControls
 from backline_ui.cells.boxes import Block, bare
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import KEY_TAG, KeyHint
@@ -68,6 +69,8 @@ class GameScreen(Screen[T]):
         """Stands in for the footer until the next key."""
         self._memo = shared_memo(sharing or id(self))
         self._canvas = Canvas()
+        self._board = BoardControls()
+        self._pointed_at = ""
         self._moments = Moments(self._memo)
         self._frame_timer: Timer | None = None
         self._answerable_from = 0.0
@@ -106,10 +109,17 @@ class GameScreen(Screen[T]):
 
     def typing(self) -> footer.FooterInput | None:
         """The line that is being typed, which takes every key."""
-        return self.pager.draft
+        return self.pager.draft or self._board.draft
 
     async def typed(self, key: str, character: str) -> None:
-        self.pager.typed(key, character)
+        if not (self._board.draft and self.move_list):
+            self.pager.typed(key, character)
+            return
+        try:
+            if move := self._board.typed(self.move_list.pointer, key, character):
+                await self.play(move)
+        except Refused as refused:
+            self.refuse(refused)
 
     # Showing.
 
@@ -140,6 +150,14 @@ class GameScreen(Screen[T]):
         # What the last person at this keyboard was shown may hold their secrets.
         has_moved_on = snapshot.pass_to is not None or snapshot.seat != earlier.seat
         is_handed_over = has_moved_on and snapshot.game.has_secrets
+        if self.scene:
+            self._board.follow(before, self.scene, may_compare=not is_handed_over)
+            if self.move_list:
+                self.move_list.point_among(
+                    self.scene.stops, self._pointed_at * (not is_handed_over)
+                )
+        if not (self.move_list and self.move_list.pointer.is_on_board):
+            self._board.draft = None
         if is_handed_over or snapshot.status != earlier.status or self.scene is None:
             self.pager.close()
         else:
@@ -165,7 +183,8 @@ class GameScreen(Screen[T]):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
-            body = [own, *log, *scene.board(self.touches())]
+            pointer = moves.pointer if moves else None
+            body = [own, *log, *self._board.draw(scene, pointer, self.touches())]
         bottom = bare(scene.footer, [self._footer(scene.footer.width)])
         if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
             top = scene.footer.y + 1 - len(remark)
@@ -177,12 +196,15 @@ class GameScreen(Screen[T]):
 
     def _follow_decision(self, earlier: Snapshot) -> None:
         snapshot = self.snapshot
+        if self.move_list:
+            self._pointed_at = self.move_list.pointer.at or self._pointed_at
         if snapshot.decision is None:
             self.move_list = None
             self._expects_prompt = False
         elif self.move_list and _is_same_question(earlier, snapshot):
             self.move_list.names = snapshot.labels
         else:
+            self._board.draft = None
             previews = Previews(self.foresee, snapshot, IN_CELLS, self._memo)
             self.move_list = MoveList(
                 snapshot.decision, snapshot.labels, previews, previews.can_list
@@ -226,6 +248,8 @@ class GameScreen(Screen[T]):
                 KeyHint("space", "pick", optional=chooser.enter_picks),
                 KeyHint("enter", "pick" if chooser.enter_picks else "confirm"),
             ]
+        elif self.move_list and self.move_list.pointer.has_places:
+            choosing = self._board.hints(self.move_list.pointer)
         elif self.move_list:
             choosing = [KeyHint("↑↓", "choose", optional=True), KeyHint("enter", "play")]
         details = [KeyHint("i", "details", optional=True)] * bool(choosing)
@@ -265,6 +289,9 @@ class GameScreen(Screen[T]):
                 self.app.simulate_key(key)
         elif self.pager.is_open:
             self.pager.click(tags)
+        elif (moves := self.move_list) and moves.pointer.has_places and moves.pointer.is_stop(tags):
+            if event.time >= self._answerable_from and (move := moves.pointer.click(tags)):
+                await self.play(move)
         elif (row := self._row_for(tags)) is not None:
             await self._click_row(row, event.time)
         else:
@@ -280,6 +307,8 @@ class GameScreen(Screen[T]):
     def _wheel(self, step: int) -> None:
         if self.pager.is_open:
             self.pager.press("down" if step > 0 else "up")
+        elif self.move_list and self.move_list.pointer.is_on_board:
+            self.move_list.pointer.move("down" if step > 0 else "up")
         elif self.move_list:
             self.move_list.chooser.step(step)
         self.draw()
@@ -299,9 +328,16 @@ class GameScreen(Screen[T]):
             self._skip_moments()
         elif self.pager.is_open:
             self.pager.press(key)
-        elif await self.own_key(key) or self.pager.open_by(key, self.scene, moves):
+        elif (
+            await self.own_key(key)
+            or self.pager.open_by(key, self.scene, moves)
+            or (
+                moves
+                and self._board.steer(moves.pointer, key, is_early=time < self._answerable_from)
+            )
+        ):
             return
-        elif moves and (step := CURSOR_KEYS.get(key)):
+        elif moves and not moves.pointer.is_on_board and (step := CURSOR_KEYS.get(key)):
             moves.chooser.step(step)
         elif moves and time >= self._answerable_from:
             await self._answer(moves, key)
@@ -309,9 +345,12 @@ class GameScreen(Screen[T]):
     async def _answer(self, moves: MoveList, key: str) -> None:
         chooser, move = moves.chooser, None
         if key == "enter":
-            move = chooser.enter()
+            move = moves.pointer.pick() if moves.pointer.is_on_board else chooser.enter()
+        elif not moves.pointer.digits_play:
+            return
         elif chooser.numbers and key.isdecimal():
             move = chooser.type_digit(key)
+            moves.pointer.is_on_board &= move is not None
         elif key in _NUMBERS and _NUMBERS[key] < chooser.rows - chooser.several:
             chooser.cursor = _NUMBERS[key]
             move = None if chooser.several else chooser.move
@@ -332,7 +371,7 @@ class GameScreen(Screen[T]):
         """One click highlights a move, and a click on the highlighted one plays it."""
         if self.move_list is None or time < self._answerable_from:
             return
-        chooser = self.move_list.chooser
+        chooser, self.move_list.pointer.is_on_board = self.move_list.chooser, False
         was_highlighted, chooser.cursor = row == chooser.cursor, row
         if chooser.on_candidate:
             chooser.toggle()

@@ -1,0 +1,99 @@
+import pytest
+
+from backline_engine.protocol import Preferences
+from backline_ui.presenting.panel_evaluator import PanelEvaluator
+from tests.support.boards import DISCS, claiming, paving, skirmish, spreading, walking
+from tests.support.table_screen import SeededTable, in_a_loop, viewing
+
+
+@pytest.mark.parametrize(
+    ("make", "keys", "move"),
+    [
+        (claiming, "right up enter", "place:d4"),
+        (claiming, "B 2 enter", "place:b2"),
+        (claiming, "space enter", "pass"),
+        (claiming, "space escape left enter", "place:b3"),
+        (lambda: claiming("5 by 5, hexagonal"), "up up enter", "place:b5"),
+        (lambda: claiming(screen=DISCS + 'flipped = "true"'), "right up enter", "place:b2"),
+        (walking, "d 1 enter escape left enter C 1 enter", "walk:b1:c1"),
+        (walking, "d 1 e 1 enter", "walk:d1:e1"),
+        (walking, "d 1 space d 2 enter down enter", "run:d1:d2"),
+        (skirmish, "enter up enter", "march:scout_1:b2"),
+        (skirmish, "enter enter", "rest:scout_1"),
+        (paving, "up up enter", "pave:high_road"),
+        (lambda: spreading(None), "enter", "place:centre"),
+    ],
+)
+@in_a_loop
+async def test_keys_on_the_board_make_one_move(make, keys, move):
+    table = SeededTable(make(), rivals_move=False)
+    async with viewing(table) as viewer:
+        await viewer.press(*keys.split())
+
+    assert table.played == [move]
+
+
+@in_a_loop
+async def test_a_refused_place_gives_its_reason_and_a_wrong_name_plays_nothing():
+    table = SeededTable(claiming("10 by 10"), rivals_move=False)
+    table.play_once("place:a1")
+    table.play_once("place:b1")
+    async with viewing(table) as viewer:
+        await viewer.press("b", "1", "enter")
+        assert "✗ it is taken" in viewer.text
+
+        await viewer.press("Z", "9", "enter", "h", "1")
+        assert table.played == []
+
+
+@in_a_loop
+async def test_marks_have_shapes_in_monochrome_ascii():
+    table = SeededTable(skirmish(), rivals_move=False)
+    table.preferences = Preferences(theme="mono", ascii=True)
+    table.play_once("rest:scout_1")
+    async with viewing(table) as viewer:
+        table.play_once("march:scout_2:e5")
+        await viewer.press()
+
+        assert "<oS>" in viewer.text
+        assert viewer.text.isascii()
+        assert "[*S]" in viewer.lit
+
+
+@in_a_loop
+async def test_clicks_pick_a_piece_and_then_where_it_goes():
+    table = SeededTable(skirmish(), rivals_move=False)
+    async with viewing(table) as viewer:
+        await viewer.click("●S")
+        await viewer.click("+")
+
+    assert table.played == ["march:scout_1:b2"]
+
+
+@in_a_loop
+async def test_a_large_board_scrolls_with_the_cursor_and_keys_evaluate_nothing(monkeypatch):
+    async with viewing(SeededTable(claiming("30 by 30"))) as viewer:
+        assert "more ←↑↓→" in viewer.text
+        monkeypatch.delattr(PanelEvaluator, "value")
+
+        await viewer.press("A", "3", "0", "right")
+
+        assert "more ↓→" in viewer.text
+        assert "Claim b30" in viewer.text
+
+
+@in_a_loop
+async def test_a_column_of_plain_numbers_can_stand_for_a_move():
+    screen = """
+[board.field]
+each = "n in 0..5"
+column = "n % 3 + 1"
+row = "n / 3 + 1"
+show = "{''}"
+move = "place:{'a1' if n % 3 == 0 else 'b1' if n % 3 == 1 else 'c1'}"
+"""
+    table = SeededTable(claiming("3 by 1", screen), rivals_move=False)
+    async with viewing(table) as viewer:
+        await viewer.press("right", "right", "enter")
+
+    assert table.played == ["place:c1"]

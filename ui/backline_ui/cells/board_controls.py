@@ -1,0 +1,90 @@
+"""The keys that play on a board, and what a screen remembers of its boards between moves."""
+
+from backline_engine.messages import Move
+from backline_engine.protocol import Refused
+from backline_ui.cells.boxes import Block
+from backline_ui.cells.footer import FooterInput, KeyHint
+from backline_ui.cells.scene import Scene
+from backline_ui.presenting.pointer import DIRECTIONS, Mark, Pointer
+
+_LONGEST_NAME = 40
+_ALSO_MOVING = {"k": "up", "j": "down"}
+
+
+class BoardControls:
+    def __init__(self) -> None:
+        self.draft: FooterInput | None = None
+        """The name of a place, as it is typed."""
+        self._last: dict[str, Mark] = {}
+
+    def follow(self, before: Scene | None, scene: Scene, *, may_compare: bool) -> None:
+        """Keeps each board scrolled as it was, and notes the places that have changed."""
+        earlier = {it.name: it.board for it in before.boxes} if before and may_compare else {}
+        changed: list[str] = []
+        for box in scene.boxes:
+            if box.board and (was := earlier.get(box.name)):
+                box.board.scroll_to(was.corner)
+                changed += (tags := box.board.changed_since(was))
+                box.board.bring_into_view(tags)
+        if changed or not may_compare:
+            self._last = dict.fromkeys(changed, "last")
+
+    def draw(self, scene: Scene, pointer: Pointer | None, touches: frozenset[str]) -> list[Block]:
+        marks = pointer.marks() if pointer and pointer.has_places else scene.marks_for(touches)
+        return scene.board(touches, self._last, marks)
+
+    def hints(self, pointer: Pointer) -> list[KeyHint]:
+        hints = [KeyHint("←↑↓→" if pointer.is_on_board else "↑↓", "move", optional=True)]
+        hints.append(KeyHint("enter", "play" if pointer.enter_plays else "pick"))
+        if pointer.picked:
+            return [*hints, KeyHint("esc", "back")]
+        if not pointer.is_on_board:
+            return [*hints, KeyHint("space", "board")]
+        hints += [KeyHint("A-Z", "go to")] * pointer.has_names
+        return [*hints, KeyHint("space", "list", optional=not pointer.is_list_hidden)]
+
+    def steer(self, pointer: Pointer, key: str, *, is_early: bool) -> bool:
+        """Whether `key` was one of those that cannot make a move. An early one begins no name."""
+        is_name = len(key) == 1 and not (is_early or (key.isdecimal() and pointer.digits_play))
+        if not pointer.has_places:
+            return False
+        if key == "escape":
+            pointer.back()
+        elif key == "space":
+            pointer.switch()
+        elif not pointer.is_on_board:
+            return False
+        elif is_name and pointer.has_names and (key.isupper() or pointer.named(key)):
+            self.draft = FooterInput("Go to", "pick", _LONGEST_NAME)
+            self.typed(pointer, key, key)
+        elif (direction := _ALSO_MOVING.get(key, key)) in DIRECTIONS:
+            pointer.move(direction)
+        else:
+            return False
+        return True
+
+    def typed(self, pointer: Pointer, key: str, character: str) -> Move | None:
+        """The move to play, once `enter` has settled it. Raises Refused."""
+        assert self.draft
+        draft, before = self.draft, self.draft.text
+        if key in ("escape", "enter", *DIRECTIONS):
+            self.draft = None
+            if key in DIRECTIONS:
+                pointer.move(key)
+            elif key == "enter" and pointer.jump(before):
+                return pointer.pick()
+            elif key == "enter" and before.strip():
+                raise Refused(f'No move is at "{before.strip()}".')
+            return None
+        draft.edit(key, character)
+        # In e2e4, the second e can only begin the next place.
+        is_next = character.isalnum() and not pointer.named(draft.text) and pointer.jump(before)
+        if is_next and not (pointer.enter_plays or pointer.refusal):
+            pointer.pick()
+            draft.clear()
+            draft.add(character)
+        if pointer.is_on_board:
+            pointer.jump(draft.text)
+        else:
+            self.draft = None
+        return None

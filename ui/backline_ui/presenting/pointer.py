@@ -1,0 +1,262 @@
+"""Making a decision by pointing at the things on the screen that its moves name."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from backline_engine.messages import Decision, Move, Refusal
+from backline_ui.presenting.chooser import Chooser
+
+Mark = Literal["last", "target", "picked", "cursor"]
+Point = tuple[float, float]
+DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+_SHORT_LIST = 9
+_MANY_TARGETS = 24
+
+
+class Stop(NamedTuple):
+    """Something that the cursor can rest on."""
+
+    about: tuple[str, ...]
+    """Its own tag, and then those of what else a move may name it by."""
+    name: str
+    point: Point
+    """Across and down, in units of one size."""
+    move: str = ""
+    """A move that it stands for. All the stops of one move act as one."""
+
+
+def owners(stops: Sequence[Stop]) -> dict[str, str]:
+    """For each tag, the own tag of its stop. What is in several places points to none."""
+    counts = Counter(tag for stop in stops for tag in stop.about[1:])
+    found = {tag: it.about[0] for it in stops for tag in it.about[1:] if counts[tag] == 1}
+    return found | {it.about[0]: it.about[0] for it in stops}
+
+
+def spelled(name: str) -> str:
+    """As it is compared with what a player types."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+class Pointer:
+    """Each move has a path: the stops that it names, in order. They are picked one at a time.
+
+    `chooser` is the list that goes with the cursor, or that has the keys in place of it.
+    """
+
+    def __init__(self, decision: Decision, stops: Sequence[Stop] = (), near: str = "") -> None:
+        """The cursor starts as close as it can to the stop with the tag `near`."""
+        self.decision = decision
+        self.chooser = self._whole_list = Chooser(decision)
+        self.picked: list[str] = []
+        self.at = ""
+        self.stops = stops = () if decision.candidates else stops
+        self._owner = owners(stops)
+        self._members: dict[str, list[Stop]] = {}
+        by_move: dict[str, str] = {}
+        for stop in stops:
+            tag = by_move.setdefault(stop.move, stop.about[0]) if stop.move else stop.about[0]
+            self._owner[stop.about[0]] = tag
+            self._members.setdefault(tag, []).append(stop)
+        self._points = {tag: _middle(it.point for it in of) for tag, of in self._members.items()}
+        by_id = {tag.partition(".")[2]: tag for tag in self._owner}
+
+        def path(move_id: str, tags: Iterable[str]) -> tuple[str, ...]:
+            if move_id in by_move:
+                return (by_move[move_id],)
+            return tuple(tag for tag, _ in groupby(filter(None, map(self._owner.get, tags))))
+
+        self._paths = [(path(it.id, it.touches), it) for it in decision.moves]
+        self._refused = [
+            (path(it.id, (by_id.get(part, "") for part in it.id.split(":"))), it)
+            for it in (decision.refusals if stops else ())
+        ]
+        self._placeless = [move for path, move in self._paths if not path]
+        self.is_on_board = self.has_places = len(self._placeless) < len(decision.moves)
+        self._is_short = len(decision.moves) <= _SHORT_LIST
+        self._has_coordinates = any(it.isdigit() for stop in stops for it in stop.name)
+        self.has_names = any(stop.name for stop in stops)
+        self._onward: dict[str, list[Move]] = {}
+        self._reasons: dict[str, Refusal] = {}
+        self._targets: dict[str, Mark] = {}
+        self._aim: Point = (0, 0)
+        if self.has_places:
+            if self._is_short and near not in self._owner:
+                near = next(path[0] for path, _ in self._paths if path)
+            self._begin_step(near)
+
+    @property
+    def digits_play(self) -> bool:
+        """Not where they could be the end of a name such as h1, whose h is a key of the table."""
+        return not self.is_on_board or (self._is_short and not self._has_coordinates)
+
+    @property
+    def is_list_hidden(self) -> bool:
+        """Whether the list has moves that the board has not."""
+        return self.is_on_board and bool(self._placeless) and not self.picked
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """Why the stop under the cursor cannot be picked, if it cannot."""
+        return self._reasons[self.at] if self.is_on_board and self.at not in self._onward else None
+
+    @property
+    def enter_plays(self) -> bool:
+        return not self.is_on_board or (self._is_last_step() and len(self._onward[self.at]) == 1)
+
+    def marks(self) -> Mapping[str, Mark]:
+        marks = dict(self._targets) if self.is_on_board else {}
+        marks |= self._marked(self.picked, "picked")
+        if self.is_on_board:
+            return marks | self._marked([self.at], "cursor")
+        highlighted = next(path for path, move in self._paths if move is self.chooser.move)
+        return marks | self._marked(highlighted, "cursor")
+
+    def is_stop(self, tags: Sequence[str]) -> bool:
+        return any(tag in self._owner for tag in tags)
+
+    def move(self, direction: str) -> None:
+        """To the nearest stop that way, keeping to the line that the cursor set out on."""
+        dx, dy = DIRECTIONS[direction]
+        (x, y), (aim_x, aim_y) = self._points[self.at], self._aim
+        stops, best = [*self._onward, *self._reasons], None
+        for tag in stops:
+            to_x, to_y = self._points[tag]
+            if (ahead := (to_x - x) * dx + (to_y - y) * dy) > 0:
+                aside = abs(to_y - y) if dx else abs(to_x - aim_x)
+                # Sideways, all of a row comes first. With that, no stop is out of reach.
+                cost = (aside > 0 if dx else ahead, ahead + 2 * aside, tag)
+                best = min(best or cost, cost)
+        if best:
+            self._go(best[2])
+            self._aim = self._aim if dx else (aim_x, aim_y)
+        elif dy and all(self._points[tag][1] == y for tag in stops) and len(stops) > 1:
+            # A single row is like a list, so up and down go along it.
+            row = sorted({*stops}, key=self._points.__getitem__)
+            self._go(row[(row.index(self.at) + dy) % len(row)])
+
+    def jump(self, typed: str) -> bool:
+        """Goes to the first stop whose name begins so. Whether the text can mean no other."""
+        if begun := self.named(typed):
+            self.is_on_board = True
+            self._go(begun[0][1])
+        is_unique = len({tag for _, tag in begun}) == 1 and spelled(typed).isalpha()
+        return bool(begun) and (begun[0][0] == spelled(typed) or is_unique)
+
+    def named(self, typed: str) -> list[tuple[str, str]]:
+        """The names that begin with `typed`, shortest first, each with its stop."""
+        start = spelled(typed)
+        found = [
+            (name, tag)
+            for tag in (*self._onward, *self._reasons)
+            for stop in self._members[tag]
+            for name in map(spelled, (stop.name, *(it.partition(".")[2] for it in stop.about)))
+            if stop.name and start and name.startswith(start)
+        ]
+        return sorted(found, key=lambda it: len(it[0]))
+
+    def pick(self) -> Move | None:
+        """Picks the stop under the cursor, and gives the move if that settles it."""
+        if not (moves := self._onward.get(self.at)):
+            return None
+        if self.enter_plays:
+            return moves[0]
+        is_last = self._is_last_step()
+        self.picked.append(self.at)
+        if is_last:
+            self.is_on_board = False
+            self._list(moves, moves[0])
+        else:
+            self._begin_step(self.at)
+        return None
+
+    def click(self, tags: Sequence[str]) -> Move | None:
+        tag = next(self._owner[it] for it in tags if it in self._owner)
+        if not self.is_on_board:
+            self.back()
+        while self.picked and tag not in self._onward:
+            was_picked = tag == self.picked[-1]
+            if tag in self._reasons and not any(path[:1] == (tag,) for path, _ in self._paths):
+                break
+            self.back()
+            if was_picked:
+                return None
+        if tag not in self._onward and tag not in self._reasons:
+            return None
+        self._go(tag)
+        return self.pick()
+
+    def back(self) -> None:
+        """Drops the last pick, or else leaves the list for the board."""
+        if self.has_places:
+            self.is_on_board = True
+            self._begin_step(self.picked.pop() if self.picked else self.at)
+
+    def switch(self) -> None:
+        """Between the board and the list of all moves, which opens at one that has no place."""
+        if not self.is_on_board:
+            self.back()
+            return
+        wanted = next(iter(self._placeless), None) or self.chooser.move
+        self.picked, self.is_on_board, self.chooser = [], False, self._whole_list
+        self.chooser.go_to(wanted.id if wanted else "")
+
+    def go_to(self, move_id: str) -> bool:
+        """Whether there is such a move. If so, `enter` now plays it."""
+        if not self._whole_list.go_to(move_id):
+            return False
+        path = next(path for path, move in self._paths if move.id == move_id)
+        self.picked, self.is_on_board, self.chooser = [*path[:-1]], bool(path), self._whole_list
+        if path:
+            self._begin_step(path[-1])
+            while not self.enter_plays:
+                self.pick()
+                if self.is_on_board:
+                    self._go(path[-1])
+        return self.chooser.go_to(move_id)
+
+    def _is_last_step(self) -> bool:
+        moves = {move.id for move in self._onward.get(self.at, ())}
+        paths = (path for path, move in self._paths if move.id in moves)
+        return bool(moves) and all(len(path) <= len(self.picked) + 1 for path in paths)
+
+    def _begin_step(self, near: str) -> None:
+        picked, step = tuple(self.picked), len(self.picked)
+        self._onward, self._reasons = {}, {}
+        # A move that names no more than has been picked is made by picking the last stop again.
+        for path, move in self._paths:
+            if path and path[:step] == picked:
+                self._onward.setdefault(path[min(step, len(path) - 1)], []).append(move)
+        for path, refusal in self._refused:
+            if len(path) > step and path[:step] == picked and refusal.reason:
+                self._reasons.setdefault(path[step], refusal)
+        # Where most of the board is open, marking it all would only hide the pieces.
+        is_open = len(self._onward) > max(_MANY_TARGETS, len(self.stops) // 2)
+        is_open = is_open or any(len(self._members[tag]) > 1 for tag in self._onward)
+        self._targets = {} if is_open else self._marked(self._onward, "target")
+        x, y = self._points.get(self._owner.get(near, "")) or _middle(self._points.values())
+        points = self._points
+        self._go(min(self._onward, key=lambda it: abs(points[it][0] - x) + abs(points[it][1] - y)))
+
+    def _go(self, tag: str) -> None:
+        self.at, self._aim = tag, self._points[tag]
+        if not (here := self._onward.get(tag)):
+            return
+        if self.picked:
+            self._list([move for moves in self._onward.values() for move in moves], here[0])
+        else:
+            self._list(self.decision.moves if self._is_short else self._placeless + here, here[0])
+
+    def _list(self, moves: Sequence[Move], highlighted: Move) -> None:
+        self.chooser = Chooser(replace(self.decision, moves=tuple(moves)))
+        self.chooser.go_to(highlighted.id)
+
+    def _marked(self, tags: Iterable[str], mark: Mark) -> dict[str, Mark]:
+        return {stop.about[0]: mark for tag in tags for stop in self._members[tag]}
+
+
+def _middle(points: Iterable[Point]) -> Point:
+    across, down = zip(*points, strict=True)
+    return (min(across) + max(across)) / 2, (min(down) + max(down)) / 2
