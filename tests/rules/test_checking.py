@@ -1,6 +1,8 @@
 import pytest
 
 from backline import ContentError
+from backline_rules.checking.statements import Writer
+from backline_rules.text import plain
 from tests.support.sketches import sketch
 
 STATEMENTS = {
@@ -91,3 +93,26 @@ def test_a_start_of_nothing_is_the_same_as_none():
     game = sketch("the table has:\n    mark: player, starting at nothing\nto play: stop")
 
     assert game.new(2).view(0)["table"]["mark"] is None
+
+
+def test_only_the_built_in_reveal_is_worded_as_revealing(monkeypatch):
+    run = Writer._run
+
+    def run_with_swap(writer, node, scope):
+        if node.parts[0].source != "swap":
+            run(writer, node, scope)
+
+    monkeypatch.setattr(Writer, "_run", run_with_swap)
+    game = sketch("""
+        each player has:
+            secret: number, seen by owner
+        kind deed is work:
+            effect: effect = "swap(1, 2)"
+        kind spell is scry:
+            effect: effect = "reveal(secret)"
+        to play: say "{work.text} / {scry.text}"
+    """)
+
+    assert (
+        plain(game.new(logged=True).log(None)[0].text).lower() == "swap(1, 2) / reveal your secret"
+    )

@@ -81,16 +81,18 @@ class _Writer(ValueWriter):
                 return self._statement(parts[0])
             case "gain" | "lose" | "pay":
                 return self._adjustment(node.kind, *parts)
-            case "run" if parts[0].source not in self.symbols.procedures:
+            case "run" if parts[0].source in self.symbols.procedures:
+                return self._run(*parts)
+            case "run" if parts[0].source == "reveal":
                 what, *to = self.arguments(parts[1])
                 return f"show {what} to {to[0]}" if to else f"reveal {what}"
+            case "run":
+                return node.source
             case "as_each":
                 return self._headed(f"each of {self.value(parts[0])}, at once", parts[1])
             case "end_game":
                 verdict = f" in {parts[0].source}" if parts[0] else ""
                 return f"end the game{verdict}{f' for {self.value(parts[1])}' if parts[1] else ''}"
-            case "run":
-                return self._run(*parts)
             case "trigger":
                 return self._trigger(*parts)
             case "modifier":
