@@ -1,30 +1,29 @@
-"""A game in progress."""
+"""A game in progress: its moves, and the copies and views that are made of it."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Protocol
 
-from backline_engine import log, outcomes
+from backline_engine import log
 from backline_engine.chance import checked_seed
 from backline_engine.closures import gathering
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, BoundMoves
-from backline_engine.decisions import OpenDecision, sealed_labels
+from backline_engine.decisions import OpenDecision
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.knowledge import sampling
-from backline_engine.messages import Decision, LogLine, Outcome, Standing
-from backline_engine.playback import Playback, RecordStep, history_of, steps_since
+from backline_engine.messages import Decision, LogLine
+from backline_engine.playback import Playback, RecordStep, history_of
 from backline_engine.runtime import layout as at
-from backline_engine.runtime.layout import ANSWERS, CHANCE, FUEL, OVER, PC, TRACER, YOU, Slots
+from backline_engine.runtime.layout import ANSWERS, CHANCE, FUEL, PC, TRACER, YOU, Slots
+from backline_engine.state_facts import StateFacts
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_rules import limits
 from backline_rules.content.sources import Source
-from backline_rules.diagnostics import Place
 from backline_rules.ir.program import Scenario
-from backline_rules.text import Text
 
 Options = Mapping[str, Any]
 
@@ -48,20 +47,18 @@ class GameOfState(Protocol):
     def review(self, players: int, options: Options, steps: Sequence[RecordStep]) -> Review: ...
 
 
-class State:
+class State(StateFacts):
     """The whole truth about one game, secrets included. Seats count from 0.
 
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_open", "effort", "game", "machine", "options", "players", "slots")
+    __slots__ = ("_moves", "_open", "effort", "game", "options")
 
     def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
+        super().__init__(game.machine, players, slots)
         self.game = game
-        self.players = players
         self.options = options
-        self.slots = slots
-        self.machine = game.machine
         self._moves: BoundMoves | None = None
         self._open: dict[int, OpenDecision] | None = None
         self.effort = 0
@@ -77,61 +74,6 @@ class State:
         steps = self.steps() if slots[at.HISTORY] else None
         slots[at.HISTORY] = slots[at.LOG] = slots[at.TRACER] = None
         return _unpickled, (self.game, self.players, dict(self.options), slots, steps)
-
-    @property
-    def over(self) -> bool:
-        return self.slots[PC] == OVER  # type: ignore[no-any-return]
-
-    @property
-    def to_act(self) -> int | None:
-        return self.slots[YOU] if self.slots[PC] >= 0 else None
-
-    @property
-    def deciding(self) -> list[int]:
-        if self.slots[ANSWERS]:
-            return gathering.deciding(self.slots)
-        return [int(self.slots[YOU])] if self.slots[PC] >= 0 else []
-
-    @property
-    def sealed(self) -> dict[int, list[str]]:
-        """While several decide at once, the moves so far of each who was asked. Else empty."""
-        answers = enumerate(self.slots[ANSWERS])
-        return {seat: [move.id for move in it.moves] for seat, it in answers if it}
-
-    @property
-    def turn(self) -> int:
-        return int(self.slots[at.TURN])
-
-    @property
-    def turn_seat(self) -> int | None:
-        return self.slots[at.TURN_SEAT]  # type: ignore[no-any-return]
-
-    @property
-    def surprised(self) -> bool:
-        """Whether the last move met chance, or something that was hidden from its player."""
-        return bool(self.slots[at.EXPOSED] == at.SURPRISED)
-
-    @property
-    def revealed(self) -> bool:
-        """Whether the last move met chance, or showed or told anyone something hidden."""
-        return bool(self.slots[at.EXPOSED])
-
-    @property
-    def has_secrets(self) -> bool:
-        return self.machine.program.has_secrets
-
-    @property
-    def has_worth(self) -> bool:
-        return self.machine.program.worth is not None
-
-    @property
-    def scripted_seats(self) -> tuple[str, ...]:
-        return tuple(span.text for span in self.slots[at.SEAT_NAMES][self.players :])
-
-    @property
-    def waiting_at(self) -> Place:
-        """Where the decision of a game that is not over is written."""
-        return self.machine.code[int(self.slots[PC])].place
 
     def moves(self, seat: int | None = None) -> list[str]:
         """The ids of the moves on offer: at least one for each seat that is deciding."""
@@ -155,10 +97,6 @@ class State:
             self._name_costly_lines(error, move, earlier)
             raise
         self.effort += _FUEL_PER_CALL - s[FUEL]
-
-    def can_withdraw(self, seat: int) -> bool:
-        answer = self.slots[ANSWERS] and self.slots[ANSWERS][seat]
-        return bool(answer and answer.moves and not answer.is_final)
 
     def withdraw(self, seat: int) -> None:
         """Takes back all that `seat` has answered, while several decide at once."""
@@ -211,13 +149,6 @@ class State:
             "winners": self.winners,
         }
 
-    @property
-    def scores(self) -> list[int]:
-        first_key = self.machine.program.ranking[0]
-        return [
-            int(self.machine.evaluate(self.slots, first_key, seat)) for seat in range(self.players)
-        ]
-
     def worth(self, seat: int) -> int:
         """The game's own estimate of how well `seat` stands, or else its score."""
         self._check_seat(seat)
@@ -231,21 +162,6 @@ class State:
         self._check_seat(seat)
         machine = self.game.machine
         return sampling.key(self.slots, machine.compiled.liveness, machine.visibility, seat)
-
-    @property
-    def winners(self) -> list[int]:
-        """Empty until the game is over."""
-        return [it.seat for it in self.standings() if it.place == 1] if self.over else []
-
-    @property
-    def returns(self) -> list[float]:
-        """All 0 until the game is over."""
-        return outcomes.returns(self.machine, self.slots, self.players, self.winners)
-
-    @property
-    def sides(self) -> list[int]:
-        """For each seat, the first of those that win or lose with it. This may be a secret."""
-        return outcomes.sides(self.machine, self.slots, self.players)
 
     def record(self) -> dict[str, Any]:
         """Everything needed to replay this game, secrets included, as JSON data."""
@@ -268,21 +184,6 @@ class State:
             raise ValueError("a game can be reviewed only once it is over")
         return self.game.review(self.players, self.options, self.steps())
 
-    # What follows serves tables and screens.
-
-    def standings(
-        self, resigned: Collection[int] = (), *, no_rivals: bool = False
-    ) -> list[Standing]:
-        """Best first. Those who resigned come after all who did not.
-
-        `no_rivals` is as their table stored it, so that a result never changes.
-        """
-        return outcomes.standings(self.machine, self.slots, self.players, resigned, no_rivals)
-
-    def outcome(self, *, no_rivals: bool = False) -> Outcome:
-        """For a game that is over, or that will not go on: it names secret teams."""
-        return outcomes.outcome(self.machine, self.slots, self.players, no_rivals)
-
     def forced_move(self, seat: int | None = None) -> str | None:
         """The only move, if playing it for its seat would tell the others nothing."""
         moves = self.moves(seat)
@@ -291,10 +192,6 @@ class State:
     def decision(self, seat: int | None = None) -> Decision | None:
         """For the eyes of that seat alone, which by default is the seat to act."""
         return self._decision_of(seat).worded if self._is_deciding(seat) else None
-
-    def answer(self, seat: int) -> tuple[Text, ...]:
-        """The labels of the moves that `seat` has sealed so far."""
-        return sealed_labels(self.machine, self.slots, seat)
 
     def preview(self, move: str, seat: int | None = None) -> State:
         """The position as far as its seat can foresee `move`. It cannot be played on."""
@@ -325,48 +222,12 @@ class State:
             return replayed.log(seat, since)
         return [it for it in log.newest_first(link) if it.only_for in (None, seat)][::-1][since:]
 
-    @property
-    def public_lines(self) -> int:
-        """How many a logged game has written for all to read, those that it let go included."""
-        return log.public_lines(self.slots[at.LOG])
-
-    def count_entries(self) -> int:
-        """In all the lists that the position holds, those of the calls under way included."""
-        return self.machine.count_entries(self.slots)
-
-    @property
-    def step_count(self) -> int:
-        return int(self._history()[2])
-
-    def steps(self, since: int = 0) -> list[RecordStep]:
-        self._history()
-        return steps_since(self.slots, since)
-
-    def broken_invariants(self) -> list[str]:
-        """A message for each `always` that does not hold."""
-        return self.machine.broken_invariants(self.slots)
-
     def position_changed(self) -> None:
         """To be called after writing to `slots` from outside, as scenarios do."""
         self._moves = self._open = None
 
     def _with(self, slots: Slots) -> State:
         return State(self.game, self.players, self.options, slots)
-
-    def _history(self) -> Any:
-        if self.slots[at.HISTORY] is None:
-            raise ValueError("a sample is not a game that was played, so it has no record")
-        return self.slots[at.HISTORY]
-
-    def _check_seat(self, seat: int) -> None:
-        if isinstance(seat, float) or seat not in range(self.players):
-            raise ValueError(f"the seats are 0 to {self.players - 1}, not {seat!r}")
-
-    def _is_deciding(self, seat: int | None) -> bool:
-        if seat is None:
-            return bool(self.slots[PC] >= 0)
-        self._check_seat(seat)
-        return seat in self.deciding
 
     def _decision_of(self, seat: int | None) -> OpenDecision:
         seat = self.slots[YOU] if seat is None else seat
