@@ -110,6 +110,8 @@ def _style(theme: str, ink: str, bold: bool, reverse: bool) -> Style:
         return weight + Style(color=color, bgcolor=behind)
     if ground in ("cursor", "picked"):
         return weight + Style(reverse=True)
+    if ground == "last" and ink != SHADING:
+        return weight + Style(underline=True)
     # With no colours of its own, the screen suits whatever background the terminal has.
     return weight + Style(dim=(ink in ("grey", "frame", SHADING) and not reverse) or None)
 

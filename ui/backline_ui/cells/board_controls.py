@@ -1,46 +1,38 @@
-"""The keys that play on a board, and what a screen remembers of its boards between moves."""
+"""The keys that play on a board."""
 
 from backline_engine.messages import Move
 from backline_engine.protocol import Refused
-from backline_ui.cells.boxes import Block
 from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.scene import Scene
-from backline_ui.presenting.pointer import DIRECTIONS, Mark, Pointer
+from backline_ui.presenting.pointer import DIRECTIONS, Pointer
 
 _LONGEST_NAME = 40
 _ALSO_MOVING = {"k": "up", "j": "down"}
+
+
+def carry_over(before: Scene, scene: Scene) -> None:
+    """Lets each board follow on from the one that it replaces."""
+    earlier = [it for it in before.boxes if it.board]
+    for box in scene.boxes:
+        was = next((it for it in earlier if it.name == box.name), None)
+        if box.board and was and was.board:
+            earlier.remove(was)
+            box.board.follow(was.board)
 
 
 class BoardControls:
     def __init__(self) -> None:
         self.draft: FooterInput | None = None
         """The name of a place, as it is typed."""
-        self._last: dict[str, Mark] = {}
-
-    def follow(self, before: Scene | None, scene: Scene, *, may_compare: bool) -> None:
-        """Keeps each board scrolled as it was, and notes the places that have changed."""
-        earlier = {it.name: it.board for it in before.boxes} if before and may_compare else {}
-        changed: list[str] = []
-        for box in scene.boxes:
-            if box.board and (was := earlier.get(box.name)):
-                box.board.scroll_to(was.corner)
-                changed += (tags := box.board.changed_since(was))
-                box.board.bring_into_view(tags)
-        if changed or not may_compare:
-            self._last = dict.fromkeys(changed, "last")
-
-    def draw(self, scene: Scene, pointer: Pointer | None, touches: frozenset[str]) -> list[Block]:
-        marks = pointer.marks() if pointer and pointer.has_places else scene.marks_for(touches)
-        return scene.board(touches, self._last, marks)
 
     def hints(self, pointer: Pointer) -> list[KeyHint]:
-        hints = [KeyHint("←↑↓→" if pointer.is_on_board else "↑↓", "move", optional=True)]
+        hints = [KeyHint("←↑↓→" if pointer.is_on_board else "↑↓", "move", briefly="")]
         hints.append(KeyHint("enter", "play" if pointer.enter_plays else "pick"))
         if pointer.picked:
             return [*hints, KeyHint("esc", "back")]
         if not pointer.is_on_board:
             return [*hints, KeyHint("space", "board")]
-        hints += [KeyHint("A-Z", "go to")] * pointer.has_names
+        hints += [KeyHint("A-Z", "go to", optional=pointer.digits_play)] * pointer.has_names
         return [*hints, KeyHint("space", "list", optional=not pointer.is_list_hidden)]
 
     def steer(self, pointer: Pointer, key: str, *, is_early: bool) -> bool:

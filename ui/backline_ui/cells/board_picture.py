@@ -20,6 +20,7 @@ from backline_ui.presenting.panel_data import BoardData, PlaceData
 
 _WIDEST_TEXT, _TALLEST_TEXT = 24, 8
 _MOST_MAP_WIDTH, _MOST_MAP_HEIGHT = 400, 200
+_MOST_ABREAST, _LABEL_TRIES = 3, 12
 _HEXAGON_SLOPES = {4: "╱ ╲", 6: ".' '.", 8: ".-' '-."}
 """The top of a hexagon, by the distance from one to the next."""
 
@@ -57,6 +58,10 @@ class BoardPicture:
         self.places: dict[str, tuple[PlaceData, Area]] = {}
         """By each one's own tag. A link's area is that of its label."""
         self.rows: dict[int, dict[int, Dot]] = {}
+        self.margin = 0
+        """The width of the rows' numbers, where they stand one above another."""
+        self.has_letters = False
+        """Whether the last row names the columns, and they are upright."""
         self._shape = data.board.shape if data.board else "square"
         self._is_growing = data.board is not None and data.board.is_growing
         places = _in_use(data, offered) if self._is_growing else data.places
@@ -64,7 +69,6 @@ class BoardPicture:
             texts = [it.texts[:_TALLEST_TEXT] for it in places if not it.is_empty]
             widest = max((width_of(line) for it in texts for line in it), default=1)
             self._text = _Size(min(widest, _WIDEST_TEXT), max(map(len, texts), default=1))
-            # From here on rows count downwards, as the screen's do.
             self._turn = -1 if data.is_flipped else 1
             (self._map if self._shape == "map" else self._grid)(places, room, height)
         self.width = max((max(row) + 1 for row in self.rows.values()), default=0)
@@ -152,6 +156,8 @@ class BoardPicture:
         for place in places:
             self._square(place, areas[place.spots[0]], size)
         self._label(areas, numbers, size)
+        if not is_hexagonal:
+            self.margin, self.has_letters = margin, bool(under)
 
     def _square(self, place: PlaceData, area: Area, size: _Size) -> None:
         under, texts = Dot(ground=place.ground, about=place.about), place.texts
@@ -291,6 +297,7 @@ class BoardPicture:
                 continue
             (x, y), (to_x, to_y) = sorted(centres[end] for end in link.spots)
             before = doubles[frozenset(link.spots)] = doubles.get(frozenset(link.spots), -1) + 1
+            before %= _MOST_ABREAST
             dx, dy = (0, before) if to_x - x > 2 * abs(to_y - y) else (2 * before, 0)
             path = [
                 it for it in stairs(x + dx, y + dy, to_x + dx, to_y + dy) if it[:2] not in taken
@@ -303,9 +310,10 @@ class BoardPicture:
         for link, way in labels:
             text = clip(link.texts[0], _WIDEST_TEXT) if link.texts else ()
             size = width_of(text) or 1
+            nearest = sorted(enumerate(way), key=lambda it: abs(it[0] - len(way) // 2))
             spans = [
                 [(max(x - size // 2, 0) + n, y) for n in range(size)]
-                for _, (x, y) in sorted(enumerate(way), key=lambda it: abs(it[0] - len(way) // 2))
+                for _, (x, y) in nearest[:_LABEL_TRIES]
             ]
             span = next((it for it in spans if taken.isdisjoint(it)), spans[0])
             taken.update((x + n, y) for x, y in span for n in (-1, 0, 1))
@@ -333,4 +341,10 @@ def joined(dots: Sequence[Dot]) -> Line:
     )
 
 
-picture_of = lru_cache(maxsize=32)(BoardPicture)
+def picture_of(data: BoardData, room: int, height: int, offered: frozenset[str]) -> BoardPicture:
+    """A table's viewers share one, unless what they are offered is a part of it."""
+    is_growing = data.board is not None and data.board.is_growing
+    return _painted(data, room, height, offered if is_growing else frozenset())
+
+
+_painted = lru_cache(maxsize=32)(BoardPicture)

@@ -7,7 +7,7 @@ from backline_ui.cells.board_picture import BoardPicture, Dot, joined
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import PanelData, PlaceData
+from backline_ui.presenting.panel_data import BoardData, PanelData, PlaceData
 from backline_ui.presenting.pointer import Mark, Stop
 
 _BRACKETS = {"last": "‹›", "target": "()", "picked": "[]", "cursor": "[]"}
@@ -21,9 +21,7 @@ class BoardView:
         self.picture = picture
         self.area = area
         self._panel = panel
-        self._own_marks: list[tuple[str, Mark]] = [
-            (it.about[0], "last") for it in picture.data.places if it.is_marked
-        ]
+        self._last = [it.about[0] for it in picture.data.places if it.is_marked]
         self._lines: dict[object, Line] = {}
         self.corner = (
             (picture.width - area.inner_width) // 2,
@@ -31,7 +29,7 @@ class BoardView:
         )
         """The point of the picture that is at the top left of the box."""
 
-    def scroll_to(self, corner: tuple[int, int]) -> None:
+    def _scroll_to(self, corner: tuple[int, int]) -> None:
         spare = (
             self.picture.width - self.area.inner_width,
             self.picture.height - self.area.inner_height,
@@ -46,17 +44,19 @@ class BoardView:
         # A character is about twice as tall as it is wide.
         x, y = self.area[:2]
         return [
-            Stop(it.about, it.name, (x + at.x + at.width / 2, 2 * (y + at.y) + at.height), it.move)
+            Stop(it.about, it.name, point, it.move, it.is_empty)
             for it, at in self.picture.places.values()
+            for point in [(x + at.x + at.width / 2, 2 * (y + at.y) + at.height)]
         ]
 
-    def changed_since(self, earlier: "BoardView") -> list[str]:
+    def follow(self, earlier: "BoardView") -> None:
+        """Stays scrolled as `earlier` was, and marks the places that have changed since."""
         old, new = earlier.picture.data, self.picture.data
-        if old is new or new.has_own_marks:
-            return []
-        was = {it.about[0]: _look(it) for it in (*old.places, *old.links) if it.about}
-        now = ((it.about[0], _look(it)) for it in (*new.places, *new.links) if it.about)
-        return [tag for tag, look in now if look != was.get(tag, ("", ()))]
+        if not new.has_own_marks:
+            self._last = (_changed(old, new) if old is not new else []) or earlier._last
+        self._scroll_to(earlier.corner)
+        if self._last != earlier._last:
+            self.bring_into_view(self._last)
 
     def bring_into_view(self, tags: Iterable[str]) -> None:
         """Half a box at a time, as scrolling by a cell would resend the board at every key."""
@@ -64,17 +64,18 @@ class BoardView:
         if (place := next((places[it][1] for it in tags if it in places), None)) is None:
             return
         (x, y), width, height = self.corner, self.area.inner_width, self.area.inner_height
-        if not x <= place.x <= x + width - place.width:
+        if not x + self.picture.margin <= place.x <= x + width - place.width:
             x = place.x + (place.width - width) // 2
-        if not y <= place.y <= y + height - place.height:
+        if not y <= place.y <= y + height - place.height - self.picture.has_letters:
             y = place.y + (place.height - height) // 2
-        self.scroll_to((x, y))
+        self._scroll_to((x, y))
 
     def draw(self, marks: Iterable[tuple[str, Mark]] = ()) -> Block:
         """`marks` are by the places' own tags. Only a row whose marks are new is worked out."""
         picture, area, panel, (left, top) = self.picture, self.area, self._panel, self.corner
         by_row: dict[int, list[tuple[str, Mark]]] = {}
-        for tag, mark in (*self._own_marks, *marks):
+        last: list[tuple[str, Mark]] = [(tag, "last") for tag in self._last]
+        for tag, mark in (*last, *marks):
             if tag in picture.places:
                 place, inside = picture.places[tag]
                 is_link = len(place.spots) > 1
@@ -83,11 +84,17 @@ class BoardView:
         if len(self._lines) > _MOST_LINES_KEPT:
             self._lines.clear()
         lines = []
-        for y in range(top, top + area.inner_height):
+        rows = [*range(top, top + area.inner_height)]
+        # The coordinates stay in sight as the board scrolls.
+        if picture.has_letters and len(rows) > 1 and rows[-1] < picture.height - 1:
+            rows[-1] = picture.height - 1
+        for y in rows:
             if (key := (left, y, *by_row.get(y, ()))) not in self._lines:
                 dots = picture.dots(y, left, area.inner_width)
                 for tag, mark in by_row.get(y, ()):
                     self._mark(dots, y, tag, mark)
+                if left > 0:
+                    dots[: picture.margin] = picture.dots(y, 0, min(picture.margin, len(dots)))
                 self._lines[key] = joined(dots)
             lines.append(self._lines[key])
         beyond = {
@@ -131,6 +138,12 @@ class BoardView:
         for x, glyph in signs.items():
             if x in own:
                 dots[x] = dots[x]._replace(glyph=glyph, ink=ink, bold=True)
+
+
+def _changed(old: BoardData, new: BoardData) -> list[str]:
+    was = {it.about[0]: _look(it) for it in (*old.places, *old.links) if it.about}
+    now = ((it.about[0], _look(it)) for it in (*new.places, *new.links) if it.about)
+    return [tag for tag, look in now if look != was.get(tag, ("", ()))]
 
 
 def _look(place: PlaceData) -> tuple[str, tuple[Line, ...]]:

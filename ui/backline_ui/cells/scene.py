@@ -70,16 +70,19 @@ class Scene:
         ]
         self._header: tuple[Line, Block] | None = None
 
-    def board(self, touches: frozenset[str], *layers: Mapping[str, Mark]) -> list[Block]:
+    def board(
+        self, touches: frozenset[str], marks: Mapping[str, Mark] | None = None
+    ) -> list[Block]:
         """The game's own boxes, with whatever stands for one of `touches` lit.
 
-        A board panel has the marks of `layers` instead, and scrolls to the cursor.
+        If there are `marks`, a board panel has those instead. It scrolls to the cursor.
         """
-        marks = [mark for layer in layers for mark in layer.items()]
+        if marks is None:
+            marks = {self._owners[it]: "cursor" for it in sorted(touches & self._owners.keys())}
         for box in self.boxes:
             if box.board:
-                box.board.bring_into_view(tag for tag, mark in marks if mark == "cursor")
-        drawn = (it.board.draw(marks) if it.board else it.lit(touches) for it in self.boxes)
+                box.board.bring_into_view(tag for tag, mark in marks.items() if mark == "cursor")
+        drawn = (it.board.draw(marks.items()) if it.board else it.lit(touches) for it in self.boxes)
         return [*drawn, *self._review]
 
     @cached_property
@@ -90,9 +93,6 @@ class Scene:
     @cached_property
     def _owners(self) -> dict[str, str]:
         return owners(self.stops)
-
-    def marks_for(self, touches: frozenset[str]) -> dict[str, Mark]:
-        return {self._owners[tag]: "cursor" for tag in sorted(touches) if tag in self._owners}
 
     @cached_property
     def log(self) -> list[Block]:

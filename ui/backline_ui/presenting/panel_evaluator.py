@@ -32,6 +32,7 @@ from backline_ui.presenting.panel_data import (
 
 # In steps, so that laying text out is paid for at about the rate of running rules.
 _EVALUATION_COST, _PIECE_COST = 8, 2
+_LINK_COST = 100
 _GAP = ln.spaces(2)
 BOT_MARK = " (bot)"
 _LONGEST_METER = 40
@@ -287,6 +288,9 @@ class PanelEvaluator:
                     is_marked=body.marked is not None and self.holds(body.marked, inner),
                 )
             )
+        # Every place is drawn as large as the largest.
+        widest = max((len(ln.text(line)) for it in places for line in it.texts), default=0)
+        self._spend(len(places) * widest * len(body.cells.texts))
         return panel_data.BoardData(
             board,
             places,
@@ -304,7 +308,7 @@ class PanelEvaluator:
         shown = {it.values[-1]: it for it in self._each(cells.each, scope)} if cells else {}
         links = []
         for link in board.links:
-            self._spend(_EVALUATION_COST)
+            self._spend(_LINK_COST)
             ends = tuple(board.spots[end] for end in link.ends)
             if link.kind is None or link.kind is not kind:
                 tags = self._view.touches(link.item, link.kind) if link.kind else ()

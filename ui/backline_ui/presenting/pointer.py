@@ -14,6 +14,7 @@ Point = tuple[float, float]
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _SHORT_LIST = 9
 _MANY_TARGETS = 24
+_FEW_STOPS = 40
 
 
 class Stop(NamedTuple):
@@ -26,6 +27,7 @@ class Stop(NamedTuple):
     """Across and down, in units of one size."""
     move: str = ""
     """A move that it stands for. All the stops of one move act as one."""
+    is_empty: bool = False
 
 
 def owners(stops: Sequence[Stop]) -> dict[str, str]:
@@ -82,6 +84,7 @@ class Pointer:
         self._reasons: dict[str, Refusal] = {}
         self._targets: dict[str, Mark] = {}
         self._aim: Point = (0, 0)
+        self._is_by_rows: bool | None = None
         if self.has_places:
             if self._is_short and near not in self._owner:
                 near = next(path[0] for path, _ in self._paths if path)
@@ -119,20 +122,16 @@ class Pointer:
 
     def move(self, direction: str) -> None:
         """To the nearest stop that way, keeping to the line that the cursor set out on."""
-        dx, dy = DIRECTIONS[direction]
-        (x, y), (aim_x, aim_y) = self._points[self.at], self._aim
-        stops, best = [*self._onward, *self._reasons], None
-        for tag in stops:
-            to_x, to_y = self._points[tag]
-            if (ahead := (to_x - x) * dx + (to_y - y) * dy) > 0:
-                aside = abs(to_y - y) if dx else abs(to_x - aim_x)
-                # Sideways, all of a row comes first. With that, no stop is out of reach.
-                cost = (aside > 0 if dx else ahead, ahead + 2 * aside, tag)
-                best = min(best or cost, cost)
-        if best:
-            self._go(best[2])
-            self._aim = self._aim if dx else (aim_x, aim_y)
-        elif dy and all(self._points[tag][1] == y for tag in stops) and len(stops) > 1:
+        stops, way, aim = [*self._onward, *self._reasons], DIRECTIONS[direction], self._aim
+        if self._is_by_rows is None:
+            self._is_by_rows = len(stops) > _FEW_STOPS or not self._can_reach_all(stops)
+        dy, (x, _) = way[1], self._points[self.at]
+        # Among scattered stops the line counts only as a nudge, which settles ties on hexagons.
+        line = aim[0] if self._is_by_rows else x + (aim[0] - x) / 1000
+        if found := self._nearest(stops, self.at, way, line, by_rows=self._is_by_rows):
+            self._go(found)
+            self._aim = aim if dy else self._aim
+        elif dy and len({self._points[tag][1] for tag in stops}) == 1:
             # A single row is like a list, so up and down go along it.
             row = sorted({*stops}, key=self._points.__getitem__)
             self._go(row[(row.index(self.at) + dy) % len(row)])
@@ -217,6 +216,35 @@ class Pointer:
                     self._go(path[-1])
         return self.chooser.go_to(move_id)
 
+    def _nearest(
+        self, stops: Sequence[str], start: str, way: Point, aim: float, *, by_rows: bool
+    ) -> str:
+        """`by_rows` goes along a row, or to the very next one. That leaves no stop out of reach."""
+        (x, y), (dx, dy), costs = self._points[start], way, []
+        for tag in stops:
+            to_x, to_y = self._points[tag]
+            if (ahead := (to_x - x) * dx + (to_y - y) * dy) > 0:
+                aside = abs(to_y - y) if dx else abs(to_x - aim)
+                first = (aside > 0 if dx else ahead) if by_rows else 0
+                costs.append((first, ahead + 2 * aside, ahead, tag))
+        return min(costs)[-1] if costs else ""
+
+    def _can_reach_all(self, stops: Sequence[str]) -> bool:
+        """Whether going to the nearest stop each way, which looks best, leads from any to any."""
+        steps = {
+            (tag, to)
+            for tag in stops
+            for way in DIRECTIONS.values()
+            if (to := self._nearest(stops, tag, way, self._points[tag][0], by_rows=False))
+        }
+        for pairs in (steps, {pair[::-1] for pair in steps}):
+            reached = {self.at}
+            while more := {to for tag, to in pairs if tag in reached} - reached:
+                reached |= more
+            if not reached.issuperset(stops):
+                return False
+        return True
+
     def _is_last_step(self) -> bool:
         moves = {move.id for move in self._onward.get(self.at, ())}
         paths = (path for path, move in self._paths if move.id in moves)
@@ -224,7 +252,7 @@ class Pointer:
 
     def _begin_step(self, near: str) -> None:
         picked, step = tuple(self.picked), len(self.picked)
-        self._onward, self._reasons = {}, {}
+        self._onward, self._reasons, self._is_by_rows = {}, {}, None
         # A move that names no more than has been picked is made by picking the last stop again.
         for path, move in self._paths:
             if path and path[:step] == picked:
@@ -254,7 +282,9 @@ class Pointer:
         self.chooser.go_to(highlighted.id)
 
     def _marked(self, tags: Iterable[str], mark: Mark) -> dict[str, Mark]:
-        return {stop.about[0]: mark for tag in tags for stop in self._members[tag]}
+        """Of stops that act as one, the empty ones, so as not to hide what is on the others."""
+        groups = (self._members[tag] for tag in tags)
+        return {it.about[0]: mark for of in groups for it in [s for s in of if s.is_empty] or of}
 
 
 def _middle(points: Iterable[Point]) -> Point:

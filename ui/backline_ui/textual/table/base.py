@@ -14,7 +14,7 @@ from backline_engine.protocol import Refused, Snapshot
 from backline_engine.view import View
 from backline_ui.cells import footer
 from backline_ui.cells.appearance import Appearance
-from backline_ui.cells.board_controls import BoardControls
+from backline_ui.cells.board_controls import BoardControls, carry_over
 from backline_ui.cells.boxes import Block, bare
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import KEY_TAG, KeyHint
@@ -150,12 +150,10 @@ class GameScreen(Screen[T]):
         # What the last person at this keyboard was shown may hold their secrets.
         has_moved_on = snapshot.pass_to is not None or snapshot.seat != earlier.seat
         is_handed_over = has_moved_on and snapshot.game.has_secrets
-        if self.scene:
-            self._board.follow(before, self.scene, may_compare=not is_handed_over)
-            if self.move_list:
-                self.move_list.point_among(
-                    self.scene.stops, self._pointed_at * (not is_handed_over)
-                )
+        if self.scene and before and not is_handed_over:
+            carry_over(before, self.scene)
+        if self.scene and self.move_list:
+            self.move_list.point_among(self.scene.stops, self._pointed_at * (not is_handed_over))
         if not (self.move_list and self.move_list.pointer.is_on_board):
             self._board.draft = None
         if is_handed_over or snapshot.status != earlier.status or self.scene is None:
@@ -183,8 +181,8 @@ class GameScreen(Screen[T]):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
-            pointer = moves.pointer if moves else None
-            body = [own, *log, *self._board.draw(scene, pointer, self.touches())]
+            marks = moves.pointer.marks() if moves and moves.pointer.has_places else None
+            body = [own, *log, *scene.board(self.touches(), marks)]
         bottom = bare(scene.footer, [self._footer(scene.footer.width)])
         if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
             top = scene.footer.y + 1 - len(remark)
