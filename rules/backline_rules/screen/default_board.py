@@ -29,7 +29,7 @@ def seat_sign(player: str, program: Program) -> str:
 
 
 def is_drawn(variable: Variable, program: Program) -> bool:
-    """Whether a board says all that there is to say of it."""
+    """Whether it is shown on a board, in place of being listed."""
     is_of_board = any(
         variable.owner in (it.places, *it.link_kinds[:1]) for it in program.boards.values()
     )
@@ -73,9 +73,11 @@ def _of_variable(variable: Variable, name: str, program: Program) -> _Shown | No
     if variable.keys is not None:
         return None
     if type_ == NUMBER:
-        return _Shown(f"{path} != 0", _only_if(f"{path} != 0", path))
+        has_changed = f"{path} != {variable.initial or 0}"
+        return _Shown(has_changed, _only_if(has_changed, path))
     if type_ == TRUTH:
-        return _Shown(path, f"{{'{variable.name[0]}' if {path} else ''}}")
+        has_changed = f"not {path}" if variable.initial else path
+        return _Shown(has_changed, f"{{'*' if {has_changed} else ''}}")
     if type_ == PLAYER or isinstance(type_, Kind):
         return _thing(path, f"{path} is not nothing", type_, program)
     if isinstance(type_, ListOf) and (type_.of == PLAYER or isinstance(type_.of, Kind)):

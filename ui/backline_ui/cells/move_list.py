@@ -56,9 +56,9 @@ class MoveList:
         return self.pointer.chooser
 
     def point_among(self, stops: Sequence[Stop], near: str) -> None:
-        """For each new scene. The choice so far is kept, unless the stops have moved."""
+        """For each new scene. The choice so far is kept, unless these are other stops."""
         old = self.pointer
-        if [*stops] != [*old.stops] and not self.chooser.several:
+        if not (self.chooser.several or old.relocate(stops)):
             new = Pointer(old.decision, stops, old.at or near)
             self.pointer = new if new.has_places or old.has_places else old
 

@@ -117,6 +117,16 @@ class Pointer:
         highlighted = next(path for path, move in self._paths if move is self.chooser.move)
         return marks | self._marked(highlighted, "cursor")
 
+    def relocate(self, stops: Sequence[Stop]) -> bool:
+        """Takes the stops' new points, as after a resize. False if they are other stops."""
+        if [it.about for it in stops] != [it.about for it in self.stops]:
+            return False
+        points = {it.about[0]: it.point for it in stops}
+        for tag, members in self._members.items():
+            self._points[tag] = _middle(points[it.about[0]] for it in members)
+        self.stops, self._aim = stops, self._points.get(self.at, self._aim)
+        return True
+
     def is_stop(self, tags: Sequence[str]) -> bool:
         return any(tag in self._owner for tag in tags)
 

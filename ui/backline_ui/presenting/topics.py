@@ -18,7 +18,8 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import Renderer
-from backline_ui.presenting.panel_evaluator import PanelEvaluator, PanelScope, evaluator_for
+from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
+from backline_ui.presenting.snippet_evaluator import PanelScope
 
 WIDEST_PROSE = 88
 _HEADING = re.compile(r"^##? +(.+)$", re.MULTILINE)

@@ -65,6 +65,8 @@ async def test_clicks_pick_a_piece_and_then_where_it_goes():
     table = SeededTable(skirmish(), rivals_move=False)
     async with viewing(table) as viewer:
         await viewer.click("●S")
+        await viewer.pilot.resize_terminal(100, 30)
+        await viewer.press()
         await viewer.click("+")
 
     assert table.played == ["march:scout_1:b2"]
@@ -74,7 +76,7 @@ async def test_clicks_pick_a_piece_and_then_where_it_goes():
 async def test_a_large_board_scrolls_with_the_cursor_and_keys_evaluate_nothing(monkeypatch):
     async with viewing(SeededTable(claiming("30 by 30"))) as viewer:
         assert "more ←↑↓→" in viewer.text
-        monkeypatch.delattr(PanelEvaluator, "value")
+        monkeypatch.setattr(PanelEvaluator, "value", None)
 
         await viewer.press("A", "3", "0", "right")
 

@@ -1,0 +1,47 @@
+import pytest
+
+from backline_ui.cells.scene import Scene
+from backline_ui.presenting import lines as ln
+from tests.support.boards import game_of
+from tests.support.table_screen import SeededTable
+
+RULES = """
+{board}
+kind stone is flint, slate
+
+{has}
+
+to set_up:
+    {set_up}
+
+to play:
+    for each player in players:
+        turn of player:
+            choose cell from every cell asking "Where?"
+
+rank players by 0
+"""
+GRID, CELLS = "grid cell is 2 by 2", "each cell has:\n    "
+
+
+@pytest.mark.parametrize(
+    ("board", "has", "set_up", "shown"),
+    [
+        (GRID, CELLS + "top: stone", "set a1.top to flint", "F"),
+        (GRID, CELLS + "heap: pile of stone", "add [slate, slate] to a1.heap", "S+1"),
+        (GRID, CELLS + "depth: number, starting at 3", "set a1.depth to 7", "7"),
+        (GRID, CELLS + "is_wet: truth", "set a1.is_wet to true", "*"),
+        (GRID, CELLS + "trap: stone, seen by nobody", "set a1.trap to flint", ""),
+        (GRID, "each player has:\n    at: cell", "set players[2].at to a1", "○"),
+        (f"{GRID}\ngrid yard is 3 by 1, hexagonal", "", 'say "Go"', ""),
+        ("grid cell is growing, hexagonal", CELLS + "top: stone", "set centre.top to slate", "S"),
+    ],
+)
+def test_the_default_screen_draws_what_a_place_has(board, has, set_up, shown):
+    game = game_of(RULES.format(board=board, has=has, set_up=set_up))
+
+    scene = Scene(SeededTable(game).snapshot(), 80, 24)
+
+    assert scene.problem == ""
+    places = scene.boxes[0].board.picture.data.places
+    assert "".join(ln.text(line) for place in places for line in place.texts) == shown
