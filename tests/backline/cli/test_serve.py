@@ -33,7 +33,7 @@ def test_a_hosts_own_content_is_offered_and_followed_and_its_faults_are_logged(t
     noughts = copy_of_a_game(tmp_path / "my games" / "noughts")
     (copy_of_a_game(tmp_path / "my games" / "broken") / "extra.toml").write_text("name = = 1")
     (tmp_path / "bad-mod").mkdir()
-    (tmp_path / "bad-mod" / "mod.toml").write_text('format = 1\ngame = "chess"\nname = "Bad"')
+    (tmp_path / "bad-mod" / "mod.toml").write_text('format = 1\ngame = "senet"\nname = "Bad"')
 
     with Server(tmp_path, "--content", "my games", "--content", "bad-mod") as server:
         assert "Only this machine can connect" in server.announcement

@@ -57,7 +57,7 @@ def test_what_a_player_typed_is_repeated_without_its_control_characters(server):
     [
         ("join AAAA", 'No table has the code "AAAA"'),
         ("watch AAAA", 'No table has the code "AAAA"'),
-        ("new chess", "garage-rock"),
+        ("new senet", "garage-rock"),
         ("new tic-tac-toe --players 5", "2"),
         ("new tic-tac-toe --bots 1 --level genius", "genius"),
         ("new tic-tac-toe --option size=4", 'no option "size"'),
