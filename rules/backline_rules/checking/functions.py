@@ -1,7 +1,8 @@
 """The types of the built-in functions and operators."""
 
+from backline_rules.checking.pieces import AnyCopy
 from backline_rules.diagnostics import Mistake, Place, listed
-from backline_rules.ir.expressions import Expr, Operation, Outline, Read, Shown
+from backline_rules.ir.expressions import Const, Expr, Operation, Outline, Read, Shown
 from backline_rules.ir.program import PLAYERS
 from backline_rules.ir.types import (
     NOTHING,
@@ -137,5 +138,35 @@ def equal(left: Expr, right: Expr, place: Place) -> Expr:
     return Operation(TRUTH, "==", sides)
 
 
+def compared(symbol: str, left: Expr, right: Expr, place: Place) -> Expr:
+    result = equal(left, right, place) if symbol == "==" else applied(symbol, [left, right], place)
+    if isinstance(right, AnyCopy):
+        return right.includes(left)
+    if not isinstance(left, AnyCopy):
+        return result
+    if symbol == "==":
+        return left.includes(right)
+    return Operation(TRUTH, ">", (size_of(left.among(right)), Const(NUMBER, 0)))
+
+
 def shown(value: Expr, form: str = "") -> Expr:
     return value if value.type == TEXT else Shown(TEXT, value, form)
+
+
+def key_of_pair(type_: Per, key: Expr, row: Expr | None) -> Expr:
+    step = type_.size // max(1, type_.count)
+    if isinstance(type_.keys, range):
+        # Going by a list, so that a number out of range is refused and not read from the next row.
+        offsets = Const(ListOf(NUMBER), tuple(range(0, type_.size, step)))
+        position = Operation(NUMBER, "-", (key, Const(NUMBER, type_.keys.start - 1)))
+        offset = Operation(NUMBER, "entry", (offsets, position))
+    else:
+        offset = Operation(NUMBER, "*", (key, Const(NUMBER, step)))
+    return Operation(NUMBER, "+", (row, offset)) if row else offset
+
+
+def list_of(type_: Type, entries: tuple[Expr, ...]) -> Expr:
+    constants = tuple(entry.value for entry in entries if isinstance(entry, Const))
+    if len(constants) == len(entries):
+        return Const(type_, constants)
+    return Operation(type_, "list", entries)

@@ -261,24 +261,12 @@ def _index(node: Node, scope: Scope) -> Expr:
     key = check(node.parts[1], scope, keys if isinstance(keys, Kind) else NUMBER)
     if isinstance(values, Read):
         if values.variable.key_pair:
-            key = _key_of_pair(values.type, key, values.key)
+            key = functions.key_of_pair(values.type, key, values.key)
         return Read(entry, values.variable, values.owner, key)
     if isinstance(keys, range):
         position = Operation(NUMBER, "-", (key, Const(NUMBER, keys.start - 1)))
         return Operation(entry, "entry", (values, position))
     return Operation(entry, "for_key", (values, key))
-
-
-def _key_of_pair(type_: Per, key: Expr, row: Expr | None) -> Expr:
-    step = type_.size // max(1, type_.count)
-    if isinstance(type_.keys, range):
-        # Going by a list, so that a number out of range is refused and not read from the next row.
-        offsets = Const(ListOf(NUMBER), tuple(range(0, type_.size, step)))
-        position = Operation(NUMBER, "-", (key, Const(NUMBER, type_.keys.start - 1)))
-        offset = Operation(NUMBER, "entry", (offsets, position))
-    else:
-        offset = Operation(NUMBER, "*", (key, Const(NUMBER, step)))
-    return Operation(NUMBER, "+", (row, offset)) if row else offset
 
 
 def _query(
@@ -340,7 +328,7 @@ def _shared_type(nodes: Sequence[Node], values: Sequence[Expr]) -> Type:
 
 def _list(node: Node, scope: Scope) -> Expr:
     entries = tuple(check(part, scope) for part in node.parts)
-    return _listed(ListOf(_shared_type(node.parts, entries)), entries)
+    return functions.list_of(ListOf(_shared_type(node.parts, entries)), entries)
 
 
 def _with_all_copies(node: Node, scope: Scope) -> Expr:
@@ -353,14 +341,7 @@ def _with_all_copies(node: Node, scope: Scope) -> Expr:
         entries += (
             [Const(it.type, at) for at in it.copies.value] if isinstance(it, AnyCopy) else [it]
         )
-    return _listed(ListOf(_shared_type(node.parts, written)), tuple(entries))
-
-
-def _listed(type_: Type, entries: tuple[Expr, ...]) -> Expr:
-    constants = tuple(entry.value for entry in entries if isinstance(entry, Const))
-    if len(constants) == len(entries):
-        return Const(type_, constants)
-    return Operation(type_, "list", entries)
+    return functions.list_of(ListOf(_shared_type(node.parts, written)), tuple(entries))
 
 
 def _conditional(node: Node, scope: Scope) -> Expr:
@@ -372,19 +353,9 @@ def _conditional(node: Node, scope: Scope) -> Expr:
 
 def _compare(node: Node, scope: Scope) -> Expr:
     symbols = [token.source for token in node.parts[1].parts]
-    left = check_any_copy(node.parts[0], scope)
-    if symbols[0] in ("==", "!=", "is"):
-        right = check_any_copy(node.parts[2], scope)
-        result = functions.equal(left, right, node.place)
-        if isinstance(right, AnyCopy):
-            result = right.includes(left)
-        elif isinstance(left, AnyCopy):
-            result = left.includes(right)
-    else:
-        right = _with_all_copies(node.parts[2], scope)
-        result = functions.applied(symbols[-1], [left, right], node.place)
-        if isinstance(left, AnyCopy):
-            result = Operation(TRUTH, ">", (functions.size_of(left.among(right)), Const(NUMBER, 0)))
+    left, is_equality = check_any_copy(node.parts[0], scope), symbols[0] in ("==", "!=", "is")
+    right = (check_any_copy if is_equality else _with_all_copies)(node.parts[2], scope)
+    result = functions.compared("==" if is_equality else symbols[-1], left, right, node.place)
     return functions.negated(result) if "not" in symbols or "!=" in symbols else result
 
 

@@ -213,7 +213,9 @@ class ExpressionCompiler:
         match expr.through:
             case None:
                 return space.anywhere
-            case ex.Query(each=each, where=where, select=None) if where and _is_whole(expr.through):
+            case ex.Query(each=each, where=where, select=None) if where and space.is_whole(
+                expr.through
+            ):
                 # A small region of a large board must not cost a look at every place.
                 slots = [self.layout.slot(each)]
                 return space.by_rule(expr, slots, self._test(where), 1 + _cost(where))
@@ -379,14 +381,6 @@ class ExpressionCompiler:
 
 def _cost(*exprs: ex.Expr) -> int:
     return sum(1 for _ in within(*exprs, formulas=False)) >> 3
-
-
-def _is_whole(query: ex.Query) -> bool:
-    """Whether it goes through all the items of a kind."""
-    match query.source, query.each.type:
-        case ex.Const(value=items), Kind(ids=ids):
-            return len(set(items)) == len(ids)
-    return isinstance(query.source, ex.Spatial) and query.source.name == "every"
 
 
 def _reporting(amount: Value, modifier: int) -> Value:

@@ -8,8 +8,8 @@ from backline_engine.runtime.faults import spend
 from backline_engine.runtime.geometry import SHUT, Cost, Geometry
 from backline_engine.runtime.layout import Slots, Value
 from backline_rules.ir.boards import Board, Link
-from backline_rules.ir.expressions import Spatial
-from backline_rules.ir.types import NUMBER, Type
+from backline_rules.ir.expressions import Const, Query, Spatial
+from backline_rules.ir.types import NUMBER, Kind, Type
 from backline_rules.ir.walk import entry_type
 
 Costs = Callable[[Slots], Cost]
@@ -83,3 +83,11 @@ def by_rule(expr: Spatial, slots: Sequence[int], rule: Value, steps: int) -> Cos
         return rule(s) if is_price else link.length if rule(s) else SHUT
 
     return lambda s: partial(cost, s)
+
+
+def is_whole(query: Query) -> bool:
+    """Whether it goes through all the items of a kind."""
+    match query.source, query.each.type:
+        case Const(value=items), Kind(ids=ids):
+            return len(set(items)) == len(ids)
+    return isinstance(query.source, Spatial) and query.source.name == "every"
