@@ -24,8 +24,10 @@ each player has:
     pick: group of sign, seen by owner
     bid: number, seen by owner
     shown: sign
+    coins: number
 the table has:
     deck: pile of sign, seen by nobody
+    hat: pile of sign, seen by nobody
 to set_up:
     add (every sign) * 4 to deck
     shuffle deck
@@ -50,6 +52,9 @@ CHOOSE = "as players[1]:\n    choose sign from every sign\n"
 PICK = CHOOSE + "    add sign to pick\n"
 BID = "as each of players:\n    choose n from 1..3\n    set bid to n\n"
 TOTAL = 'say "Together you bid {sum(p.bid for each p in players)}"'
+TALLY = "\nif rock in players[1].pick: gain 1 players[1].coins"
+HAT = "as each of players:\n    choose sign from every sign\n    add sign to hat\n"
+DRAW = "\nshuffle hat\nreveal(hat)"
 ROLL = "roll die from 1..6\n"
 
 
@@ -80,6 +85,15 @@ def assert_caught(play, words, promise="secrets stay secret"):
             3,
             "the list of moves",
         ),
+        (PICK + '    say "{you} picks {pick}"' + TALLY, 3, "the log line"),
+        (
+            PICK
+            + 'say "{count(players[1].pick)} {rock in players[1].pick}"\nsay "{players[1].pick}"',
+            4,
+            "the log line",
+        ),
+        (HAT + '    say "{you} adds {sign}"' + DRAW, 3, "the log line"),
+        (HAT + "    set role to sign" + DRAW + '\nsay "{players[1].role}"', 6, "the log line"),
         (BID + 'say "The first bid {players[1].bid}"', 3, "the log line"),
         (ROLL + 'set players[1].bid to die\nsay "It was {die}"', 2, "the log line"),
         ('say "{players[1].role} leads"', 0, "the log line"),
@@ -110,6 +124,11 @@ def test_a_leak_is_reported_at_its_line(play, line, words):
         PICK + "as players[2]: choose seen_sign from players[1].pick",
         ROLL + 'say "It is {die}"\nset players[1].bid to die',
         BID + TOTAL,
+        PICK + '    say "{you} picks {pick}"\n    reveal(pick)' + TALLY,
+        PICK + '    say "{you} picks {pick}"\n    set shown to sign' + TALLY,
+        CHOOSE + '    say "{you} picks {sign}"\n    add sign to pick\n    say "{pick}"' + TALLY,
+        BID + '    say "{you} bids {bid}"\n    gain bid + 10 coins',
+        HAT + DRAW + '\nsay "The hat held {hat}"',
         BID.replace("each of players", "players[1]") + TOTAL,
         'if players[1].role is players[2].role: say "Two are alike"',
         asks("You are {role}, they wear {players[1].brow}, and your mate plans {players[1].plan}"),
@@ -126,33 +145,35 @@ def test_what_the_rules_mean_to_show_is_no_leak(play):
 def test_masks_that_take_a_shuffled_card_for_known_are_caught(monkeypatch):
     monkeypatch.setattr(masks, "mix", lambda *_: None)
 
-    assert_caught(BID, "what a bot is given depends on a card")
+    assert_caught(BID, "what a bot is given depends on a secret")
 
 
 def test_a_sampler_that_deals_nothing_afresh_is_caught(monkeypatch):
     monkeypatch.setattr(sampling, "_dealt_afresh", lambda *_: {})
 
-    assert_caught(BID, "what a bot is given depends on a card")
+    assert_caught(BID, "what a bot is given depends on a secret")
 
 
 def test_a_reveal_that_reaches_everyone_is_caught(monkeypatch):
     reveal = masks.reveal
     monkeypatch.setattr(masks, "reveal", lambda s, cards, seat: reveal(s, cards, None))
 
-    assert_caught("reveal(players[1].role, players[2])", "the view depends on a card")
+    assert_caught("reveal(players[1].role, players[2])", "the view depends on a secret")
 
 
 def test_a_team_that_takes_in_its_rivals_is_caught(monkeypatch):
     monkeypatch.setattr(Visibility, "team_mates", lambda *_: (0, 1, 2))
 
-    assert_caught(BID, "the view depends on a card")
+    assert_caught(BID, "the view depends on a secret")
 
 
 def test_a_log_with_what_others_were_told_is_caught(monkeypatch):
     log = State.log
     monkeypatch.setattr(State, "log", lambda it, seat, since=0: log(it, 0, since))
 
-    assert_caught('tell players[1] "You are {players[1].role}"', "the log depends on a card")
+    assert_caught(
+        'tell players[1] "You are {players[1].role}"', 'the log depends on a secret ("role"'
+    )
 
 
 def test_a_view_with_a_sealed_answer_is_caught(monkeypatch):

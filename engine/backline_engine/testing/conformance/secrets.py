@@ -39,7 +39,12 @@ class Cause(NamedTuple):
 
     words: str
     place: Place
-    is_deal: bool = False
+    dealt: Type | None = None
+    """What was shuffled, if it was a shuffle."""
+
+    @property
+    def is_deal(self) -> bool:
+        return self.dealt is not None
 
 
 class Comparison:
@@ -58,7 +63,7 @@ class Comparison:
             # One answer took more moves than the other, and nobody sees how many it takes.
             raise ToldApart
         self._is_sealed &= _is_gathering(real)
-        for said, also in zip_longest(_said(real), _said(twin)):
+        for said, also in zip_longest(said_in(real), said_in(twin)):
             if not (said and also) or said.slots[LOG][0] != also.slots[LOG][0]:
                 self._judge_line([it for it in (said, also) if it], one, other)
         if _asked(one) != _asked(other):
@@ -82,8 +87,9 @@ class Comparison:
                 self._fail(what, one)
         if viewer in one.deciding and one.sample(viewer, 0).view(viewer) != one.view(viewer):
             raise Leak(
-                f"{one.waiting_at}: a bot's sample does not look like the game that it was taken"
-                " from"
+                f"{one.waiting_at}: a bot cannot imagine the secrets here without changing what it"
+                " sees, so something in the open gives one away; look for who is asked, or what is"
+                ' set, because of a secret, and ask everyone with "as each of" or "reveal" it first'
             )
 
     def check_screen(self, one: State, other: State, draw: Draw) -> None:
@@ -107,10 +113,7 @@ class Comparison:
             secret = "who was dealt something"
         else:
             raise ToldApart
-        raise Leak(
-            f'{instruction.place}: the log line "{plain(s[LOG][0].text)}" gives away {secret} that'
-            f" stays hidden; {_TO_SHOW}"
-        )
+        raise leak_in(lines[0], secret)
 
     def _judge_choice(self, what: str, one: State, other: State) -> NoReturn:
         """A choice may pass on another's choice or a roll, unless that lies in a secret place."""
@@ -131,28 +134,28 @@ class Comparison:
 
         A total or a winner that only happens to equal a secret is no card, and so does not count.
         """
-        differences = {*self._differences(s, t)}
-        for named in _named_by(instruction):
+        secrets = {*differences(self._witness, s, t)}
+        for named in named_by(instruction):
             ours, theirs = (cards_in(self._witness.value(named, it)) for it in (s, t))
             pairs = ((entry_type(named.type), *pair) for pair in product(ours, theirs))
-            if ours != theirs and not differences.isdisjoint(pairs):
+            if ours != theirs and not secrets.isdisjoint(pairs):
                 return True
         return False
 
-    def _differences(self, s: Slots, t: Slots) -> Iterator[tuple[Type, int, int]]:
-        for slot, variable, _ in self._witness.places:
-            if (ours := s[slot]) != (theirs := t[slot]) and len(ours) == len(theirs):
-                pairs = (
-                    product(Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours))
-                    if variable.zone == "group"
-                    else zip(ours, theirs, strict=True)
-                )
-                yield from ((entry_type(variable.type), a, b) for a, b in pairs if a != b)
+    def _dealt(self) -> str:
+        """A role is dealt like a card, but nobody calls it one."""
+        names = [
+            f'"{variable.name}"'
+            for _, variable, _ in self._witness.places
+            if variable.is_secret_value and entry_type(variable.type) == self._cause.dealt
+        ]
+        return f"a secret ({' or '.join(dict.fromkeys(names))})" if names else "a card"
 
     def _fail(self, what: str, state: State, seat: int | None = None) -> NoReturn:
         cause, place = self._cause, state.machine.code[_deciding_in(state, seat)[PC]].place
         if cause.is_deal:
-            raise Leak(f"{place}: {what} depends on a card that {self._who} has not seen")
+            secret = self._dealt()
+            raise Leak(f"{place}: {what} depends on {secret} that {self._who} has not seen")
         if self._is_sealed:
             raise Leak(f"{place}: {what} depends on another player's sealed answer")
         raise Leak(
@@ -161,7 +164,26 @@ class Comparison:
         )
 
 
-def _said(run: Run) -> list[Event]:
+def leak_in(line: Event, secret: str) -> Leak:
+    return Leak(
+        f'{line.instruction.place}: the log line "{plain(line.slots[LOG][0].text)}" gives away'
+        f" {secret} that stays hidden; {_TO_SHOW}"
+    )
+
+
+def differences(witness: Witness, s: Slots, t: Slots) -> Iterator[tuple[Type, int, int]]:
+    """What a secret place holds in one position, with what it holds instead in the other."""
+    for slot, variable, _ in witness.places:
+        if (ours := s[slot]) != (theirs := t[slot]) and len(ours) == len(theirs):
+            pairs = (
+                product(Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours))
+                if variable.zone == "group"
+                else zip(ours, theirs, strict=True)
+            )
+            yield from ((entry_type(variable.type), a, b) for a, b in pairs if a != b)
+
+
+def said_in(run: Run) -> list[Event]:
     return [
         it for it in run.events if type(it.instruction) is ir.Say and not it.instruction.only_to
     ]
@@ -203,13 +225,13 @@ def _picks_out_players(instruction: ir.Instruction) -> bool:
         and part.each.type == PLAYER
         and part.where is not None
         and any(it.is_secret_value for it in variables_in(part.where))
-        for named in _named_by(instruction)
+        for named in named_by(instruction)
         if entry_type(named.type) == PLAYER
         for part in within(named)
     )
 
 
-def _named_by(instruction: ir.Instruction) -> Iterator[ex.Expr]:
+def named_by(instruction: ir.Instruction) -> Iterator[ex.Expr]:
     """The values that its text spells out, and the items whose fields it does."""
     named: list[ex.Expr] = []
     match instruction:

@@ -9,11 +9,11 @@ from backline_engine.chance import Chance, Namer, SeededChance
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.knowledge.masks import Hidden, cards_in
-from backline_engine.runtime.layout import HISTORY
 from backline_engine.runtime.naming import namer
 from backline_engine.state import State
+from backline_engine.testing.conformance.parting import check_parting
 from backline_engine.testing.conformance.secrets import Cause, Comparison, Draw, ToldApart
-from backline_engine.testing.conformance.witness import Event, Run, witness_of
+from backline_engine.testing.conformance.witness import Event, Run, outcome_of, witness_of
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.walk import entry_type
 
@@ -70,7 +70,7 @@ class Twins:
         for start in range(at - 1, max(_SET_UP, at - _MOST_FURTHER_MOVES) - 1, -1):
             events = _chance_in(self._real(start))
             if rolls := [n for n, it in enumerate(events) if isinstance(it.instruction, ir.Roll)]:
-                outcomes, number = [*map(_outcome, events)], self._random.choice(rolls)
+                outcomes, number = [*map(outcome_of, events)], self._random.choice(rolls)
                 outcomes[number] = ()
                 cause = Cause("how chance fell", events[number].instruction.place)
                 twin = _Twin(cause, start, start + _MOST_FURTHER_MOVES, outcomes=outcomes)
@@ -95,11 +95,16 @@ class Twins:
             events = _chance_in(run)
             for number, event in enumerate(events):
                 if isinstance(shuffle := event.instruction, ir.Shuffle):
-                    outcomes, name = [*map(_outcome, events)], namer(entry_type(shuffle.pile.type))
+                    outcomes, name = (
+                        [*map(outcome_of, events)],
+                        namer(entry_type(shuffle.pile.type)),
+                    )
                     outcomes[number] = self._exchanged(cards := outcomes[number], hidden - seen)
                     pairs = zip(cards, outcomes[number], strict=True)
                     if became := {(name(old), name(new)) for old, new in pairs if old != new}:
-                        cause = Cause("how the cards fell", shuffle.place, is_deal=True)
+                        cause = Cause(
+                            "how the cards fell", shuffle.place, entry_type(shuffle.pile.type)
+                        )
                         twins.append(_Twin(cause, start, at, None, outcomes, became))
         if twins:
             self._follow(self._random.choice(twins), viewer, inspected)
@@ -114,9 +119,11 @@ class Twins:
     def _follow(self, twin: _Twin, viewer: int | None, inspected: Collection[int] = ()) -> None:
         comparison = Comparison(self._witness, twin.cause, viewer)
         has_decided, draw = False, self._draw if twin.cause.is_deal else None
-        for at, real, other in self._alike(twin, viewer):
+        for at, real, other in self._both(twin, viewer):
             self.at = at + 1
             try:
+                if self._witness.shown(real, viewer) != self._witness.shown(other, viewer):
+                    raise ToldApart
                 comparison.check_move(real, other)
                 decides = viewer in real.after.deciding
                 if at == twin.start or self.at in inspected or (decides and not has_decided):
@@ -125,23 +132,24 @@ class Twins:
                     if draw and (decides or viewer is None):
                         comparison.check_screen(real.after, other.after, draw)
                         self._draw = draw = None
-            except (ToldApart, RuleError):
+            except ToldApart:
+                check_parting(self._witness, real, other, viewer)
+                return
+            except RuleError:
                 # Other promises are about rules that break.
                 return
 
-    def _alike(self, twin: _Twin, viewer: int | None) -> Iterator[tuple[int, Run, Run]]:
-        """Each move in both games, until they show `viewer` something different, or one ends."""
-        state, shown = self._real(twin.start).before, self._witness.shown
+    def _both(self, twin: _Twin, viewer: int | None) -> Iterator[tuple[int, Run, Run]]:
+        """Each move in both games, until one ends or cannot follow the other."""
+        state = self._real(twin.start).before
         for at in range(twin.start, min(twin.stop + 1, len(self._played))):
             real, is_first = self._real(at), at == twin.start
-            outcomes = (is_first and twin.outcomes) or [*map(_outcome, _chance_in(real))]
+            outcomes = (is_first and twin.outcomes) or [*map(outcome_of, _chance_in(real))]
             chance = _Echo(outcomes, self._random.getrandbits(64))
             try:
                 move = twin.move if is_first else self._counterpart(at, state, twin, viewer)
                 other = self._witness.watch(state, self._act(at, move), chance)
                 if real.after.over or other.after.over:
-                    return
-                if shown(real, viewer) != shown(other, viewer):
                     return
             except (IllegalMove, RuleError):
                 return
@@ -208,8 +216,3 @@ class _Echo:
 
 def _chance_in(run: Run) -> list[Event]:
     return [it for it in run.events if isinstance(it.instruction, ir.Roll | ir.Shuffle)]
-
-
-def _outcome(event: Event) -> Sequence[int]:
-    (_, outcome), _, _ = event.slots[HISTORY]
-    return tuple(outcome)

@@ -16,13 +16,13 @@ from backline_engine.closures.steps.compiler import Mode, StepCompiler
 from backline_engine.errors import RuleError
 from backline_engine.knowledge.masks import cards_in
 from backline_engine.runtime.faults import BREAKDOWNS
-from backline_engine.runtime.layout import CHANCE, FUEL, MOVER, PC, Closure, Slots
+from backline_engine.runtime.layout import CHANCE, FUEL, HISTORY, MOVER, PC, Closure, Slots
 from backline_engine.state import State
 from backline_rules import limits
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Expr, Local, Read, Variable
 from backline_rules.ir.program import PLAYERS
-from backline_rules.ir.types import Per
+from backline_rules.ir.types import Per, Type
 from backline_rules.ir.walk import entry_type, named_in
 
 
@@ -38,6 +38,12 @@ class Run(NamedTuple):
     before: State
     events: list[Event]
     after: State
+
+
+def outcome_of(event: Event) -> Sequence[int]:
+    """Of a roll or a shuffle."""
+    (_, outcome), _, _ = event.slots[HISTORY]
+    return tuple(outcome)
 
 
 class _WatchedSteps(StepCompiler):
@@ -103,6 +109,12 @@ class Witness:
                     shown += self._located(s, tuple(self._offered(s[:], line.bindings)))
         return shown
 
+    def open_slots(self, type_: Type) -> Iterator[int]:
+        """Those that all can see, and that hold one or more of `type_`."""
+        for variable in self._machine.program.variables:
+            if not variable.secret and entry_type(variable.type) == type_:
+                yield from self._layout.all_slots(variable)
+
     def value(self, expr: Expr, s: Slots) -> Any:
         """None if it cannot be worked out there."""
         s = s[:]
@@ -114,7 +126,7 @@ class Witness:
 
     def _shown_by(self, events: list[Event], start: Slots, viewer: int | None) -> Iterator[Any]:
         public, secret = self._layout.public, self._layout.secret
-        last, in_sight = start, self._in_sight(start, viewer)
+        last, in_sight = start, self.in_sight(start, viewer)
         for instruction, s in events:
             match instruction:
                 case ir.Say(only_to=reader, text=text):
@@ -130,11 +142,11 @@ class Witness:
                     if s[public] != last[public]:
                         yield s[public]
                     is_changed = self._has_teams or s[secret] != last[secret]
-                    if is_changed and in_sight != (in_sight := self._in_sight(s, viewer)):
+                    if is_changed and in_sight != (in_sight := self.in_sight(s, viewer)):
                         yield in_sight
                     last = s
 
-    def _in_sight(self, s: Slots, viewer: int | None) -> tuple[Any, ...]:
+    def in_sight(self, s: Slots, viewer: int | None) -> tuple[Any, ...]:
         """For each secret slot, its cards or else their number."""
         mates = self._team(s, viewer) if self._has_teams and viewer is not None else [viewer]
         return tuple(
