@@ -92,6 +92,8 @@ class Outcome:
     reason: Text = ()
     teams: tuple[Text, ...] = ()
     """In a game with teams, the name of each seat's. It is empty for a seat that is in none."""
+    is_undecided: bool = False
+    """Whether it was given up before a verdict, and has no ranking to fall back on."""
 
 
 @dataclass(frozen=True)

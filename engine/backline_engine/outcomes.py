@@ -8,6 +8,7 @@ from backline_engine.errors import RuleError
 from backline_engine.messages import Ending, Outcome, Standing
 from backline_engine.runtime.layout import ENDING, FUEL, OVER, PC, Slots
 from backline_rules import limits
+from backline_rules.ir.expressions import Const
 from backline_rules.ir.instructions import EndGame
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER
@@ -88,7 +89,10 @@ def outcome(machine: Machine, s: Slots, players: int, no_rivals: bool) -> Outcom
         return (*text_of("Team "), *text) if team.type == NUMBER and text else text
 
     names = tuple(map(name, teams(machine, s, players))) if team else ()
-    return Outcome(ending.verdict if ending.whose is None else "", ending.reason, names)
+    is_ranked = not all(isinstance(it.body, Const) for it in machine.program.ranking)
+    is_undecided = s[PC] != OVER and not (no_rivals or is_ranked) and has_verdicts(machine.program)
+    verdict = ending.verdict if ending.whose is None else ""
+    return Outcome(verdict, ending.reason, names, is_undecided)
 
 
 def _ending(s: Slots, no_rivals: bool) -> Ending:

@@ -106,6 +106,7 @@ def test_nothing_is_returned_before_the_end():
         ("to play: stop\nrank teams by 1", "2:1: the rules do not say who is in which team"),
         ('to play: stop\nrank teams by 1\ndefine team = "a"', "2:1: team must be an item"),
         ("to play: end the game for players[1]", '1:27: write "end the game in victory for'),
+        (f"to play: end the game in victory for the crew\n{TEAMS}", '1:38: "the" cannot stand'),
         ("to play: end the game in glory", '1:26: expected "defeat" or "victory"'),
         (
             f"to play: end the game in victory for 1\n{TEAMS}",

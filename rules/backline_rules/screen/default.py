@@ -24,7 +24,7 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
     """`own_names` are the game's, which come before the names that screens are given."""
     writer = _ScreenWriter()
     by_owner: dict[Kind | str, list[Variable]] = {}
-    for variable in program.variables:
+    for variable in sorted(program.variables, key=_place_in_box):
         if not is_drawn(variable, program):
             by_owner.setdefault(variable.owner, []).append(variable)
     of_players = by_owner.pop("player", [])
@@ -32,7 +32,10 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
 
     shared = []
     if of_table:
-        lines = writer.labelled(of_table, "")
+        # The table's box may get only a line or two, so its counters share one.
+        few = [v for v in of_table if v.whole_type == NUMBER and not v.secret]
+        lines = [", ".join(writer.labelled(few, ""))] if few else []
+        lines += writer.labelled([v for v in of_table if v not in few], "")
         shared.append(writer.panel("text", title="Table", lines=lines, wrap=True))
     for kind, variables in by_owner.items():
         entry = "{_item}: " + ", ".join(writer.labelled(variables, f"{_ITEM}.", separator=" "))
@@ -71,6 +74,11 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
     }
     text = "\n".join((*_pairs(top), *writer.lines))
     return TomlFile(File("(the default screen)", "(the default screen)", text))
+
+
+def _place_in_box(variable: Variable) -> tuple[bool, bool]:
+    """A box that is short of room loses its last lines, so those should say the least."""
+    return variable.seen_by == "nobody", bool(variable.zone)
 
 
 class _ScreenWriter:

@@ -56,6 +56,7 @@ _ONLY_VALUES = re.compile(r"([\w.]+(?:, *[\w.]+)*) *(?:#.*)?")
 _REST_OF_A_NAME = re.compile(r"[\w ]+: *\w")
 _ELSE_ON_THE_LINE = re.compile(r"[^\n#:]* else\b")
 _STATEMENT_WORDS = (*_EXAMPLES, "clear", "else", "if", "shuffle", "stop", "while")
+_LAST_THE = re.compile(r"(?<= )(the) +\Z")
 _DECLARATION_WORDS = ("define", "each", "event", "kind", "to", "the", "rank", "scenario", "always")
 # Can follow any value, so naming them all would bury the word that is really missing.
 _OPERATORS = frozenset("( [ . .. + - * / % == != < <= > >= and or is in not if".split())  # noqa: SIM905
@@ -117,6 +118,13 @@ def about_token(
         return Unreadable(excerpt, *first.span(1), message)
 
     wants_value = "NUMBER" in terminals and "NAME" in terminals
+    if (
+        terminal == "NAME"
+        and "==" in literals
+        and (article := _LAST_THE.search(text, max(0, at - 80), at))
+    ):
+        message = '"the" cannot stand here; leave it out'
+        return Unreadable(excerpt, *article.span(1), message)
     if found == "=" and "==" in literals and not (first and first[1] == "set"):
         message = 'to compare two values, write "==" or "is"'
     elif found == "if" and re.search(r"""asking +("[^"]*"|'[^']*') *\Z""", text[:at][-2100:]):

@@ -228,3 +228,9 @@ def test_a_defeat_that_pays_is_caught(monkeypatch):
     monkeypatch.setattr(State, "returns", property(lambda it: [1.0] * it.players))
 
     assert_caught(BID, "the winners are []", "the outcome is clear")
+
+
+def test_a_sample_that_looks_different_is_reported_with_a_cure(monkeypatch):
+    monkeypatch.setattr(State, "sample", lambda it, *_: it.game.new(it.players, seed=0))
+
+    assert_caught(BID, "take the secret out of this choice's words")

@@ -124,6 +124,35 @@ async def test_a_game_with_no_rivals_is_lost_when_its_last_person_resigns(host, 
     assert (replay.standings, replay.outcome.verdict) == (ann.snapshot().standings, "defeat")
 
 
+@pytest.mark.parametrize(
+    ("bots", "told"),
+    [
+        (3, ["Result: Given up unfinished, with no winner."]),
+        (1, ["Result: Victory for Blue.", "Everyone else resigned."]),
+    ],
+)
+@with_host
+async def test_sides_that_nothing_ranks_share_no_win_when_the_last_person_resigns(host, bots, told):
+    rules = """
+kind side is red, blue
+each player has:
+    team: side
+to play:
+    for each p in players:
+        set p.team to blue
+    set players[1].team to red
+    set players[count(players) - 1].team to red
+    as first(players): choose n from 1..2
+    end the game in victory for red
+"""
+    await host.restart([raft(rules)])
+    ann = await host.open(game="raft", players=bots + 1, bots=bots)
+
+    await ann.resign()
+
+    assert speech.standings(ann.snapshot())[1 : 1 + len(told)] == told
+
+
 @with_host
 async def test_whoever_resigned_has_no_part_in_a_later_victory(host):
     ann, bob = await seated(host, 2)

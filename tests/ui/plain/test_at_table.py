@@ -40,6 +40,7 @@ async def test_a_decision_is_numbered_with_what_each_move_would_change(host):
     assert (await ann.hears()).splitlines()[1:] == [
         "Seat 1: ann, you.",
         "Seat 2: bob.",
+        "You see your bag: Bear, Kite, Kite.",
         "the fair",
         "Your move: At the fair",
         "1. Visit the Tent (coins 2 to 1)",

@@ -45,7 +45,7 @@ def board(panel=None, viewer=0):
 
 def test_the_default_screen_shows_each_secret_that_the_viewer_has_seen():
     assert board() == [
-        ["Deck: 14, among them 7", "Partner:"],
+        ["Partner:", "Deck: 14, among them 7"],
         ["Role: Seer", "Gold: 3", "Hand: 2 hidden"],
         ["Role: ?", "Gold: 3", "Hand: 3, 4"],
         ["Role: Wolf", "Gold: ?", "Hand: 5, 6"],
@@ -55,7 +55,7 @@ def test_the_default_screen_shows_each_secret_that_the_viewer_has_seen():
 def test_the_default_screen_shows_a_spectator_no_secret():
     table, *players = board(viewer=None)
 
-    assert table[0] == "Deck: 14 hidden"
+    assert table[-1] == "Deck: 14 hidden"
     assert players == [["Role: ?", "Gold: ?", "Hand: 2 hidden"]] * 3
 
 
@@ -78,3 +78,24 @@ def test_an_unseen_number_card_is_a_question_mark(show):
 
 def test_the_use_of_an_open_value_that_is_nothing_is_still_reported():
     assert "needs a value" in board('[text.a]\nlines = "{next(partner)}"\n', viewer=1)[0][0]
+
+
+def test_the_default_screen_puts_counters_first_and_closed_piles_last():
+    rules = """
+each player has:
+    hand: group of number, seen by owner
+    points: number
+the table has:
+    deck: pile of number, seen by nobody
+    wins: number
+    losses: number
+to play:
+    as first(players): choose n from 1..2
+rank players by points
+"""
+    files = {"game.toml": FILES["game.toml"], "game.rules": rules}
+    state = load_game([Source("masks", files)]).new(3, seed=1, logged=True)
+    snapshot = snapshot_of(state, ["Moth", "Wasp", "Sleet"], 0, Preferences(), 0)
+    table, own, *_ = (topic_lines(it)[1:] for it in board_topics(snapshot, IN_WORDS))
+
+    assert (table, own) == (["Wins: 0, Losses: 0", "Deck:"], ["Points: 0", "Hand:"])

@@ -9,6 +9,7 @@ from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
+from backline_ui.plain.secrets import newly_seen
 from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
 from backline_ui.presenting.feed import new_entries
 
@@ -57,11 +58,13 @@ class PlainTable:
         if snapshot.status == "waiting":
             lines.append(f"Invite friends with: {snapshot.invitation}")
         lines += self._if_new("seats", self._seats(snapshot))
-        return lines + speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)
+        lines += speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)
+        return lines + newly_seen(None, snapshot)
 
     async def _report(self, snapshot: Snapshot) -> None:
         lines = self._if_new("seats", self._seats(snapshot))
         lines += speech.told(new_entries(self._seen.feed, snapshot.feed), snapshot)
+        lines += newly_seen(self._seen, snapshot)
         lines += _newly_answered(self._seen, snapshot)
         self._seen = snapshot
         lines += self._if_new("answer", speech.sealed_answer(snapshot))

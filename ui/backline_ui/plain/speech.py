@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from backline_engine.messages import Outcome
 from backline_engine.protocol import ChatLine, Notice, Seat, Snapshot
 from backline_rules.text import plain
 from backline_ui.plain.panels import IN_WORDS
@@ -70,7 +69,13 @@ def sealed_answer(snapshot: Snapshot) -> list[str]:
 
 def standings(snapshot: Snapshot) -> list[str]:
     lines = ["Final standings"]
-    if snapshot.outcome != Outcome() or not any(it.place == 1 for it in snapshot.standings):
+    outcome = snapshot.outcome
+    has_result = outcome.verdict or outcome.reason or outcome.teams
+    if (
+        has_result
+        or verdict.is_unfinished(snapshot)
+        or not any(it.place == 1 for it in snapshot.standings)
+    ):
         headline, why = spoken(verdict.verdict(snapshot)[0]), spoken(verdict.reason(snapshot))
         lines += [it if it[-1] in ".!?" else f"{it}." for it in (f"Result: {headline}", why) if it]
     for standing in snapshot.standings:

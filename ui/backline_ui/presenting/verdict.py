@@ -13,6 +13,8 @@ def verdict(snapshot: Snapshot) -> tuple[Line, bool]:
     winners = [it.seat for it in snapshot.standings if it.place == 1]
     if snapshot.outcome.verdict == "victory":
         return ln.words("Victory" if seats == 1 else "Victory for everyone"), True
+    if is_unfinished(snapshot):
+        return ln.words("Given up unfinished, with no winner"), False
     if not winners:
         return ln.words("Defeat" if seats == 1 else "Defeat for everyone"), False
     if len(winners) == seats:
@@ -29,7 +31,15 @@ def verdict(snapshot: Snapshot) -> tuple[Line, bool]:
     return ln.join(names, ln.words(" and ")) + ln.words(verb), True
 
 
+def is_unfinished(snapshot: Snapshot) -> bool:
+    """Whether resignations left several sides, and nothing to choose between them by."""
+    left = [it.seat for it in snapshot.standings if it.place == 1]
+    return snapshot.outcome.is_undecided and len({_team(snapshot, it) or it for it in left}) > 1
+
+
 def reason(snapshot: Snapshot) -> Line:
+    if snapshot.outcome.is_undecided and snapshot.outcome.teams and not is_unfinished(snapshot):
+        return ln.words("Everyone else resigned")
     line = ln.styled(snapshot.outcome.reason, snapshot.labels)
     if not line or snapshot.outcome.reason[0].seat is not None:
         return line
@@ -44,7 +54,7 @@ def team_of(snapshot: Snapshot, seat: int) -> Line:
 
 def has_places(snapshot: Snapshot) -> bool:
     """Those who won or lost all together are not ranked against each other."""
-    return not snapshot.outcome.verdict
+    return not (snapshot.outcome.verdict or is_unfinished(snapshot))
 
 
 def has_scores(snapshot: Snapshot) -> bool:

@@ -14,7 +14,7 @@ from backline_engine.testing.conformance.secrets import differences, leak_in, na
 from backline_engine.testing.conformance.witness import Event, Run, Witness, outcome_of
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.types import NUMBER, Type
-from backline_rules.ir.walk import entry_type
+from backline_rules.ir.walk import entry_type, variables_in
 
 
 def check_parting(witness: Witness, real: Run, twin: Run, viewer: int | None) -> None:
@@ -62,13 +62,22 @@ def _is_shown(
     is_after = False
     for event in run.events:
         is_after |= event is line
-        if isinstance(event.instruction, ir.Shuffle):
-            serials = _serials(outcome_of(event))
+        if isinstance(shuffle := event.instruction, ir.Shuffle):
+            serials = _serials((outcome_of(event), witness.value(shuffle.pile, event.slots)))
             shuffled |= serials
             shuffled_since |= serials if is_after else set()
+    if not any(_reveals_a_value(it.instruction) for it in run.events):
+        # One card can lie both in the pile and in a secret value, which the pile says nothing of.
+        shuffled_since |= shuffled & _serials(tuple(line.slots[it] for it in witness.values))
     wanted = (_serials(card) - shuffled_since) | (_serials(tuple(copies)) - shuffled)
     shown = (witness.in_sight(run.before.slots, viewer), *witness.shown(run, viewer))
     return not wanted.isdisjoint(_serials(shown))
+
+
+def _reveals_a_value(instruction: ir.Instruction) -> bool:
+    return isinstance(instruction, ir.Reveal) and any(
+        it.is_secret_value for it in variables_in(instruction.what)
+    )
 
 
 def _is_put_in_the_open(

@@ -87,9 +87,9 @@ class Comparison:
                 self._fail(what, one)
         if viewer in one.deciding and one.sample(viewer, 0).view(viewer) != one.view(viewer):
             raise Leak(
-                f"{one.waiting_at}: a bot cannot imagine the secrets here without changing what it"
-                " sees, so something in the open gives one away; look for who is asked, or what is"
-                ' set, because of a secret, and ask everyone with "as each of" or "reveal" it first'
+                f"{one.waiting_at}: what the player is shown here changes when a bot guesses at the"
+                " secrets, so it gives one away; take the secret out of this choice's words and"
+                f" moves or, {_TO_SHOW}"
             )
 
     def check_screen(self, one: State, other: State, draw: Draw) -> None:

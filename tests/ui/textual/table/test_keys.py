@@ -87,6 +87,20 @@ async def test_a_refused_move_shows_its_reason_until_the_next_key(table):
 
 
 @in_a_loop
+async def test_a_refusal_outlasts_chat_but_not_a_change_of_position(table):
+    table.refusal = "The disk is full"
+    async with viewing(table) as viewer:
+        await viewer.press("enter")
+        await table.say("hello")
+        await viewer.press()
+        assert "The disk is full" in viewer.footer
+
+        table.play_once()
+        await viewer.press()
+        assert "The disk is full" not in viewer.footer
+
+
+@in_a_loop
 async def test_chat_takes_every_key_as_text_and_leaves_the_cursor_where_it_was(table):
     async with viewing(table) as viewer:
         await viewer.press("down", "c", *"q1[/]x", "backspace", "enter")

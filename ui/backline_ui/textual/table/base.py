@@ -66,7 +66,7 @@ class GameScreen(Screen[T]):
         self.move_list: MoveList | None = None
         self.pager = PagerControls()
         self.remark: Line = ()
-        """Stands in for the footer until the next key."""
+        """Stands in for the footer until the next key, or until the position changes."""
         self._memo = shared_memo(sharing or id(self))
         self._canvas = Canvas()
         self._board = BoardControls()

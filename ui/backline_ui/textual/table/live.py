@@ -44,7 +44,9 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._window_title.give_back()
 
     def on_table_changed(self) -> None:
-        if self._table.snapshot() is not self.snapshot:
+        if (snapshot := self._table.snapshot()) is not self.snapshot:
+            if snapshot.revision != self.snapshot.revision:
+                self.remark = ()
             self._catch_up()
 
     def caption(self) -> Line:
