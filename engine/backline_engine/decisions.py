@@ -91,7 +91,9 @@ class DecisionWriter:
             candidates=_candidates(self._machine, s[:], menu),
             moves=tuple(self._move(move, option) for move, option in offer.moves.items()),
             refusals=tuple(
-                Refusal(move, self.label(s, option), self.reason(refusal))
+                Refusal(
+                    move, self.label(s, option), self.reason(refusal), option[0].touches(option[1])
+                )
                 for move, (option, refusal) in offer.refused.items()
             ),
         )

@@ -28,6 +28,8 @@ class Refusal:
     id: str
     label: Text
     reason: Text
+    touches: tuple[str, ...] = ()
+    """The items that it names, as for a move."""
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,25 @@ rank players by count(mine)
 """
 
 
+def sowing(count="2"):
+    rules = f"""
+grid cell is 4 by 4
+
+each cell has:
+    owner: player
+
+to play:
+    for each player in players:
+        turn of player:
+            choose {count} spots from (every cell where cell.owner is nothing)
+            for each spot in spots:
+                set spot.owner to you
+
+rank players by count(every cell where cell.owner is you)
+"""
+    return game_of(rules, DISCS)
+
+
 def skirmish():
     return game_of(_UNITS, None, "[unit.scout]\ncopies = 2\n")
 

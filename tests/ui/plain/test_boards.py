@@ -5,7 +5,7 @@ from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.panel_evaluator import evaluator_for
-from tests.support.boards import paving, walking
+from tests.support.boards import claiming, paving, walking
 from tests.support.table_screen import SeededTable
 
 
@@ -34,3 +34,12 @@ def test_a_move_is_given_by_its_places():
         question.named("d1 d2")
     with pytest.raises(Refused, match="a1 to b1: it is taken"):
         question.named("a1 b1")
+
+
+def test_many_placing_moves_are_summed_up_and_keep_their_numbers():
+    table = SeededTable(claiming("19 by 19"))
+    question = Question(table, table.snapshot(), table.snapshot().decision)
+
+    assert question.lines()[2:4] == ["1. Pass", '2 to 362. From "Claim a1" to "Claim s19"']
+    assert question.answer([362]).id == question.named("s19").id == "place:s19"
+    assert "362. Claim s19" in question.lines(in_full=True)

@@ -1,8 +1,10 @@
 import random
+from dataclasses import replace
 
 import pytest
 
-from backline_engine.messages import Decision, Move
+from backline_engine.messages import Decision, Move, Refusal
+from backline_rules.text import text_of
 from backline_ui.presenting.pointer import DIRECTIONS, Pointer, Stop
 
 
@@ -32,3 +34,22 @@ def test_after_going_to_a_move_enter_plays_it(move):
 
     assert pointer.go_to(move)
     assert (pointer.pick() if pointer.is_on_board else pointer.chooser.enter()).id == move
+
+
+def test_the_list_opens_at_once_if_every_move_lies_at_one_place():
+    pointer = pointer_over([(0, 0), (1, 0)], [1], [1], [])
+
+    assert not pointer.is_on_board
+    assert pointer.chooser.rows == 3
+    assert pointer.marks() == {"cell.c1": "cursor"}
+
+
+def test_the_arrows_pass_over_refused_stops_that_outnumber_the_legal_ones():
+    legal = pointer_over([(x, 0) for x in range(5)], [0], [4])
+    refusals = tuple(Refusal(f"r{n}", (), text_of("no"), (f"cell.c{n}",)) for n in (1, 2, 3))
+    pointer = Pointer(replace(legal.decision, refusals=refusals), legal.stops)
+
+    pointer.move("right")
+    assert pointer.at == "cell.c4"
+    pointer.jump("c2")
+    assert pointer.refusal.id == "r2"

@@ -87,6 +87,10 @@ class _Band:
     def least(self) -> int:
         return _LEAST_HEIGHT[self.builtin] if self.builtin else _LEAST_PANEL_HEIGHT
 
+    @property
+    def has_board(self) -> bool:
+        return any(box.panel and isinstance(box.panel.body, BoardData) for box in self.boxes)
+
 
 _Stack = list[_Band]
 _Evaluated = dict[Panel, list[PanelData]]
@@ -122,7 +126,7 @@ def arrange(
 def _size_boards(rows: Sequence[Sequence[_Stack]], room: int, offered: frozenset[str]) -> None:
     """A board asks for all the height there is, and gives back what its cells cannot use."""
     for band in (band for row in rows for stack in row for band in stack):
-        if any(box.panel and isinstance(box.panel.body, BoardData) for box in band.boxes):
+        if band.has_board:
             band.height = 2 * room
     for row, height in zip(rows, _row_heights(rows, room), strict=True):
         for stack in row:
@@ -196,7 +200,7 @@ def _row_heights(rows: Sequence[Sequence[_Stack]], room: int) -> list[int]:
     return _share(
         [max(sum(band.height for band in stack) for stack in row) for row in rows],
         [max(sum(band.least for band in stack) for stack in row) for row in rows],
-        [{band.builtin for stack in row for band in stack} for row in rows],
+        [[band for stack in row for band in stack] for row in rows],
         room,
     )
 
@@ -205,17 +209,19 @@ def _band_heights(stack: _Stack, room: int) -> list[int]:
     return _share(
         [band.height for band in stack],
         [band.least for band in stack],
-        [{band.builtin} for band in stack],
+        [[band] for band in stack],
         room,
     )
 
 
 def _share(
-    wanted: Sequence[int], least: Sequence[int], holds: Sequence[set[Builtin | None]], room: int
+    wanted: Sequence[int], least: Sequence[int], holds: Sequence[Sequence[_Band]], room: int
 ) -> list[int]:
-    """Heights that add up to `room`. What is spare goes to the moves and the log."""
+    """Heights that add up to `room`. What is spare goes to the moves and the log, or a board."""
     heights = list(wanted)
-    growing = [n for builtin in Builtin for n, held in enumerate(holds) if builtin in held]
+    builtins = [{band.builtin for band in bands} for bands in holds]
+    growing = [n for builtin in Builtin for n, held in enumerate(builtins) if builtin in held]
+    growing = growing or [n for n, bands in enumerate(holds) if any(it.has_board for it in bands)]
     growing = growing or [len(heights) - 1]
     for turn in range(room - sum(heights)):
         heights[growing[turn % len(growing)]] += 1

@@ -20,6 +20,16 @@ def carry_over(before: Scene, scene: Scene) -> None:
             box.board.follow(was.board)
 
 
+def scroll(scene: Scene, key: str) -> bool:
+    """Whether `key` was an arrow, with or without shift, and there is a board to scroll."""
+    way = DIRECTIONS.get(key.removeprefix("shift+"))
+    boards = [box.board for box in scene.boxes if box.board]
+    for board in boards:
+        if way:
+            board.scroll(*way)
+    return bool(way and boards)
+
+
 class BoardControls:
     def __init__(self) -> None:
         self.draft: FooterInput | None = None
@@ -28,6 +38,12 @@ class BoardControls:
     def hints(self, pointer: Pointer) -> list[KeyHint]:
         hints = [KeyHint("←↑↓→" if pointer.is_on_board else "↑↓", "move", briefly="")]
         hints.append(KeyHint("enter", "play" if pointer.enter_plays else "pick"))
+        if pointer.chooser.several:
+            is_dropping = pointer.chooser.cursor in pointer.chooser.picked
+            back = (
+                "board" if not pointer.is_on_board else "back" if pointer.chooser.picked else "list"
+            )
+            return [*hints, *[KeyHint("space", "drop")] * is_dropping, KeyHint("esc", back)]
         if pointer.picked:
             return [*hints, KeyHint("esc", "back")]
         if not pointer.is_on_board:

@@ -59,9 +59,12 @@ class BoardPicture:
         """By each one's own tag. A link's area is that of its label."""
         self.rows: dict[int, dict[int, Dot]] = {}
         self.margin = 0
-        """The width of the rows' numbers, where they stand one above another."""
+        """The width of the rows' numbers."""
+        self.indents: dict[int, int] = {}
+        """For each line of a slanting grid, where its margin begins."""
         self.has_letters = False
-        """Whether the last row names the columns, and they are upright."""
+        """Whether the last row names the columns."""
+        self._last_row, self._pitch = 0, (0, 1)
         self._shape = data.board.shape if data.board else "square"
         self._is_growing = data.board is not None and data.board.is_growing
         places = _in_use(data, offered) if self._is_growing else data.places
@@ -81,6 +84,12 @@ class BoardPicture:
     def dots(self, y: int, left: int, count: int) -> list[Dot]:
         row = self.rows.get(y, {})
         return [row.get(x, _BLANK) for x in range(left, left + count)]
+
+    def slant_at(self, y: int) -> int:
+        """How much further right a column is on line `y` than in the last row."""
+        across, down = self._pitch
+        rows_below = max(-((y - self._last_row) // down), 0)
+        return rows_below * across // 2 if self._shape == "hexagonal" else 0
 
     def _write(self, x: int, y: int, line: Line, under: Dot = _BLANK) -> None:
         for run in line:
@@ -136,7 +145,7 @@ class BoardPicture:
         )
         is_numbered = data.board is not None
         numbers = {row: self._row_label(row) for _, row in spots} if is_numbered else {}
-        margin = max((len(it) + 1 for it in numbers.values()), default=0) + bool(data.edges)
+        margin = max((len(it) + 1 for it in numbers.values()), default=0) + 2 * bool(data.edges)
         under = int(is_numbered or bool(data.heads))
         for size in self._sizes():
             across, down = size.pitch
@@ -155,9 +164,9 @@ class BoardPicture:
             (self._outline_hexagons if is_hexagonal else self._rule)([*areas.values()])
         for place in places:
             self._square(place, areas[place.spots[0]], size)
+        self.margin, self.has_letters = margin, bool(under)
+        self._last_row, self._pitch = max(it.y for it in areas.values()), size.pitch
         self._label(areas, numbers, size)
-        if not is_hexagonal:
-            self.margin, self.has_letters = margin, bool(under)
 
     def _square(self, place: PlaceData, area: Area, size: _Size) -> None:
         under, texts = Dot(ground=place.ground, about=place.about), place.texts
@@ -173,7 +182,7 @@ class BoardPicture:
             if large := enlarged(glyph, area.width, area.height):
                 texts = tuple(ln.words(it, ink) for it in large)
             elif len(glyph) == 1:
-                texts = (ln.strong(f" {glyph} " if area.width > 4 else glyph, ink),)
+                texts = (ln.strong(f" {glyph} " if area.width > 2 else glyph, ink),)
         self._fill(place, area, under, texts)
 
     def _rule(self, areas: Sequence[Area]) -> None:
@@ -220,7 +229,9 @@ class BoardPicture:
         margin = min(area.x for area in areas.values())
         for row, cells in rows.items():
             first, last = min(cells), max(cells)
-            x = (first.x if is_hexagonal and not self._is_growing else margin) - ruled - has_edges
+            start = first.x if is_hexagonal and not self._is_growing else margin
+            self.indents |= dict.fromkeys(range(first.y, first.y + first.height), start - margin)
+            x = start - (2 - ruled if has_edges else ruled)
             number = numbers.get(row, "")
             middle = first.y + (first.height - 1) // 2
             self._write(x - 1 - len(number), middle, ln.words(number, sides or "grey"))
@@ -238,8 +249,7 @@ class BoardPicture:
         columns = {}
         for (column, _), area in areas.items():
             # A column of hexagons slants, so its label goes where it would meet the last row.
-            slant = (tops[-1] - area.y) // size.pitch[1] * size.pitch[0] // 2 * is_hexagonal
-            columns[column] = area.x - slant
+            columns[column] = area.x - self.slant_at(area.y)
         for column, x in columns.items():
             label = clip(ln.tinted(self._column_label(column), ends or "grey"), size.pitch[0], "")
             if x >= 0:

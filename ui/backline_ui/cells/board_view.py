@@ -10,7 +10,8 @@ from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import BoardData, PanelData, PlaceData
 from backline_ui.presenting.pointer import Mark, Stop
 
-_BRACKETS = {"last": "‹›", "target": "()", "picked": "[]", "cursor": "[]"}
+_BRACKETS = {"last": "‹›", "target": "()", "picked": "{}", "cursor": "[]"}
+_LONE_SIGNS = {"last": "‹", "target": "+", "picked": "}", "cursor": "]"}
 _FREE = " ░‹›"
 """What a mark may be drawn over."""
 _MOST_LINES_KEPT = 2000
@@ -22,6 +23,7 @@ class BoardView:
         self.area = area
         self._panel = panel
         self._last = [it.about[0] for it in picture.data.places if it.is_marked]
+        self._cursor: list[str] = []
         self._lines: dict[object, Line] = {}
         self.corner = (
             (picture.width - area.inner_width) // 2,
@@ -56,9 +58,20 @@ class BoardView:
             self._last = (_changed(old, new) if old is not new else []) or earlier._last
         self._scroll_to(earlier.corner)
         if self._last != earlier._last:
-            self.bring_into_view(self._last)
+            self._bring_into_view(self._last)
 
-    def bring_into_view(self, tags: Iterable[str]) -> None:
+    def scroll(self, across: int, down: int) -> None:
+        """By a third of the box."""
+        (x, y), width, height = self.corner, self.area.inner_width, self.area.inner_height
+        self._scroll_to((x + across * (width // 3 + 1), y + down * (height // 3 + 1)))
+
+    def follow_cursor(self, tags: list[str]) -> None:
+        """Only as it moves, so that the viewer can scroll away from it."""
+        if tags != self._cursor:
+            self._cursor = tags
+            self._bring_into_view(tags)
+
+    def _bring_into_view(self, tags: Iterable[str]) -> None:
         """Half a box at a time, as scrolling by a cell would resend the board at every key."""
         places = self.picture.places
         if (place := next((places[it][1] for it in tags if it in places), None)) is None:
@@ -86,15 +99,16 @@ class BoardView:
         lines = []
         rows = [*range(top, top + area.inner_height)]
         # The coordinates stay in sight as the board scrolls.
+        lefts = [left] * len(rows)
         if picture.has_letters and len(rows) > 1 and rows[-1] < picture.height - 1:
-            rows[-1] = picture.height - 1
-        for y in rows:
-            if (key := (left, y, *by_row.get(y, ()))) not in self._lines:
-                dots = picture.dots(y, left, area.inner_width)
+            rows[-1], lefts[-1] = picture.height - 1, left - picture.slant_at(rows[-2])
+        for x, y in zip(lefts, rows, strict=True):
+            if (key := (x, y, *by_row.get(y, ()))) not in self._lines:
+                dots = picture.dots(y, x, area.inner_width)
                 for tag, mark in by_row.get(y, ()):
                     self._mark(dots, y, tag, mark)
-                if left > 0:
-                    dots[: picture.margin] = picture.dots(y, 0, min(picture.margin, len(dots)))
+                if x > (start := picture.indents.get(y, 0)):
+                    dots[: picture.margin] = picture.dots(y, start, min(picture.margin, len(dots)))
                 self._lines[key] = joined(dots)
             lines.append(self._lines[key])
         beyond = {
@@ -121,17 +135,18 @@ class BoardView:
             return
         ends = (start - 1, start + inside.width) if is_link else (start, start + inside.width - 1)
         signs = dict(zip(ends, _BRACKETS[mark], strict=True))
+        free = _FREE + "·" * place.is_empty
         if is_link:
             own += [x for x in ends if 0 <= x < len(dots) and not dots[x].about]
         if mark == "target" and place.is_empty:
             signs = {start + (inside.width - 1) // 2: "+"}
         elif mark == "last" and place.is_empty and not is_link and inside.width < 3:
             signs = {}
-        elif not all(x in own and (is_link or dots[x].glyph in _FREE) for x in signs):
+        elif not all(x in own and (is_link or dots[x].glyph in free) for x in signs):
             # With no room for both brackets, one sign follows the text, or else it is bold.
             last = start + inside.width - 1
             is_free = last in own and dots[last].glyph in _FREE
-            signs = {last: "+" if mark == "target" else "‹"} if is_free else {}
+            signs = {last: _LONE_SIGNS[mark]} if is_free else {}
             for x in () if is_free else own:
                 dots[x] = dots[x]._replace(bold=True, ground=mark if mark != "target" else "green")
         ink = "green" if mark == "target" else "accent" if mark == "last" else "white"

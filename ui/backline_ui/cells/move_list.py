@@ -17,6 +17,7 @@ from backline_ui.presenting.chooser import Chooser
 from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.pointer import Pointer, Stop
+from backline_ui.presenting.several_pointer import SeveralPointer
 
 NUMBER_KEYS = 9
 ROW_TAG = "row:"
@@ -58,9 +59,13 @@ class MoveList:
     def point_among(self, stops: Sequence[Stop], near: str) -> None:
         """For each new scene. The choice so far is kept, unless these are other stops."""
         old = self.pointer
-        if not (self.chooser.several or old.relocate(stops)):
+        if old.relocate(stops):
+            return
+        if self.chooser.several:
+            new: Pointer = SeveralPointer(self.chooser, stops, old.at or near)
+        else:
             new = Pointer(old.decision, stops, old.at or near)
-            self.pointer = new if new.has_places or old.has_places else old
+        self.pointer = new if new.has_places or old.has_places else old
 
     def advise(self, move_id: str, word: str) -> None:
         """Goes to a move, and marks it with `word`."""

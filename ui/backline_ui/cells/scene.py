@@ -81,7 +81,7 @@ class Scene:
             marks = {self._owners[it]: "cursor" for it in sorted(touches & self._owners.keys())}
         for box in self.boxes:
             if box.board:
-                box.board.bring_into_view(tag for tag, mark in marks.items() if mark == "cursor")
+                box.board.follow_cursor([tag for tag, mark in marks.items() if mark == "cursor"])
         drawn = (it.board.draw(marks.items()) if it.board else it.lit(touches) for it in self.boxes)
         return [*drawn, *self._review]
 

@@ -1,7 +1,7 @@
 """One decision, as numbered choices."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Refused, Snapshot, TableHandle
@@ -17,6 +17,8 @@ from backline_ui.presenting.previews import Previews
 MOST_COMBINATIONS_LISTED = 9
 # A preview plays the move, which a very long list cannot afford.
 MOST_PREVIEWS = 30
+# Past this, the moves that name places are summed up.
+MOST_PLACES_LISTED = 40
 
 
 class Question:
@@ -30,7 +32,7 @@ class Question:
             len(decision.moves) > MOST_COMBINATIONS_LISTED
         )
 
-    def lines(self, *, with_ids: bool = False) -> list[str]:
+    def lines(self, *, in_full: bool = False, with_ids: bool = False) -> list[str]:
         choices = self._choices()
         lines = [f"Your move: {plain(self.decision.prompt, self._labels)}".removesuffix(": ")]
         if picks := [self.decision.candidates[row] for row in self.chooser.picked]:
@@ -42,9 +44,11 @@ class Question:
             number, place = misplaced
             example = f'for {number}, type "{place}" or "play {number}"'
             lines.append(f"Answer with a place in this list: {example}.")
-        placed = (it for it in self.decision.moves if self._names_a_place(it))
-        if not self._by_picks and (first := next(placed, None)):
-            lines.append(f"Give a number, or the places, as in: {' '.join(_values(first.id))}")
+        placed = [it for it in self.decision.moves if self._names_a_place(it)]
+        if placed and not self._by_picks:
+            lines.append(f"Give a number, or the places, as in: {' '.join(_values(placed[0].id))}")
+            if len(placed) > MOST_PLACES_LISTED and not in_full:
+                return [*lines, *self._summary(placed), self.last_line]
         moves = [each for each in choices if isinstance(each, Move)]
         is_short = len(choices) <= MOST_PREVIEWS
         previewed = is_short and (self._by_picks or self._previews.can_list(moves))
@@ -100,6 +104,24 @@ class Question:
                 label, reason = (plain(it, self._labels) for it in (refusal.label, refusal.reason))
                 raise Refused(f"{label}: {reason}.")
         return None
+
+    def _summary(self, placed: Sequence[Move]) -> list[str]:
+        """One line for each run of like moves. All keep the numbers that they have in full."""
+        lines = []
+        for (is_placed, _), group in groupby(
+            enumerate(self.decision.moves, 1),
+            lambda it: (self._names_a_place(it[1]), ":" in it[1].id and it[1].id.split(":")[0]),
+        ):
+            run = [(number, plain(move.label, self._labels)) for number, move in group]
+            if is_placed and len(run) > 3:
+                (first, its_label), (last, last_label) = run[0], run[-1]
+                lines.append(f'{first} to {last}. From "{its_label}" to "{last_label}"')
+            else:
+                lines += (f"{number}. {label}" for number, label in run)
+        starts = dict.fromkeys(_values(it.id)[0] for it in placed)
+        if len(starts) <= MOST_PLACES_LISTED:
+            lines.append(f"Type one of these for the moves that begin so: {', '.join(starts)}.")
+        return [*lines, "Type moves to list them all."]
 
     def _names_a_place(self, move: Move) -> bool:
         return any(tag.startswith(self._places) for tag in move.touches)

@@ -75,7 +75,7 @@ class TableCommands:
                 uses = [f"{usage}: {purpose}." for usage, purpose in HELP.items()]
                 return ["Type a move's number to make it. You can also type:", *uses]
             case "moves":
-                return self._asked().lines(with_ids=first_word(rest) == "ids")
+                return self._asked().lines(in_full=True, with_ids=first_word(rest) == "ids")
             case "clear":
                 self._asked().chooser.picked.clear()
                 return self._asked().lines()

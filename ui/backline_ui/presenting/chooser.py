@@ -93,12 +93,12 @@ class Chooser:
     def touches(self) -> frozenset[str]:
         """The items to light up on the board."""
         rows = {self.cursor, *self.picked}
-        return frozenset(item for row in rows for item in self._touched_by(row))
+        return frozenset(item for row in rows for item in self.touched_by(row))
 
     def row_touching(self, items: Sequence[str]) -> int | None:
         """The row that names one of `items`: the highlighted one if it does, or else the next."""
         onwards = ((self.cursor + step) % self.rows for step in range(self.rows))
-        return next((row for row in onwards if set(items) & set(self._touched_by(row))), None)
+        return next((row for row in onwards if set(items) & set(self.touched_by(row))), None)
 
     def go_to(self, move_id: str) -> bool:
         """Whether there is such a move. If so, `enter` now plays it."""
@@ -150,7 +150,7 @@ class Chooser:
         self.toggle()
         return None
 
-    def _touched_by(self, row: int) -> Sequence[str]:
+    def touched_by(self, row: int) -> Sequence[str]:
         if not self.several:
             return touched_by(self.decision.moves[row])
         return [

@@ -63,7 +63,6 @@ class Pointer:
             self._owner[stop.about[0]] = tag
             self._members.setdefault(tag, []).append(stop)
         self._points = {tag: _middle(it.point for it in of) for tag, of in self._members.items()}
-        by_id = {tag.partition(".")[2]: tag for tag in self._owner}
 
         def path(move_id: str, tags: Iterable[str]) -> tuple[str, ...]:
             if move_id in by_move:
@@ -71,10 +70,7 @@ class Pointer:
             return tuple(tag for tag, _ in groupby(filter(None, map(self._owner.get, tags))))
 
         self._paths = [(path(it.id, it.touches), it) for it in decision.moves]
-        self._refused = [
-            (path(it.id, (by_id.get(part, "") for part in it.id.split(":"))), it)
-            for it in (decision.refusals if stops else ())
-        ]
+        self._refused = [(path(it.id, it.touches), it) for it in decision.refusals if stops]
         self._placeless = [move for path, move in self._paths if not path]
         self.is_on_board = self.has_places = len(self._placeless) < len(decision.moves)
         self._is_short = len(decision.moves) <= _SHORT_LIST
@@ -89,6 +85,10 @@ class Pointer:
             if self._is_short and near not in self._owner:
                 near = next(path[0] for path, _ in self._paths if path)
             self._begin_step(near)
+            placed = [path for path, _ in self._paths if path]
+            if len(placed) > 1 and len(set(placed)) == 1:
+                # The place is a given, so only the list has anything to choose.
+                self.is_on_board, self.chooser = False, self._whole_list
 
     @property
     def digits_play(self) -> bool:
@@ -132,7 +132,10 @@ class Pointer:
 
     def move(self, direction: str) -> None:
         """To the nearest stop that way, keeping to the line that the cursor set out on."""
-        stops, way, aim = [*self._onward, *self._reasons], DIRECTIONS[direction], self._aim
+        stops, way, aim = [*self._onward], DIRECTIONS[direction], self._aim
+        # A few legal stops would be lost among many refused ones.
+        if len(refused := [it for it in self._reasons if it not in self._onward]) <= len(stops):
+            stops += refused
         if self._is_by_rows is None:
             self._is_by_rows = len(stops) > _FEW_STOPS or not self._can_reach_all(stops)
         dy, (x, _) = way[1], self._points[self.at]
@@ -143,7 +146,7 @@ class Pointer:
             self._aim = aim if dy else self._aim
         elif dy and len({self._points[tag][1] for tag in stops}) == 1:
             # A single row is like a list, so up and down go along it.
-            row = sorted({*stops}, key=self._points.__getitem__)
+            row = sorted({*stops, self.at}, key=self._points.__getitem__)
             self._go(row[(row.index(self.at) + dy) % len(row)])
 
     def jump(self, typed: str) -> bool:
@@ -248,7 +251,7 @@ class Pointer:
             if (to := self._nearest(stops, tag, way, self._points[tag][0], by_rows=False))
         }
         for pairs in (steps, {pair[::-1] for pair in steps}):
-            reached = {self.at}
+            reached = {stops[0]}
             while more := {to for tag, to in pairs if tag in reached} - reached:
                 reached |= more
             if not reached.issuperset(stops):

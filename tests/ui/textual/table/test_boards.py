@@ -2,7 +2,7 @@ import pytest
 
 from backline_engine.protocol import Preferences
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
-from tests.support.boards import DISCS, claiming, paving, skirmish, spreading, walking
+from tests.support.boards import DISCS, claiming, paving, skirmish, sowing, spreading, walking
 from tests.support.table_screen import SeededTable, in_a_loop, viewing
 
 
@@ -22,6 +22,8 @@ from tests.support.table_screen import SeededTable, in_a_loop, viewing
         (skirmish, "enter enter", "rest:scout_1"),
         (paving, "up up enter", "pave:high_road"),
         (lambda: spreading(None), "enter", "place:centre"),
+        (sowing, "A 1 enter right enter enter", "a1+b1"),
+        (sowing, "A 1 enter up space space up enter escape right enter enter", "a1+b3"),
     ],
 )
 @in_a_loop
@@ -82,6 +84,38 @@ async def test_a_large_board_scrolls_with_the_cursor_and_keys_evaluate_nothing(m
 
         assert "more ↓→" in viewer.text
         assert "Claim b30" in viewer.text
+
+
+@in_a_loop
+async def test_a_watcher_scrolls_hexagons_and_the_coordinates_stay_in_sight():
+    table = SeededTable(claiming("26 by 26, hexagonal"), seat=None)
+    async with viewing(table) as viewer:
+        await viewer.press(*["up", "right"] * 4)
+
+        assert "more ←↓" in viewer.text
+        assert viewer.text.splitlines()[2].split()[1] == "26"
+        assert "x y z" in viewer.text
+
+
+@in_a_loop
+async def test_shift_scrolls_away_from_the_cursor_until_it_moves():
+    async with viewing(SeededTable(claiming("30 by 30"))) as viewer:
+        await viewer.press("shift+up", "shift+up")
+        assert "more ←↓→" in viewer.text
+
+        await viewer.press("down", "down", "down", "down", "down")
+        assert "more ←↑↓→" in viewer.text
+
+
+@in_a_loop
+async def test_the_cursor_and_the_last_move_differ_in_shape_on_narrow_hexagons():
+    table = SeededTable(claiming("13 by 13, hexagonal"), rivals_move=False)
+    table.play_once("place:a1")
+    async with viewing(table) as viewer:
+        table.play_once("place:b1")
+        await viewer.press()
+
+        assert (viewer.text.count("○‹"), viewer.text.count("[]")) == (1, 1)
 
 
 @in_a_loop

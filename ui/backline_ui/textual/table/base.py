@@ -14,7 +14,7 @@ from backline_engine.protocol import Refused, Snapshot
 from backline_engine.view import View
 from backline_ui.cells import footer
 from backline_ui.cells.appearance import Appearance
-from backline_ui.cells.board_controls import BoardControls, carry_over
+from backline_ui.cells.board_controls import BoardControls, carry_over, scroll
 from backline_ui.cells.boxes import Block, bare
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import KEY_TAG, KeyHint
@@ -240,14 +240,14 @@ class GameScreen(Screen[T]):
             remark = "The table is waiting for you" if self.move_list else ""
             return footer.keys(self.pager.hints(), room, remark)
         choosing = []
-        if self.move_list and (chooser := self.move_list.chooser).several:
+        if self.move_list and self.move_list.pointer.has_places:
+            choosing = self._board.hints(self.move_list.pointer)
+        elif self.move_list and (chooser := self.move_list.chooser).several:
             choosing = [
                 KeyHint("↑↓", "choose", optional=True),
                 KeyHint("space", "pick", optional=chooser.enter_picks),
                 KeyHint("enter", "pick" if chooser.enter_picks else "confirm"),
             ]
-        elif self.move_list and self.move_list.pointer.has_places:
-            choosing = self._board.hints(self.move_list.pointer)
         elif self.move_list:
             choosing = [KeyHint("↑↓", "choose", optional=True), KeyHint("enter", "play")]
         details = [KeyHint("i", "details", optional=True)] * bool(choosing)
@@ -309,6 +309,8 @@ class GameScreen(Screen[T]):
             self.move_list.pointer.move("down" if step > 0 else "up")
         elif self.move_list:
             self.move_list.chooser.step(step)
+        elif self.scene:
+            scroll(self.scene, "down" if step > 0 else "up")
         self.draw()
 
     def _redraw(self) -> None:
@@ -329,6 +331,7 @@ class GameScreen(Screen[T]):
         elif (
             await self.own_key(key)
             or self.pager.open_by(key, self.scene, moves)
+            or ((not moves or key.startswith("shift+")) and scroll(self.scene, key))
             or (
                 moves
                 and self._board.steer(moves.pointer, key, is_early=time < self._answerable_from)
