@@ -182,6 +182,7 @@ def test_a_search_with_no_end_in_sight_meets_the_step_limit():
         ("grid cell is 3 by 3, hexagonal, with diagonals", "no diagonal neighbours"),
         ("grid cell is 3 by 3\nlink road joins cell", "2:17: a link joins the places of a map"),
         ("define x = neighbours(3)", "begins with a place on a grid or a map"),
+        (FIELD + "define x = longest_path(uphill)", "longest_path cannot take uphill"),
         ("map town is a, b\ndefine x = step(a, 1, 1)", "a map has no directions"),
         ("grid cell is 3 by 3\ndefine x = step(a1, 1)", "write it as in step(square, 1, 2)"),
         (
@@ -241,3 +242,9 @@ def test_boards_and_copies_past_the_limit_on_values_are_refused_before_they_are_
     for rules, toml in ((grids, ""), (pieces, copies)):
         with pytest.raises(ContentError, match="at most 200,000 values"):
             game(f"{rules}to play: stop", toml)
+
+
+def test_places_of_a_map_that_would_hide_one_another_get_a_warning():
+    (warning,) = game("map town is ash, elm\nto play: stop").program.warnings
+
+    assert "elm would be drawn on top of ash" in warning.message

@@ -20,6 +20,7 @@ each unit has:
     damage: number
 each player has:
     hand: group of unit, seen by owner
+    row: pile of unit, seen by owner
 the table has:
     supply: group of unit
     field: group of unit
@@ -92,6 +93,8 @@ def test_where_one_copy_is_needed_the_shared_id_is_refused(line):
         ("set leader to first(every goblin)", ["goblin_1", "goblin_2"]),
         ("move last(every goblin) from supply to field", ["goblin_1", "goblin_3"]),
         ("let boss = last(every goblin)", ["goblin_1", "goblin_3"]),
+        ("if leader in [goblin_3, troll]: stop", ["goblin_1", "goblin_3"]),
+        ("add every goblin to your row", ["goblin_1", "goblin_2", "goblin_3"]),
     ],
 )
 def test_copies_that_are_alike_make_one_move(before, moves):
@@ -133,6 +136,24 @@ def test_a_hidden_copys_state_is_hidden_with_it():
         assert one.view(viewer) == other.view(viewer)
     assert one.key(1) == other.key(1)
     assert damage(one.sample(1, seed=1), 0) == damage(other.sample(1, seed=1), 0)
+
+
+def test_what_another_is_offered_does_not_tell_which_hidden_copy_was_changed():
+    body = """
+    move every goblin from supply to your hand
+    move troll from supply to your hand
+    choose unit from your hand
+    gain 2 unit.damage
+    as players[2]: choose other from every unit
+    """
+
+    assert len({tuple(played(load(body).new(), it).moves()) for it in ("troll", "goblin_1")}) == 1
+
+
+def test_a_condition_on_a_pick_of_several_meets_the_copies_themselves():
+    body = "choose 2 units from every orc where units[1] is not units[2]"
+
+    assert load(body).new().moves() == ["orc_1+orc_1"]
 
 
 def test_a_mod_changes_all_the_copies_and_cards_list_them_once():

@@ -9,6 +9,7 @@ from backline_engine.analysis.relevance import irrelevant
 from backline_engine.analysis.secret_values import SecretValues
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.closures.menus import Menu
+from backline_engine.knowledge.copies import Likeness
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.liveness import Liveness
 from backline_engine.knowledge.secret_store import SecretStore
@@ -16,6 +17,7 @@ from backline_engine.runtime.layout import Slots
 from backline_engine.view import View
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.graph import Graph
+from backline_rules.ir.types import Kind, Type
 from backline_rules.ir.walk import entry_type, expressions_of
 
 _T = TypeVar("_T")
@@ -59,6 +61,7 @@ class Compiled:
         self.risks = risk.assess(self.graph, evaluator.simplified)
         self.irrelevant = irrelevant(self.graph, self.risks)
         self.menus = OnDemand(self._menu, evaluator)
+        self._likenesses: dict[Type, Likeness] = {}
         self._costs: dict[tuple[int, int], int] = {}
 
     def cost(self, start: int, stop: int) -> int:
@@ -79,4 +82,11 @@ class Compiled:
     def _menu(self, at: int) -> Menu:
         choice = self.code[at]
         assert isinstance(choice, ir.Choose)
-        return Menu(choice, self.evaluator, self.liveness, self.hider, self.risks, at)
+        return Menu(
+            choice, self.evaluator, self.liveness, self.hider, self._likeness, self.risks, at
+        )
+
+    def _likeness(self, kind: Type) -> Likeness | None:
+        if isinstance(kind, Kind) and kind.is_piece and kind not in self._likenesses:
+            self._likenesses[kind] = Likeness(kind, self.evaluator.visibility, self.code)
+        return self._likenesses.get(kind)

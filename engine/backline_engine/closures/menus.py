@@ -7,6 +7,7 @@ from typing import Any
 
 from backline_engine.closures.expressions.compiler import ExpressionCompiler
 from backline_engine.knowledge import masks
+from backline_engine.knowledge.copies import Likeness
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.liveness import Liveness
 from backline_engine.runtime.faults import Fault, out_of_fuel, spend
@@ -34,6 +35,7 @@ class MenuLine:
         evaluator: ExpressionCompiler,
         liveness: Liveness,
         hider: Hider,
+        likeness: Callable[[Type], Likeness | None],
         risk: int,
         choice: int,
         number: int,
@@ -46,7 +48,7 @@ class MenuLine:
         self.slots = [evaluator.layout.slot(local) for local, _ in line.bindings]
         self.types: list[Type] = [local.type for local, _ in line.bindings]
         self.sources = [evaluator.compile(values) for _, values in line.bindings]
-        self._likenesses = [liveness.likeness(entry_type(type_)) for type_ in self.types]
+        self._likenesses = [likeness(entry_type(type_)) for type_ in self.types]
         self._liveness = liveness
         self.offered = [self._merged(at, it) for at, it in enumerate(self.sources)]
         """The sources, with the first of each set of like copies standing for them all."""
@@ -98,14 +100,16 @@ class MenuLine:
 
         def bind_each(s: Slots, values: Sequence[Any]) -> None:
             for at, value in enumerate(values):
-                if self.amounts and self._likenesses[at]:
+                if self.amounts:
                     value = self._like_copies(s, value)
                 s[slots[at]] = self._very_cards(s, at, value) if self.is_secret[at] else value
 
         return bind_one if self.is_secret == [False] and self.binds_plainly else bind_each
 
-    def _like_copies(self, s: Slots, firsts: Sequence[int]) -> tuple[int, ...]:
+    def _like_copies(self, s: Slots, firsts: tuple[int, ...]) -> tuple[int, ...]:
         """A pick names the first of some like copies as often as it takes one of them."""
+        if not self._likenesses[0]:
+            return firsts
         wanted, picked = Counter(firsts), []
         for copy, first in sorted(zip(self.sources[0](s), self.offered[0](s), strict=True)):
             wanted[first] -= 1
@@ -236,7 +240,10 @@ class MenuLine:
                 return options
             spend(s, cost * len(options))
             allowed = {
-                it: option for it, option in options.items() for s[slot] in option[1] if where(s)
+                it: option
+                for it, option in options.items()
+                for s[slot] in [self._like_copies(s, option[1][0])]
+                if where(s)
             }
             check_count(allowed)
             return allowed
@@ -262,12 +269,13 @@ class Menu:
         evaluator: ExpressionCompiler,
         liveness: Liveness,
         hider: Hider,
+        likeness: Callable[[Type], Likeness | None],
         risks: Sequence[int],
         at: int,
     ) -> None:
         self.place = choose.place
         self.branches = [
-            MenuLine(it, evaluator, liveness, hider, risks[it.target.at], at, number)
+            MenuLine(it, evaluator, liveness, hider, likeness, risks[it.target.at], at, number)
             for number, it in enumerate(choose.branches)
         ]
         self.is_foreseeable = not any(_may_read_unseen(it, liveness) for it in choose.branches)

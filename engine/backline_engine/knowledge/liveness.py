@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, assert_never
 
-from backline_engine.knowledge.copies import Likeness
 from backline_engine.knowledge.masks import Hidden, cards_in
 from backline_engine.runtime.layout import CALLER, FRAME, PC, RETURN_TO, SAVED_LOCALS, Layout, Slots
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.expressions import Const, Expr, Formula, Local, Read
+from backline_rules.ir.expressions import Expr, Formula, Local, Read
 from backline_rules.ir.graph import Graph
-from backline_rules.ir.types import Kind, Type
+from backline_rules.ir.types import Type
 from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
 
 
@@ -63,14 +62,6 @@ class Liveness:
             it for routine in self.graph.routines for it in (*routine.parameters, *routine.locals)
         )
         return {self.layout.slot(it): entry_type(it.type) for it in names}
-
-    def likeness(self, kind: Type) -> Likeness | None:
-        """None unless it is a kind of piece."""
-        if not (isinstance(kind, Kind) and kind.is_piece):
-            return None
-        parts = within(*(expr for it in self.graph.code for expr in expressions_of(it)))
-        named = (it.value for it in parts if type(it) is Const and it.type is kind)
-        return Likeness(kind, self.layout, named)
 
     def cards(self, s: Slots) -> list[Hidden]:
         """The cards of secret zones that the routines under way hold by name."""

@@ -8,6 +8,7 @@ from backline_engine.knowledge import masks
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.masks import NOTHING, Hidden
 from backline_engine.knowledge.visibility import Visibility
+from backline_engine.runtime.faults import spend
 from backline_engine.runtime.layout import (
     KNOWN_TO,
     KNOWN_TO_ALL,
@@ -69,6 +70,21 @@ class SecretStore:
                 if width and s[YOU] is not None:
                     slots = slots[s[YOU] * width :][:width]
                 blur(s, slots)
+
+        return run if blurs else None
+
+    def detacher(self) -> Callable[[Slots, Sequence[Any]], None] | None:
+        """Parts each secret value from the card of a zone that it was set to, before such cards
+        are shuffled or revealed. To see the card must not be to see who had picked it."""
+        values = (it for it in self._layout.secret_zones if it.is_secret_value)
+        blurs = [(self._layout.all_slots(it), self._blur(it)) for it in values]
+
+        def run(s: Slots, cards: Sequence[Any]) -> None:
+            serials = masks.mask_of(cards) & ~s[KNOWN_TO_ALL]
+            for slots, blur in blurs if serials else ():
+                spend(s, len(slots) >> 3)
+                if sharing := [slot for slot in slots if serials >> s[slot][0].serial & 1]:
+                    blur(s, sharing)
 
         return run if blurs else None
 

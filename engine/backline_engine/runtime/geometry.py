@@ -138,12 +138,12 @@ class Geometry:
     def longest_path(self, s: Slots, cost: Cost, *, by_links: bool) -> int:
         """The most that a walk can cost if it takes no link, or else no place, twice."""
         spend(s, len(self.places) + len(self._board.links))
-        # Each way on, with the link or the place that it uses up as one bit.
-        bits = {link: 1 << at for at, link in enumerate(self._board.links)}
+        # Each way on, with the link or the place that it uses up as the number of a bit.
+        bits = {link: at for at, link in enumerate(self._board.links)}
         tolls = {it: 0 if by_links else cost(it, it, _PLAIN) for it in self.places}
         ways = {
             place: [
-                (to, price, bits[link] if by_links else 1 << to)
+                (to, price, bits[link] if by_links else to)
                 for to, link in self._exits[place]
                 if (price := cost(place, to, link) if by_links else tolls[to]) >= 0
             ]
@@ -151,15 +151,16 @@ class Geometry:
             if tolls[place] >= 0
         }
         waiting = [(place, tolls[place], 0 if by_links else 1 << place) for place in ways]
+        weight = 2 + (max(len(bits), len(self.places)) >> 8)
         longest, tried = 0, set()
         while waiting:
             place, far, used = waiting.pop()
-            spend(s, (2 + len(ways[place])) * (1 + (used.bit_length() >> 9)) >> 1)
+            spend(s, (2 + len(ways[place])) * weight >> 2)
             longest = max(longest, far)
             for to, price, bit in ways[place]:
-                if not used & bit and (to, used | bit) not in tried:
-                    tried.add((to, used | bit))
-                    waiting.append((to, far + price, used | bit))
+                if (more := used | 1 << bit) != used and (to, more) not in tried:
+                    tried.add((to, more))
+                    waiting.append((to, far + price, more))
         return min(longest, limits.NUMBER)
 
     def _flood(self, s: Slots, cost: Cost, starts: Places) -> Places:

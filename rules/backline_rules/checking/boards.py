@@ -9,7 +9,7 @@ from backline_rules.checking.declarations import give_field
 from backline_rules.checking.layers import NAMED_IN_RULES, Edit, LayeredItem, Layers, generated
 from backline_rules.checking.scope import Symbols
 from backline_rules.checking.values import whole_number
-from backline_rules.diagnostics import Mistake
+from backline_rules.diagnostics import Diagnostic, Mistake
 from backline_rules.ir.boards import Board, Link, Spot
 from backline_rules.ir.types import NUMBER, Field, Kind, ListOf
 from backline_rules.syntax.nodes import Node
@@ -103,6 +103,7 @@ def complete_boards(layers: Layers, symbols: Symbols) -> None:
         if board.shape != "map":
             _refuse_moved_cells(kind, layers.entries[kind], symbols)
             continue
+        _warn_of_shared_spots(board, symbols)
         joined = {
             (min(place, other), max(place, other))
             for place, others in enumerate(kind.fields["links"].values)
@@ -118,6 +119,18 @@ def complete_boards(layers: Layers, symbols: Symbols) -> None:
                 elif ends:
                     length = link.fields["length"].values[item] or 0
                     board.links.append(Link(ends, length, link, item))
+
+
+def _warn_of_shared_spots(board: Board, symbols: Symbols) -> None:
+    kind, first = board.places, dict[Spot, int]()
+    for place, spot in enumerate(board.spots):
+        if (other := first.setdefault(spot, place)) != place:
+            message = (
+                f"{kind.ids[place]} would be drawn on top of {kind.ids[other]};"
+                f" give each {kind} a column and a row of its own"
+            )
+            symbols.program.warnings.append(Diagnostic.at(kind.places[place], message))
+            return
 
 
 def _refuse_moved_cells(kind: Kind, entries: dict[str, LayeredItem], symbols: Symbols) -> None:

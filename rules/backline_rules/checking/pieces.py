@@ -35,7 +35,7 @@ class AnyCopy(Const):
     def one_from(self, zone: Expr) -> Expr:
         """As a list. If the zone has none it is the first copy, to be missed in the usual way."""
         type_ = self.copies.type
-        found = Operation(type_, "concat", (self.among(zone), Const(type_, (self.value,))))
+        found = Operation(type_, "concat", (self.among(zone), Operation(type_, "list", (self,))))
         return Operation(type_, "take", (Const(NUMBER, 1), found))
 
 

@@ -102,7 +102,9 @@ def _take(wanted: str, rest: list[Expr | Formula], made: Spatial) -> bool:
     walked = (kind, *made.board.link_kinds)
     if isinstance(value, Formula):
         takes = [parameter.type for parameter in value.parameters]
-        is_way = takes == [kind, kind] or (len(takes) == 1 and takes[0] in walked)
+        is_way = (takes == [kind, kind] and made.name != "longest_path") or (
+            len(takes) == 1 and takes[0] in walked
+        )
         if wanted != "through" or not is_way or value.body.type not in (TRUTH, NUMBER):
             return False
         made.way = value

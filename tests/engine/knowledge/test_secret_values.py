@@ -272,3 +272,18 @@ def test_a_pick_among_secret_values_does_not_tell_whose_it_was(pick):
 
     assert state.view(None)["table"]["code"]["1"] in range(1, 21)
     assert seen(state, None, "badge") == [None] * 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "choose n from 1..9\nset bid to n\nadd n to deck\nshuffle deck\nreveal(deck)",
+        "choose n from your cards\nset code[1] to n\nreveal(your cards)",
+    ],
+)
+def test_to_see_a_card_is_not_to_see_a_value_that_was_set_to_it(body):
+    state = new(body)
+    state.play(state.moves()[0])
+
+    assert seen(state, None, "bid")[0] is None
+    assert state.view(None)["table"]["code"]["1"] is None

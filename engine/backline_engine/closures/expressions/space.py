@@ -1,7 +1,7 @@
 """Closures for the functions that go over a grid or a map."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from backline_engine.runtime.faults import spend
@@ -21,14 +21,15 @@ class Geometries:
     """Keeps the boards at the sizes that are in use."""
 
     def __init__(self) -> None:
-        self._of = lru_cache(maxsize=16)(Geometry)
+        self._sizes_of = cache(lambda board: lru_cache(maxsize=8)(partial(Geometry, board)))
 
     def finder(self, board: Board, size: Sequence[Value]) -> Callable[[Slots], Geometry]:
+        sized: Callable[[tuple[int, ...]], Geometry] = self._sizes_of(board)
         if not size:
-            fixed = self._of(board, ())
+            fixed = sized(())
             return lambda s: fixed
         columns, rows = size
-        return lambda s: self._of(board, (columns(s), rows(s)))
+        return lambda s: sized((columns(s), rows(s)))
 
 
 def spatial(

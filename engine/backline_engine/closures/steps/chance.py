@@ -13,6 +13,7 @@ from backline_rules.ir.walk import entry_type
 
 def shuffle(instruction: Shuffle, context: StepContext) -> Closure:
     zone, after = Zone(instruction.pile, context.evaluator), context.after
+    detach = context.secrets.detacher()
 
     def run(s: Slots) -> int:
         masks.surprise(s)
@@ -21,6 +22,8 @@ def shuffle(instruction: Shuffle, context: StepContext) -> Closure:
         cards = tuple(s[CHANCE].shuffle(s[slot], zone.name))
         note_step(s, (zone.name, cards))
         if zone.secret:
+            if detach:
+                detach(s, cards)
             masks.mix(s, cards, zone.viewers(s, slot), zone.seats)
         s[slot] = zone.arranged(s, cards)
         return after

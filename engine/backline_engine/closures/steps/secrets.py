@@ -8,7 +8,7 @@ from backline_engine.runtime.layout import Closure, Slots, Value
 from backline_rules.ir.expressions import Read
 from backline_rules.ir.instructions import Adjust, Assign, Reveal
 from backline_rules.ir.types import NUMBER, Per
-from backline_rules.ir.walk import may_refuse
+from backline_rules.ir.walk import may_refuse, variables_in
 
 
 def assign(instruction: Assign, context: StepContext) -> Closure:
@@ -61,7 +61,8 @@ def adjust(instruction: Adjust, context: StepContext) -> Closure:
 def reveal(instruction: Reveal, context: StepContext) -> Closure:
     evaluator, what, after = context.evaluator, instruction.what, context.after
     seats: Value = evaluator.compile(instruction.to) if instruction.to else lambda s: (None,)
-    value = evaluator.compile(what)
+    value, secrets = evaluator.compile(what), [it for it in variables_in(what) if it.secret]
+    detach = context.secrets.detacher() if secrets and all(it.zone for it in secrets) else None
     if isinstance(what, Read) and what.variable.is_secret_value:
         address, width = evaluator.address(what), _width(what)
 
@@ -75,6 +76,8 @@ def reveal(instruction: Reveal, context: StepContext) -> Closure:
 
     def run(s: Slots) -> int:
         cards = masks.cards_in(value(s))
+        if detach:
+            detach(s, cards)
         for seat in seats(s):
             spend(s, 1 + (len(cards) >> 2))
             masks.reveal(s, cards, int(seat) if instruction.to else None)
