@@ -1,5 +1,6 @@
 """What the default screen shows on the places of a grid or a map."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 from backline_rules.ir.boards import Board
@@ -39,16 +40,18 @@ def is_drawn(variable: Variable, program: Program) -> bool:
 def board_keys(board: Board, program: Program) -> dict[str, Any]:
     kind = board.places
     shown = _shown_on(kind, _PLACE, program) + _standing_on(kind, program)
-    lines = ["".join(it.text for it in shown), "".join(it.figures for it in shown)]
+    terrain, ground = _terrain(board, program, shown)
+    lines = [terrain + "".join(it.text for it in shown), "".join(it.figures for it in shown)]
     each = f"{_PLACE} in every {kind}"
     if board.is_growing:
         each += " where " + (" or ".join(f"({it.when})" for it in shown) or "false")
     keys: dict[str, Any] = {
+        "title": str(kind).replace("_", " ").capitalize() if len(program.boards) > 1 else "Board",
         "each": each,
         "show": [f"{{{_PLACE}}}"] * (board.shape == "map") + lines[: 1 + bool(lines[1])],
         "about": [it.piece for it in shown if it.piece],
         "color": _owner(shown),
-        "ground": _PLACE * any(kind.fields["color"].values),
+        "ground": _PLACE if any(kind.fields["color"].values) else ground,
     }
     for link in board.link_kinds[:1]:
         on_link = _shown_on(link, _LINK, program)
@@ -56,6 +59,25 @@ def board_keys(board: Board, program: Program) -> dict[str, Any]:
         keys["link_show"] = f"{{{_LINK}.length}}" + "".join(it.text for it in on_link)
         keys["link_color"] = _owner(on_link) or _LINK
     return {key: value for key, value in keys.items() if value}
+
+
+def _terrain(board: Board, program: Program, shown: list[_Shown]) -> tuple[str, str]:
+    """The text and the ground for an item that is printed on a grid's cells.
+
+    The commonest one has no text, nor has a cell on which something stands.
+    """
+    kind = board.places
+    for field in kind.fields.values() if board.shape != "map" and not board.is_growing else ():
+        is_item = isinstance(field.type, Kind) and field.type not in program.boards
+        if is_item and len(counts := Counter(field.values)) > 1:
+            path, usual = (
+                f"{_PLACE}.{field.name}",
+                field.values.index(max(counts, key=counts.__getitem__)),
+            )
+            hidden = [f"{path} is nothing", f"{path} is (every {kind})[{usual + 1}].{field.name}"]
+            hidden += [f"({it.when})" for it in shown]
+            return _only_if(f"not ({' or '.join(hidden)})", f"{path}:glyph"), path
+    return "", ""
 
 
 def _owner(shown: list[_Shown]) -> str:
@@ -110,8 +132,9 @@ def _thing(path: str, when: str, kind: object, program: Program) -> _Shown:
     own = [it for it in program.variables if it.owner is kind and it.keys is None]
     owner = next((f"{path}.{it.name}" for it in own if it.type == PLAYER), "")
     sign = f"{{{seat_sign(owner, program)} if {when} else ''}}" if owner else ""
-    numbers = [f"{path}.{it.name}" for it in own if it.type == NUMBER][:2]
-    figures = (_only_if(when, it, "/" * bool(n)) for n, it in enumerate(numbers))
+    numbers = [(f"{path}.{it.name}", it.initial or 0) for it in own if it.type == NUMBER][:2]
+    has_changed = f"{when} and ({' or '.join(f'{it} != {start}' for it, start in numbers)})"
+    figures = (_only_if(has_changed, it, "/" * bool(n)) for n, (it, _) in enumerate(numbers))
     text = sign + _only_if(when, f"{path}:glyph")
     return _Shown(when, text, owner, path * bool(own or kind.is_piece), "".join(figures))
 

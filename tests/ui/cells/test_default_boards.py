@@ -45,3 +45,16 @@ def test_the_default_screen_draws_what_a_place_has(board, has, set_up, shown):
     assert scene.problem == ""
     places = scene.boxes[0].board.picture.data.places
     assert "".join(ln.text(line) for place in places for line in place.texts) == shown
+
+
+def test_printed_terrain_shows_where_it_is_unusual_and_nothing_stands():
+    board = "grid cell is 3 by 2:\n    floor: stone = flint"
+    rules = RULES.format(board=board, has=CELLS + "is_wet: truth", set_up="set b1.is_wet to true")
+    game = game_of(rules, items='[cell]\na1 = { floor = "slate" }\nb1 = { floor = "slate" }\n')
+
+    places = Scene(SeededTable(game).snapshot(), 80, 24).boxes[0].board.picture.data.places
+
+    assert {it.name: ln.text(it.texts[0]) for it in places if not it.is_empty} == {
+        "a1": "S",
+        "b1": "*",
+    }

@@ -5,7 +5,7 @@ from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.panel_evaluator import evaluator_for
-from tests.support.boards import claiming, paving, walking
+from tests.support.boards import claiming, paving, skirmish, walking
 from tests.support.table_screen import SeededTable
 
 
@@ -29,11 +29,20 @@ def test_a_move_is_given_by_its_places():
     question = Question(table, table.snapshot(), table.snapshot().decision)
 
     assert {question.named(it).id for it in ("d1 e1", "D1-E1", "d1e1")} == {"walk:d1:e1"}
-    assert question.named("h8") is None
+    assert question.named("z9") is None
+    with pytest.raises(Refused, match="No move begins at h8"):
+        question.named("h8")
     with pytest.raises(Refused, match="Say which: walk:d1:d2, run:d1:d2"):
         question.named("d1 d2")
     with pytest.raises(Refused, match="a1 to b1: it is taken"):
         question.named("a1 b1")
+
+
+def test_a_piece_is_named_by_its_id_or_by_its_place():
+    table = SeededTable(skirmish())
+    question = Question(table, table.snapshot(), table.snapshot().decision)
+
+    assert question.named("b1 b2").id == question.named("scout_1 b2").id == "march:scout_1:b2"
 
 
 def test_many_placing_moves_are_summed_up_and_keep_their_numbers():

@@ -45,7 +45,7 @@ _GROUNDS = {
     "light": ("#444444", "#eeeeee"),
     "dark": ("#262626", "#c6c6c6"),
     "last": ("#5f5f00", "#ffffaf"),
-    "picked": ("#005f00", "#afffaf"),
+    "picked": ("#5f5f87", "#afafd7"),
     "cursor": ("#005faf", "#afd7ff"),
 }
 SHADING = "shading"

@@ -7,6 +7,10 @@ from backline_ui.cells.scene import Scene
 from backline_ui.presenting.pointer import DIRECTIONS, Pointer
 
 _LONGEST_NAME = 40
+_TABLE_KEYS = {
+    **{"c": "chat", "h": "hint", "i": "details", "l": "log"},
+    **{"m": "menu", "q": "leave", "u": "undo", "w": "why not"},
+}
 _ALSO_MOVING = {"k": "up", "j": "down"}
 
 
@@ -34,6 +38,27 @@ class BoardControls:
     def __init__(self) -> None:
         self.draft: FooterInput | None = None
         """The name of a place, as it is typed."""
+        self._held = ""
+
+    def hold(self, pointer: Pointer, key: str) -> bool:
+        """Whether `key` is both the table's and a column's, so that the next must tell which."""
+        if not (key in _TABLE_KEYS and pointer.is_on_board and pointer.is_column(key)):
+            return False
+        self._held, self.draft = key, FooterInput("Go to", _TABLE_KEYS[key], _LONGEST_NAME)
+        self.draft.add(key)
+        return True
+
+    def release(self, key: str) -> str:
+        """The key that was held, if `key` shows that it was meant for the table."""
+        held, self._held = self._held, ""
+        if not (held and self.draft and self.draft.text == held):
+            return ""
+        if key.isdecimal() or key in ("escape", "backspace", *DIRECTIONS):
+            self.draft = FooterInput("Go to", "pick", _LONGEST_NAME)
+            self.draft.add(held)
+            return ""
+        self.draft = None
+        return held
 
     def hints(self, pointer: Pointer) -> list[KeyHint]:
         hints = [KeyHint("←↑↓→" if pointer.is_on_board else "↑↓", "move", briefly="")]
@@ -62,7 +87,11 @@ class BoardControls:
             pointer.switch()
         elif not pointer.is_on_board:
             return False
-        elif is_name and pointer.has_names and (key.isupper() or pointer.named(key)):
+        elif (
+            is_name
+            and pointer.has_names
+            and (key.isupper() or pointer.is_column(key) or pointer.named(key))
+        ):
             self.draft = FooterInput("Go to", "pick", _LONGEST_NAME)
             self.typed(pointer, key, key)
         elif (direction := _ALSO_MOVING.get(key, key)) in DIRECTIONS:

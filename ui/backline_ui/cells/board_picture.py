@@ -69,7 +69,7 @@ class BoardPicture:
         self._is_growing = data.board is not None and data.board.is_growing
         places = _in_use(data, offered) if self._is_growing else data.places
         if places:
-            texts = [it.texts[:_TALLEST_TEXT] for it in places if not it.is_empty]
+            texts = [_trimmed(it.texts) for it in places if not it.is_empty]
             widest = max((width_of(line) for it in texts for line in it), default=1)
             self._text = _Size(min(widest, _WIDEST_TEXT), max(map(len, texts), default=1))
             self._turn = -1 if data.is_flipped else 1
@@ -329,6 +329,12 @@ class BoardPicture:
             taken.update((x + n, y) for x, y in span for n in (-1, 0, 1))
             self._write(*span[0], text, Dot(about=link.about))
             self.places[link.about[0]] = link, Area(*span[0], size, 1)
+
+
+def _trimmed(texts: Sequence[Line]) -> Sequence[Line]:
+    """Without the empty lines at the end, for which no cell need be taller."""
+    used = max((n for n, line in enumerate(texts, 1) if ln.text(line)), default=1)
+    return texts[: min(used, _TALLEST_TEXT)]
 
 
 def _in_use(data: BoardData, offered: frozenset[str]) -> list[PlaceData]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from backline_ui.cells.appearance import SHADING
 from backline_ui.cells.board_picture import BoardPicture, Dot, joined
-from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import BoardData, PanelData, PlaceData
@@ -24,6 +24,7 @@ class BoardView:
         self._panel = panel
         self._last = [it.about[0] for it in picture.data.places if it.is_marked]
         self._cursor: list[str] = []
+        self._frames: dict[str, Block] = {}
         self._lines: dict[object, Line] = {}
         self.corner = (
             (picture.width - area.inner_width) // 2,
@@ -109,7 +110,8 @@ class BoardView:
                     self._mark(dots, y, tag, mark)
                 if x > (start := picture.indents.get(y, 0)):
                     dots[: picture.margin] = picture.dots(y, start, min(picture.margin, len(dots)))
-                self._lines[key] = joined(dots)
+                strip = area._replace(height=BORDER_HEIGHT + 1)
+                self._lines[key] = boxed(strip, [joined(dots)], (), ink=panel.ink).lines[1]
             lines.append(self._lines[key])
         beyond = {
             "←": left > 0,
@@ -118,8 +120,12 @@ class BoardView:
             "→": left + area.inner_width < picture.width,
         }
         arrows = "".join(arrow for arrow, is_more in beyond.items() if is_more)
-        foot = ln.words(f"more {arrows}", "accent") if arrows else ()
-        return boxed(area, lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
+        if arrows not in self._frames:
+            foot = ln.words(f"more {arrows}", "accent") if arrows else ()
+            corner = ln.unsprung(panel.corner)
+            self._frames[arrows] = boxed(area, [], panel.title, corner, foot, panel.ink)
+        frame = self._frames[arrows]
+        return Block(area, (frame.lines[0], *lines, frame.lines[-1])) if lines else frame
 
     def _mark(self, dots: list[Dot], y: int, tag: str, mark: Mark) -> None:
         """Each mark has a shape as well as a colour."""

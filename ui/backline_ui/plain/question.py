@@ -1,15 +1,21 @@
 """One decision, as numbered choices."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import accumulate, groupby
 
-from backline_engine.messages import Decision, Move
+from backline_engine.messages import Decision, Move, Refusal
 from backline_engine.protocol import Refused, Snapshot, TableHandle
+from backline_rules.screen.model import BoardBody
 from backline_rules.text import plain
 from backline_ui.plain.dialogue import choose_line, numbered
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.speech import spoken
 from backline_ui.presenting.chooser import Chooser
+from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
+from backline_ui.presenting.panel_data import BoardData
+from backline_ui.presenting.panel_evaluator import evaluator_for
 from backline_ui.presenting.pointer import spelled
 from backline_ui.presenting.previews import Previews
 
@@ -28,6 +34,7 @@ class Question:
         self._labels = snapshot.labels
         self._previews = Previews(table.preview, snapshot, IN_WORDS)
         self._places = tuple(f"{kind}." for kind in snapshot.game.program.boards)
+        self._snapshot = snapshot
         self._by_picks = bool(decision.candidates) and (
             len(decision.moves) > MOST_COMBINATIONS_LISTED
         )
@@ -92,18 +99,40 @@ class Question:
         exact = next((move for move in moves if move.id == typed), None)
         if exact or not self._places or not wanted or wanted.isdecimal():
             return exact
-        begun = [it for it in moves if wanted in _beginnings(it.id)]
-        whole = [it for it in begun if wanted == _beginnings(it.id)[-1]]
+        begun = [it for it in moves if any(wanted in way for way in self._spellings(it))]
+        whole = [it for it in begun if any(wanted == way[-1] for way in self._spellings(it))]
         if len(whole) == 1:
             return whole[0]
         if begun:
             ids = ", ".join(it.id for it in begun[:MOST_PREVIEWS])
             raise Refused(f"Say which: {ids}{' and more' * (len(begun) > MOST_PREVIEWS)}.")
         for refusal in self.decision.refusals:
-            if wanted in _beginnings(refusal.id) and refusal.reason:
+            if refusal.reason and any(wanted in way for way in self._spellings(refusal)):
                 label, reason = (plain(it, self._labels) for it in (refusal.label, refusal.reason))
                 raise Refused(f"{label}: {reason}.")
+        boards = self._snapshot.game.program.boards.values()
+        if any(wanted in map(spelled, board.places.ids) for board in boards):
+            raise Refused(f"No move begins at {typed}.")
         return None
+
+    def _spellings(self, move: Move | Refusal) -> list[list[str]]:
+        """The beginnings of its id, as it is and with each piece named by its place."""
+        values = _values(move.id)
+        ways = values, [self._standing.get(it, it) for it in values]
+        return [[*accumulate(map(spelled, way))] for way in ways]
+
+    @cached_property
+    def _standing(self) -> dict[str, str]:
+        """By the id of each piece that a board shows, the name of its place."""
+        snapshot, found = self._snapshot, dict[str, str]()
+        assert snapshot.view
+        with suppress(*DRAWING_ERRORS):
+            evaluator = evaluator_for(snapshot, snapshot.view, IN_WORDS)
+            panels = (it for it in snapshot.game.screen.look if isinstance(it.body, BoardBody))
+            for data in (it for panel in panels for it in evaluator.copies(panel, evaluator.top)):
+                for place in data.body.places if isinstance(data.body, BoardData) else ():
+                    found |= {tag.partition(".")[2]: place.name for tag in place.about[1:]}
+        return found
 
     def _summary(self, placed: Sequence[Move]) -> list[str]:
         """One line for each run of like moves. All keep the numbers that they have in full."""
@@ -151,8 +180,3 @@ class Question:
 
 def _values(move_id: str) -> list[str]:
     return move_id.split(":")[1:] or [move_id]
-
-
-def _beginnings(move_id: str) -> list[str]:
-    """Of walk:e2:e4, e2 and e2e4."""
-    return [*accumulate(map(spelled, _values(move_id)))]

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import permutations
 
 from backline_engine.messages import Decision, Move
@@ -55,7 +55,6 @@ class Chooser:
         """Where these are given, digits spell a move's own number, not its place in the list."""
         self._digits = ""
         self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
-        self._addable = lru_cache(maxsize=1)(partial(_addable, decision))
         self._items: dict[str, list[str]] = {}
         for item in {item for move in decision.moves for item in move.touches}:
             self._items.setdefault(item.partition(".")[2], []).append(item)
@@ -158,6 +157,10 @@ class Chooser:
             for candidate in self.decision.candidates[row : row + 1]
             for item in self._items.get(candidate.id, ())
         ]
+
+    @cached_property
+    def _addable(self) -> Callable[[tuple[str, ...]], set[str]]:
+        return lru_cache(maxsize=1)(partial(_addable, self.decision))
 
     def _picks(self) -> tuple[str, ...]:
         return tuple(sorted(self.decision.candidates[row].id for row in self.picked))

@@ -78,6 +78,9 @@ class Pointer:
         self.has_names = any(stop.name for stop in stops)
         self._onward: dict[str, list[Move]] = {}
         self._reasons: dict[str, Refusal] = {}
+        self._visited: list[str] = []
+        """The stops that the arrows go to."""
+        self._by_row: dict[float, list[str]] = {}
         self._targets: dict[str, Mark] = {}
         self._aim: Point = (0, 0)
         self._is_by_rows: bool | None = None
@@ -125,26 +128,34 @@ class Pointer:
         for tag, members in self._members.items():
             self._points[tag] = _middle(points[it.about[0]] for it in members)
         self.stops, self._aim = stops, self._points.get(self.at, self._aim)
+        self._sort_into_rows()
         return True
 
     def is_stop(self, tags: Sequence[str]) -> bool:
         return any(tag in self._owner for tag in tags)
 
+    def is_column(self, letter: str) -> bool:
+        return any(it.name[:1] == letter and it.name[1:].isdecimal() for it in self.stops)
+
     def move(self, direction: str) -> None:
         """To the nearest stop that way, keeping to the line that the cursor set out on."""
-        stops, way, aim = [*self._onward], DIRECTIONS[direction], self._aim
-        # A few legal stops would be lost among many refused ones.
-        if len(refused := [it for it in self._reasons if it not in self._onward]) <= len(stops):
-            stops += refused
+        stops, way, aim = self._visited, DIRECTIONS[direction], self._aim
         if self._is_by_rows is None:
             self._is_by_rows = len(stops) > _FEW_STOPS or not self._can_reach_all(stops)
-        dy, (x, _) = way[1], self._points[self.at]
+        dy, (x, y) = way[1], self._points[self.at]
         # Among scattered stops the line counts only as a nudge, which settles ties on hexagons.
         line = aim[0] if self._is_by_rows else x + (aim[0] - x) / 1000
-        if found := self._nearest(stops, self.at, way, line, by_rows=self._is_by_rows):
+        rows, found = self._by_row, ""
+        if self._is_by_rows:
+            # Most keys are settled by one row, which spares looking at the whole board.
+            next_y = min(
+                (it for it in rows if (it - y) * dy > 0), key=lambda it: it * dy, default=y
+            )
+            found = self._nearest(rows.get(next_y, ()), self.at, way, line, by_rows=True)
+        if found := found or self._nearest(stops, self.at, way, line, by_rows=self._is_by_rows):
             self._go(found)
             self._aim = aim if dy else self._aim
-        elif dy and len({self._points[tag][1] for tag in stops}) == 1:
+        elif dy and len(rows) == 1:
             # A single row is like a list, so up and down go along it.
             row = sorted({*stops, self.at}, key=self._points.__getitem__)
             self._go(row[(row.index(self.at) + dy) % len(row)])
@@ -273,6 +284,10 @@ class Pointer:
         for path, refusal in self._refused:
             if len(path) > step and path[:step] == picked and refusal.reason:
                 self._reasons.setdefault(path[step], refusal)
+        refused = [it for it in self._reasons if it not in self._onward]
+        # A few legal stops would be lost among many refused ones.
+        self._visited = [*self._onward, *refused * (len(refused) <= len(self._onward))]
+        self._sort_into_rows()
         # Where most of the board is open, marking it all would only hide the pieces.
         is_open = len(self._onward) > max(_MANY_TARGETS, len(self.stops) // 2)
         is_open = is_open or any(len(self._members[tag]) > 1 for tag in self._onward)
@@ -280,6 +295,11 @@ class Pointer:
         x, y = self._points.get(self._owner.get(near, "")) or _middle(self._points.values())
         points = self._points
         self._go(min(self._onward, key=lambda it: abs(points[it][0] - x) + abs(points[it][1] - y)))
+
+    def _sort_into_rows(self) -> None:
+        self._by_row = {}
+        for tag in self._visited:
+            self._by_row.setdefault(self._points[tag][1], []).append(tag)
 
     def _go(self, tag: str) -> None:
         self.at, self._aim = tag, self._points[tag]

@@ -22,6 +22,9 @@ from tests.support.table_screen import SeededTable, in_a_loop, viewing
         (skirmish, "enter enter", "rest:scout_1"),
         (paving, "up up enter", "pave:high_road"),
         (lambda: spreading(None), "enter", "place:centre"),
+        (lambda: claiming("19 by 19"), "q 1 6 enter", "place:q16"),
+        (walking, "e 4 enter d 1 e 1 enter", "walk:d1:e1"),
+        (claiming, "c escape c 4 enter", "place:c4"),
         (sowing, "A 1 enter right enter enter", "a1+b1"),
         (sowing, "A 1 enter up space space up enter escape right enter enter", "a1+b3"),
     ],
@@ -116,6 +119,19 @@ async def test_the_cursor_and_the_last_move_differ_in_shape_on_narrow_hexagons()
         await viewer.press()
 
         assert (viewer.text.count("○‹"), viewer.text.count("[]")) == (1, 1)
+
+
+@in_a_loop
+async def test_a_columns_letter_is_the_tables_key_unless_a_digit_follows():
+    table = SeededTable(claiming("19 by 19"))
+    async with viewing(table) as viewer:
+        await viewer.press("c", "h", "i", "enter")
+        assert table.snapshot().feed[-1].text == "hi"
+
+        await viewer.press("q")
+        assert "enter leave" in viewer.footer
+        await viewer.press("enter")
+        assert viewer.app.left
 
 
 @in_a_loop

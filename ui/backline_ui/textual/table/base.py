@@ -261,11 +261,21 @@ class GameScreen(Screen[T]):
         event.stop()
         event.prevent_default()
         self.remark = ()
-        if self.scene and self.typing():
+        if held := self._board.release(event.key):
+            await self._press(held, event.time)
+            if self.typing() and event.key != "enter":
+                await self.typed(event.key, character_of(event))
+        elif self.scene and self.typing():
             await self.typed(event.key, character_of(event))
-        else:
+        elif not self._may_begin_a_name(event):
             await self._press(event.key, event.time)
         self._redraw()
+
+    def _may_begin_a_name(self, event: events.Key) -> bool:
+        is_ready = event.time >= self._answerable_from and not self._moments.frame
+        if not (is_ready and self.scene and self.move_list) or self.pager.is_open:
+            return False
+        return self._board.hold(self.move_list.pointer, event.key)
 
     def on_paste(self, event: events.Paste) -> None:
         if draft := self.typing():
