@@ -29,7 +29,9 @@ def test_a_move_is_given_by_its_places():
     question = Question(table, table.snapshot(), table.snapshot().decision)
 
     assert {question.named(it).id for it in ("d1 e1", "D1-E1", "d1e1")} == {"walk:d1:e1"}
-    assert question.named("z9") is None
+    assert question.named("dance") is None
+    with pytest.raises(Refused, match="The board has no z9"):
+        question.named("z9")
     with pytest.raises(Refused, match="No move begins at h8"):
         question.named("h8")
     with pytest.raises(Refused, match="Say which: walk:d1:d2, run:d1:d2"):

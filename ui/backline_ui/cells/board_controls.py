@@ -2,11 +2,12 @@
 
 from backline_engine.messages import Move
 from backline_engine.protocol import Refused
+from backline_rules.text import plain
 from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting.pointer import DIRECTIONS, Pointer
 
-_LONGEST_NAME = 40
+_LONGEST_NAME, _LONGEST_HINT = 40, 8
 _TABLE_KEYS = {
     **{"c": "chat", "h": "hint", "i": "details", "l": "log"},
     **{"m": "menu", "q": "leave", "u": "undo", "w": "why not"},
@@ -74,7 +75,10 @@ class BoardControls:
         if not pointer.is_on_board:
             return [*hints, KeyHint("space", "board")]
         hints += [KeyHint("A-Z", "go to", optional=pointer.digits_play)] * pointer.has_names
-        return [*hints, KeyHint("space", "list", optional=not pointer.is_list_hidden)]
+        labels = [plain(move.label) for move in pointer.off_board[:2]]
+        if len(labels) == 1 and len(labels[0]) <= _LONGEST_HINT:
+            return [*hints, KeyHint("space", f"to {labels[0]}")]
+        return [*hints, KeyHint("space", "list", optional=not labels)]
 
     def steer(self, pointer: Pointer, key: str, *, is_early: bool) -> bool:
         """Whether `key` was one of those that cannot make a move. An early one begins no name."""

@@ -1,5 +1,6 @@
 """One decision, as numbered choices."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -113,6 +114,8 @@ class Question:
         boards = self._snapshot.game.program.boards.values()
         if any(wanted in map(spelled, board.places.ids) for board in boards):
             raise Refused(f"No move begins at {typed}.")
+        if re.fullmatch(r"[a-z]\d{1,3}", wanted):
+            raise Refused(f"The board has no {wanted}.")
         return None
 
     def _spellings(self, move: Move | Refusal) -> list[list[str]]:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import cast
 
+from backline_engine.errors import RuleError
 from backline_rules.ir.boards import Board, Spot
+from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.types import Kind, ListOf
 from backline_rules.screen import model
 from backline_rules.text import plain
@@ -32,7 +34,7 @@ def evaluate_board(
             column, row = board.spots[inner.values[-1]]
         places.append(
             _place(evaluator, line_of, body.cells, inner, ((column, row),))._replace(
-                ground=evaluator.ink(body.ground, inner),
+                ground=_ink(evaluator, body.ground, inner),
                 move=ln.text(line_of(body.move, inner)) if body.move.pieces else "",
                 is_marked=body.marked is not None and evaluator.holds(body.marked, inner),
             )
@@ -88,10 +90,21 @@ def _place(
             plain(kind.fields["name"].values[item[0]]),
             evaluator.view.touches(item[0], kind),
         )
-    ink = evaluator.ink(cells.color, scope)
+    ink = _ink(evaluator, cells.color, scope)
     texts = tuple(ln.tinted(line_of(it, scope.inked(ink)), ink) for it in cells.texts)
     about = dict.fromkeys(own + evaluator.about(cells.about, scope))
     return PlaceData(spots, name, tuple(about), texts, ink)
+
+
+def _ink(evaluator: SnippetEvaluator, color: Snippet | None, scope: PanelScope) -> str:
+    """A place has no colour if that would come from something that is not there."""
+    try:
+        return evaluator.ink(color, scope)
+    except RuleError as error:
+        # The use of nothing is the one TypeError of checked rules.
+        if isinstance(error.__cause__, TypeError):
+            return ""
+        raise
 
 
 def _within_reach(number: int | None) -> int:

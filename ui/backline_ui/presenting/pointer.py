@@ -99,9 +99,9 @@ class Pointer:
         return not self.is_on_board or (self._is_short and not self._has_coordinates)
 
     @property
-    def is_list_hidden(self) -> bool:
-        """Whether the list has moves that the board has not."""
-        return self.is_on_board and bool(self._placeless) and not self.picked
+    def off_board(self) -> Sequence[Move]:
+        """The moves that only the list has, while the cursor is not there."""
+        return self._placeless if self.is_on_board and not self.picked else ()
 
     @property
     def refusal(self) -> Refusal | None:

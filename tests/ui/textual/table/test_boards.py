@@ -135,6 +135,14 @@ async def test_a_columns_letter_is_the_tables_key_unless_a_digit_follows():
 
 
 @in_a_loop
+async def test_a_colour_may_come_from_what_most_places_lack_and_the_footer_leads_to_passing():
+    screen = DISCS.replace('"cell.owner"', '"first(cell.owner.mine)"')
+    async with viewing(SeededTable(walking(screen))) as viewer:
+        assert "cannot be drawn" not in viewer.text
+        assert "space to Pass" in viewer.footer
+
+
+@in_a_loop
 async def test_a_column_of_plain_numbers_can_stand_for_a_move():
     screen = """
 [board.field]
