@@ -124,6 +124,7 @@ def test_a_removed_cell_leaves_a_hole():
     ("value", "expected"),
     [
         ("neighbours(ash)", "Birch, Cedar, Elm"),
+        ("ab", "Ash to Birch"),
         ("distance(ash, cedar)", "5"),
         ("distance(ash, elm)", "1"),
         ("distance(ash, elm, every road)", "12"),
@@ -183,6 +184,9 @@ def test_a_search_with_no_end_in_sight_meets_the_step_limit():
         ("grid cell is 3 by 3\nlink road joins cell", "2:17: a link joins the places of a map"),
         ("define x = neighbours(3)", "begins with a place on a grid or a map"),
         (FIELD + "define x = longest_path(uphill)", "longest_path cannot take uphill"),
+        (FIELD + "define x = reachable(a1, 2, dry)", "as in reachable(start, vacant, 3)"),
+        ("kind unit is orc\ndefine x = every orc", 'write "piece unit" in place of "kind unit"'),
+        (FIELD + "define x(it: square) = square.row", 'the one named here is "it"'),
         ("map town is a, b\ndefine x = step(a, 1, 1)", "a map has no directions"),
         ("grid cell is 3 by 3\ndefine x = step(a1, 1)", "write it as in step(square, 1, 2)"),
         (

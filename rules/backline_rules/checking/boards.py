@@ -13,6 +13,7 @@ from backline_rules.diagnostics import Diagnostic, Mistake
 from backline_rules.ir.boards import Board, Link, Spot
 from backline_rules.ir.types import NUMBER, Field, Kind, ListOf
 from backline_rules.syntax.nodes import Node
+from backline_rules.text import plain, text_of
 
 _COORDINATES = ("column", "row")
 
@@ -119,6 +120,14 @@ def complete_boards(layers: Layers, symbols: Symbols) -> None:
                 elif ends:
                     length = link.fields["length"].values[item] or 0
                     board.links.append(Link(ends, length, link, item))
+                    _name_by_ends(link, item, kind, layers.entries[link][link.ids[item]])
+
+
+def _name_by_ends(link: Kind, item: int, places: Kind, entry: LayeredItem) -> None:
+    for key in ("name", "short") if "name" not in entry.fields else ():
+        if key not in entry.fields:
+            ends = (plain(places.fields[key].values[it]) for it in link.fields["ends"].values[item])
+            link.fields[key].values[item] = text_of(" to ".join(ends))
 
 
 def _warn_of_shared_spots(board: Board, symbols: Symbols) -> None:

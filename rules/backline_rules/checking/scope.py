@@ -151,10 +151,10 @@ class Scope:
         if name.source not in self.symbols.values:
             if start := self.unnamed.get(name.source):
                 raise Mistake(name.place, f'to use "{name.source}" here, name it: write "{start}"')
-            if name.source in self.symbols.program.kinds:
-                raise Mistake(
-                    name.place,
-                    f'"{name.source}" is a kind; for all of them, write "every {name.source}"',
-                )
+            if kind := self.symbols.program.kinds.get(name.source):
+                own = [key for key, it in self.names.items() if it and it.type is kind][-1:]
+                hint = "".join(f'; the one named here is "{it}"' for it in own)
+                message = f'"{kind}" is a kind; for all of them, write "every {kind}"{hint}'
+                raise Mistake(name.place, message)
             self.symbols.unknown(name, what, [*self.names, *self.symbols.values])
         return self.symbols.values[name.source]

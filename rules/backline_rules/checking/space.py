@@ -78,7 +78,8 @@ def applied(name: str, given: Sequence[Expr | Formula], program: Program, place:
     else:
         if not rest:
             return made
-    if rest and isinstance(rest[0], Formula) and "through?" in function.takes:
+    is_misplaced = name == "reachable" and len(made.operands) == 2
+    if rest and isinstance(rest[0], Formula) and "through?" in function.takes and not is_misplaced:
         raise Mistake(
             place,
             f"to say where a way may go, {rest[0].name} must take {described(kind)}, two of them"

@@ -301,6 +301,9 @@ def _every(node: Node, scope: Scope) -> Expr:
         return sort.copies
     if isinstance(sort, Const) and isinstance(sort.type, Kind) and sort.type.is_piece:
         return Const(ListOf(sort.type), (sort.value,))
+    if isinstance(sort, Const) and isinstance(sort.type, Kind):
+        message = f'{name.source} is one item; for copies of its own, write "piece {sort.type}"'
+        raise Mistake(name.place, f'{message} in place of "kind {sort.type}"')
     return space.every(scope.symbols.kind(name), program)
 
 

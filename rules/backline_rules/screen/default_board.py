@@ -8,7 +8,7 @@ from backline_rules.ir.expressions import Variable
 from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, PLAYER, TRUTH, Kind, ListOf
 
-_PLACE, _LINK, _OTHER = "_place", "_link", "_other"
+_PLACE, _LINK, _OTHER, _COPY = "_place", "_link", "_other", "_copy"
 _SEAT_SIGNS = "●○■◆▲▼56789&"
 
 
@@ -136,6 +136,10 @@ def _thing(path: str, when: str, kind: object, program: Program) -> _Shown:
     has_changed = f"{when} and ({' or '.join(f'{it} != {start}' for it, start in numbers)})"
     figures = (_only_if(has_changed, it, "/" * bool(n)) for n, (it, _) in enumerate(numbers))
     text = sign + _only_if(when, f"{path}:glyph")
+    if kind.is_piece:
+        # Moves and the log call it "Goblin 2".
+        copies = f"every {_COPY} in every {kind} where {_COPY}.sort is {path}.sort"
+        text += _only_if(f"{when} and {path}.copies > 1", f"position({path}, {copies})")
     return _Shown(when, text, owner, path * bool(own or kind.is_piece), "".join(figures))
 
 

@@ -58,3 +58,16 @@ def test_printed_terrain_shows_where_it_is_unusual_and_nothing_stands():
         "a1": "S",
         "b1": "*",
     }
+
+
+def test_a_copy_of_a_piece_shows_its_number_and_its_wounds():
+    rules = RULES.format(
+        board=f"{GRID}\npiece unit",
+        has=CELLS + "guard: unit\neach unit has:\n    wounds: number",
+        set_up="set a1.guard to orc_2\n    set b1.guard to orc_1\n    gain 3 orc_1.wounds",
+    )
+    table = SeededTable(game_of(rules, items="unit.orc.copies = 2"))
+
+    places = Scene(table.snapshot(), 80, 24).boxes[0].board.picture.data.places
+
+    assert [" ".join(map(ln.text, it.texts)).strip() for it in places] == ["O2", "O1 3", "", ""]
