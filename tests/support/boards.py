@@ -124,8 +124,8 @@ rank players by count(mine)
 """
 
 
-def sowing(count="2"):
-    rules = f"""
+def sowing():
+    rules = """
 grid cell is 4 by 4
 
 each cell has:
@@ -134,7 +134,7 @@ each cell has:
 to play:
     for each player in players:
         turn of player:
-            choose {count} spots from (every cell where cell.owner is nothing)
+            choose 2 spots from (every cell where cell.owner is nothing)
             for each spot in spots:
                 set spot.owner to you
 
