@@ -126,8 +126,13 @@ class BoardPicture:
             sizes = [_Size(max(2 * n + 1, width), n) for n in range(7, 0, -1)]
             least = _Size(max(width, 2), height)
         else:
-            sizes = [_Size(max(2 * n + 2 - n % 2, width), n, True) for n in range(7, 0, -1)]
-            sizes.insert(-1, _Size(4, 2, True))
+            # If it can, a cell leaves room for a mark on each side of its text.
+            sizes = [
+                _Size(max(2 * n + 2 - n % 2, width + spare), n, True)
+                for n in range(7, 0, -1)
+                for spare in (2, 0)
+            ]
+            sizes.insert(-2, _Size(max(4, width + 2), 2, True))
             sizes.append(_Size(max(width + 1, 3), height))
             least = _Size(width + 1, height)
         yield from (it for it in sizes if it.width >= width and it.height >= height)

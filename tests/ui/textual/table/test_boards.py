@@ -60,9 +60,9 @@ async def test_marks_have_shapes_in_monochrome_ascii():
         table.play_once("march:scout_2:e5")
         await viewer.press()
 
-        assert "<oS>" in viewer.text
+        assert "<oS2>" in viewer.text
         assert viewer.text.isascii()
-        assert "[*S]" in viewer.lit
+        assert "[*S1]" in viewer.lit
 
 
 @in_a_loop
