@@ -30,6 +30,8 @@ class File:
     text: str = ""
     layer: int = 0
     """0 in the game, then a number for each mod."""
+    is_generated: bool = False
+    """If so, nobody could shorten a text in it."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from backline_rules.screen.default_board import board_keys, is_drawn, seat_sign
 
 # The loop variables start with an underscore, to keep clear of the game's own names.
 _ITEM, _KEY, _CARD = "_item", "_key", "_card"
+_MOST_IN_A_LINE = 8
 _FEW = 8
 """A zone that is partly seen is listed, with a ? for each unseen card, up to this size."""
 
@@ -32,8 +33,8 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
 
     shared = []
     if of_table:
-        # The table's box may get only a line or two, so its counters share one.
-        few = [v for v in of_table if v.whole_type == NUMBER and not v.secret]
+        # The table's box may get only a line or two, so its first counters share one.
+        few = [v for v in of_table if v.whole_type == NUMBER and not v.secret][:_MOST_IN_A_LINE]
         lines = [", ".join(writer.labelled(few, ""))] if few else []
         lines += writer.labelled([v for v in of_table if v not in few], "")
         shared.append(writer.panel("text", title="Table", lines=lines, wrap=True))
@@ -73,7 +74,7 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
         "preview": writer.labelled([v for v in counters if not v.zone], "", separator=" "),
     }
     text = "\n".join((*_pairs(top), *writer.lines))
-    return TomlFile(File("(the default screen)", "(the default screen)", text))
+    return TomlFile(File("(the default screen)", "(the default screen)", text, is_generated=True))
 
 
 def _place_in_box(variable: Variable) -> tuple[bool, bool]:

@@ -1,6 +1,7 @@
 """What the default screen shows on the places of a grid or a map."""
 
 from collections import Counter
+from itertools import islice
 from typing import Any, NamedTuple
 
 from backline_rules.ir.boards import Board
@@ -9,6 +10,8 @@ from backline_rules.ir.program import Program
 from backline_rules.ir.types import NUMBER, PLAYER, TRUTH, Kind, ListOf
 
 _PLACE, _LINK, _OTHER, _COPY = "_place", "_link", "_other", "_copy"
+_MOST_DRAWN = 8
+"""Of the things that a place has. There is no room for more."""
 _SEAT_SIGNS = "●○■◆▲▼56789&"
 
 
@@ -34,12 +37,17 @@ def is_drawn(variable: Variable, program: Program) -> bool:
     is_of_board = any(
         variable.owner in (it.places, *it.link_kinds[:1]) for it in program.boards.values()
     )
-    return is_of_board and bool(_of_variable(variable, _PLACE, program))
+    return is_of_board and variable in _drawn_variables(variable.owner, program)
+
+
+def _drawn_variables(owner: object, program: Program) -> list[Variable]:
+    own = (it for it in program.variables if it.owner is owner)
+    return [*islice((it for it in own if _of_variable(it, _PLACE, program)), _MOST_DRAWN)]
 
 
 def board_keys(board: Board, program: Program) -> dict[str, Any]:
     kind = board.places
-    shown = _shown_on(kind, _PLACE, program) + _standing_on(kind, program)
+    shown = _shown_on(kind, _PLACE, program) + _standing_on(kind, program)[:_MOST_DRAWN]
     terrain, ground = _terrain(board, program, shown)
     lines = [terrain + "".join(it.text for it in shown), "".join(it.figures for it in shown)]
     each = f"{_PLACE} in every {kind}"
@@ -86,7 +94,7 @@ def _owner(shown: list[_Shown]) -> str:
 
 
 def _shown_on(kind: Kind, name: str, program: Program) -> list[_Shown]:
-    variables = (it for it in program.variables if it.owner is kind)
+    variables = _drawn_variables(kind, program)
     return [shown for it in variables if (shown := _of_variable(it, name, program))]
 
 

@@ -33,7 +33,7 @@ def split_template(template: Excerpt) -> list[str | Insert]:
             template.place(*found.span()),
             f"text cannot hold the control character U+{ord(found[0]):04X}",
         )
-    if len(template.text) > limits.TEXT_LENGTH:
+    if len(template.text) > limits.TEXT_LENGTH and not template.file.is_generated:
         raise Mistake(template.place(), f"a text is at most {limits.TEXT_LENGTH:,} characters long")
     pieces: list[str | Insert] = []
     for match in _PIECE.finditer(template.text):

@@ -71,3 +71,13 @@ def test_a_copy_of_a_piece_shows_its_number_and_its_wounds():
     places = Scene(table.snapshot(), 80, 24).boxes[0].board.picture.data.places
 
     assert [" ".join(map(ln.text, it.texts)).strip() for it in places] == ["O2", "O1 3", "", ""]
+
+
+def test_a_board_with_a_great_many_values_still_gets_a_default_screen():
+    def values(name, type_):
+        return "".join(f"    {name}{n}: {type_}\n" for n in range(100))
+
+    has = f"each cell has:\n{values('c', 'player')}each player has:\n{values('p', 'cell')}"
+    game = game_of(RULES.format(board=GRID, has=has, set_up='say "Go"'))
+
+    assert Scene(SeededTable(game).snapshot(), 80, 24).problem == ""
