@@ -91,7 +91,8 @@ def outcome(machine: Machine, s: Slots, players: int, no_rivals: bool) -> Outcom
     names = tuple(map(name, teams(machine, s, players))) if team else ()
     is_ranked = not all(isinstance(it.body, Const) for it in machine.program.ranking)
     is_undecided = s[PC] != OVER and not (no_rivals or is_ranked) and has_verdicts(machine.program)
-    verdict = ending.verdict if ending.whose is None else ""
+    is_common = ending.whose is None or {*ending.whose} >= {*range(players)}
+    verdict = ending.verdict if is_common else ""
     return Outcome(verdict, ending.reason, names, is_undecided)
 
 

@@ -117,3 +117,10 @@ def test_nothing_is_returned_before_the_end():
 )
 def test_misuse_is_explained(text, words):
     assert mistake_in(text).startswith(words)
+
+
+@pytest.mark.parametrize("verdict", ["victory", "defeat"])
+def test_a_verdict_for_the_only_player_is_the_tables(verdict):
+    state = finished(f"end the game in {verdict} for first(players)", players=1, rest="")
+
+    assert state.outcome().verdict == verdict

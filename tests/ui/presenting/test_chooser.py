@@ -3,6 +3,7 @@ from itertools import combinations
 import pytest
 
 from backline_engine.messages import Candidate, Decision, Move
+from backline_rules.text import text_of
 from backline_ui.presenting.chooser import Chooser
 
 
@@ -64,3 +65,10 @@ def test_either_copy_of_a_card_makes_the_same_move():
     chooser.toggle()
 
     assert chooser.move.id == "a"
+
+
+def test_the_end_of_a_number_that_is_not_on_offer_plays_nothing():
+    chooser = Chooser(Decision(0, (), tuple(Move(it, text_of(it)) for it in "257")))
+
+    assert [chooser.type_digit(it) for it in "12"] == [None, None]
+    assert chooser.type_digit("2").id == "2"

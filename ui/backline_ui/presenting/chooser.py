@@ -118,7 +118,8 @@ class Chooser:
         """Goes to the number that is being typed, and gives its move once no other begins so."""
         typed = self._digits + digit
         begun = sorted((it for it in self.numbers if it.startswith(typed)), key=len)
-        self._digits = typed if begun and begun != [typed] else ""
+        # The 2 of a 12 that is not on offer must not play the 2 that is.
+        self._digits = typed if begun != [typed] and (begun or typed == digit) else ""
         if begun:
             self.cursor = self.numbers[begun[0]]
         return self.move if begun == [typed] else None
