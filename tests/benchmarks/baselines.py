@@ -59,13 +59,13 @@ def match_name(game, players, level, rivals):
 
 BASELINES = {
     # A ratio within one run can differ by a fifth between machines.
-    "tic-tac-toe: times OpenSpiel's rate": may_fall(4.3, 0.25),
+    "tic-tac-toe: times OpenSpiel's rate": may_fall(3.8, 0.25),
     "garage-rock: times OpenSpiel's rate": may_fall(0.17, 0.25),
-    "rock-and-roll: times OpenSpiel's rate": may_fall(0.68, 0.25),
-    "label-legends: times OpenSpiel's rate": may_fall(0.78, 0.25),
-    "a clone, in moves": may_rise(3 / 149, 1),
-    "a sample, in moves": may_rise(50 / 149, 1),
-    "a view, in moves": may_rise(678 / 149, 1),
+    "rock-and-roll: times OpenSpiel's rate": may_fall(0.57, 0.25),
+    "label-legends: times OpenSpiel's rate": may_fall(0.69, 0.25),
+    "a clone, in moves": may_rise(3 / 196, 1),
+    "a sample, in moves": may_rise(65 / 196, 1),
+    "a view, in moves": may_rise(606 / 196, 1),
     "a late clone, in early ones": may_rise(1, 1),
     "chess: a move and the list of replies, ms": Baseline(4, highest=20),
     "a cursor key on a board, in those of a list": may_rise(1.4, 0.4),
