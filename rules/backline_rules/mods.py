@@ -15,7 +15,8 @@ from backline_rules.diagnostics import Diagnostic, Place, Problems, listed
 from backline_rules.ir.expressions import Const
 from backline_rules.ir.phrases import words_of
 from backline_rules.ir.program import SET_UP
-from backline_rules.ir.types import ONGOING, Effect, Field, Kind, ListOf, Per, Type
+from backline_rules.ir.types import ONGOING, Effect, Field, Kind, Per, Type
+from backline_rules.ir.walk import entry_type
 from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.text import CONTROL_CHARACTERS
 
@@ -159,7 +160,7 @@ class _Report:
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, str):
-            item, type_ = self._symbols.values.get(value), _innermost(printed.type)
+            item, type_ = self._symbols.values.get(value), entry_type(printed.type)
             if isinstance(type_, Kind):
                 return name_of(item) if isinstance(item, Const) else words_of(value)
             return f'"{value}"' if value else "none"
@@ -200,9 +201,5 @@ class _Report:
         return f" with {writer.value(replacement.parts[-1])}"
 
 
-def _innermost(type_: Type) -> Type:
-    return _innermost(type_.of) if isinstance(type_, ListOf | Per) else type_
-
-
 def _holds_effects(type_: Type) -> bool:
-    return isinstance(_innermost(type_), Effect) or _innermost(type_) == ONGOING
+    return isinstance(entry_type(type_), Effect) or entry_type(type_) == ONGOING

@@ -15,7 +15,7 @@ from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.graph import Graph
 from backline_rules.ir.types import PLAYER, TRUTH, Kind, Type
-from backline_rules.ir.walk import entry_type, expressions_of, within
+from backline_rules.ir.walk import entry_type, expressions_of, flattened, within
 
 _MOST = 200
 _SOME_NUMBERS = range(11)
@@ -168,9 +168,7 @@ def _holder(target: ex.Local | ex.Read) -> object:
 
 
 def _entries(value: object) -> list[int]:
-    if isinstance(value, tuple | list):
-        return [entry for part in value for entry in _entries(part)]
-    return [int(value)] if isinstance(value, int) else []
+    return [int(it) for it in flattened(value) if isinstance(it, int)]
 
 
 def _between(least: int, most: int) -> range:

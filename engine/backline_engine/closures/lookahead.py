@@ -94,10 +94,8 @@ class LookAhead:
         return moves
 
     def automatic_target(self, s: Slots) -> int | None:
-        """Where play goes on by itself, if the menu ends in `else:` and has no other move."""
+        """At a menu that ends in `else:`, where that block begins if there is no other move."""
         *lines, last = self._menus[s[PC]].branches
-        if not last.is_automatic:
-            return None
         try:
             start = self._as_foreseen(s)
             for line in lines:

@@ -11,7 +11,7 @@ from backline_engine.runtime.layout import BURIED, YOU, Layout, Slots
 from backline_rules.ir.expressions import Const, Operation, Printed, Variable
 from backline_rules.ir.instructions import Instruction
 from backline_rules.ir.types import Kind, Per
-from backline_rules.ir.walk import entry_type, expressions_of, within
+from backline_rules.ir.walk import entry_type, expressions_of, flattened, within
 
 
 def hide_unseen_states(s: Slots, seen: Slots, visibility: Visibility, seat: int | None) -> None:
@@ -106,7 +106,7 @@ def _singled_out(
                 printed[id(values)] = part
             # The class of a piece's shared id is derived from Const, and names no one copy.
             case Const(value=value) if entry_type(part.type) is kind and type(part) is Const:
-                yield _flattened(value)
+                yield flattened(value)
             case Operation(name="first" | "last", operands=[Const(value=copies)]):
                 if part.type is kind:
                     yield copies[:1] if part.name == "first" else copies[-1:]
@@ -114,7 +114,7 @@ def _singled_out(
                 needs_all |= part.type is kind
     for field in printed.values():
         if entry_type(field.type) is kind:
-            yield from map(_flattened, field.values)
+            yield from map(flattened, field.values)
         if isinstance(field.type, Per) and field.type.keys is kind:
             sorts = kind.fields["sort"].values
             for row in field.values:
@@ -122,10 +122,6 @@ def _singled_out(
         elif isinstance(field.type, Per) and isinstance(inner := field.type.of, Per):
             needs_all |= inner.keys is kind
     yield from one_by_one if needs_all else ()
-
-
-def _flattened(value: Any) -> list[Any]:
-    return [it for part in value for it in _flattened(part)] if type(value) is tuple else [value]
 
 
 def _as_known(value: Any, known: int) -> Hashable:

@@ -109,8 +109,10 @@ class Geometry:
                     line.append(among[spot])
                 if len(line) > 1:
                     spend(s, len(line))
-                    found += [tuple(line)] * (len(line) == length)
-            check_length(s, len(found) * (len(found) > limits.LIST_LENGTH))
+                if len(line) == length:
+                    found.append(tuple(line))
+            if len(found) > limits.LIST_LENGTH:
+                check_length(s, len(found))
         return tuple(found)
 
     def reachable(self, s: Slots, cost: Cost, starts: Places, most: int | None = None) -> Places:

@@ -1,7 +1,6 @@
 """Reads the declarations of grids, maps and links, which are kinds with some fields given."""
 
 from itertools import product
-from string import ascii_lowercase
 from typing import Any
 
 from backline_rules import limits
@@ -10,7 +9,7 @@ from backline_rules.checking.layers import NAMED_IN_RULES, Edit, LayeredItem, La
 from backline_rules.checking.scope import Symbols
 from backline_rules.checking.values import whole_number
 from backline_rules.diagnostics import Diagnostic, Mistake
-from backline_rules.ir.boards import Board, Link, Spot
+from backline_rules.ir.boards import Board, Link, Spot, column_letters
 from backline_rules.ir.types import NUMBER, Field, Kind, ListOf
 from backline_rules.syntax.nodes import Node
 from backline_rules.text import plain, text_of
@@ -68,12 +67,6 @@ def _fixed_cells(size: Node, symbols: Symbols) -> list[tuple[Spot, str, str]]:
         ((column, row), name := f"{column_letters(column)}{row}", name)
         for row, column in product(range(1, rows + 1), range(1, columns + 1))
     ]
-
-
-def column_letters(column: int) -> str:
-    """As in a spreadsheet: after z comes aa."""
-    before, last = divmod(column - 1, len(ascii_lowercase))
-    return (column_letters(before) if before else "") + ascii_lowercase[last]
 
 
 def _longest_side(side: Node, symbols: Symbols) -> int:

@@ -1,6 +1,7 @@
 """Grids and maps: kinds whose items are places, and how those lie beside one another."""
 
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from backline_rules.ir.types import Kind
@@ -43,3 +44,9 @@ class Board:
     @property
     def sides(self) -> tuple[Spot, ...]:
         return HEXAGON_SIDES if self.shape == "hexagonal" else SQUARE_SIDES
+
+
+def column_letters(column: int) -> str:
+    """As in a spreadsheet: after z comes aa."""
+    before, last = divmod(column - 1, len(ascii_lowercase))
+    return (column_letters(before) if before else "") + ascii_lowercase[last]

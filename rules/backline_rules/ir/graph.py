@@ -7,7 +7,7 @@ from typing import Any, TypeVar, assert_never
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.expressions import Const, Expr, Local, Printed
 from backline_rules.ir.types import Effect
-from backline_rules.ir.walk import entry_type, within
+from backline_rules.ir.walk import entry_type, flattened, within
 
 _Marks = TypeVar("_Marks", int, set[Any])
 """A set, or a bit mask."""
@@ -96,7 +96,7 @@ class Graph:
         # It can only be one that is printed in the fields that it mentions.
         fields = {id(it.values): it.values for it in effects if isinstance(it, Printed)}
         if (key := frozenset(fields)) not in self.groups:
-            numbers = _numbers_in(list(fields.values()))
+            numbers = flattened(list(fields.values()))
             self.groups[key] = [self.routines[number] for number in numbers]
         return key
 
@@ -109,14 +109,6 @@ class Graph:
             (("group", group), it) for group, members in self.groups.items() for it in members
         }
         return _reached_from_cycles(edges) & _reached_from_cycles({(b, a) for a, b in edges})
-
-
-def _numbers_in(values: Sequence[object]) -> list[int]:
-    return [
-        number
-        for value in values
-        for number in ([value] if isinstance(value, int) else _numbers_in(value))  # type: ignore[arg-type]
-    ]
 
 
 def _reached_from_cycles(edges: set[tuple[Hashable, Hashable]]) -> set[Hashable]:

@@ -86,6 +86,13 @@ def entry_type(type_: Type) -> Type:
     return type_
 
 
+def flattened(value: Any) -> list[Any]:
+    """The entries of a list, however deep. For anything else, itself alone."""
+    if isinstance(value, tuple | list):
+        return [entry for part in value for entry in flattened(part)]
+    return [value]
+
+
 def formula_of(expr: ex.Expr) -> ex.Formula | None:
     if isinstance(expr, ex.Apply):
         return expr.formula

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from backline_rules.checking.boards import column_letters
-from backline_rules.ir.boards import Spot
+from backline_rules.ir.boards import Spot, column_letters
 from backline_rules.text import plain
 from backline_ui.cells.appearance import SHADING
 from backline_ui.cells.boxes import Area

@@ -14,7 +14,7 @@ from backline_engine.testing.conformance.secrets import differences, leak_in, na
 from backline_engine.testing.conformance.witness import Event, Run, Witness, outcome_of
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.types import NUMBER, Type
-from backline_rules.ir.walk import entry_type, variables_in
+from backline_rules.ir.walk import entry_type, flattened, variables_in
 
 
 def check_parting(witness: Witness, real: Run, twin: Run, viewer: int | None) -> None:
@@ -23,7 +23,7 @@ def check_parting(witness: Witness, real: Run, twin: Run, viewer: int | None) ->
     for said, also in _differing_lines(real, twin):
         secrets = [*differences(witness, said.slots, also.slots)]
         for named in named_by(said.instruction):
-            ours, theirs = (_entries(witness.value(named, it.slots)) for it in (said, also))
+            ours, theirs = (flattened(witness.value(named, it.slots)) for it in (said, also))
             for a, b in product(ours, theirs) if ours != theirs else ():
                 pair = entry_type(named.type), a, b
                 held = [it for it in secrets if it == pair] if cards_in((a, b)) else []
@@ -98,13 +98,7 @@ def _is_put_in_the_open(
 def _counts(run: Run, slot: int, value: Any) -> list[int]:
     """How many of `value` the slot held, each time that this changed."""
     positions = (run.before.slots, *(it.slots for it in run.events))
-    return [count for count, _ in groupby(_entries(s[slot]).count(value) for s in positions)]
-
-
-def _entries(value: Any) -> list[Any]:
-    if isinstance(value, tuple | list):
-        return [entry for it in value for entry in _entries(it)]
-    return [value]
+    return [count for count, _ in groupby(flattened(s[slot]).count(value) for s in positions)]
 
 
 def _serials(value: Any) -> set[int]:
