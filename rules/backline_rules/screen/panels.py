@@ -19,7 +19,17 @@ from backline_rules.text import COLORS
 T = TypeVar("T")
 Names = Mapping[str, Type]
 
-_COMMON_KEYS = ("repeat", "when", "title", "corner", "color", "about", "across", "explained")
+_COMMON_KEYS = (
+    "repeat",
+    "when",
+    "title",
+    "corner",
+    "color",
+    "about",
+    "move",
+    "across",
+    "explained",
+)
 KEYS_BY_KIND = {
     "text": ("lines", "wrap"),
     "card": ("lines",),
@@ -32,7 +42,7 @@ KEYS_BY_KIND = {
     "hand": ("each", "show"),
     "board": (
         *("each", "show", "ground", "chequered", "edges", "flipped", "marked"),
-        *("links", "link_show", "link_color", "column", "row", "heads", "move"),
+        *("links", "link_show", "link_color", "column", "row", "heads"),
     ),
 }
 _RESERVED = (*(builtin.value for builtin in model.Builtin), *(mark.value for mark in model.Mark))
@@ -149,7 +159,7 @@ class Panels:
         # Where a panel has cells, `color` and `about` are said of each cell.
         whole = "each" not in KEYS_BY_KIND[kind]
         about = (
-            self._about(section, names, repeat)
+            self._about(section, names, repeat) + self._move(section, names)
             if whole
             else self._looped_over(repeat, names, section.place())
         )
@@ -187,7 +197,8 @@ class Panels:
             each,
             self.templates(shown, inner),
             None if kind == "track" else self._color(section, inner),
-            self._about(section, inner, each),
+            self._about(section, inner, each)
+            + (() if kind == "board" else self._move(section, inner)),
         )
         match kind:
             case "slots":
@@ -314,6 +325,12 @@ class Panels:
                     subject = replace(subject, only_with=other)
                 subjects.append(subject)
         return tuple(subjects)
+
+    def _move(self, section: Section, names: Names) -> tuple[model.Subject, ...]:
+        """To be about a text is to stand for the move with that id."""
+        if "move" not in section:
+            return ()
+        return (model.Subject(self._checker.snippet(section.excerpt("move"), names, True, None)),)
 
     def _named(self, excerpt: Excerpt, names: Names) -> Snippet:
         value = self._checker.snippet(excerpt, names, False, None)

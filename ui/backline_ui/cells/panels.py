@@ -237,12 +237,12 @@ def _flow(tiles: Sequence[Sequence[Line]], room: int, gap: int = 0) -> list[Line
     """Blocks of equal height side by side, on as many rows as they need."""
     rows: list[list[Sequence[Line]]] = []
     used = 0
-    for block in tiles:
+    for number, block in enumerate(tiles):
         size = width_of(block[0])
         if not rows or used + size > room:
             rows.append([])
             used = 0
-        rows[-1].append(block)
+        rows[-1].append(ln.as_tile(block, number) if len(block) > 1 else block)
         used += size + gap
     return [ln.join(parts, ln.spaces(gap)) for row in rows for parts in zip(*row, strict=True)]
 

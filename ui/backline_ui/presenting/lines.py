@@ -28,6 +28,8 @@ Part = Prose | Line | str
 # Has no width of its own: `fit` stretches it, so that what follows ends at the right edge.
 SPRING = Run("", ink="spring")
 
+TILE_TAG = "tile:"
+
 _text_of = itemgetter(0)
 
 
@@ -88,6 +90,18 @@ def tagged(line: Line, about: tuple[str, ...]) -> Line:
     if not about:
         return line
     return tuple(run if run.about or run == SPRING else Run(*run[:4], about) for run in line)
+
+
+def as_tile(lines: Sequence[Line], number: int) -> Sequence[Line]:
+    """A die or a card, border and all, as one thing to point at. Copies differ by `number`."""
+    if not any(run.about for line in lines for run in line):
+        return lines
+    tag = f"{TILE_TAG}{number}"
+    return [tuple(Run(*run[:4], (*run.about, tag)) for run in line) for line in lines]
+
+
+def move_tag(move_id: str) -> str:
+    return f"move.{move_id}:"
 
 
 def seat_tag(seat: int) -> str:

@@ -122,5 +122,7 @@ class SnippetEvaluator:
             return ()
         if snippet.type == PLAYER:
             return (ln.seat_tag(value),)
+        if snippet.type == TEXT:
+            return (ln.move_tag(plain(value)),) if plain(value) else ()
         self.spend(len(ids := self.view.touches(value, snippet.type)))
         return ids
