@@ -11,6 +11,9 @@ from backline_engine.runtime.faults import Unforeseeable
 from backline_engine.runtime.layout import (
     ANSWERS,
     FUEL,
+    HALTED,
+    LOOKING_AHEAD,
+    MOVER,
     PC,
     PEEKED,
     REFUSED,
@@ -28,6 +31,9 @@ from backline_rules.text import Text, plain, text_of
 _NONE = text_of("None")
 _NOTHING_TO_CHOOSE = text_of("there is nothing to choose")
 _SECRET_REASON = text_of("the rules do not allow it")
+_NEXT = text_of("next: ")
+_UNKNOWN = text_of("what follows is not known yet")
+_MOVES_ON = text_of("play moves on")
 
 
 class OpenDecision:
@@ -97,6 +103,17 @@ class DecisionWriter:
                 for move, (option, refusal) in offer.refused.items()
             ),
         )
+
+    def sequel(self, choice: int | None) -> Text:
+        """What follows a preview that stopped here, given the choice that look-ahead came to."""
+        if choice is None or choice == HALTED:
+            return _UNKNOWN if choice is None else _MOVES_ON
+        s = self._slots[:]
+        s[LOOKING_AHEAD], s[MOVER] = True, s[YOU]
+        try:
+            return (*_NEXT, *self._text(s, choice, self._machine.compiled.menus[choice].prompt))
+        except Unforeseeable:
+            return _UNKNOWN
 
     def _move(self, move: str, option: BoundMove) -> Move:
         line, values = option

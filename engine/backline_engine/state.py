@@ -11,7 +11,7 @@ from backline_engine.chance import checked_seed
 from backline_engine.closures import gathering
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, BoundMoves
-from backline_engine.decisions import OpenDecision
+from backline_engine.decisions import DecisionWriter, OpenDecision
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.knowledge import sampling
 from backline_engine.messages import Decision, LogLine
@@ -24,6 +24,7 @@ from backline_engine.view import View
 from backline_rules import limits
 from backline_rules.content.sources import Source
 from backline_rules.ir.program import Scenario
+from backline_rules.text import Text
 
 Options = Mapping[str, Any]
 
@@ -53,7 +54,7 @@ class State(StateFacts):
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_open", "effort", "game", "options")
+    __slots__ = ("_moves", "_open", "effort", "game", "options", "sequel")
 
     def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
         super().__init__(game.machine, players, slots)
@@ -61,6 +62,8 @@ class State(StateFacts):
         self.options = options
         self._moves: BoundMoves | None = None
         self._open: dict[int, OpenDecision] | None = None
+        self.sequel: Text = ()
+        """Of a preview: what comes after its move."""
         self.effort = 0
         """The work done on this object so far, in steps. It is the same on every run."""
 
@@ -196,7 +199,9 @@ class State(StateFacts):
     def preview(self, move: str, seat: int | None = None) -> State:
         """The position as far as its seat can foresee `move`. It cannot be played on."""
         option, s = self._option(move, seat), self._decision_of(seat).slots
-        foreseen = self._with(self.machine.ahead.preview(s, option, self.machine.quiet))
+        there, choice = self.machine.ahead.preview(s, option, self.machine.quiet)
+        foreseen = self._with(there)
+        foreseen.sequel = DecisionWriter(self.machine, there).sequel(choice)
         foreseen.effort = _FUEL_PER_CALL - foreseen.slots[FUEL]
         return foreseen
 
@@ -211,7 +216,7 @@ class State(StateFacts):
             self.machine, s, seat, self.deciding, tuple(self.winners) if self.over else None
         )
         if s[PC] == at.HALTED:
-            view.effort = self.effort
+            view.effort, view.sequel = self.effort, self.sequel
         return view
 
     def log(self, seat: int | None, since: int = 0) -> list[LogLine]:

@@ -54,6 +54,8 @@ class View:
         self.winners = winners or ()
         self.effort = 0
         """The steps spent on this so far, and on the move that a preview shows."""
+        self.sequel: Text = ()
+        """In a preview, what comes after the move."""
         self.turn: int = s[at.TURN]
         self.turn_seat: int | None = s[at.TURN_SEAT]
         layout = machine.layout

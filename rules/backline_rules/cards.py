@@ -1,4 +1,4 @@
-"""Each item of a game in words: what `backline cards` shows."""
+"""Each item of a game in words: for its designer, and for players."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from backline_rules.text import plain
 
 BETWEEN_EFFECTS = " | "
 """In a list of them, as an effect's own text may hold commas."""
+_BLANKS = ("", "0", "no", "nothing")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,18 @@ class Card:
     """Each field's name and its value in words, without those that have nothing to say."""
     text: str
     note: str
+    facts: tuple[tuple[str, str], ...] = ()
+    """The fields as players read them. A truth that holds has a label and no words."""
+
+    @property
+    def fact_lines(self) -> list[str]:
+        return [f"{label}: {words}" if words else label for label, words in self.facts]
+
+    @property
+    def summary(self) -> str:
+        """All that players read, but for the name and the note, on one line."""
+        parts = (self.text, *self.fact_lines)
+        return " ".join(it if it[-1] in ".!?…" else f"{it}." for it in parts if it)
 
     def __str__(self) -> str:
         lines = [f"{label}: {words}" for label, words in self.fields]
@@ -48,7 +61,42 @@ def card(kind: Kind, item: int, program: Program) -> Card:
     name, color, text, note = (common[key] for key in ("name", "color", "text", "note"))
     if kind.ids[item] != kind.written_ids[item]:
         name = name.rpartition(" ")[0]
-    return Card(kind.name, kind.written_ids[item], name, color, fields, text, note)
+    shown = (kind.fields[it] for it, _ in fields)
+    facts = tuple(filter(None, (_fact(it, kind, item, program) for it in shown)))
+    return Card(kind.name, kind.written_ids[item], name, color, fields, text, note, facts)
+
+
+def label_of(printed: Field) -> str:
+    label = printed.label or words_of(printed.name)
+    return label[:1].upper() + label[1:]
+
+
+def _fact(printed: Field, kind: Kind, item: int, program: Program) -> tuple[str, str] | None:
+    value = printed.values[item]
+    is_hidden = printed.label == "" or (printed.label is None and printed.name.startswith("_"))
+    if is_hidden or value is None or (printed.type is kind and value == item):
+        return None
+    if printed.type == TRUTH:
+        return (label_of(printed), "") if value else None
+    words = _for_players(value, printed.type, program)
+    return (label_of(printed), words) if words else None
+
+
+def _for_players(value: Any, type_: Type, program: Program) -> str:
+    """As `in_words`, but with names for ids, and with each effect of a list after its number."""
+    if isinstance(type_, Per):
+        assert isinstance(type_.keys, Kind)
+        names = map(plain, type_.keys.fields["name"].values)
+        entries = (_for_players(it, type_.of, program) for it in value)
+        return ", ".join(
+            name if type_.of == TRUTH else f"{name} {words}"
+            for name, words in zip(names, entries, strict=True)
+            if words not in _BLANKS
+        )
+    if isinstance(type_, ListOf) and (isinstance(type_.of, Effect) or type_.of == ONGOING):
+        texts = enumerate((program.routines[it].text for it in value), 1)
+        return "  ".join(f"({number}) {text}" for number, text in texts if text)
+    return in_words(value, type_, program)
 
 
 def _is_worth_showing(printed: Field, value: Any) -> bool:
@@ -76,7 +124,7 @@ def in_words(value: Any, type_: Type, program: Program) -> str:
         return ", ".join(
             f"{words_of(key)} {words}"
             for key, entry in zip(type_.keys.ids, value, strict=True)
-            if (words := in_words(entry, type_.of, program)) not in ("", "0", "no", "nothing")
+            if (words := in_words(entry, type_.of, program)) not in _BLANKS
         )
     if isinstance(type_, Effect) or type_ == ONGOING:
         return program.routines[int(value)].text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from backline_rules import limits
-from backline_rules.cards import card, in_words
+from backline_rules.cards import card, in_words, label_of
 from backline_rules.checking.card_text import rule_text
 from backline_rules.checking.layers import Edit, LayeredItem, Layers, differs
 from backline_rules.checking.scope import Symbols
@@ -21,6 +21,9 @@ from backline_rules.syntax.nodes import Node, parts_of
 from backline_rules.text import CONTROL_CHARACTERS
 
 _OWNERS = {"player_state": "each player", "table_state": "the table"}
+_PLAIN_CHANGES = ("worth", "scripted_seat")
+"""Players can read these as they are. They learn of other rules from the mod's `about`."""
+_RULES_CHANGE = "Changes some rules"
 
 
 @dataclass
@@ -58,12 +61,17 @@ def describe_mods(
     for layer, additions in enumerate(added[1:], 1):
         for node in additions.rules:
             for change in report.rule_changes(layer, node):
-                report.note(layer, change)
+                report.note(layer, change, change if node.kind in _PLAIN_CHANGES else _RULES_CHANGE)
         if additions.screen:
             report.note(layer, "Replaces the table screen")
             report.claim(layer, "the table screen", additions.screen)
     return tuple(
-        replace(mod, changes=tuple(report.changes[layer]), overlaps=tuple(report.overlaps[layer]))
+        replace(
+            mod,
+            changes=tuple(report.changes[layer]),
+            overlaps=tuple(report.overlaps[layer]),
+            summary=tuple(dict.fromkeys(filter(None, report.summaries[layer]))),
+        )
         for layer, mod in enumerate(mods, 1)
     )
 
@@ -74,12 +82,14 @@ class _Report:
         self._symbols = symbols
         self._claims: dict[str, int] = {}
         self.changes: dict[int, list[str]] = {layer: [] for layer in self._names}
+        self.summaries: dict[int, list[str]] = {layer: [] for layer in self._names}
         self.overlaps: dict[int, list[Diagnostic]] = {layer: [] for layer in self._names}
 
-    def note(self, layer: int, change: str) -> None:
-        # A value that a later mod overrides is never checked, so it could hold anything.
-        change = CONTROL_CHARACTERS.sub("", " ".join(change.split()))
-        self.changes[layer].append(shortened(change, limits.TEXT_LENGTH))
+    def note(self, layer: int, change: str, for_players: str = "") -> None:
+        for notes, words in ((self.changes, change), (self.summaries, for_players or change)):
+            # A value that a later mod overrides is never checked, so it could hold anything.
+            words = CONTROL_CHARACTERS.sub("", " ".join(words.split()))
+            notes[layer].append(shortened(words, limits.TEXT_LENGTH))
 
     def claim(self, layer: int, what: str, place: Place) -> None:
         self._overlap(self._claims.get(what, 0), layer, what, place)
@@ -107,12 +117,16 @@ class _Report:
                 if edit.removes:
                     self.note(edit.layer, f"Removes the {words_of(kind.name)} {name}")
                 elif before is None or before.removes:
-                    self.note(edit.layer, self._addition(kind, item_id, entry))
+                    self.note(edit.layer, *self._addition(kind, item_id, entry))
                 elif changed:
-                    words = [
-                        self._field(kind, item_id, it, values[it], edit, entry) for it in changed
-                    ]
-                    self.note(edit.layer, f"{name} ({words_of(kind.name)}): {'; '.join(words)}")
+                    words = {
+                        it: self._field(kind, item_id, it, values[it], edit, entry)
+                        for it in changed
+                    }
+                    exact = (words_of(it) + change for it, change in words.items())
+                    read = (label_of(kind.fields[it]) + change for it, change in words.items())
+                    head = f"{name} ({words_of(kind.name)}): "
+                    self.note(edit.layer, head + "; ".join(exact), head + "; ".join(read))
                 changed_by |= dict.fromkeys(changed, edit.layer)
             values |= {it: new.value for it, new in edit.fields.items()}
             before = edit
@@ -127,26 +141,31 @@ class _Report:
         for name, written in edit.fields.items():
             self._overlap(changed_by.get(name, 0), edit.layer, f"{item}.{name}", written.key_place)
 
-    def _addition(self, kind: Kind, item_id: str, entry: LayeredItem) -> str:
+    def _addition(self, kind: Kind, item_id: str, entry: LayeredItem) -> tuple[str, str]:
+        """For the author, and for players."""
         adds = f"Adds the {words_of(kind.name)}"
         if entry.is_removed:
-            return f"{adds} {words_of(item_id).capitalize()}, which a later mod removes"
+            return f"{adds} {words_of(item_id).capitalize()}, which a later mod removes", ""
         it = card(kind, self._index(item_id), self._symbols.program)
         facts = [f"{words_of(label)} {words}" for label, words in it.fields]
         details = "; ".join([*facts, it.text] if it.text else facts)
-        return f"{adds} {it.name}{': ' if details else ''}{details}"
+        exact, read = (
+            f"{adds} {it.name}{words and ': '}{words}" for words in (details, it.summary)
+        )
+        return exact, read
 
     def _field(
         self, kind: Kind, item_id: str, name: str, old: Any, edit: Edit, entry: LayeredItem
     ) -> str:
-        printed, label = kind.fields[name], words_of(name)
+        """What follows the field's name."""
+        printed = kind.fields[name]
         if entry.is_removed or entry.fields.get(name) is not edit.fields[name]:
-            return f"{label}, which a later mod overrides"
+            return ", which a later mod overrides"
         if _holds_effects(printed.type):
             value = printed.values[self._index(item_id)]
-            return f"{label} → {in_words(value, printed.type, self._symbols.program) or 'none'}"
+            return f" → {in_words(value, printed.type, self._symbols.program) or 'none'}"
         new = edit.fields[name].value
-        return f"{label} {self._written(old, printed)} → {self._written(new, printed)}"
+        return f" {self._written(old, printed)} → {self._written(new, printed)}"
 
     def _written(self, value: Any, printed: Field) -> str:
         """A value as TOML gave it."""

@@ -35,4 +35,11 @@ def test_a_game_keeps_its_names_and_a_mod_can_declare_any_that_it_has_gained(nam
 
     assert RELEASED[name] <= names(game)
     assert [it for it in gained if not it.startswith("_")] == []
-    assert modded.new(seed=1).view(0) == game.new(seed=1).view(0)
+    assert without_own_names(modded.new(seed=1).view(0)) == without_own_names(
+        game.new(seed=1).view(0)
+    )
+
+
+def without_own_names(view):
+    """A game's name that begins with _ is changed when a mod takes it."""
+    return view | {"table": {key: it for key, it in view["table"].items() if key[0] != "_"}}

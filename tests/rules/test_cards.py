@@ -117,3 +117,42 @@ def test_what_a_procedure_requires_is_on_the_card_unless_its_own_words_say_it(ph
     """
 
     assert card(load(mod("ware.carpet.used = 'take(saffron)'", rules)), "carpet").text == text
+
+
+LABELLED = """
+kind relic:
+    worth "Sells for": number = 0
+    weight: number = 0
+    secret "": number = 1
+    _order: number = 2
+    cursed "Cannot be sold": truth = true
+    broken: truth = false
+    twin: relic = urn
+    fame: number per season = 0
+    steps: list of effect = []
+    found "When found": effect = ""
+"""
+
+
+def test_players_read_labels_and_names_but_no_hidden_or_empty_field():
+    urn = """
+    [relic.urn]
+    worth = 3
+    weight = 2
+    fame = { winter = 1 }
+    steps = ["", "gain 1 coins"]
+    found = "gain 2 coins"
+    """
+
+    assert card(load(mod(urn, LABELLED)), "urn").summary == (
+        "When found: Gain 2 coins. Sells for: 3. Weight: 2. Cannot be sold. Fame: Winter 1."
+        " Steps: (2) Gain 1 coin."
+    )
+
+
+def test_players_are_told_of_a_mods_cards_but_not_of_its_rule_source():
+    rules = "when bought(ware): gain 1 coins\nchange cost by 1"
+
+    (manifest,) = load(mod("ware.lantern.price = 2", rules)).program.mods
+
+    assert manifest.summary == ("Brass lantern (ware): Price 1 → 2", "Changes some rules")

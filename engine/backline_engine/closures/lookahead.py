@@ -239,8 +239,11 @@ class LookAhead:
                 masks.surprise(s)
         return is_possible
 
-    def preview(self, s: Slots, option: BoundMove, steps: StepCompiler) -> Slots:
-        """The position after `option` and any choices that it forces, as far as can be foreseen."""
+    def preview(self, s: Slots, option: BoundMove, steps: StepCompiler) -> tuple[Slots, int | None]:
+        """The position after `option` and any choices that it forces, as far as can be foreseen.
+
+        With it, the player's next choice; HALTED if they have none, and None if they cannot tell.
+        """
         s, seat = self._as_foreseen(s)[:], s[YOU]
         s[FUEL], s[LOG], s[TRACER] = limits.STEPS, None, None
         try:
@@ -248,11 +251,12 @@ class LookAhead:
                 option[0].bind(s, option[1])
                 s[LOOKING_AHEAD], s[MOVER] = True, seat
                 if steps.run(s, option[0].target) != WAITING or s[YOU] != seat:
+                    s[PC] = HALTED
                     break
                 option, *others = self.moves(s).values()
                 if others:
                     break
         except Unforeseeable:
-            pass
-        s[PC], s[LOOKING_AHEAD], s[MOVER] = HALTED, False, None
-        return s
+            s[PC] = None
+        choice, s[PC], s[LOOKING_AHEAD], s[MOVER] = s[PC], HALTED, False, None
+        return s, choice

@@ -35,13 +35,14 @@ def write_card_text(trees: dict[Routine, tuple[Node, Const]], symbols: Symbols) 
     routines = symbols.program.routines
     for kind in symbols.program.kinds.values():
         effects = [
-            field.values
+            (f"{field.label}: " if field.label else "", field.values)
             for field in kind.fields.values()
-            if isinstance(field.type, Effect) or field.type == ONGOING
+            if (isinstance(field.type, Effect) or field.type == ONGOING) and field.label != ""
         ]
         texts = kind.fields["text"].values
         for index, written in enumerate(texts):
-            generated = ". ".join(filter(None, (routines[it[index]].text for it in effects)))
+            said = ((label, routines[it[index]].text) for label, it in effects)
+            generated = ". ".join(label + text for label, text in said if text)
             texts[index] = written or text_of(shortened(generated, limits.TEXT_LENGTH))
 
 

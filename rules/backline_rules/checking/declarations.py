@@ -61,7 +61,7 @@ def declare_piece(kind: Kind, symbols: Symbols) -> None:
 
 
 def declare_field(kind: Kind, node: Node, symbols: Symbols) -> None:
-    name, type_node, default = node.parts
+    name, label, type_node, default = node.parts
     symbols.claim(f"field of {kind}", name.source, name.place)
     base, *keys = type_node.parts
     type_ = read_type(base, symbols)
@@ -76,6 +76,8 @@ def declare_field(kind: Kind, node: Node, symbols: Symbols) -> None:
     kind.fields[name.source] = Field(
         name.source, type_, (default or name).place, default is None, written, low, high
     )
+    if label:
+        kind.fields[name.source].label = checked_prose(label.quoted.text, label.place)
 
 
 def read_type(node: Node, symbols: Symbols, collections: tuple[str, ...] = ("list",)) -> Type:

@@ -101,9 +101,11 @@ class ModManifest:
     about: str
     credits: str
     changes: tuple[str, ...] = ()
-    """What it does to the game, in plain words for players."""
+    """All that it does to the game, for its author."""
     overlaps: tuple[Diagnostic, ...] = ()
     """Each thing that an earlier mod changed too. This mod's change is the one that stands."""
+    summary: tuple[str, ...] = ()
+    """For players: each card that it changes, and whether it changes rules too."""
 
 
 def read_manifest(file: TomlFile, problems: Problems, unread: set[str]) -> Manifest:

@@ -43,6 +43,8 @@ class Field:
     high: int | None = None
     values: list[Any] = field(default_factory=list)
     """One for each item of the kind."""
+    label: str | None = None
+    """What players read in place of its name. An empty one keeps the field from them."""
 
 
 @dataclass(eq=False)

@@ -45,7 +45,7 @@ async def test_a_decision_is_numbered_with_what_each_move_would_change(host):
         "Your move: At the fair",
         "1. Visit the Tent (coins 2 to 1)",
         "2. Visit the Wheel (coins 2 to 1)",
-        "3. Sell prizes",
+        "3. Sell prizes (next: Sell which?)",
         "Choose 1 to 3, or type help:",
     ]
     assert ann.bells == 1

@@ -58,7 +58,7 @@ def card_topics(program: Program) -> list[Topic]:
 
 @lru_cache(maxsize=16)
 def _cards(program: Program) -> list[Card]:
-    return [card for card in cards(program) if card.fields or card.text]
+    return [card for card in cards(program) if card.facts or card.text]
 
 
 @lru_cache(maxsize=8)
@@ -67,13 +67,15 @@ def _every_card(program: Program, room: int) -> list[Line]:
     for kind, alike in groupby(_cards(program), lambda card: card.kind):
         lines += [(), ln.words(kind.replace("_", " ").capitalize(), "accent")]
         for card in alike:
-            printed = [
-                ln.words(label.replace("_", " ") + " ", "grey") + ln.words(words)
-                for label, words in card.fields
-            ]
-            parts = [ln.words(card.text), *printed, ln.words(card.note, "grey")]
             name = ln.tagged(ln.words(card.name, card.color, bold=True), (f"{kind}.{card.id}",))
-            lines.append(name + ln.words(": ") + ln.join(parts, ln.words("; ", "grey")))
+            lines.append(name + ln.words(card.text and f": {card.text}"))
+            lines += (
+                ln.words(f"  {label}: ", "grey") + ln.words(words)
+                if words
+                else ln.words(f"  {label}")
+                for label, words in card.facts
+            )
+            lines += [ln.words(f"  {card.note}", "grey")] * bool(card.note)
     return wrap_all(lines[1:], min(room, WIDEST_PROSE))
 
 

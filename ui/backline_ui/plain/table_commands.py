@@ -182,7 +182,7 @@ class TableCommands:
             value = snapshot.options.get(option.id, option.default)
             lines.append(f"{option.name}: {option_value(value)}.")
         for mod in snapshot.game.program.mods:
-            lines += [f"Mod {mod.name}:", *mod.changes]
+            lines += [f"Mod {mod.name}: {mod.about}".strip(), *mod.summary]
         lines.append(f"Invitation: {snapshot.invitation}")
         if snapshot.ticket:
             lines.append(f"Your secret way back: join {snapshot.ticket}")

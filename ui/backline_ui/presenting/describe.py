@@ -73,7 +73,7 @@ def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
 
 
 def mod_text(mod: ModManifest) -> str:
-    listed = [f"• {change}" for change in mod.changes] or ["It changes nothing yet."]
+    listed = [f"• {change}" for change in mod.summary] or ["It changes nothing yet."]
     return "\n".join(filter(None, [mod.about, *listed]))
 
 
@@ -110,7 +110,10 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
     seated = [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
     seats = [*map(result, table.results)] or seated
     known = {mod.name: mod for mod in offered}
-    mods = (known.get(name) or ModManifest("", "", name, "", "", (_GONE,)) for name in table.mods)
+    mods = (
+        known.get(name) or ModManifest("", "", name, "", "", summary=(_GONE,))
+        for name in table.mods
+    )
     return paragraphs(
         stacked(strong(table.game_name), progress),
         stacked(*seats),

@@ -74,7 +74,10 @@ class Previews:
         after = self._foresee(move.id)
         # A move that cannot be foreseen may have run to the step limit.
         self._spent += limits.STEPS if after is None else after.effort
-        return [] if after is None else changes(self._before, self._facts(after))
+        if after is None:
+            return []
+        sequel = ln.dimmed(ln.styled(after.sequel, self._snapshot.labels))
+        return changes(self._before, self._facts(after)) or [sequel] * bool(sequel)
 
 
 def _facts_of(templates: Sequence[Template], evaluator: PanelEvaluator) -> Facts:

@@ -181,8 +181,8 @@ def _table_rules(snapshot: Snapshot, renderer: Renderer, room: int) -> list[Line
         options += [ln.words(f"{option.name}: {setting}"), ln.words(option.about, "grey")]
     sections = {"Options": options}
     for mod in game.program.mods:
-        changes = [ln.words(f"• {change}") for change in mod.changes]
-        sections[f"Mod: {mod.name}"] = [ln.words(mod.about, "grey"), *changes]
+        changes = [ln.words(f"• {change}") for change in mod.summary]
+        sections[f"Mod: {mod.name}"] = [ln.words(mod.about), *changes]
     if not game.program.mods:
         sections["Mods"] = [ln.words("None: this is the game as it comes.")]
     sections["Forced into the deal"] = [ln.words(", ".join(game.names_of(snapshot.forced)))]

@@ -79,14 +79,14 @@ async def test_the_host_picks_a_mod_and_everyone_can_read_what_it_changes(host, 
         await ann.pick("Stairs")
         await ann.pick("Play with friends")
         await ann.pick("Spring boots")
-        await ann.sees("rise 2 → 3")
+        await ann.sees("Rise 2 → 3")
         await ann.pick("Open the table")
-        await ann.sees("While you wait", "rise 2 → 3")
+        await ann.sees("While you wait", "Rise 2 → 3")
 
     [listed] = await host.hall.admin.tables()
     async with visiting(await host.guest("bob"), size=(120, 36)) as bob:
         await bob.go_to(listed.code)
-        await bob.sees("Mod: Spring boots", "rise 2 → 3")
+        await bob.sees("Mod: Spring boots", "Rise 2 → 3")
 
 
 @with_host

@@ -101,4 +101,5 @@ async def test_a_game_with_no_screen_still_shows_what_is_on_each_card():
         await viewer.press("3", "i")
 
         assert "▶ Every card" in viewer.text
-        assert "Bear: Soft and large; price 3; Its price is ours" in viewer.text
+        for line in ("Bear: Soft and large", "  Price: 3", "  Its price is ours"):
+            assert line in viewer.text
