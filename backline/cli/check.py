@@ -11,6 +11,7 @@ from backline import library
 from backline.cli.common import PathsArgument, current_folder, label_of, warn, warn_of_files
 from backline_engine.game import Game
 from backline_engine.loading import load_game
+from backline_engine.scenarios import guide_scenarios, run_scenario
 from backline_rules.content.sources import Source, read_source
 from backline_rules.diagnostics import ContentError, listed
 
@@ -65,6 +66,8 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
         typer.echo(f"{error}\n{label}: {count} mistakes" if count > 1 else error)
         return None
     warn(game.program.warnings)
+    if not _check_guide(game):
+        return None
     if games:
         # Drawing the screens needs the whole user interface, which is slow to import.
         from backline.workshop.conformance import check_games
@@ -78,6 +81,18 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
         for change in mod.changes or ["It changes nothing yet."]:
             typer.echo(f"  {change}")
     return game
+
+
+def _check_guide(game: Game) -> bool:
+    """A fault in a guide without questions is only a warning, as 0.1.0 let those pass."""
+    is_sound = True
+    for scenario in guide_scenarios(game):
+        if (failure := run_scenario(game, scenario)) and scenario.has("ask"):
+            typer.echo(failure)
+            is_sound = False
+        elif failure:
+            warn([failure])
+    return is_sound
 
 
 def _check_stacked(base: Source, folders: list[Path]) -> None:

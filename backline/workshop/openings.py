@@ -40,7 +40,8 @@ def load_opening(wanted: str | Path, mods: Iterable[Path] = ()) -> Game:
     named = [it for it in in_file if it.name.casefold() == words.casefold()] or [
         it for it in in_file if words.casefold() in it.name.casefold()
     ]
-    if len(named) != 1:
+    # A guide's chapters come in order, so the guide alone means its first.
+    if len(named) != 1 and (words or not any(it.has("ask") for it in named)):
         names = listed(f'"{it.name}"' for it in named or in_file)
         message = f'say which scenario, as in "{path}:words from its name": {names}'
         raise ContentError.about(path, message)

@@ -297,6 +297,12 @@ class Visitor(Protocol):
 
     def has_guide(self, game: str) -> bool: ...
 
+    def learned(self, game: str) -> Sequence[str] | None:
+        """The chapters of its guide that the visitor has passed. None if the game is new."""
+
+    async def learn(self, game: str, chapter: str | None = None) -> None:
+        """Remember that the game is no longer new to the visitor, and any chapter just passed."""
+
     async def guide(self, game: str) -> Game | None:
         """The game with its guided first game loaded, if it has one."""
 

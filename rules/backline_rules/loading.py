@@ -10,11 +10,11 @@ from backline_rules.checking.layers import ItemFile, Layers
 from backline_rules.content.file_names import SCENARIO_FOLDER, SCREEN_FILE
 from backline_rules.content.manifest import (
     GAME_FILE,
-    GAME_KEYS,
     MOD_FILE,
     MOD_KEYS,
     ModManifest,
     check_format,
+    game_keys,
     read_manifest,
     read_mod_manifest,
 )
@@ -164,7 +164,9 @@ def _parse_files(
             with problems.collecting():
                 parsed.screen = TomlFile(file)
         elif file.name == manifest.file.name:
-            parsed.items.files.append(ItemFile(manifest, MOD_KEYS if layer else GAME_KEYS))
+            parsed.items.files.append(
+                ItemFile(manifest, MOD_KEYS if layer else game_keys(manifest))
+            )
         elif path.endswith(".toml"):
             toml = read_readable(file, problems, parsed.unread)
             parsed.items.files.append(ItemFile(toml))

@@ -46,6 +46,7 @@ _SETTINGS = {
         "items": {"type": "integer", "minimum": 1, "maximum": limits.SEATS},
         "description": "Each allowed number of players.",
     },
+    "minutes": {"type": "integer", "minimum": 1, "description": "Roughly how long a game takes."},
     "seat_word": _text("What a seat is called."),
     "seat_names": {"type": "array", "items": {"type": "string"}},
     "option": _table({}, _table(_OPTION)),

@@ -56,7 +56,8 @@ def test_a_server_finds_a_game_its_guide_and_its_scenarios_in_capitals(tmp_path)
 
     assert [it.id for it in catalogue.games] == ["label-legends"]
     assert catalogue.has_guide("label-legends")
-    assert load_opening(f"{folder}/SCENARIOS/GUIDE.RULES:first").opening.name == "A first game"
+    assert load_opening(f"{folder}/SCENARIOS/GUIDE.RULES:signing").opening.name == "Signing"
+    assert load_opening(f"{folder}/SCENARIOS/GUIDE.RULES").opening.name == "Making a band"
 
 
 def test_a_mistake_names_the_file_as_it_is_on_disk(game):

@@ -50,3 +50,17 @@ def test_a_long_text_becomes_one_line():
     text = 'about = """\nBuy low,\n  sell high.\n"""\n' + SETTINGS
 
     assert load(files={"game.toml": text}).manifest.about == "Buy low, sell high."
+
+
+@pytest.mark.parametrize("minutes", ["0", "-5", '"20"', "2.5", "[10, 20]", "99999"])
+def test_minutes_is_a_likely_whole_number(minutes):
+    error = refusal(files={"game.toml": f"minutes = {minutes}\n{SETTINGS}"})
+
+    assert [(it.line, it.column) for it in error.diagnostics] == [(1, 11)]
+
+
+def test_a_game_may_still_have_a_kind_called_minutes():
+    game = load(files={"game.toml": SETTINGS + "[minutes.first]\n", "m.rules": "kind minutes\n"})
+
+    assert game.manifest.minutes is None
+    assert list(game.program.kinds["minutes"].ids) == ["first"]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from backline_engine.errors import IllegalMove, RuleError
@@ -11,6 +12,7 @@ from backline_engine.game import Game
 from backline_engine.runtime.layout import CHANCE, FRAME, HALTED, PC, YOU
 from backline_engine.runtime.naming import namer
 from backline_engine.scenarios import move_ids
+from backline_engine.scenarios.questions import LEARNER, Question, flaw_in, question_of
 from backline_engine.scenarios.scripted_chance import Outcome, ScriptedChance
 from backline_engine.state import State
 from backline_engine.tracing.coverage import Coverage
@@ -24,6 +26,7 @@ from backline_rules.text import Text, plain
 
 _MOST_AUTOMATIC_MOVES = 1000
 _MOST_MOVES_LISTED = 30
+_MOST_WAYS = 200
 
 
 class ScenarioFailed(Exception):
@@ -37,8 +40,27 @@ class NotSo(ScenarioFailed):
 def run_scenario(
     game: Game, scenario: Scenario, coverage: Coverage | None = None
 ) -> Diagnostic | None:
-    """None if it passes; otherwise the step at which it fails, and how."""
-    return ScenarioRun.of(game, scenario, coverage).through(scenario)
+    """None if it passes; otherwise the step at which it fails, and how.
+
+    One that asks questions is run for every combination of right answers.
+    """
+    ways: list[list[str]] = [[]]
+    asked = []
+    for answers in ways:
+        run = ScenarioRun.of(game, scenario, coverage)
+        if failure := run.through(scenario, answers=answers):
+            after = f" (after the answers {', '.join(run.answers)})" if answers else ""
+            return replace(failure, message=failure.message + after)
+        asked.append(run.questions)
+        for at in range(len(answers), len(run.questions)):
+            ways += ([*run.answers[:at], other] for other in run.questions[at].right[1:])
+        if len(ways) > _MOST_WAYS:
+            message = f"there are over {_MOST_WAYS} right ways through this chapter; split it"
+            return Diagnostic.at(scenario.place, message)
+    if any(way and all(it.moves[0] in it.right for it in way) for way in asked[:1]):
+        message = "the first move on offer is always right, so enter alone passes this chapter"
+        return Diagnostic.at(scenario.place, message)
+    return flaw_in(scenario, asked)
 
 
 class ScenarioRun:
@@ -52,6 +74,12 @@ class ScenarioRun:
         """Told of each move, its seat, whether it is named, and what is taught before it."""
         self.last_words: tuple[Text, ...] = ()
         """What is taught after the last move."""
+        self.questions: list[Question] = []
+        """Those met so far. Each is added just before `before_move` is told of its answer."""
+        self.answers: list[str] = []
+        """The move that answers each question."""
+        self.lines_before_play = 0
+        """How much of the first player's log tells of a set-up that `given` has replaced."""
         self._untaught: list[ScenarioLine] = []
         self._machine = state.machine
         self._script = ScriptedChance(state.players if _draws_for_seats(state) else 1)
@@ -68,8 +96,14 @@ class ScenarioRun:
             game.before_set_up(players, options, ScriptedChance(), logged=True, coverage=coverage)
         )
 
-    def through(self, scenario: Scenario, *, checking: bool = True) -> Diagnostic | None:
-        """Without `checking`, it is enough that the moves can be played."""
+    def through(
+        self, scenario: Scenario, *, checking: bool = True, answers: Sequence[str] = ()
+    ) -> Diagnostic | None:
+        """Without `checking`, it is enough that the moves can be played.
+
+        Questions beyond `answers` get their first right answer.
+        """
+        self.answers = list(answers)
         place, waiting = scenario.place, self._script.waiting
         try:
             for step in scenario.steps:
@@ -99,6 +133,19 @@ class ScenarioRun:
     def _teach(self, step: ScenarioLine) -> None:
         self._untaught.append(step)
 
+    def _ask(self, step: ScenarioLine) -> None:
+        self._begin()
+        self._play_forced_moves()
+        question = question_of(step, self.state.moves(LEARNER), self._value)
+        if not question.right:
+            raise ScenarioFailed(
+                f"no right answer can be played (on offer: {self._offered(LEARNER)})"
+            )
+        self.questions.append(question)
+        if len(self.answers) < len(self.questions):
+            self.answers.append(question.right[0])
+        self._play_named(self.answers[len(self.questions) - 1], LEARNER)
+
     def _given(self, step: ScenarioLine) -> None:
         assert step.routine
         self._set_up()
@@ -114,6 +161,8 @@ class ScenarioRun:
             )
         s[PC], s[YOU], s[FRAME] = waiting_at, you, frame
         self.state.position_changed()
+        if not self._has_begun:
+            self.lines_before_play = len(self.state.log(LEARNER))
 
     def _start(self, step: ScenarioLine) -> None:
         assert step.routine

@@ -9,11 +9,11 @@ from backline_rules.checking.values import check, check_template
 from backline_rules.diagnostics import Mistake
 from backline_rules.ir.expressions import Snippet
 from backline_rules.ir.instructions import Routine
-from backline_rules.ir.program import Scenario, ScenarioLine
+from backline_rules.ir.program import AnswerLine, Scenario, ScenarioLine
 from backline_rules.ir.types import PLAYER, TRUTH, ListOf, described, is_choosable
 from backline_rules.syntax.nodes import Node, parts_of
 
-_CHECKING_STEPS = ("expect", "offers", "refuses", "says", "teach")
+_CHECKING_STEPS = ("expect", "offers", "refuses", "says", "teach", "ask")
 
 
 def check_scenario(node: Node, scope: Scope) -> Scenario:
@@ -55,8 +55,15 @@ def _step(node: Node, scope: Scope) -> ScenarioLine:
             verb, condition.place, tuple(side.source for side in sides), None, tuple(values)
         )
     if verb == "teach":
-        lesson = Snippet((), check_template(node.parts[0].quoted, scope), node.place)
-        return ScenarioLine(verb, node.place, values=(lesson,))
+        return ScenarioLine(verb, node.place, values=(_words(node.parts[0], scope),))
+    if verb == "ask":
+        question, *lines = node.parts
+        answers = tuple(_answer(line, scope) for line in lines)
+        if len({it.is_right for it in answers}) < 2:
+            raise Mistake(question.place, 'a question needs a "right" line and a "wrong" line')
+        return ScenarioLine(
+            verb, question.place, values=(_words(question, scope),), answers=answers
+        )
     if verb == "chance":
         return ScenarioLine(
             verb, node.place, values=tuple(_outcome(part, scope) for part in node.parts)
@@ -66,6 +73,16 @@ def _step(node: Node, scope: Scope) -> ScenarioLine:
     return ScenarioLine(
         verb, node.place, tuple(it.quoted.text for it in texts if it), player=player
     )
+
+
+def _words(text: Node, scope: Scope) -> Snippet:
+    return Snippet((), check_template(text.quoted, scope), text.place)
+
+
+def _answer(node: Node, scope: Scope) -> AnswerLine:
+    *moves, reply = node.parts
+    ids = tuple(it.quoted.text for it in moves)
+    return AnswerLine(node.kind == "right", node.place, ids, reply and _words(reply, scope))
 
 
 def _outcome(node: Node, scope: Scope) -> Snippet:

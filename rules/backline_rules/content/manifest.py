@@ -18,6 +18,7 @@ GAME_KEYS = (
 )
 MOD_KEYS = ("format", "game", "name", "about", "credits")
 
+_MOST_MINUTES = 10_000
 _OPTION_KEYS = ("name", "about", "default", "values")
 TYPE_WORDS = {
     str: "text in quotes",
@@ -71,6 +72,8 @@ class Manifest:
     about: str = ""
     credits: str = ""
     notice: str = ""
+    minutes: int | None = None
+    """Roughly how long a game takes."""
     seat_word: str = "player"
     seat_names: tuple[str, ...] = ()
     options: Mapping[str, GameOption] = field(default_factory=dict)
@@ -125,7 +128,16 @@ def read_manifest(file: TomlFile, problems: Problems, unread: set[str]) -> Manif
         names = _get(list, file, "seat_names", default=[])
         seat_names = tuple(_prose(file, "seat_names", at) for at in range(len(names)))
     texts = _texts(file, problems, name=None, about="", credits="", notice="", seat_word="player")
-    return Manifest(player_counts=tuple(counts), seat_names=seat_names, options=options, **texts)
+    minutes = None
+    with problems.collecting():
+        minutes = _minutes(file)
+    return Manifest(
+        player_counts=tuple(counts),
+        minutes=minutes,
+        seat_names=seat_names,
+        options=options,
+        **texts,
+    )
 
 
 def read_mod_manifest(file: TomlFile, folder_name: str, problems: Problems) -> ModManifest:
@@ -147,6 +159,19 @@ def _texts(file: TomlFile, problems: Problems, **defaults: str | None) -> dict[s
             if default is None and not texts[key]:
                 raise Mistake(file.value_place(key), f"{key} cannot be blank")
     return texts
+
+
+def game_keys(file: TomlFile) -> tuple[str, ...]:
+    """The keys of game.toml that are settings, not items. A game may have a kind called minutes."""
+    return GAME_KEYS if isinstance(file.value().get("minutes"), dict) else (*GAME_KEYS, "minutes")
+
+
+def _minutes(file: TomlFile) -> int | None:
+    if "minutes" not in game_keys(file) or "minutes" not in file.value():
+        return None
+    if not 1 <= (minutes := _get(int, file, "minutes")) <= _MOST_MINUTES:
+        raise Mistake(file.value_place("minutes"), f"minutes is from 1 to {_MOST_MINUTES:,}")
+    return minutes
 
 
 def _player_counts(file: TomlFile) -> list[int]:

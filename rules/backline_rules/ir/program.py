@@ -54,11 +54,22 @@ class FailedCheck(NamedTuple):
 
 
 @dataclass(eq=False)
+class AnswerLine:
+    """A `right` or `wrong` line of a guide's question."""
+
+    is_right: bool
+    place: Place
+    moves: tuple[str, ...]
+    """Move ids, in which `*` stands for any characters."""
+    reply: Snippet | None
+
+
+@dataclass(eq=False)
 class ScenarioLine:
     """One line of a scenario."""
 
     verb: Literal[
-        "given", "start", "chance", "play", "expect", "offers", "refuses", "says", "teach"
+        "given", "start", "chance", "play", "expect", "offers", "refuses", "says", "teach", "ask"
     ]
     place: Place
     words: tuple[str, ...] = ()
@@ -67,6 +78,7 @@ class ScenarioLine:
     """For `expect`, the condition and then the sides that it compares."""
     player: Snippet | None = None
     """Whose moves are meant, where several decide at once."""
+    answers: tuple[AnswerLine, ...] = ()
 
 
 @dataclass(eq=False)
@@ -76,6 +88,9 @@ class Scenario:
     players: int
     options: dict[str, OptionValue]
     steps: list[ScenarioLine]
+
+    def has(self, verb: str) -> bool:
+        return any(step.verb == verb for step in self.steps)
 
 
 @dataclass(eq=False)

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 LOCAL_KEY = "local"
 LINK_SECONDS = 600
 MUTES_KEPT = 200
+CHAPTERS_KEPT = 100
 _ALLOWED = {
     name: get_args(hint) or (False, True) for name, hint in get_type_hints(Preferences).items()
 }
@@ -77,6 +78,14 @@ class Accounts:
         person.muted = tuple([*rest, other] if muted else rest)[-MUTES_KEPT:]
         await self._remember(person)
 
+    async def learn(self, person: Person, game: str, chapter: str | None) -> None:
+        passed = person.learned.get(game, ())
+        if chapter is not None and chapter not in passed:
+            passed = (*passed, chapter)[-CHAPTERS_KEPT:]
+        if passed != person.learned.get(game):
+            person.learned[game] = passed
+            await self._remember(person)
+
     def link_code(self, person: Person) -> str:
         if person.is_guest:
             raise Refused("A guest has no account to add a key to. Connect with an SSH key first.")
@@ -111,7 +120,11 @@ class Accounts:
         person.subscribers.notify()
         if not person.is_guest:
             async with self._saving:
-                profile = {"preferences": asdict(person.preferences), "muted": person.muted}
+                profile = {
+                    "preferences": asdict(person.preferences),
+                    "muted": person.muted,
+                    "learned": dict(person.learned),
+                }
                 with suppress(StoreError):
                     await self._stored.set_profile(person.id, profile)
                     return
@@ -124,6 +137,7 @@ def _load_account(person: Person, account: Account) -> None:
     person.id, person.name = account.id, account.name
     person.preferences = replace(Preferences(), **known)
     person.muted = tuple(account.profile.get("muted", ()))
+    person.learned = {game: tuple(it) for game, it in account.profile.get("learned", {}).items()}
 
 
 def _numbered(name: str) -> Iterator[str]:

@@ -16,6 +16,8 @@ class Person:
     is_guest: bool
     is_local: bool = False
     preferences: Preferences = field(default_factory=Preferences)
+    learned: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each game with a guide that they have begun or passed over, the chapters done."""
     muted: tuple[str, ...] = ()
     """The ids of the people whose chat they do not see."""
     aliases: dict[str, str] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from backline_engine.game import Game
 from backline_engine.messages import Standing
 from backline_engine.outcomes import verdict_at
 from backline_engine.protocol import Preferences, Refused, TableRequest, TableSummary, Unsubscribe
-from backline_engine.scenarios.lessons import beats_of
+from backline_engine.scenarios.lessons import chapters_of
 from backline_rules.content.manifest import ModManifest
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.accounts import Accounts
@@ -168,11 +168,17 @@ class Visitor:
     def has_guide(self, game: str) -> bool:
         return self._hall.catalogue.has_guide(game)
 
+    def learned(self, game: str) -> Sequence[str] | None:
+        return self.person.learned.get(game)
+
+    async def learn(self, game: str, chapter: str | None = None) -> None:
+        await self._hall.accounts.learn(self.person, game, chapter)
+
     async def guide(self, game: str) -> Game | None:
         def load() -> Game | None:
             if guide := self._hall.catalogue.guide(game):
                 with suppress(LookupError):
-                    beats_of(guide)
+                    chapters_of(guide)
             return guide
 
         try:

@@ -112,3 +112,21 @@ def test_playing_finds_what_reading_cannot(folder):
     assert "cheap/mod.rules:2" in lines[0]
     assert lines[1] == "    2 |     while true: gain 0 coins"
     assert check("dear", "--play", "1")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("steps", "code"),
+    [
+        ('ask "Which?":\n        right "fly"\n        wrong "*" because "No."', 1),
+        ('teach "Fly."\n    play "fly"', 0),
+    ],
+)
+def test_a_broken_guide_fails_if_it_asks_and_otherwise_warns(folder, steps, code):
+    guide = f'scenario "Guide" for 2 players:\n    {steps}\n'
+    write(folder / "bazaar", {"scenarios/guide.rules": guide})
+
+    found, lines = check("bazaar")
+
+    assert found == code
+    assert "guide.rules:" in lines[0]
+    assert "on offer" in lines[0]

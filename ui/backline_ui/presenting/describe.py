@@ -63,12 +63,14 @@ def own_answer(snapshot: Snapshot) -> Line:
 
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
     manifest = game.manifest
+    length = f", about {counted(manifest.minutes, 'minute')}" if manifest.minutes else ""
     return paragraphs(
         strong(manifest.about),
-        section("Please note", manifest.notice),
-        section("Credits", manifest.credits),
+        ln.words(player_counts(game) + length, "accent"),
         section("In brief", paragraphs(*_introduction(game.help))),
         section("Mods on offer", ", ".join(mod.name for mod in mods)),
+        section("Please note", manifest.notice),
+        section("Credits", manifest.credits),
     )
 
 

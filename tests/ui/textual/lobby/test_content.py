@@ -17,7 +17,7 @@ from tests.support.hall import finish, move, until, with_host
 from tests.support.visiting import visiting
 
 FILES = {
-    "stairs/game.toml": 'format = 1\nname = "Stairs"\nplayers = [1, 2]\n',
+    "stairs/game.toml": 'format = 1\nname = "Stairs"\nplayers = [1, 2]\nminutes = 5\n',
     "stairs/strides.toml": "[stride.step]\nrise = 1\n[stride.leap]\nrise = 2\n",
     "stairs/play.rules": """
 kind stride:
@@ -128,6 +128,26 @@ async def test_the_guide_opens_from_the_lobby(host, files):
         await ann.sees("Take a leap.")
         await ann.press("q")
         await ann.sees("Lobby")
+
+
+@with_host
+async def test_a_newcomer_is_offered_the_guide_first_and_then_easy_bots(host, files):
+    await host.restart(Catalogue([files]))
+    async with visiting(await host.visitor("ann")) as ann:
+        await ann.sees("1–2 players, about 5 minutes")
+        await ann.pick("Stairs")
+        await ann.sees("▶ Learn to play")
+        await ann.press("enter")
+        await ann.sees("Take a leap.")
+        await ann.press("enter")
+        await ann.sees("That is all.")
+        await ann.press("enter")
+        await ann.sees("Start the game", "easy")
+
+    await host.restart(Catalogue([files]))
+    async with visiting(await host.visitor("ann")) as ann:
+        await ann.pick("Stairs")
+        await ann.sees("▶ Play against bots", "1 chapter done")
 
 
 @with_host

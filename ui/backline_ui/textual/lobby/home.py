@@ -1,5 +1,9 @@
 """The lobby's first screen: your tables, the games, and the tables to join or watch."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
 from textual import work
 from textual.worker import Worker
 
@@ -16,7 +20,7 @@ from backline_ui.textual.lobby.new_table import NewTable
 from backline_ui.textual.lobby.past_games import PastGames, table_row
 from backline_ui.textual.menu_screen import MenuPage, SideText
 from backline_ui.textual.preferences import AccountDialog, SettingsDialog
-from backline_ui.textual.table.guide import GuideScreen
+from backline_ui.textual.table.guide import GuideScreen, Learner
 
 CODE_LIMIT = 24
 # On a busy server the tables change all the time, so changes are gathered up.
@@ -177,22 +181,32 @@ class LobbyScreen(MenuPage[TableHandle]):
     async def _start(self, game: Game, wish: TableRequest | None = None) -> None:
         visitor, ask = self._visitor, self.app.push_screen_wait
         if wish is None:
-            ways = _ways_to_play(game, visitor)
+            has_played = any(it.yours and it.game == game.id for it in self._tables.values())
+            ways = _ways_to_play(game, visitor, has_played=has_played)
             way = await ask(Pick(game.name, ways)) if len(ways) > 1 else ways[0].key
-            if way == "learn":
-                way = "bots" if await self._teach(game) else None
-            if way is None:
+            if way is None or (way == "learn" and not await self._teach(game)):
                 return
+            if visitor.has_guide(game.id):
+                with suppress(Refused):
+                    await visitor.learn(game.id)
             players = next((count for count in game.player_counts if count > 1), 1)
-            wish = TableRequest(game.id, players, bots=players - 1 if way == "bots" else 0)
+            wish = TableRequest(game.id, players, bots=0 if way == "friends" else players - 1)
+            if way == "learn":
+                wish = replace(wish, level="easy")
         self._arrive(await ask(NewTable(visitor, game, wish)))
 
     async def _teach(self, game: Game) -> bool:
         """Whether the learner wants a real game next."""
+        visitor = self._visitor
+        learner = Learner(
+            visitor.name,
+            visitor.preferences,
+            visitor.learned(game.id) or (),
+            partial(visitor.learn, game.id),
+        )
         try:
-            guide = await self._visitor.guide(game.id)
-            paced = self._visitor.pace > 0
-            screen = GuideScreen(guide, self._visitor.preferences, paced=paced) if guide else None
+            guide = await visitor.guide(game.id)
+            screen = GuideScreen(guide, learner, paced=visitor.pace > 0) if guide else None
         except ContentError as error:
             self.refusal = f"The guide is broken: {error.diagnostics[0].message}"
         except (Refused, LookupError) as error:
@@ -207,17 +221,26 @@ class LobbyScreen(MenuPage[TableHandle]):
             self.end(table)
 
 
-def _ways_to_play(game: Game, visitor: Visitor) -> list[Row]:
+def _ways_to_play(game: Game, visitor: Visitor, *, has_played: bool) -> list[Row]:
     friends = Row("friends", "Play with friends", about="Open a table, and pass on its invitation.")
     if visitor.is_local:
         friends = Row("friends", "Play with friends", about="Take turns at this keyboard.")
     rows = [Row("bots", "Play against bots", about="You pick how many, and how good."), friends]
     if max(game.player_counts) == 1:
         rows = [Row("bots", "Play", about="The game starts at once.")]
-    if visitor.has_guide(game.id):
-        about = "New to it? A few guided turns teach you the game."
-        rows.append(Row("learn", "Learn to play", muted("guided"), about))
-    return rows
+    if not visitor.has_guide(game.id):
+        return rows
+    passed = visitor.learned(game.id)
+    about = "The guide teaches you the game as you play. Leave it whenever you like."
+    if passed is None and not has_played:
+        return [Row("learn", "Learn to play", muted("new? start here"), about), *rows]
+    if passed:
+        note = muted(f"{describe.counted(len(passed), 'chapter')} done")
+        return [
+            *rows,
+            Row("learn", "Learn to play", note, "Go on with the guide, or repeat a part."),
+        ]
+    return [*rows, Row("learn", "Learn to play", muted("guided"), about)]
 
 
 def _masthead(visitor: Visitor, width: int, *, roomy: bool) -> Block:
