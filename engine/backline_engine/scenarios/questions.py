@@ -28,7 +28,8 @@ def question_of(
     step: ScenarioLine, moves: Sequence[str], worded: Callable[[Snippet], Text]
 ) -> Question:
     """A move belongs to the first line that fits it."""
-    left, right, replies, used = list(moves), [], {}, set()
+    left, right, used = list(moves), [], set()
+    replies: dict[str, Text] = {}
     for line in step.answers:
         reply = worded(line.reply) if line.reply else ()
         for pattern in line.moves:
