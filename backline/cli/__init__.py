@@ -19,6 +19,7 @@ from backline.cli import (
     replay,
     schema,
     serve,
+    sheets,
     simulate,
     test,
 )
@@ -40,8 +41,10 @@ for command in (
     test.test,
     simulate.simulate,
     compare.compare,
+    sheets.export,
 ):
     app.command()(command)
+app.command("import")(sheets.import_)
 app.add_typer(new.app, name="new")
 app.add_typer(admin.app, name="admin")
 

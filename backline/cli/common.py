@@ -11,7 +11,8 @@ import typer
 from backline import library
 from backline_engine.game import Game
 from backline_rules.content.sources import is_game_or_mod, read_source
-from backline_rules.diagnostics import ContentError, Diagnostic
+from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
+from backline_rules.ir.types import Kind
 
 GameArgument = Annotated[
     str, typer.Argument(metavar="GAME", help="A shipped game's name, or a game's or mod's folder.")
@@ -57,6 +58,14 @@ def load_or_fail(game: str, mods: Iterable[Path] | None = None) -> Game:
         fail(str(error))
     warn([*loaded.program.warnings, *library.overlaps(loaded)])
     return loaded
+
+
+def kind_or_fail(name: str, game: Game) -> Kind:
+    kinds = game.program.kinds
+    if name not in kinds:
+        hint = suggest(name, kinds) or f"; the kinds are {listed(kinds, 'and')}" * bool(kinds)
+        fail(f"{game.name} has no kind {name!r}{hint}")
+    return kinds[name]
 
 
 def warn_of_files(folder: Path, *, scenarios: bool = True) -> None:

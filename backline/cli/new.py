@@ -50,9 +50,26 @@ def mod(
 
 
 @app.command()
-def game(folder: NameArgument) -> None:
+def game(
+    folder: NameArgument,
+    example: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="EXAMPLE",
+            help="Start from a copy of a shipped game, or of a game's folder.",
+        ),
+    ] = None,
+) -> None:
     """Write a small game that can be played at once."""
-    _write(folder, starters.game_files(_name_of(folder)), play=shlex.quote(str(folder)))
+    name = _name_of(folder)
+    if example is None:
+        files = starters.game_files(name)
+    elif (original := load_or_fail(example)).program.mods:
+        fail(f"{example} is a mod; give its game, {original.id}")
+    else:
+        files = starters.game_files(name, library.game_folder(example))
+    _write(folder, files, play=shlex.quote(str(folder)))
 
 
 def _name_of(folder: Path) -> str:

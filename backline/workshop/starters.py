@@ -43,10 +43,13 @@ _HOW_TO_USE = {
 }
 
 
-def game_files(folder_name: str) -> dict[str, str]:
-    files = dict(read_source(_FIRST_GAME, scenarios=True).files)
-    files[GAME_FILE] = files[GAME_FILE].replace('"NAME"', _quoted(_title(folder_name)))
-    return files
+def game_files(folder_name: str, original: Path = _FIRST_GAME) -> dict[str, str]:
+    """A copy under a new name. Snapshots stay behind, as the first edit would fail them."""
+    source = read_source(original, scenarios=True)
+    manifest = source.file(GAME_FILE)
+    start, end = TomlFile(manifest).value_place("name").find()
+    renamed = manifest.text[:start] + _quoted(_title(folder_name)) + manifest.text[end:]
+    return {**source.files, GAME_FILE: renamed}
 
 
 def mod_files(folder_name: str, game: Game, copies: Sequence[str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from backline.workshop.starters import game_files
 from tests.support.samples import DOCS, blocks, run_page
 
 
-@pytest.mark.parametrize("page", ["modding.md", "testing.md"])
+@pytest.mark.parametrize("page", ["modding.md", "testing.md", "workshop.md"])
 def test_every_sample_runs(page, tmp_path):
     run_page(page, tmp_path)
 

@@ -89,6 +89,7 @@ def _name_items(
         if entry.is_removed:
             symbols.removed[written_id] = entry.place
             continue
+        kind.given[written_id] = {name: it.value for name, it in entry.fields.items()}
         copies = pieces.copies_of(written_id, entry) if kind.is_piece else {written_id: entry}
         if (first := len(kind.ids)) + len(copies) > limits.LIST_LENGTH:
             symbols.problems.add(entry.place, f"a kind has at most {limits.LIST_LENGTH:,} items")

@@ -62,6 +62,8 @@ class Kind:
     """Whether each copy is an item of its own."""
     written_ids: list[str] = field(default_factory=list)
     """For each item, its id in TOML, which the copies of a piece share."""
+    given: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By each id in TOML, the fields that the game and its mods give it, as TOML has them."""
 
     def written(self) -> dict[str, int]:
         """Each id that TOML has, and its first item."""

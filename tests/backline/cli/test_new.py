@@ -151,3 +151,17 @@ def test_any_name_that_a_folder_can_have_is_only_text():
     run("new", "game", 'Æ "quoted" \\ 骰')
 
     assert backline.load('Æ "quoted" \\ 骰').name == 'Æ "quoted" \\ 骰'
+
+
+def test_a_new_game_can_start_from_an_example(here):
+    run("new", "game", "big-pig", "--from", "pig")
+
+    assert backline.load("big-pig").name == "Big pig"
+    assert toml(here / "big-pig/game.toml")["credits"] == "A folk dice game."
+    assert run("test", "big-pig").exit_code == 0
+
+
+def test_a_wrong_example_makes_no_folder(here):
+    assert 'did you mean "spades"' in run("new", "game", "mine", "--from", "spdes").output
+    assert "is a mod" in run("new", "game", "mine", "--from", "encore").output
+    assert not (here / "mine").exists()

@@ -1,0 +1,1 @@
+"""Items to and from spreadsheets: `backline export` and `backline import`."""
