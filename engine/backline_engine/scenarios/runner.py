@@ -57,9 +57,6 @@ def run_scenario(
         if len(ways) > _MOST_WAYS:
             message = f"there are over {_MOST_WAYS} right ways through this chapter; split it"
             return Diagnostic.at(scenario.place, message)
-    if any(way and all(it.moves[0] in it.right for it in way) for way in asked[:1]):
-        message = "the first move on offer is always right, so enter alone passes this chapter"
-        return Diagnostic.at(scenario.place, message)
     return flaw_in(scenario, asked)
 
 

@@ -37,7 +37,6 @@ def test_a_sound_question_passes():
         (ask('right "sell", "fly"', WRONG), 3, '"fly" is never on offer'),
         (ask('right "sell"', 'wrong "swim" because "No."'), 4, '"swim" is never on offer'),
         (ask('right "sell"', 'wrong "sell" because "No."'), 4, "answered already"),
-        (ask('right "visit:*"', WRONG), 1, "enter alone passes"),
         (
             ask('right "sell", "visit:wheel"', WRONG) + "\nexpect deciding is you",
             5,

@@ -134,18 +134,22 @@ async def test_chapters_are_resumed_listed_repeated_and_skipped():
 
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends"])
 @in_a_loop
-async def test_enter_alone_passes_no_chapter_of_a_main_game(name):
+async def test_enter_alone_answers_no_question_of_a_main_game(name):
     game = library.load_with_scenarios(name)
     async with showing(lambda: GuideScreen(game, paced=False)) as viewer:
+        screen = viewer.app.screen
         for chapter in chapters_of(game):
-            # Straight to the screen, as drawing after each of these keys would take seconds.
-            for _ in range(len(chapter.beats) + 4):
-                await viewer.app.screen._press("enter", math.inf)
-            viewer.app.screen.draw()
-            await viewer.press()
-            assert chapter.name in viewer.text
-            assert "again." in viewer.text
-            await viewer.press("n")
+            for beat in chapter.beats[:-1]:
+                # Straight to the screen, as drawing after each of these keys would take seconds.
+                for _ in range(3 if beat.question else 1):
+                    await screen._press("enter", math.inf)
+                if beat.question:
+                    assert screen._beat is beat, chapter.name
+                    await screen.play(
+                        next(it for it in screen.snapshot.decision.moves if it.id == beat.move)
+                    )
+            await screen._press("n", math.inf)
+        assert screen._passed == {it.name for it in chapters_of(game)}
 
 
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends"])

@@ -15,6 +15,7 @@ from backline_rules.text import Text, text_of
 from backline_ui.cells.boxes import Block
 from backline_ui.cells.footer import KeyHint, pressing
 from backline_ui.cells.guide_box import GuidePage, asking, reading
+from backline_ui.cells.move_list import MoveList
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
@@ -61,8 +62,11 @@ class GuideScreen(GameScreen[bool]):
         earlier = self.move_list
         super().show(snapshot, with_moments=with_moments)
         beat = self._beat
-        if self.move_list and self.move_list is not earlier and beat.move and not beat.question:
-            self.move_list.advise(beat.move, "here")
+        if self.move_list and self.move_list is not earlier and beat.move:
+            if beat.question:
+                _point_away(self.move_list, beat.question.right)
+            else:
+                self.move_list.advise(beat.move, "here")
             self.draw()
 
     def caption(self) -> Line:
@@ -111,7 +115,9 @@ class GuideScreen(GameScreen[bool]):
             await self._go_on()
         elif (is_onwards or key == "n") and not self._is_last_chapter:
             self._open(self._chapter + 1)
-        elif key in ("u", "backspace", "escape") and self._at > 0:
+        elif self._at > 0 and (
+            key in ("u", "backspace") or (key == "escape" and not self.move_list)
+        ):
             self._go_to(self._at - 1)
         elif key == "c" and len(self._chapters) > 1:
             self._list_chapters()
@@ -223,3 +229,14 @@ class GuideScreen(GameScreen[bool]):
         is_onwards, self._at, self._objection = at > self._at, at, ()
         self._revision += 1
         self.show(self._current(), with_moments=is_onwards)
+
+
+def _point_away(moves: MoveList, right: Collection[str]) -> None:
+    """The cursor must not start on an answer, or `enter` alone would give it."""
+    chooser, decision = moves.chooser, moves.pointer.decision
+    if chooser.several:
+        wanted = {pick for move in decision.moves if move.id in right for pick in move.picks}
+        rows = (row for row, it in enumerate(decision.candidates) if it.id not in wanted)
+        chooser.cursor = next(rows, chooser.cursor)
+    elif moves.pointer.enter_plays and chooser.move and chooser.move.id in right:
+        moves.pointer.go_to(next((it.id for it in decision.moves if it.id not in right), ""))
