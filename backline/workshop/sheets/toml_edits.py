@@ -49,10 +49,10 @@ class EditedFile:
         if not table and items.has_header(item):
             if table.header_comment or any(table.header_leading_block):
                 return True
-            if len(items) == 1 and not self._document.has_header(kind):
+            del items[item]
+            # The library leaves a bare [kind] in place of the last item.
+            if not (items or items.header_comment or any(items.header_leading_block)):
                 del self._document[kind]
-            else:
-                del items[item]
         return True
 
     def _keys(self, kind: str, item: str) -> tuple[str, str]:
