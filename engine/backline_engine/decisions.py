@@ -98,7 +98,11 @@ class DecisionWriter:
             moves=tuple(self._move(move, option) for move, option in offer.moves.items()),
             refusals=tuple(
                 Refusal(
-                    move, self.label(s, option), self.reason(refusal), option[0].touches(option[1])
+                    move,
+                    self.label(s, option),
+                    self.reason(refusal),
+                    option[0].touches(option[1]),
+                    option[0].seats(option[1]),
                 )
                 for move, (option, refusal) in offer.refused.items()
             ),

@@ -30,6 +30,7 @@ class Refusal:
     reason: Text
     touches: tuple[str, ...] = ()
     """The items that it names, as for a move."""
+    seats: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ _GROUNDS = {
     "last": ("#5f5f00", "#ffffaf"),
     "picked": ("#5f5f87", "#afafd7"),
     "cursor": ("#005faf", "#afd7ff"),
+    "key": ("#ffd787", "#875f00"),
+    "tick": ("#5fd75f", "#008700"),
 }
 SHADING = "shading"
 """The ink of a pattern that stands in for a ground, and so is seen only in monochrome."""
@@ -110,7 +112,7 @@ def _style(theme: str, ink: str, bold: bool, reverse: bool) -> Style:
         return weight + Style(color=color, bgcolor=behind)
     if ground in ("cursor", "picked"):
         return weight + Style(reverse=True)
-    if ground == "last" and ink != SHADING:
+    if ground in ("last", "key", "tick") and ink != SHADING:
         return weight + Style(underline=True)
     # With no colours of its own, the screen suits whatever background the terminal has.
     return weight + Style(dim=(ink in ("grey", "frame", SHADING) and not reverse) or None)

@@ -11,11 +11,13 @@ from backline_ui.cells.board_picture import BoardPicture, picture_of
 from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.panels import IN_CELLS, shaved
+from backline_ui.cells.thing_marks import things_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import BoardData, PanelData
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
+from backline_ui.presenting.things import Thing
 
 # Heights with the border. The moves keep theirs even if the board must be cut for it.
 _LEAST_HEIGHT = {
@@ -46,6 +48,10 @@ class PlacedBox:
         return Block(
             self.block.area, tuple(ln.lit(it, touches) if y in rows else it for y, it in lines)
         )
+
+    @cached_property
+    def things(self) -> list[Thing]:
+        return [] if self.board else things_in(self.block)
 
     @cached_property
     def _rows_by_tag(self) -> dict[str, set[int]]:

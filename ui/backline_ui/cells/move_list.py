@@ -8,21 +8,26 @@ from rich.cells import cell_len
 
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Snapshot
-from backline_rules.text import plain
+from backline_rules.text import Text, plain
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import clip, skip_cells, width_of, wrap
 from backline_ui.cells.footer import pressing
+from backline_ui.cells.scene import Scene
+from backline_ui.cells.thing_marks import ThingMarks
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import Chooser
 from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.pointer import Pointer, Stop
+from backline_ui.presenting.pointer import Pointer
 from backline_ui.presenting.several_pointer import SeveralPointer
+from backline_ui.presenting.thing_pointer import ThingPointer
 
 NUMBER_KEYS = 9
 ROW_TAG = "row:"
 _TITLE = ln.words("Your move")
 _MOST_REFUSAL_LINES = 4
+_MOST_EXPLANATION_LINES = 4
+_MORE = ln.words(" …")
 _LABEL_INDENT, _PREVIEW_INDENT = 4, 6
 
 Preview = Callable[[Move], Sequence[Line]]
@@ -38,16 +43,23 @@ class MoveList:
         names: Sequence[str],
         preview: Preview,
         can_list_previews: Callable[[Sequence[Move]], bool] = bool,
+        explain: Callable[[str], Line] = lambda _: (),
     ) -> None:
+        """`explain` says what the item with a tag is."""
         self.pointer = Pointer(decision)
+        self.things: ThingPointer | None = None
+        """The same pointer, while it is among things that are not a board's."""
+        self._marks: ThingMarks | None = None
+        self._explain = explain
         self.names = names
         self._preview = preview
         self._can_list_previews = can_list_previews
+        self._is_placed = False
         self._top = 0
         self._so_far: Line = ()
         self._answered: Sequence[int] = ()
         self._asked = 0
-        self._advised: tuple[str, int, Line] | None = None
+        self._advised: tuple[str, Line] | None = None
         self._refusals = lru_cache(maxsize=1)(
             lambda names, room: _refusals_in_brief(decision, names, room)
         )
@@ -56,21 +68,39 @@ class MoveList:
     def chooser(self) -> Chooser:
         return self.pointer.chooser
 
-    def point_among(self, stops: Sequence[Stop], near: str) -> None:
-        """For each new scene. The choice so far is kept, unless these are other stops."""
-        old = self.pointer
-        if old.relocate(stops):
+    def point_among(self, scene: Scene, near: str) -> None:
+        """For each new scene. The choice so far is kept, unless a board has other places."""
+        old, decision = self.pointer, self.pointer.decision
+        if old.has_places and old.relocate(scene.stops):
             return
-        if self.chooser.several:
-            new: Pointer = SeveralPointer(self.chooser, stops, old.at or near)
-        else:
-            new = Pointer(old.decision, stops, old.at or near)
-        self.pointer = new if new.has_places or old.has_places else old
+        if self.things and self.things.things == scene.things:
+            return
+        new, self.things = Pointer(decision), None
+        if scene.stops and decision.candidates:
+            new = SeveralPointer(new.chooser, scene.stops, old.at or near)
+        elif scene.stops:
+            new = Pointer(decision, scene.stops, old.at or near)
+        if not new.has_places and (things := ThingPointer(decision, scene.things)).has_things:
+            new = self.things = things
+        if self._is_placed and (old.chooser.picked or not new.has_places):
+            new.chooser.carry_on_from(old.chooser)
+        self.pointer, self._is_placed = new, True
+        self._marks = self.things and ThingMarks(self.things)
+
+    def boxes(self, scene: Scene, touches: frozenset[str]) -> list[Block]:
+        """The game's own boxes, with the cursor on them and whatever else `touches` names lit."""
+        if not (self.things and self._marks):
+            return scene.board(touches, self.pointer.marks() if self.pointer.has_places else None)
+        here = self.things.here
+        if here.refusal or self.chooser.several:
+            touches = frozenset()
+        # Copies elsewhere would look like more cursors.
+        return self._marks.drawn_on(scene.board(touches - {here.tag}))
 
     def advise(self, move_id: str, word: str) -> None:
         """Goes to a move, and marks it with `word`."""
         if self.pointer.go_to(move_id):
-            self._advised = move_id, self.chooser.cursor, ln.words(f" ← {word}", "green", bold=True)
+            self._advised = move_id, ln.words(f" ← {word}", "green", bold=True)
 
     def follow_answers(self, snapshot: Snapshot) -> None:
         """While several decide at once: the viewer's moves so far, and who has answered."""
@@ -90,19 +120,29 @@ class MoveList:
             reason = ln.words("✗ ", "red") + ln.styled(refusal.reason, self.names)
             for line in (ln.dimmed(ln.styled(refusal.label, self.names)), reason):
                 lines += wrap(clip(line, room * height), room)
+            lines += self._explanation(refusal.touches, refusal.label, room)
             return boxed(area, lines, _TITLE, corner, ink="accent")
         # On a board, each reason is given at its place.
         entries = [] if self.pointer.is_on_board else self._refusals(tuple(self.names), room)
         under: list[Line] = []
         foot: list[Line] = []
+        explanation = self._explanation(*self._highlighted(), room)
         if (listed := self._with_every_preview(room, height - bool(entries))) is None:
             # The room for the preview is the same on every row, so that the list keeps still.
             below = 3 if height >= 12 else 2 if height >= 6 else 1
             if self.chooser.rows < height:
                 below = min(below, height - self.chooser.rows)
+            elif self.things:
+                # The moves are on the screen too, so what this one does matters more than the rest.
+                below = min(height // 2, below + _MOST_EXPLANATION_LINES)
             listed, cut_off = self._scrolled(room, height - below, foot)
             under = self._about_highlighted(cut_off, room, height - len(listed))
             height -= len(under)
+        if (free := min(height - len(listed), _MOST_EXPLANATION_LINES)) > 0 and explanation:
+            if len(explanation) > free:
+                explanation = [*explanation[: free - 1], clip(explanation[free - 1] + _MORE, room)]
+            under += explanation
+            height -= len(explanation)
         spare = height - len(listed) if len(listed) >= self.chooser.rows else 0
         shown, why_not = _as_many_as_fit(entries, spare)
         if shown < len(entries):
@@ -112,6 +152,21 @@ class MoveList:
         lines += listed + why_not
         lines += [()] * (area.inner_height - len(lines) - len(under)) + under
         return boxed(area, lines, _TITLE, corner, ln.join(foot, ln.spaces(2)), "accent")
+
+    def _highlighted(self) -> tuple[Sequence[str], Text]:
+        """What the row under the cursor names, and its words."""
+        chooser, decision = self.chooser, self.chooser.decision
+        if not chooser.several:
+            move = decision.moves[chooser.cursor]
+            return move.touches, move.label
+        return chooser.touched_by(chooser.cursor), ()
+
+    def _explanation(self, tags: Sequence[str], label: Text, room: int) -> list[Line]:
+        """Of the first item that has more to say than `label` does. A board has no room for it."""
+        for tag in () if self.pointer.has_places else tags:
+            if (words := self._explain(tag)) and words[-1].text not in plain(label):
+                return _wrapped_words(words, room)
+        return []
 
     def _who_answered(self, room: int) -> Line:
         """For the border, so that the list keeps still as the answers come in."""
@@ -168,15 +223,15 @@ class MoveList:
         rest = wrap(ln.words("…") + cut_off, room, hang=0) if cut_off else []
         lines = [*rest, *_packed(changes, room)]
         if len(lines) > height > 0:
-            more = ln.words(" …")
-            lines = [*rest, *_packed(changes, room - width_of(more))]
-            lines[height - 1] = clip(lines[height - 1] + more, room)
+            lines = [*rest, *_packed(changes, room - width_of(_MORE))]
+            lines[height - 1] = clip(lines[height - 1] + _MORE, room)
         return lines[:height]
 
     def _row(self, row: int, room: int | None = None) -> Line:
         chooser, decision = self.chooser, self.chooser.decision
         has_key = row < NUMBER_KEYS and not chooser.numbers and self.pointer.digits_play
-        number = ln.words(f"{row + 1} " if has_key else "  ", "grey")
+        key = self.things.rows[row].key if self.things else str(row + 1) * has_key
+        number = ln.words(key.ljust(2), "grey")
         if not chooser.several:
             line = number + ln.styled(decision.moves[row].label[:room], self.names)
         elif row < len(decision.candidates):
@@ -196,9 +251,10 @@ class MoveList:
     def _mark(self, row: int) -> Line:
         if self._advised is None:
             return ()
-        (move_id, its_row, mark), chooser = self._advised, self.chooser
-        is_it = row == its_row if chooser.several else chooser.decision.moves[row].id == move_id
-        return mark if is_it else ()
+        (move_id, mark), chooser = self._advised, self.chooser
+        if chooser.several:
+            return mark if row == chooser.rows - 1 else ()
+        return mark if chooser.decision.moves[row].id == move_id else ()
 
     def _confirmation(self) -> Line:
         fewest, most = self.chooser.pick_counts
@@ -207,6 +263,11 @@ class MoveList:
         if self.chooser.move is None:
             return ln.words(f"Pick {allowed} ({picked} so far)", "grey")
         return ln.words(f"Confirm {picked or 'none'}") + ln.words(f" (pick {allowed})", "grey")
+
+
+@lru_cache(maxsize=256)
+def _wrapped_words(words: Line, room: int) -> list[Line]:
+    return wrap(clip(words, room * (_MOST_EXPLANATION_LINES + 1)), room, hang=0)
 
 
 # Each key draws the whole list again, though only two rows of it differ.

@@ -26,6 +26,7 @@ from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
 from backline_ui.presenting.pointer import Mark, Stop, owners
+from backline_ui.presenting.things import Thing
 
 SMALLEST = (80, 24)
 WIDE = (120, 36)
@@ -89,6 +90,11 @@ class Scene:
     def stops(self) -> list[Stop]:
         """Everything that a cursor could rest on."""
         return [stop for box in self.boxes if box.board for stop in box.board.stops()]
+
+    @cached_property
+    def things(self) -> list[Thing]:
+        """All else that a cursor could rest on."""
+        return [thing for box in self.boxes for thing in box.things]
 
     @cached_property
     def _owners(self) -> dict[str, str]:

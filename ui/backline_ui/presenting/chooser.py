@@ -114,6 +114,14 @@ class Chooser:
             self.cursor = self.rows - 1
         return True
 
+    def carry_on_from(self, other: "Chooser") -> None:
+        """Takes the cursor and the picks of a list of the same decision, in whatever order."""
+        mine, theirs = (it.decision.candidates or it.decision.moves for it in (self, other))
+        rows = {id(it): row for row, it in enumerate(mine)}
+        self.picked = [rows[id(theirs[row])] for row in other.picked]
+        is_confirming = other.cursor == len(theirs)
+        self.cursor = other.cursor if is_confirming else rows[id(theirs[other.cursor])]
+
     def type_digit(self, digit: str) -> Move | None:
         """Goes to the number that is being typed, and gives its move once no other begins so."""
         typed = self._digits + digit

@@ -3,11 +3,14 @@
 import re
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 
 from backline_engine.game import Game
 from backline_engine.messages import Standing
 from backline_engine.protocol import Snapshot, TableSummary
+from backline_rules.cards import card
 from backline_rules.content.manifest import ModManifest, OptionValue
+from backline_rules.ir.program import Program
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 
@@ -59,6 +62,19 @@ def option_value(value: OptionValue) -> str:
 def own_answer(snapshot: Snapshot) -> Line:
     """What the viewer has sealed so far."""
     return ln.join((ln.styled(it, snapshot.labels) for it in snapshot.answer), ln.words("; "))
+
+
+@lru_cache(maxsize=1024)
+def explanation(program: Program, tag: str) -> Line:
+    """The name of the item with this tag and what it does, if it has anything to say."""
+    name, _, item = tag.partition(".")
+    kind = program.kinds.get(name)
+    if kind is None or kind.is_generated or item not in kind.ids:
+        return ()
+    found = card(kind, kind.ids.index(item), program)
+    if not found.summary:
+        return ()
+    return ln.words(f"{found.name}: ", found.color or "grey") + muted(found.summary)
 
 
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:

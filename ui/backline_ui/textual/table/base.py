@@ -1,6 +1,7 @@
 """Keys in, blocks out: what a live table, a guided game and a replay have in common."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import TypeVar
 
 from textual import events
@@ -12,7 +13,7 @@ from textual.timer import Timer
 from backline_engine.messages import Move
 from backline_engine.protocol import Refused, Snapshot
 from backline_engine.view import View
-from backline_ui.cells import footer
+from backline_ui.cells import footer, move_controls
 from backline_ui.cells.appearance import Appearance
 from backline_ui.cells.board_controls import BoardControls, carry_over, scroll
 from backline_ui.cells.boxes import Block, bare
@@ -20,11 +21,11 @@ from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import KEY_TAG, KeyHint
 from backline_ui.cells.line_editor import EDITING_KEYS
 from backline_ui.cells.moments import Moments
-from backline_ui.cells.move_list import NUMBER_KEYS, ROW_TAG, MoveList
+from backline_ui.cells.move_list import MoveList
 from backline_ui.cells.pager import PagerControls
 from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import SMALLEST, Scene, too_small
-from backline_ui.presenting.chooser import CURSOR_KEYS
+from backline_ui.presenting.describe import explanation
 from backline_ui.presenting.drawing_memo import shared_memo
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.previews import Previews
@@ -38,7 +39,7 @@ LOOK, RULES, LOG = (
     KeyHint("?", "rules"),
     KeyHint("l", "log", optional=True),
 )
-_NUMBERS = {str(number + 1): number for number in range(NUMBER_KEYS)}
+_BACK = KeyHint("esc", "back")
 # These do more than skip a moment, or the keys meant for what they open would reach the moves.
 _OPENING_KEYS = ("c", "m", "l", "tab", "question_mark", "slash")
 _MOST_REMARK_LINES = 4
@@ -75,6 +76,7 @@ class GameScreen(Screen[T]):
         self._frame_timer: Timer | None = None
         self._answerable_from = 0.0
         self._expects_prompt = True
+        self._may_type_ahead = False
 
     # What a subclass provides.
 
@@ -94,6 +96,13 @@ class GameScreen(Screen[T]):
         return None
 
     async def play(self, move: Move) -> None:
+        raise NotImplementedError
+
+    def can_step_back(self) -> bool:
+        """Whether the viewer is part way through a turn, and may take its last choice back."""
+        return False
+
+    async def step_back(self) -> None:
         raise NotImplementedError
 
     def touches(self) -> frozenset[str]:
@@ -136,6 +145,7 @@ class GameScreen(Screen[T]):
         self.show(self.snapshot)
 
     def on_screen_resume(self) -> None:
+        self._may_type_ahead = False
         self._accept_keys_from_now(after_reading=False)
 
     def show(self, snapshot: Snapshot, *, with_moments: bool = True) -> None:
@@ -153,7 +163,7 @@ class GameScreen(Screen[T]):
         if self.scene and before and not is_handed_over:
             carry_over(before, self.scene)
         if self.scene and self.move_list:
-            self.move_list.point_among(self.scene.stops, self._pointed_at * (not is_handed_over))
+            self.move_list.point_among(self.scene, self._pointed_at * (not is_handed_over))
         if not (self.move_list and self.move_list.pointer.is_on_board):
             self._board.draft = None
         if is_handed_over or snapshot.status != earlier.status or self.scene is None:
@@ -181,8 +191,8 @@ class GameScreen(Screen[T]):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
-            marks = moves.pointer.marks() if moves and moves.pointer.has_places else None
-            body = [own, *log, *scene.board(self.touches(), marks)]
+            boxes = moves.boxes(scene, self.touches()) if moves else scene.board(self.touches())
+            body = [own, *log, *boxes]
         bottom = bare(scene.footer, [self._footer(scene.footer.width)])
         if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
             top = scene.footer.y + 1 - len(remark)
@@ -204,9 +214,12 @@ class GameScreen(Screen[T]):
         else:
             self._board.draft = None
             previews = Previews(self.foresee, snapshot, IN_CELLS, self._memo)
+            explain = partial(explanation, snapshot.game.program)
             self.move_list = MoveList(
-                snapshot.decision, snapshot.labels, previews, previews.can_list
+                snapshot.decision, snapshot.labels, previews, previews.can_list, explain
             )
+            # Nothing new has come to light, and a slip can be taken back.
+            self._may_type_ahead = self._expects_prompt and self.can_step_back()
             self._accept_keys_from_now(after_reading=not self._expects_prompt)
             self._expects_prompt = True
         if self.move_list:
@@ -218,6 +231,7 @@ class GameScreen(Screen[T]):
 
     def _next_frame(self) -> None:
         self._frame_timer = None
+        self._may_type_ahead = False
         self._moments.advance()
         self._accept_keys_from_now(after_reading=True)
         self.draw()
@@ -239,17 +253,11 @@ class GameScreen(Screen[T]):
         if self.pager.is_open:
             remark = "The table is waiting for you" if self.move_list else ""
             return footer.keys(self.pager.hints(), room, remark)
-        choosing = []
-        if self.move_list and self.move_list.pointer.has_places:
-            choosing = self._board.hints(self.move_list.pointer)
-        elif self.move_list and (chooser := self.move_list.chooser).several:
-            choosing = [
-                KeyHint("↑↓", "choose", optional=True),
-                KeyHint("space", "pick", optional=chooser.enter_picks),
-                KeyHint("enter", "pick" if chooser.enter_picks else "confirm"),
-            ]
-        elif self.move_list:
-            choosing = [KeyHint("↑↓", "choose", optional=True), KeyHint("enter", "play")]
+        moves = self.move_list
+        choosing = move_controls.hints(moves, self._board) if moves else []
+        can_go_back = moves and (moves.chooser.picked or self.can_step_back())
+        if can_go_back and all(it.key != _BACK.key for it in choosing):
+            choosing.append(_BACK)
         details = [KeyHint("i", "details", optional=True)] * bool(choosing)
         return footer.keys((*choosing, *self.hints(), *details), room)
 
@@ -297,13 +305,14 @@ class GameScreen(Screen[T]):
                 self.app.simulate_key(key)
         elif self.pager.is_open:
             self.pager.click(tags)
-        elif (moves := self.move_list) and moves.pointer.has_places and moves.pointer.is_stop(tags):
-            if event.time >= self._answerable_from and (move := moves.pointer.click(tags)):
-                await self.play(move)
-        elif (row := self._row_for(tags)) is not None:
-            await self._click_row(row, event.time)
-        else:
+        elif not self.move_list:
             self.pager.open_at(self.scene, x, y, tags)
+        elif event.time >= self._answerable_from:
+            is_taken, move = move_controls.click(self.move_list, self.scene, x, y, tags)
+            if move:
+                await self.play(move)
+            elif not is_taken:
+                self.pager.open_at(self.scene, x, y, tags)
         self._redraw()
 
     def on_mouse_scroll_down(self) -> None:
@@ -315,10 +324,8 @@ class GameScreen(Screen[T]):
     def _wheel(self, step: int) -> None:
         if self.pager.is_open:
             self.pager.press("down" if step > 0 else "up")
-        elif self.move_list and self.move_list.pointer.is_on_board:
-            self.move_list.pointer.move("down" if step > 0 else "up")
         elif self.move_list:
-            self.move_list.chooser.step(step)
+            move_controls.wheel(self.move_list, step)
         elif self.scene:
             scroll(self.scene, "down" if step > 0 else "up")
         self.draw()
@@ -342,52 +349,25 @@ class GameScreen(Screen[T]):
             await self.own_key(key)
             or self.pager.open_by(key, self.scene, moves)
             or ((not moves or key.startswith("shift+")) and scroll(self.scene, key))
-            or (
-                moves
-                and self._board.steer(moves.pointer, key, is_early=time < self._answerable_from)
-            )
         ):
             return
-        elif moves and not moves.pointer.is_on_board and (step := CURSOR_KEYS.get(key)):
-            moves.chooser.step(step)
-        elif moves and time >= self._answerable_from:
-            await self._answer(moves, key)
+        elif moves:
+            await self._decide(moves, key, is_early=time < self._answerable_from)
 
-    async def _answer(self, moves: MoveList, key: str) -> None:
-        chooser, move = moves.chooser, None
-        if key == "enter":
-            move = moves.pointer.pick() if moves.pointer.is_on_board else chooser.enter()
-        elif not moves.pointer.digits_play:
-            return
-        elif chooser.numbers and key.isdecimal():
-            move = chooser.type_digit(key)
-            moves.pointer.is_on_board &= move is not None
-        elif key in _NUMBERS and _NUMBERS[key] < chooser.rows - chooser.several:
-            chooser.cursor = _NUMBERS[key]
-            move = None if chooser.several else chooser.move
-        if chooser.several and (
-            key in ("space", "left", "right") or _NUMBERS.get(key) == chooser.cursor
+    async def _decide(self, moves: MoveList, key: str, *, is_early: bool) -> None:
+        if key == "escape" and self.can_step_back() and not move_controls.has_pick(moves):
+            await self.step_back()
+            # What is already on its way was not meant for the question that has come back.
+            self._may_type_ahead = False
+        elif self._board.steer(moves.pointer, key, is_early=is_early) or move_controls.steer(
+            moves, key
         ):
-            chooser.toggle()
-        if move:
+            return
+        elif is_early and not (self._may_type_ahead and move_controls.is_deliberate(moves, key)):
+            # The keys after a wrong one were meant for other questions.
+            self._may_type_ahead = False
+        elif move := move_controls.answer(moves, key):
             await self.play(move)
-
-    def _row_for(self, tags: tuple[str, ...]) -> int | None:
-        if self.move_list is None:
-            return None
-        row = _tagged(tags, ROW_TAG)
-        return int(row) if row else self.move_list.chooser.row_touching(tags)
-
-    async def _click_row(self, row: int, time: float) -> None:
-        """One click highlights a move, and a click on the highlighted one plays it."""
-        if self.move_list is None or time < self._answerable_from:
-            return
-        chooser, self.move_list.pointer.is_on_board = self.move_list.chooser, False
-        was_highlighted, chooser.cursor = row == chooser.cursor, row
-        if chooser.on_candidate:
-            chooser.toggle()
-        elif (was_highlighted or chooser.several) and chooser.move:
-            await self.play(chooser.move)
 
 
 def _is_same_question(earlier: Snapshot, now: Snapshot) -> bool:

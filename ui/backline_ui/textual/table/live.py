@@ -20,6 +20,7 @@ from backline_ui.textual.table.table_menu import TableMenu
 from backline_ui.textual.terminal import WindowTitle
 
 _HURRY_SECONDS = 10
+_MOST_STEPS_BACK = 50
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
@@ -33,6 +34,8 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._chat: FooterInput | None = None
         self._clock_timer: Timer | None = None
         self._is_asking_for_hint = False
+        self._last_mover: int | None = None
+        self._played: list[str] = []
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
@@ -64,7 +67,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         undo = KeyHint("u", "undo")
         if snapshot.answer:
             undo = KeyHint("u", "change your answer", briefly="change")
-        hints = [undo] * snapshot.can_undo
+        hints = [undo] * (snapshot.can_undo and (bool(snapshot.answer) or not self.can_step_back()))
         hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [
@@ -80,7 +83,23 @@ class TableScreen(GameScreen[TableHandle | None]):
         return self._table.preview(move_id)
 
     async def play(self, move: Move) -> None:
-        await self._ask(self._table.play(move.id, self.snapshot.revision))
+        if self.snapshot.seat != self._last_mover:
+            self._last_mover, self._played = self.snapshot.seat, []
+        if await self._ask(self._table.play(move.id, self.snapshot.revision)):
+            self._played = [*self._played[-_MOST_STEPS_BACK:], move.id]
+
+    def can_step_back(self) -> bool:
+        snapshot = self.snapshot
+        # At a shared keyboard, `u` can also take back the end of the last player's turn.
+        is_own = self._last_mover in (None, snapshot.seat)
+        return bool(snapshot.can_undo and snapshot.decision and is_own)
+
+    async def step_back(self) -> None:
+        """The cursor goes back to the move that is undone."""
+        if await self._ask(self._table.undo(self.snapshot.revision)) and self._played:
+            move_id = self._played.pop()
+            if self.move_list and not self.move_list.pointer.has_places:
+                self.move_list.pointer.go_to(move_id)
 
     async def own_key(self, key: str) -> bool:
         snapshot = self.snapshot
@@ -91,7 +110,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         elif key == "m":
             self.app.push_screen(TableMenu(self._table), self._menu_closed)
         elif key == "u":
-            await self._ask(self._table.undo(snapshot.revision))
+            await self.step_back()
         elif key == "h" and self.move_list and not self._is_asking_for_hint:
             self._is_asking_for_hint, self.remark = True, ln.words(" Thinking…", "grey")
             self.run_worker(self._fetch_hint())

@@ -1,0 +1,176 @@
+"""Finds the things in a drawn box, and draws keys, picks and the cursor on them."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from string import digits
+from typing import Literal, NamedTuple
+
+from backline_ui.cells.boxes import BORDER_WIDTH, Block
+from backline_ui.cells.fitting import CARD_EDGE, clip, skip_cells, width_of
+from backline_ui.presenting import lines as ln
+from backline_ui.presenting.lines import Line, Run
+from backline_ui.presenting.thing_pointer import ThingPointer
+from backline_ui.presenting.things import Thing
+
+_KEY_INK, _TICK_INK = "background/key", "background/tick"
+_SEAT_TAG = "seat"
+_FIRST_COLUMN = BORDER_WIDTH // 2
+
+
+class _Edit(NamedTuple):
+    x: int
+    """From the left of the box."""
+    width: int
+    does: Literal["key", "write", "picked", "cursor"]
+    text: str = ""
+
+
+def things_in(block: Block) -> list[Thing]:
+    """In reading order. A tile takes several lines, and anything else is a stretch of one."""
+    left, top = corner = block.area[:2]
+    found: list[tuple[dict[str, None], list[tuple[int, int, int]], str, bool]] = []
+    tiles: dict[tuple[str, int], int] = {}
+    box_owner = ""
+    for y, line in enumerate(block.lines, top):
+        x, owner = left, box_owner
+        for same, group in groupby(line, _identity):
+            runs = tuple(group)
+            span = x, y, width_of(runs)
+            x += span[2]
+            if not (same and span[2]):
+                continue
+            is_tile = same[0].startswith(ln.TILE_TAG)
+            about = dict.fromkeys(it for run in runs for it in run.about[: -is_tile or None])
+            owner = next(filter(_is_seat, about), owner)
+            above = tiles.get((same[0], span[0]))
+            if above is not None and found[above][1][-1][1] == y - 1:
+                found[above][0].update(about)
+                found[above][1].append(span)
+                continue
+            if is_tile:
+                tiles[same[0], span[0]] = len(found)
+            found.append((about, [span], owner, is_tile))
+        box_owner = owner if y == top else box_owner
+    return [Thing(tuple(about), tuple(spans), corner, *rest) for about, spans, *rest in found]
+
+
+def _identity(run: Run) -> tuple[str, ...]:
+    return run.about[-1:] if run.about and run.about[-1].startswith(ln.TILE_TAG) else run.about
+
+
+def _is_seat(tag: str) -> bool:
+    return tag.startswith(_SEAT_TAG) and tag[len(_SEAT_TAG) :].isdecimal()
+
+
+class ThingMarks:
+    """For one pointer. The keys never change, so a cursor key redraws only a line or two."""
+
+    def __init__(self, pointer: ThingPointer) -> None:
+        self._pointer = pointer
+        self._keyed: dict[tuple[int, int], tuple[Block, tuple[int, ...], Block]] = {}
+        keys: dict[Thing, list[str]] = {}
+        for row in pointer.rows:
+            # Of the places at one space, the free ones come last.
+            for thing in row.things if row.things and row.things[0].is_tile else row.things[-1:]:
+                keys.setdefault(thing, []).append(row.key)
+        # A thing with several moves has no one key. The list shows each.
+        self._keys = [(it, of[0]) for it, of in keys.items() if len(of) == 1 and of[0]]
+        self._boxes = {thing.box for thing in keys}
+
+    def drawn_on(self, blocks: Sequence[Block]) -> list[Block]:
+        pointer = self._pointer
+        edits: dict[tuple[int, int], list[tuple[int, _Edit]]] = {}
+        for thing in pointer.here.things:
+            edits.setdefault(thing.box, []).extend(_over(thing, "cursor"))
+            if thing.is_tile:
+                break
+        return [_with(self._with_keys(it), edits.get(it.area[:2], ())) for it in blocks]
+
+    def _with_keys(self, block: Block) -> Block:
+        """And with the picks."""
+        if (corner := block.area[:2]) not in self._boxes:
+            return block
+        rows, picks = self._pointer.rows, tuple(self._pointer.chooser.picked)
+        known = self._keyed.get(corner)
+        if not known or known[0] is not block or known[1] != picks:
+            picked = {it for row in picks for it in rows[row].things if it.box == corner}
+            edits = [edit for it in picked for edit in (*_over(it, "picked"), _tick(it))]
+            keyed = (it for it in self._keys if it[0].is_tile or it[0] not in picked)
+            edits += [_key(thing, key) for thing, key in keyed if thing.box == corner]
+            known = self._keyed[corner] = block, picks, _with(block, edits)
+        return known[2]
+
+
+def _over(thing: Thing, does: Literal["picked", "cursor"]) -> Iterator[tuple[int, _Edit]]:
+    return ((y, _Edit(x - thing.box[0], width, does)) for x, y, width in thing.spans)
+
+
+def _key(thing: Thing, key: str) -> tuple[int, _Edit]:
+    x, y, width = thing.spans[0]
+    if thing.is_tile:
+        return y, _Edit(x - thing.box[0] + (width - 1) // 2, 1, "write", key)
+    return y, _Edit(x - thing.box[0], width, "key", key)
+
+
+def _tick(thing: Thing) -> tuple[int, _Edit]:
+    """In a tile's lower edge, or else in place of the key."""
+    return thing.spans[-1][1], _key(thing, "✓")[1]
+
+
+def _with(block: Block, edits: Sequence[tuple[int, _Edit]]) -> Block:
+    if not edits:
+        return block
+    lines = list(block.lines)
+    for y, edit in edits:
+        lines[y - block.area.y] = _edited(lines[y - block.area.y], edit)
+    return Block(block.area, tuple(lines))
+
+
+@lru_cache(maxsize=2048)
+def _edited(line: Line, edit: _Edit) -> Line:
+    x, width, does, text = edit
+    if does == "key":
+        if (place := _place_of_key(line, x, width)) is None:
+            return line
+        x, width = place, 1
+    before, rest = clip(line, x, ""), skip_cells(line, x)
+    inside = clip(rest, width, "")
+    if text:
+        inside = (Run(text, _TICK_INK if text == "✓" else _KEY_INK, True, about=inside[0].about),)
+    else:
+        inside = tuple(
+            it if it.ink in (_KEY_INK, _TICK_INK) else _marked(it, does) for it in inside
+        )
+    return before + inside + skip_cells(rest, width)
+
+
+def _marked(run: Run, does: str) -> Run:
+    is_border = len(run.about) == 1 and run.about[0].startswith(ln.TILE_TAG)
+    if does == "picked":
+        return run._replace(ink="green" if is_border else run.ink, bold=True)
+    if is_border:
+        return run._replace(ink=run.ink if run.bold else "white", bold=True)
+    return run._replace(reverse=True)
+
+
+def _place_of_key(line: Line, x: int, width: int) -> int | None:
+    """A cell that says nothing: a blank or a border before the thing, or else a slot's bracket."""
+
+    def is_free(at: int, glyphs: str = " ") -> bool:
+        run = next((it for it in skip_cells(line, at) if it.text), None)
+        return run is not None and run.text[0] in glyphs
+
+    # Key 1 must not touch "3 fans".
+    is_figure = is_free(x, digits)
+    if is_free(x) and not is_free(x + 1, digits):
+        return x
+    if is_free(x - 1) and (
+        x == _FIRST_COLUMN or (is_free(x - 2) and (is_figure or is_free(x - 3)))
+    ):
+        return x - 2
+    if is_free(x - 1, " " + CARD_EDGE) and not is_figure:
+        return x - 1
+    if is_free(x, "[") and not is_free(x + 1, digits):
+        return x
+    return x + width + 1 if is_free(x + width) and is_free(x + width + 1) else None
