@@ -99,7 +99,7 @@ async def test_a_wrong_answer_gets_its_reply_and_any_right_one_passes_the_chapte
 
         await answer(viewer, "visit:wheel")
         assert "✓ Round it goes." in viewer.text
-        await viewer.press("u")
+        await viewer.press("escape")
         await answer(viewer, "visit:tent")
         assert "✓ Right." in viewer.text
         assert viewer.app.screen.snapshot.view.to_json() == after("visit:tent")

@@ -9,7 +9,8 @@ from tests.support.table_screen import NARROW, WIDE, SeededTable, in_a_loop, sho
 async def test_a_roll_that_could_finish_the_song_is_not_called_hopeless():
     game = library.load_with_scenarios("rock-and-roll")
     async with showing(lambda: GuideScreen(game, paced=False), WIDE) as viewer:
-        await viewer.press("enter")
+        # The second chapter's question.
+        await viewer.press("n", "enter")
 
         # Guitar and Bass are left, and three dice are free.
         assert "Keep B, roll 2" in viewer.text

@@ -75,7 +75,7 @@ class GuideScreen(GameScreen[bool]):
 
     def hints(self) -> list[KeyHint]:
         hints = [KeyHint("enter", self._onwards)] * (self.move_list is None)
-        hints += [KeyHint("u", "back")] * (self._at > 0)
+        hints += [KeyHint("esc", "back")] * (self._at > 0 and self.move_list is None)
         hints += [KeyHint("c", "chapters")] * (len(self._chapters) > 1)
         skip = [KeyHint("n", "skip", optional=True)] * (not self._is_last_chapter)
         return [*hints, LOOK, RULES, KeyHint("q", "leave"), *skip, LOG]
@@ -104,6 +104,12 @@ class GuideScreen(GameScreen[bool]):
             self.remark = ln.words(
                 " In a real game you could. For now, follow the arrow.", "accent"
             )
+
+    def can_step_back(self) -> bool:
+        return self._at > 0
+
+    async def step_back(self) -> None:
+        self._go_to(self._at - 1)
 
     async def own_key(self, key: str) -> bool:
         self._is_objection_new = False
@@ -236,7 +242,7 @@ def _point_away(moves: MoveList, right: Collection[str]) -> None:
     chooser, decision = moves.chooser, moves.pointer.decision
     if chooser.several:
         wanted = {pick for move in decision.moves if move.id in right for pick in move.picks}
-        rows = (row for row, it in enumerate(decision.candidates) if it.id not in wanted)
+        rows = (row for row, it in enumerate(chooser.decision.candidates) if it.id not in wanted)
         chooser.cursor = next(rows, chooser.cursor)
     elif moves.pointer.enter_plays and chooser.move and chooser.move.id in right:
         moves.pointer.go_to(next((it.id for it in decision.moves if it.id not in right), ""))
