@@ -16,6 +16,7 @@ from backline.cli import (
     compare,
     new,
     play,
+    printing,
     replay,
     schema,
     serve,
@@ -45,6 +46,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(sheets.import_)
+app.command("print")(printing.print_)
 app.add_typer(new.app, name="new")
 app.add_typer(admin.app, name="admin")
 

@@ -31,9 +31,10 @@ to set_up:
     shuffle deck
 
 to play:
-    choose one:
-        buy "Buy":
-            gain 1 coins
+    as first(players):
+        choose one:
+            buy "Buy":
+                gain 1 coins
 
 rank players by coins
 """

@@ -16,6 +16,8 @@ from backline_rules.ir.types import NUMBER, TEXT, TRUTH, Field, Kind, ListOf, Pe
 
 _NOTHING = "nothing"
 _WHOLE = re.compile(r"([+-]?\d{1,18})(?:[.,](?!000$)0*)?")
+_CURRENCIES = "$€£¥ \xa0"
+"""A column of prices may be saved with them."""
 _GROUPED = re.compile(r"[+-]?\d{1,3}(?:[.,\s]\d{3})+")
 # A spreadsheet writes TRUE and FALSE to CSV in its own language.
 _TRUTHS = {
@@ -159,7 +161,7 @@ def from_cell(printed: Field, cell: Cell, new_ids: Mapping[Kind, Collection[str]
 
 def _value(text: str, type_: Type, new_ids: Mapping[Kind, Collection[str]]) -> Any:
     if type_ == NUMBER:
-        if whole := _WHOLE.fullmatch(text.replace("−", "-")):
+        if whole := _WHOLE.fullmatch(text.replace("−", "-").strip(_CURRENCIES)):
             return int(whole[1])
         advice = "; write it with nothing between the thousands" * bool(_GROUPED.fullmatch(text))
         raise ValueError(f'"{text:.40}" is not a whole number{advice}')

@@ -8,29 +8,23 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from backline.workshop.sheets.grid import ROWS, Cell, Sheet, filled, is_id
+from backline.workshop.sheets.grid import ROWS, Cell, Sheet, filled, guarded, is_id
 from backline_rules.diagnostics import ContentError
 
 _SEPARATORS = ",;\t"
-# Text that begins with apostrophes gets one more, so that taking one off is never wrong.
-_LIKE_A_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 
 
 def write(rows: Sequence[Sequence[Cell]], separator: str) -> bytes:
     out = io.StringIO()
-    csv.writer(out, delimiter=separator).writerows(map(_guarded, row) for row in rows)
+    csv.writer(out, delimiter=separator).writerows(map(_written, row) for row in rows)
     # Excel misreads accents without the mark, and some scripts trip over it.
     return out.getvalue().encode("ascii" if out.getvalue().isascii() else "utf-8-sig")
 
 
-def _guarded(cell: Cell) -> Cell:
+def _written(cell: Cell) -> Cell:
     if isinstance(cell, bool):
         return str(cell).upper()
-    return f"'{cell}" if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell) else cell
-
-
-def _unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _LIKE_A_FORMULA.match(text) else text
+    return guarded(cell) if isinstance(cell, str) else cell
 
 
 def read(path: Path, data: bytes) -> Sheet:
@@ -42,7 +36,7 @@ def read(path: Path, data: bytes) -> Sheet:
         raise ContentError.about(path, message) from None
     separator = max(_SEPARATORS, key=lambda it: _count_headings(text, it))
     cells = (
-        (row, column, _unguarded(cell))
+        (row, column, cell)
         for row, line in enumerate(_rows(text, separator), 1)
         for column, cell in enumerate(line, 1)
         if cell

@@ -1,5 +1,6 @@
 """A sheet as rows of cells, whichever sort of file it is in."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,9 @@ ROWS = 10_000
 COLUMNS = 500
 CELLS = 250_000
 """With something in them, in all the sheets of a file."""
+
+# Text that begins with apostrophes gets one more, so that taking one off is never wrong.
+_LIKE_A_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
 
 
 class Unusable(NamedTuple):
@@ -44,6 +48,15 @@ def is_id(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.strip().casefold() == ID
 
 
+def guarded(text: str) -> str:
+    """With the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if _LIKE_A_FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _LIKE_A_FORMULA.match(text) else text
+
+
 def column_letters(column: int) -> str:
     before, last = divmod(column - 1, len(ascii_uppercase))
     return (column_letters(before) if before else "") + ascii_uppercase[last]
@@ -59,7 +72,8 @@ def filled(
             continue
         if row > ROWS or column > COLUMNS or (room := room - 1) < 0:
             raise too_large(path)
-        sheet.rows.setdefault(row, {})[column] = cell
+        # A CSV file keeps its apostrophes when it is saved as a workbook.
+        sheet.rows.setdefault(row, {})[column] = unguarded(cell) if isinstance(cell, str) else cell
     return sheet
 
 

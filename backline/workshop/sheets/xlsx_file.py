@@ -51,6 +51,8 @@ def write(sheets: Mapping[str, tuple[Sequence[Column], Sequence[Sequence[Cell]]]
                 if column.is_text:
                     cell.number_format = _AS_TEXT
                 if value and isinstance(value, str):
+                    # The cell's type is guard enough, but reading takes off an apostrophe.
+                    cell.value = grid.guarded(value) if value[0] == "'" else value
                     cell.data_type = "s"
             heading = sheet.cell(1, at)
             heading.font = Font(name="Calibri", bold=True)

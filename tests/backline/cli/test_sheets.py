@@ -117,7 +117,7 @@ def test_a_dry_run_only_lists_the_changes():
     [
         "id,price,ripe,best_in,demand\napple,3,true,summer,winter = 2",
         "\ufeffid;price;ripe;best_in;demand\r\napple;3,0;WAHR;summer;winter: 2\r\n",
-        "id\tprice\tripe\tbest_in\tdemand\rapple\t3.0\tTRUE\tSummer\t{ winter = 2 }\r",
+        "id\tprice\tripe\tbest_in\tdemand\rapple\t$3.00\tTRUE\tSummer\t{ winter = 2 }\r",
         "sep=;\nFruit, by id;;\n\n; ID ;Price;RIPE;Best in;Demand;# mine\n;;\n"
         ';# Cheap ones\n; Apple\xa0; +3 ;Yes; "summer" ;Winter 2;ask about this\n;;;\n',
     ],
@@ -137,6 +137,14 @@ def test_a_workbook_may_have_merged_titles_and_merged_values():
 
     assert fruit()["fig"] == {"price": 4, "name": "Fig"}
     assert (fruit()["apple"]["price"], fruit()["apple"]["name"]) == (4, "1999")
+
+
+def test_an_exported_csv_file_may_be_saved_as_a_workbook():
+    run("export", "market", "fruit.csv")
+
+    rows = csv.reader(Path("fruit.csv").read_text().splitlines(keepends=True))
+
+    assert imported_rows(rows).output.startswith("No changes")
 
 
 def test_a_formula_gives_the_result_that_was_saved_with_it():
