@@ -18,10 +18,13 @@ from backline_ui.presenting.topics import WIDEST_PROSE, Topic, board_topics, und
 _LONGEST_LOG = 1000
 _CHART_HEIGHT = 20
 _KEYS = {
-    "↑ ↓ j k": "Move through the list. PgUp, PgDn, g and G go further.",
+    "← ↑ ↓ →": "Point at the cards, dice and places that you can choose, and on to the moves "
+    "that have none. j and k are ↓ and ↑. PgUp, PgDn, g and G go further through the list.",
     "enter": "Play the highlighted move.",
-    "1 to 9": "Play that move at once. Where the moves are numbers, type the number itself.",
-    "space": "Pick or drop one, where several are picked. So do ← and →.",
+    "1 to 9": "Play at once the move that has that key, which is drawn on its card or place. "
+    "Letters follow 9. Where the moves are numbers, type the number itself.",
+    "space": "Pick or drop one, where several are picked. So does its key, or a click.",
+    "esc": "Step back: drop your last pick, or else take back your last choice of this turn.",
     "u": "Take your last move back, if it revealed nothing and nobody has acted since. "
     "While all decide at once, change your answer.",
     "h": "Go to the move that a bot would make.",
@@ -33,7 +36,7 @@ _KEYS = {
     "c": "Chat.",
     "m": "The menu: your name, settings, muting, a bot to play for you, resigning.",
     "q": "Leave. Your seat is kept.",
-    "mouse": "Click a move or its place on the board to highlight it, and again to play it. "
+    "mouse": "Click a move or its card or place to highlight it, and again to play it. "
     "Click anything else to open it.",
 }
 

@@ -83,8 +83,6 @@ class ThingMarks:
         edits: dict[tuple[int, int], list[tuple[int, _Edit]]] = {}
         for thing in pointer.here.things:
             edits.setdefault(thing.box, []).extend(_over(thing, "cursor"))
-            if thing.is_tile:
-                break
         return [_with(self._with_keys(it), edits.get(it.area[:2], ())) for it in blocks]
 
     def _with_keys(self, block: Block) -> Block:

@@ -72,7 +72,9 @@ def explanation(program: Program, tag: str) -> Line:
     if kind is None or kind.is_generated or item not in kind.ids:
         return ()
     found = card(kind, kind.ids.index(item), program)
-    if not found.summary:
+    # Fields that nobody has labelled for players are mostly the rules' own workings.
+    is_for_players = found.text or any(it.label for it in kind.fields.values())
+    if not (is_for_players and found.summary):
         return ()
     return ln.words(f"{found.name}: ", found.color or "grey") + muted(found.summary)
 
