@@ -69,7 +69,7 @@ BASELINES = {
     "a late clone, in early ones": may_rise(1, 1),
     "chess: a move and the list of replies, ms": Baseline(4, highest=20),
     "a cursor key on a board, in those of a list": may_rise(1.4, 0.4),
-    "garage-rock: keys for a turn": Baseline(4.5, highest=5.5),
+    "garage-rock: keys for a turn": Baseline(3.9, highest=5),
     "check: seconds": may_rise(0.6, 0.7),
     "check: 10 times the cards, in checks": may_rise(1.2 / 0.6, 0.5),
     "check: 50 times the cards, in checks": may_rise(2.9 / 0.6, 0.5),

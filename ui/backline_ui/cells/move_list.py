@@ -55,6 +55,9 @@ class MoveList:
         self._preview = preview
         self._can_list_previews = can_list_previews
         self._is_placed = False
+        self._drawn_for: object = None
+        self._blocks: dict[object, tuple[Block, int]] = {}
+        self._rows: dict[object, Line] = {}
         self._top = 0
         self._so_far: Line = ()
         self._answered: Sequence[int] = ()
@@ -108,6 +111,19 @@ class MoveList:
         self._asked = len(snapshot.answered + snapshot.deciding)
 
     def draw(self, area: Area) -> Block:
+        """What is drawn is kept for as long as only the cursor moves."""
+        chooser, pointer = self.chooser, self.pointer
+        settled = area, chooser, tuple(chooser.picked), pointer.is_on_board, self.names
+        news = self._advised, self._so_far, self._answered, self._asked
+        if (settled, news) != self._drawn_for:
+            self._drawn_for, self._blocks, self._rows = (settled, news), {}, {}
+        key = chooser.cursor, self._top, pointer.refusal and pointer.refusal.id
+        if key not in self._blocks:
+            self._blocks[key] = self._draw(area), self._top
+        block, self._top = self._blocks[key]
+        return block
+
+    def _draw(self, area: Area) -> Block:
         room, height = area.inner_width, area.inner_height
         prompt = ln.styled(self.chooser.decision.prompt, self.names)
         in_corner = width_of(prompt) <= area.width - width_of(_TITLE) - 9
@@ -228,6 +244,11 @@ class MoveList:
         return lines[:height]
 
     def _row(self, row: int, room: int | None = None) -> Line:
+        if (key := (row, room, row == self.chooser.cursor)) not in self._rows:
+            self._rows[key] = self._worded_row(row, room)
+        return self._rows[key]
+
+    def _worded_row(self, row: int, room: int | None) -> Line:
         chooser, decision = self.chooser, self.chooser.decision
         has_key = row < NUMBER_KEYS and not chooser.numbers and self.pointer.digits_play
         key = self.things.rows[row].key if self.things else str(row + 1) * has_key
