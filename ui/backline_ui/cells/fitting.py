@@ -49,6 +49,18 @@ def skip_cells(line: Line, cells: int) -> Line:
     return tuple(kept)
 
 
+def split_at(line: Line, cells: int) -> tuple[Line, Line]:
+    """The first `cells` cells of `line`, and the rest."""
+    for at, run in enumerate(line):
+        if cells <= 0:
+            return line[:at], line[at:]
+        if cells < (size := _cells(run.text)):
+            left, right = (Run(text, *run[1:]) for text in split_text(run.text, cells))
+            return (*line[:at], left), (right, *line[at + 1 :])
+        cells -= size
+    return line, ()
+
+
 def fit(line: Line, room: int) -> Line:
     """`line` in exactly `room` cells. What follows a spring is the last to be cut."""
     right: Line = ()

@@ -63,6 +63,7 @@ class MoveList:
         self._answered: Sequence[int] = ()
         self._asked = 0
         self._advised: tuple[str, Line] | None = None
+        self._has_reasons = any(it.reason for it in decision.refusals)
         self._refusals = lru_cache(maxsize=1)(
             lambda names, room: _refusals_in_brief(decision, names, room)
         )
@@ -88,7 +89,7 @@ class MoveList:
         if self._is_placed and (old.chooser.picked or not new.has_places):
             new.chooser.carry_on_from(old.chooser)
         self.pointer, self._is_placed = new, True
-        self._marks = self.things and ThingMarks(self.things)
+        self._marks = ThingMarks(self.things) if self.things else None
 
     def boxes(self, scene: Scene, touches: frozenset[str]) -> list[Block]:
         """The game's own boxes, with the cursor on them and whatever else `touches` names lit."""
@@ -139,11 +140,11 @@ class MoveList:
             lines += self._explanation(refusal.touches, refusal.label, room)
             return boxed(area, lines, _TITLE, corner, ink="accent")
         # On a board, each reason is given at its place.
-        entries = [] if self.pointer.is_on_board else self._refusals(tuple(self.names), room)
+        has_reasons = self._has_reasons and not self.pointer.is_on_board
         under: list[Line] = []
         foot: list[Line] = []
         explanation = self._explanation(*self._highlighted(), room)
-        if (listed := self._with_every_preview(room, height - bool(entries))) is None:
+        if (listed := self._with_every_preview(room, height - has_reasons)) is None:
             # The room for the preview is the same on every row, so that the list keeps still.
             below = 3 if height >= 12 else 2 if height >= 6 else 1
             if self.chooser.rows < height:
@@ -160,8 +161,9 @@ class MoveList:
             under += explanation
             height -= len(explanation)
         spare = height - len(listed) if len(listed) >= self.chooser.rows else 0
+        entries = self._refusals(tuple(self.names), room) if has_reasons and spare > 0 else []
         shown, why_not = _as_many_as_fit(entries, spare)
-        if shown < len(entries):
+        if has_reasons and not 0 < shown == len(entries):
             foot.append(pressing("w", ln.words("w", "accent") + ln.words(" why not", "grey")))
         if self._answered:
             foot.insert(0, self._who_answered(room - 2 - sum(width_of(it) + 2 for it in foot)))

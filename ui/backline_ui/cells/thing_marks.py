@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from string import digits
 from typing import Literal, NamedTuple
 
 from backline_ui.cells.boxes import BORDER_WIDTH, Block
-from backline_ui.cells.fitting import CARD_EDGE, clip, skip_cells, width_of
+from backline_ui.cells.fitting import CARD_EDGE, split_at, width_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Run
 from backline_ui.presenting.thing_pointer import ThingPointer
@@ -15,6 +16,7 @@ from backline_ui.presenting.things import Thing
 
 _KEY_INK, _TICK_INK = "background/key", "background/tick"
 _SEAT_TAG = "seat"
+_about_of = attrgetter("about")
 _FIRST_COLUMN = BORDER_WIDTH // 2
 
 
@@ -33,6 +35,8 @@ def things_in(block: Block) -> list[Thing]:
     tiles: dict[tuple[str, int], int] = {}
     box_owner = ""
     for y, line in enumerate(block.lines, top):
+        if not any(map(_about_of, line)):
+            continue
         x, owner = left, box_owner
         for same, group in groupby(line, _identity):
             runs = tuple(group)
@@ -52,7 +56,10 @@ def things_in(block: Block) -> list[Thing]:
                 tiles[same[0], span[0]] = len(found)
             found.append((about, [span], owner, is_tile))
         box_owner = owner if y == top else box_owner
-    return [Thing(tuple(about), tuple(spans), corner, *rest) for about, spans, *rest in found]
+    return [
+        Thing(tuple(about), tuple(spans), corner, owner, is_tile)
+        for about, spans, owner, is_tile in found
+    ]
 
 
 def _identity(run: Run) -> tuple[str, ...]:
@@ -132,15 +139,15 @@ def _edited(line: Line, edit: _Edit) -> Line:
         if (place := _place_of_key(line, x, width)) is None:
             return line
         x, width = place, 1
-    before, rest = clip(line, x, ""), skip_cells(line, x)
-    inside = clip(rest, width, "")
+    before, rest = split_at(line, x)
+    inside, after = split_at(rest, width)
     if text:
         inside = (Run(text, _TICK_INK if text == "✓" else _KEY_INK, True, about=inside[0].about),)
     else:
         inside = tuple(
             it if it.ink in (_KEY_INK, _TICK_INK) else _marked(it, does) for it in inside
         )
-    return before + inside + skip_cells(rest, width)
+    return before + inside + after
 
 
 def _marked(run: Run, does: str) -> Run:
@@ -148,15 +155,15 @@ def _marked(run: Run, does: str) -> Run:
     if does == "picked":
         return run._replace(ink="green" if is_border else run.ink, bold=True)
     if is_border:
-        return run._replace(ink=run.ink if run.bold else "white", bold=True)
-    return run._replace(reverse=True)
+        return Run(run.text, run.ink if run.bold else "white", True, False, run.about)
+    return Run(*run[:3], True, run.about)
 
 
 def _place_of_key(line: Line, x: int, width: int) -> int | None:
     """A cell that says nothing: a blank or a border before the thing, or else a slot's bracket."""
 
     def is_free(at: int, glyphs: str = " ") -> bool:
-        run = next((it for it in skip_cells(line, at) if it.text), None)
+        run = next((it for it in split_at(line, at)[1] if it.text), None)
         return run is not None and run.text[0] in glyphs
 
     # Key 1 must not touch "3 fans".

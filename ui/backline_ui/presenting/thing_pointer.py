@@ -166,7 +166,8 @@ def _moves(decision: Decision, index: ThingIndex) -> list[Choice]:
 def _families(decision: Decision, index: ThingIndex) -> Iterator[list[Choice]]:
     """The choices that have things, by the kinds that they name."""
     refusals = [it for it in decision.refusals[:_MOST_ROWS] if it.reason]
-    numbered = [*enumerate(decision.moves), *((-n, it) for n, it in enumerate(refusals, 1))]
+    numbered: list[tuple[int, Move | Refusal]] = [*enumerate(decision.moves)]
+    numbered += ((-number, it) for number, it in enumerate(refusals, 1))
     by_kinds: dict[tuple[str, ...] | None, dict[int, Move | Refusal]] = {}
     for number, move in numbered:
         is_bound = index.is_drawn(ln.move_tag(move.id))

@@ -67,7 +67,8 @@ class ThingIndex:
 
         It is empty unless every legal move is drawn: half a choice on the board would mislead.
         """
-        named = {it.id: named_by(it) for it in (*moves, *refusals)}
+        both: list[Move | Refusal] = [*moves, *refusals]
+        named = {it.id: named_by(it) for it in both}
         places = range(len(next(iter(named.values()))))
         ways = [
             *(
@@ -110,9 +111,9 @@ class ThingIndex:
         free += [it for it in group if it not in free]
         found, homes = [], self.homes(wanted)
         for tag in wanted:
-            if thing := next((it for it in free if tag in it.about), None):
-                free.remove(thing)
-            found.append(thing or homes[tag][0])
+            if copy := next((it for it in free if tag in it.about), None):
+                free.remove(copy)
+            found.append(copy or homes[tag][0])
         return found
 
     def peers(self, tags: Iterable[str], homes: Iterable[Thing]) -> Iterator[tuple[Thing, str]]:
