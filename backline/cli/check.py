@@ -65,7 +65,9 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
         count = len(error.diagnostics)
         typer.echo(f"{error}\n{label}: {count} mistakes" if count > 1 else error)
         return None
-    warn(game.program.warnings)
+    # A mod's author is not told of the game's own cards.
+    layer = len(game.program.mods)
+    warn([*game.program.warnings, *(it for at, it in game.program.texts_needed if at == layer)])
     if not _check_guide(game):
         return None
     if games:

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.bazaar import card, load, mod
 
-EFFECTS = {
+LITERAL = {
     "gain 1 coins\nlose 2 points": "Gain 1 coin, lose 2 points",
     "gain 2 points for 'rugs'\nsay 'Done'": "Gain 2 points",
     "gain 1 fame[winter]": "Gain 1 fame at Winter",
@@ -67,11 +67,11 @@ ONGOING = {
 }
 
 
-@pytest.mark.parametrize("effect", EFFECTS)
-def test_an_effect_is_put_into_words(effect):
-    game = load(mod(f'ware.carpet.used = """\n{effect}\n"""'))
+@pytest.mark.parametrize("effect", LITERAL)
+def test_snapshots_keep_the_literal_words_of_an_effect(effect):
+    wares = load(mod(f'ware.carpet.used = """\n{effect}\n"""')).program.kinds["ware"]
 
-    assert card(game, "carpet").text == EFFECTS[effect]
+    assert wares.literal_texts[wares.ids.index("carpet")] == LITERAL[effect]
 
 
 @pytest.mark.parametrize("effect", ONGOING)

@@ -83,7 +83,7 @@ class Definitions:
             routine = Routine(name.source, name.place, parameters)
             self._symbols.procedures[name.source] = Runnable(routine, definition.phrase)
         else:
-            meaning = FormulaName(parameters, definition.phrase, self._formula)
+            meaning = FormulaName(parameters, definition.phrase, self._formula, definition.body)
             self._symbols.values[name.source] = meaning
 
     def _check_replacement(

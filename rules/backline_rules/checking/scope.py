@@ -31,6 +31,7 @@ class FormulaName:
     parameters: tuple[Local, ...]
     phrase: Phrase | None
     resolve: Callable[[Node], Formula]
+    body: Node | None = None
 
 
 @dataclass(eq=False)

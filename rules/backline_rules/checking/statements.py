@@ -8,6 +8,7 @@ from backline_rules.checking import changes, outcomes, secrets
 from backline_rules.checking.declarations import read_type
 from backline_rules.checking.functions import shown
 from backline_rules.checking.scope import FormulaName, Runnable, Scope, Symbols
+from backline_rules.checking.value_text import plural, with_article
 from backline_rules.checking.values import (
     check,
     check_arguments,
@@ -354,6 +355,10 @@ class Writer:
         if optional:
             branches.append(Branch(NO_PICK, (), None, words("None"), declined))
         asked = f"Choose {'' if amounts else 'the '}{words_of(name.source)}"
+        if len(name.source) < 3 and name.source.isascii():
+            # A name such as `c` would mean nothing to a player.
+            noun = words_of(str(entry))
+            asked = f"Choose {plural(noun) if amounts else with_article(noun)}"
         self.emit(Choose(node.place, prompt or words(asked), branches))
         if optional:
             self.mark(declined)

@@ -87,7 +87,7 @@ class ValueWriter:
             case "attribute":
                 owner, meaning = self.value(parts[0]), self.symbols.values.get(parts[1].source)
                 label = meaning.label if isinstance(meaning, Variable) else parts[1].source
-                given = self.arguments(parts[2])
+                given = self.arguments((*parts, None)[2])
                 details = f" with {listed(given, 'and')}" if given else ""
                 whose = "your" if owner == "you" else f"{owner}'s"
                 return f"{whose} {words_of(label)}{details}"
@@ -198,7 +198,7 @@ class ValueWriter:
     def phrase(self, owner: Runnable | FormulaName, name: Node, given: Sequence[str]) -> str:
         if owner.phrase is None:
             return words_of(name.source) + (f" with {listed(given, 'and')}" if given else "")
-        values = {it: with_article(words_of(it)) for it in _parameters(owner)}
+        values = {it: with_article(words_of(it)) for it in parameters_of(owner)}
         values |= zip(values, given, strict=False)
         return owner.phrase.filled(values, short=self.short)
 
@@ -214,7 +214,7 @@ class ValueWriter:
         # "when you sell a fruit, if the fruit is Plum" reads better as "when you sell Plum".
         if test and test.kind == "compare" and test.parts[0].source in aliases:
             at, sign, right = aliases.index(test.parts[0].source), *test.parts[1:]
-            is_mentioned = Blank(_parameters(owner)[at]) in owner.phrase.long and not self.short
+            is_mentioned = Blank(parameters_of(owner)[at]) in owner.phrase.long and not self.short
             if is_mentioned and sign.source in ("is", "=="):
                 given[at], test = self.value(right), None
             elif is_mentioned and sign.source == "in" and right.kind == "list":
@@ -233,7 +233,7 @@ class ValueWriter:
         return " ".join("".join([*pieces, _COMMENT.sub("", text[at:end])]).split())
 
 
-def _parameters(owner: Runnable | FormulaName) -> list[str]:
+def parameters_of(owner: Runnable | FormulaName) -> list[str]:
     parameters = owner.routine.parameters if isinstance(owner, Runnable) else owner.parameters
     return [parameter.name for parameter in parameters]
 
@@ -251,3 +251,21 @@ def with_article(words: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def plural(word: str) -> str:
+    """Of a noun. It is also the form that a verb takes after "he" or "she"."""
+    if word.endswith(("s", "x", "ch", "sh")) or word in ("do", "go", "hero"):
+        return f"{word}es"
+    return f"{word[:-1]}ies" if word[-1:] == "y" and word[-2:-1] not in "aeiou" else f"{word}s"
+
+
+def agreeing(verb: str) -> str:
+    """The form of "is", "has" or "draws" that follows "you"."""
+    if verb.endswith(("sses", "shes", "ches", "oes")):
+        return verb[:-2]
+    return {"is": "are", "has": "have"}.get(verb) or verb.removesuffix("s")

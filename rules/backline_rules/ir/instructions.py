@@ -38,6 +38,8 @@ class Routine:
     is_event: bool = False
     text: str = ""
     short_text: str = ""
+    literal_text: str = ""
+    """Worded statement by statement."""
 
     @property
     def body(self) -> range:

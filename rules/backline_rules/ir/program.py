@@ -121,6 +121,8 @@ class Program:
     scenarios: list[Scenario] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
     """About rules that load, but may not do what their writer expects."""
+    texts_needed: list[tuple[int, Diagnostic]] = field(default_factory=list)
+    """About items whose generated text is not fit for a player, each with its file's layer."""
 
     @cached_property
     def has_secrets(self) -> bool:

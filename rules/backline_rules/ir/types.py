@@ -64,6 +64,8 @@ class Kind:
     """For each item, its id in TOML, which the copies of a piece share."""
     given: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By each id in TOML, the fields that the game and its mods give it, as TOML has them."""
+    literal_texts: dict[int, str] = field(default_factory=dict)
+    """For each item whose text is generated, its effects worded statement by statement."""
 
     def written(self) -> dict[str, int]:
         """Each id that TOML has, and its first item."""

@@ -45,7 +45,7 @@ def board(panel=None, viewer=0):
 
 def test_the_default_screen_shows_each_secret_that_the_viewer_has_seen():
     assert board() == [
-        ["Partner:", "Deck: 14, among them 7"],
+        ["Deck: 14, among them 7"],
         ["Role: Seer", "Gold: 3", "Hand: 2 hidden"],
         ["Role: ?", "Gold: 3", "Hand: 3, 4"],
         ["Role: Wolf", "Gold: ?", "Hand: 5, 6"],
@@ -98,4 +98,40 @@ rank players by points
     snapshot = snapshot_of(state, ["Moth", "Wasp", "Sleet"], 0, Preferences(), 0)
     table, own, *_ = (topic_lines(it)[1:] for it in board_topics(snapshot, IN_WORDS))
 
-    assert (table, own) == (["Wins: 0, Losses: 0", "Deck:"], ["Points: 0", "Hand:"])
+    assert (table, own) == (["Wins: 0, Losses: 0", "Deck: none"], ["Points: 0", "Hand: none"])
+
+
+def test_the_default_screen_leaves_out_the_rules_own_notes():
+    rules = """
+kind fruit is fig, plum
+each player has:
+    points: number
+    safe: truth
+    stunned: truth
+the table has:
+    last_asked: player
+    leader "Leader": player
+    steps: number
+    round: number
+    _left: number
+    quiet "": number
+    stall: group of fruit
+to play:
+    add [fig, fig, plum] to stall
+    set round to 2
+    set leader to first(players)
+    set last_asked to leader
+    clear steps
+    gain 1 steps
+    as first(players):
+        set safe to true
+        if safe or stunned: choose n from 1..2
+rank players by points
+"""
+    files = {"game.toml": FILES["game.toml"], "game.rules": rules}
+    state = load_game([Source("masks", files)]).new(3, seed=1, logged=True)
+    snapshot = snapshot_of(state, ["Moth", "Wasp", "Sleet"], 0, Preferences(), 0)
+    table, own, *_ = (topic_lines(it)[1:] for it in board_topics(snapshot, IN_WORDS))
+
+    assert table == ["Round: 2", "Leader: Moth", "Stall: Fig×2, Plum"]
+    assert [" ".join(it.split()) for it in own] == ["Points: 0 ✓ Safe"]

@@ -37,11 +37,17 @@ def describe_items(game: Game) -> dict[str, str]:
     trials = [trials_of(kind, at, program) for kind, at in items]
     runner = _TrialRunner(game, trials)
     texts = {}
+    # The literal words show every edit of an effect, and stay the same from release to release.
+    literal = replace(
+        program, routines=[replace(it, text=it.literal_text) for it in program.routines]
+    )
     for (kind, at), own in zip(items, trials, strict=True):
         found = [*runner.outcomes(own)] or [*runner.first_move_with(kind.ids[at])]
         lines = (textwrap.fill(it, _WIDTH, subsequent_indent="  ") for it in found)
         in_play = textwrap.indent("\n".join(lines) or "no move or effect of its own", "  ")
-        texts[f"{kind}.{kind.written_ids[at]}"] = f"{card(kind, at, program)}\nIn play\n{in_play}"
+        face = card(kind, at, literal)
+        face = replace(face, text=kind.literal_texts.get(at, face.text))
+        texts[f"{kind}.{kind.written_ids[at]}"] = f"{face}\nIn play\n{in_play}"
     return texts
 
 
