@@ -19,7 +19,7 @@ def hints(moves: MoveList, board: BoardControls) -> list[KeyHint]:
         return board.hints(moves.pointer)
     found = [KeyHint("←↑↓→", "point", briefly="") if things else KeyHint("↑↓", "choose", True)]
     if not chooser.several:
-        return found + [KeyHint("enter", "play")] * (moves.pointer.refusal is None)
+        return [*found, KeyHint("enter", "go back" if moves.pointer.refusal else "play")]
     is_picked = chooser.cursor in chooser.picked
     return [
         *found,
@@ -68,7 +68,11 @@ def answer(moves: MoveList, key: str) -> Move | None:
     if key == "enter":
         if pointer.is_on_board:
             return pointer.pick()
-        return None if pointer.refusal else chooser.enter()
+        if things and things.refusal:
+            # Back to the last legal move, so that `enter` alone always gets on.
+            things.go(things.rows[chooser.cursor])
+            return None
+        return chooser.enter()
     if not pointer.digits_play:
         return None
     if chooser.numbers and key.isdecimal():

@@ -57,10 +57,11 @@ async def test_a_refused_thing_gives_its_reason_and_plays_nothing(keys):
     table = SeededTable(fairground(more={"game.rules": CLOSED_WHEEL}))
     async with viewing(table) as viewer:
         await (viewer.press(*keys) if keys else viewer.click("[Wheel]"))
-        await viewer.press("enter")
-
         assert "✗ it is closed" in viewer.text
-        assert (viewer.lit, table.played) == ("[Wheel]", [])
+        assert viewer.lit == "[Wheel]"
+
+        await viewer.press("enter")
+        assert (viewer.lit, table.played) == ("[Tent ]", [])
 
 
 @in_a_loop
