@@ -10,8 +10,9 @@ from backline_engine.messages import LogLine
 from backline_engine.protocol import Preferences
 from backline_engine.state import State
 from backline_engine.testing.conformance.suite import Failure, Suite
+from backline_rules.screen.model import NARROW, WIDE
 from backline_ui.cells.moments import frames
-from backline_ui.cells.scene import SMALLEST, WIDE, Scene
+from backline_ui.cells.scene import Scene
 from backline_ui.cells.table_topics import look_topics
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
 from backline_ui.presenting.offline import snapshot_of
@@ -25,14 +26,19 @@ def check_games(game: Game, games: int) -> Iterator[Failure]:
 
 
 def draw(state: State, viewer: int | None) -> Any:
-    """The table at both sizes, its latest moments, and looking around. Raises RuleError."""
+    """The table at two sizes, its latest moments, and looking around. Raises RuleError.
+
+    The larger size changes with the turn, so that a game comes to each that its screen has.
+    """
     labels = [f"Player {seat + 1}" for seat in range(state.players)]
     snapshot = snapshot_of(
         state, labels, viewer, Preferences(), 0, choosing=viewer in state.deciding
     )
     snapshot = replace(snapshot, feed=snapshot.feed[-_LOG_LINES:])
     drawn: list[Any] = []
-    for size in (SMALLEST, WIDE):
+    pages = snapshot.game.screen.pages
+    larger = sorted({WIDE}.union(*(page.arrangements for page in pages)) - {NARROW})
+    for size in (NARROW, larger[state.turn % len(larger)]):
         scene = Scene(snapshot, *size)
         if scene.problem:
             raise RuleError(scene.problem)

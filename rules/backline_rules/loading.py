@@ -92,7 +92,8 @@ def _checked(
     # The plain screen is made from the rules, so it would only repeat their mistakes.
     if is_sound or parsed.screen:
         with problems.collecting():
-            screen = read_screen(parsed.screen, checker)
+            is_modded = (parsed.screen.file.layer if parsed.screen else 0) < len(mods)
+            screen = read_screen(parsed.screen, checker, is_modded=is_modded)
     if knows_player_counts:
         report_failed_checks(run_checks(program), parsed.items, problems, is_sound=is_sound)
     problems.raise_if_any()

@@ -32,7 +32,10 @@ POSES = {
 }
 
 
-async def pose_for(name, pose):
+LARGE = (200, 55)
+
+
+async def pose_for(name, pose, size=WIDE):
     def wanted(state):
         return [at for at, move in enumerate(state.moves()) if move.startswith(pose.move)]
 
@@ -41,7 +44,7 @@ async def pose_for(name, pose):
     table.play_until(lambda state: state.turn >= pose.turn and wanted(state))
     if table.state.over:
         raise SystemExit(f"{name} ended before it came to its pose; choose another in POSES")
-    async with viewing(table, WIDE) as viewer:
+    async with viewing(table, size) as viewer:
         await viewer.press(*["down"] * wanted(table.state)[0])
         return picture("\n".join(strip.render(viewer.app.console) for strip in viewer.strips))
 
@@ -52,3 +55,5 @@ if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for name, pose in POSES.items():
         asyncio.run(pose_for(name, pose)).save(FOLDER / f"{name}.png", optimize=True)
+    large = asyncio.run(pose_for("garage-rock", POSES["garage-rock"], LARGE))
+    large.quantize().save(FOLDER / "garage-rock-large.png", optimize=True)

@@ -1,5 +1,6 @@
 """Finds what a part of a screen reads, so that it is drawn again only when that changes."""
 
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -35,6 +36,19 @@ def holes_of(text: ir.Snippet) -> tuple[ir.Snippet, ...]:
     if text not in _holes:
         _holes[text] = tuple(replace(text, body=part) for part in text.body.operands)
     return _holes[text]
+
+
+def everything_in(part: object) -> Iterator[tuple[object, ir.Snippet | None]]:
+    """Each thing that `part` is made of, formulas included, with a snippet that leads to it."""
+    visited: dict[int, object] = {}
+    pending: list[tuple[object, ir.Snippet | None]] = [(part, None)]
+    while pending:
+        node, within = pending.pop()
+        if id(node) not in visited and not isinstance(node, Variable | Local):
+            visited[id(node)] = node
+            within = node if isinstance(node, ir.Snippet) else within
+            yield node, within
+            pending += ((inner, within) for inner in reversed(_parts(node)))
 
 
 def _search(part: object) -> ScreenInputs:

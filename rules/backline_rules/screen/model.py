@@ -8,9 +8,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
 from backline_rules.ir.boards import Board
 from backline_rules.ir.expressions import Snippet
+
+NARROW, WIDE = (80, 24), (120, 36)
+LARGEST = (240, 70)
 
 
 class Mark(Enum):
@@ -23,6 +27,8 @@ class Template:
     """One line: texts, with other panels set among them."""
 
     pieces: tuple[Snippet | Panel | Mark, ...] = ()
+    shorter: tuple[Template, ...] = ()
+    """For a line of a text or a card: what to draw if it does not fit, the longest first."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,8 @@ class Cells:
     texts: tuple[Template, ...]
     color: Snippet | None = None
     about: tuple[Subject, ...] = ()
+    picture: Snippet | None = None
+    """The lines of a drawing, for a die or a card that has room to grow."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +113,8 @@ class GridBody:
 class DiceBody:
     cells: Cells
     apart: Snippet | None
+    first_apart: Snippet | None = None
+    """How many are set apart, counted from the first, where no condition says which."""
 
 
 @dataclass(frozen=True)
@@ -153,13 +163,23 @@ class Builtin(Enum):
 
     MOVES = "moves"
     LOG = "log"
+    LEGEND = "legend"
     POINT_SOURCES = "point_sources"
     SCORE_CHART = "score_chart"
 
 
 @dataclass(frozen=True)
+class Choice:
+    """A place for a box, which holds the first of its forms that fits."""
+
+    forms: tuple[Panel, ...]
+    is_optional: bool = False
+    """Whether the place is given up if none fits. If not, the last is cut."""
+
+
+@dataclass(frozen=True)
 class Column:
-    panels: tuple[Panel | Builtin, ...]
+    panels: tuple[Choice | Builtin, ...]
     percent: int | None = None
 
 
@@ -171,8 +191,24 @@ class Page:
     when: Snippet | None
     headers: tuple[Template, ...]
     """The first that fits is shown."""
-    wide: Arrangement
-    narrow: Arrangement
+    arrangements: Mapping[tuple[int, int], Arrangement]
+    """By the least terminal that each is for."""
+
+    def rows_for(self, width: int, height: int) -> Arrangement:
+        fitting = (it for it in self.arrangements if it[0] <= width and it[1] <= height)
+        return self.arrangements[max(fitting, key=lambda it: (it[0] * it[1], it), default=NARROW)]
+
+
+class Sign(NamedTuple):
+    """An entry of the legend."""
+
+    symbols: tuple[str, ...]
+    meaning: str
+    color: str = ""
+
+    @property
+    def briefly(self) -> str:
+        return self.meaning.partition(":")[0]
 
 
 @dataclass(frozen=True)
@@ -196,3 +232,6 @@ class Screen:
     preview: tuple[Template, ...] = ()
     ascii: Mapping[str, str] = field(default_factory=dict)
     moments: Mapping[str, Animation] = field(default_factory=dict)
+    legend: tuple[Sign, ...] = ()
+    item_colors: frozenset[str] = frozenset()
+    """No seat is given one of these."""

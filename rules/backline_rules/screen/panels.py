@@ -38,14 +38,15 @@ KEYS_BY_KIND = {
     "track": ("each", "show", "at", "marker", "link"),
     "table": ("each", "show", "heads", "sideways"),
     "grid": ("each", "show", "columns", "heads"),
-    "dice": ("each", "show", "apart"),
-    "hand": ("each", "show"),
+    "dice": ("each", "show", "apart", "first_apart", "picture"),
+    "hand": ("each", "show", "picture"),
     "board": (
         *("each", "show", "ground", "chequered", "edges", "flipped", "marked"),
         *("links", "link_show", "link_color", "column", "row", "heads"),
     ),
 }
-_RESERVED = (*(builtin.value for builtin in model.Builtin), *(mark.value for mark in model.Mark))
+# A game's own panel may be called "legend", and then comes before the built-in box.
+_RESERVED = tuple(it.value for it in (*model.Builtin, *model.Mark) if it.value != "legend")
 _NAME = r"[^\W\d]\w*"
 _REFERENCE = re.compile(rf"<({_NAME})>")
 _LOOP = re.compile(rf"\s*({_NAME})\s+in\b\s*")
@@ -63,6 +64,9 @@ class Panels:
             if kind in top:
                 with self._problems.collecting():
                     self._declare_all(kind, top.section(kind))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._declared
 
     def refuse_unused(self) -> None:
         used = {name for name, _ in self._read}
@@ -184,7 +188,10 @@ class Panels:
                 self._label(section, "full", names, "▮"),
                 self._label(section, "empty", names, "▯"),
             )
-        lines = self.templates(section.excerpts("lines", required=True), names)
+        lines = tuple(
+            replace(self.template(longest, names), shorter=self.templates(shorter, names))
+            for longest, *shorter in section.forms("lines")
+        )
         if kind == "card":
             return model.LinesBody(lines, is_card=True)
         return model.LinesBody(lines, section.get(bool, "wrap", False))
@@ -199,6 +206,7 @@ class Panels:
             None if kind == "track" else self._color(section, inner),
             self._about(section, inner, each)
             + (() if kind == "board" else self._move(section, inner)),
+            self.optional(section, "picture", inner, ListOf(TEXT)),
         )
         match kind:
             case "slots":
@@ -208,7 +216,8 @@ class Panels:
             case "track":
                 at = self.optional(section, "at", names, NUMBER)
                 link = section.excerpt("link").text if "link" in section else "─"
-                return model.TrackBody(cells, at, self._label(section, "marker", inner, "◉"), link)
+                marker = self._label(section, "marker", inner, "◉" if at else "")
+                return model.TrackBody(cells, at, marker, link)
             case "table":
                 heads = self._heads(section, names, len(shown))
                 return model.TableBody(cells, heads, section.get(bool, "sideways", False))
@@ -216,7 +225,12 @@ class Panels:
                 columns = section.count("columns", most=40)
                 return model.GridBody(cells, columns, self._heads(section, names, columns))
             case "dice":
-                return model.DiceBody(cells, self.optional(section, "apart", inner, TRUTH))
+                if "apart" in section and "first_apart" in section:
+                    raise Mistake(section.place("first_apart"), "give this or apart, and not both")
+                apart = self.optional(section, "apart", inner, TRUTH)
+                return model.DiceBody(
+                    cells, apart, self.optional(section, "first_apart", names, NUMBER)
+                )
             case "board":
                 return self._board(section, cells, names, inner)
             case _:

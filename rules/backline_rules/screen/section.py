@@ -81,6 +81,22 @@ class Section:
             raise Mistake(self.value_place(key), f"{key} cannot be empty")
         return [self._checked(key, index) for index in range(len(value))]
 
+    def forms(self, key: str) -> list[list[Excerpt]]:
+        """A list of texts, each of which may itself be a list of ways to say one thing."""
+        value = self._required(key)
+        if not (isinstance(value, list) and any(isinstance(entry, list) for entry in value)):
+            return [[excerpt] for excerpt in self.excerpts(key, required=True)]
+        entries = []
+        for index, entry in enumerate(value):
+            if isinstance(entry, str):
+                entries.append([self._checked(key, index)])
+            elif entry and isinstance(entry, list) and all(isinstance(it, str) for it in entry):
+                entries.append([self._checked(key, index, at) for at in range(len(entry))])
+            else:
+                message = "a line needs text in quotes, or a [list] of texts, the longest first"
+                raise Mistake(self._file.value_place(*self._path, key, index), message)
+        return entries
+
     def _required(self, key: str) -> Any:
         if key not in self._data:
             raise Mistake(self.place(), f'"{key}" is missing')

@@ -18,7 +18,7 @@ def board(state, seat, memo):
         state.view_for(seat), ("Moth", "Wasp", "Sleet"), seat or 0, IN_CELLS, memo
     )
     page = evaluator.page(state.game.screen)
-    return arrange(page.wide, evaluator, Area(0, 0, 120, 34)).boxes
+    return arrange(page.rows_for(120, 36), evaluator, Area(0, 0, 120, 34)).boxes
 
 
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends", None])

@@ -27,7 +27,7 @@ def drawn(panels, room=40):
 
 
 def boxes(game, brush, height=22):
-    board = arrange(brush.page(game.screen).narrow, brush, Area(0, 0, 80, height))
+    board = arrange(brush.page(game.screen).rows_for(80, 24), brush, Area(0, 0, 80, height))
     return board, "\n".join(ln.text(line) for box in board.boxes for line in box.block.lines)
 
 

@@ -8,6 +8,8 @@ from functools import cache
 from rich.cells import cell_len
 from rich.style import Style
 
+from backline_rules.text import SEAT_COLORS
+
 # Each ink on a dark and on a light background. All are among xterm's 256 colours, so nothing
 # shifts on the way to the terminal.
 _INKS = {
@@ -23,6 +25,16 @@ _INKS = {
     "white": ("#ffffff", "#000000"),
     "grey": ("#8a8a8a", "#6c6c6c"),
     # The screen's own inks, which content cannot name.
+    "mint": ("#87ffd7", "#00875f"),
+    "magenta": ("#ff00ff", "#af00af"),
+    "tan": ("#d7af87", "#875f5f"),
+    "lime": ("#d7ff87", "#5f8700"),
+    "rose": ("#ffd7d7", "#af5f87"),
+    "teal": ("#00af87", "#005f5f"),
+    "ice": ("#afd7ff", "#5f5faf"),
+    "olive": ("#afaf5f", "#5f5f00"),
+    "rust": ("#d75f00", "#870000"),
+    "indigo": ("#5f5fff", "#000087"),
     "frame": ("#585858", "#a8a8a8"),
     "accent": ("#ffd787", "#875f00"),
     "background": ("#121212", "#ffffff"),
@@ -49,6 +61,12 @@ _GROUNDS = {
     "cursor": ("#005faf", "#afd7ff"),
     "key": ("#ffd787", "#875f00"),
     "tick": ("#5fd75f", "#008700"),
+}
+# The seats take these in turn, less any that an item has. Each with the ground that goes with it.
+_SEAT_INKS = {
+    **{it: it for it in ("pink", "cyan", "orange", "purple", "green", "yellow", "blue", "red")},
+    **{"mint": "cyan", "tan": "orange", "magenta": "pink", "lime": "yellow", "rose": "red"},
+    **{"indigo": "blue", "teal": "green", "olive": "yellow", "rust": "orange", "ice": "blue"},
 }
 SHADING = "shading"
 """The ink of a pattern that stands in for a ground, and so is seen only in monochrome."""
@@ -91,9 +109,11 @@ class Appearance:
 
     theme: str = "dark"
     ascii: bool = False
+    item_colors: frozenset[str] = frozenset()
+    """The game's, which its seats keep clear of."""
 
     def style(self, ink: str, bold: bool, reverse: bool) -> Style:
-        return _style(self.theme, ink, bold, reverse)
+        return _style(self.theme, self.item_colors, ink, bold, reverse)
 
     def spell(self, text: str, stand_ins: Mapping[str, str]) -> str:
         """`text` in characters that the terminal has, at the same width."""
@@ -103,9 +123,14 @@ class Appearance:
 
 
 @cache
-def _style(theme: str, ink: str, bold: bool, reverse: bool) -> Style:
+def _style(theme: str, taken: frozenset[str], ink: str, bold: bool, reverse: bool) -> Style:
     weight = Style(bold=bold or None, reverse=reverse or None)
     ink, _, ground = ink.partition("/")
+    free = [it for it in _SEAT_INKS if it not in taken]
+    if ink in SEAT_COLORS:
+        ink = free[SEAT_COLORS.index(ink) % len(free)]
+    if ground in SEAT_COLORS:
+        ground = _SEAT_INKS[free[SEAT_COLORS.index(ground) % len(free)]]
     if palette := PALETTES.get(theme):
         behind = _GROUNDS[ground][theme == "light"] if ground in _GROUNDS else palette["background"]
         color = behind if ink == SHADING else palette.get(ink, palette[""])

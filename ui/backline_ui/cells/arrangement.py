@@ -1,33 +1,32 @@
-"""Shares a terminal's room among the boxes of a page."""
+"""Places and draws the boxes of a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import cast
+from weakref import WeakKeyDictionary
 
-from backline_rules.screen.model import Arrangement, Builtin, Column, Panel
-from backline_ui.cells.board_picture import BoardPicture, picture_of
+from backline_rules.screen.model import Arrangement, Builtin
+from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
-from backline_ui.cells.panels import IN_CELLS, shaved
+from backline_ui.cells.legend_box import Signs, captions, in_columns, legend_box
+from backline_ui.cells.rows import Box, Row, Rows, band_heights, boxes_of, row_heights
 from backline_ui.cells.thing_marks import things_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
+from backline_ui.presenting.legend import LEGEND_TITLE, signs_in
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import BoardData, PanelData
+from backline_ui.presenting.panel_data import BoardData, DiceData, HandData, PanelData
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
 from backline_ui.presenting.things import Thing
 
-# Heights with the border. The moves keep theirs even if the board must be cut for it.
-_LEAST_HEIGHT = {
-    Builtin.MOVES: 8,
-    Builtin.LOG: 4,
-    Builtin.POINT_SOURCES: 7,
-    Builtin.SCORE_CHART: 7,
-}
-_LEAST_PANEL_HEIGHT = 3
 _CUT = ln.words("more: tab", "grey")
+_CAPTION_MARGIN = 7
+# A legend that no row names takes what a log has beyond this, if that makes a box of use.
+_EASY_LOG_HEIGHT, _LEAST_LEGEND_HEIGHT = 12, 6
+_signs: WeakKeyDictionary[PanelData, tuple[Sequence[Line], Signs]] = WeakKeyDictionary()
+"""What each panel was last drawn as, and the signs in that."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class PlacedBox:
     title: Line
     block: Block
     board: BoardView | None = None
+    growth: int = 0
 
     def lit(self, touches: frozenset[str]) -> Block:
         """The box, with whatever stands for one of `touches` in reverse video."""
@@ -69,37 +69,8 @@ class DrawnPage:
 
     boxes: tuple[PlacedBox, ...]
     areas: dict[Builtin, Area]
-
-
-@dataclass
-class _Box:
-    x: int
-    width: int
-    name: str = ""
-    panel: PanelData | None = None
-    lines: Sequence[Line] = ()
-    picture: BoardPicture | None = None
-
-
-@dataclass
-class _Band:
-    """Boxes of one height, side by side within a column."""
-
-    height: int
-    boxes: list[_Box] = field(default_factory=list)
-    builtin: Builtin | None = None
-
-    @property
-    def least(self) -> int:
-        return _LEAST_HEIGHT[self.builtin] if self.builtin else _LEAST_PANEL_HEIGHT
-
-    @property
-    def has_board(self) -> bool:
-        return any(box.panel and isinstance(box.panel.body, BoardData) for box in self.boxes)
-
-
-_Stack = list[_Band]
-_Evaluated = dict[Panel, list[PanelData]]
+    holds_back: bool = False
+    """Whether more room would show more."""
 
 
 def arrange(
@@ -107,36 +78,95 @@ def arrange(
     evaluator: PanelEvaluator,
     area: Area,
     offered: frozenset[str] = frozenset(),
+    legend: Signs = (),
 ) -> DrawnPage:
     """The boxes of `arrangement`, tiling `area`. `offered` is what the viewer's moves name."""
-    rows = [row for columns in arrangement if (row := _row(columns, evaluator, area))]
+    chosen = Rows(arrangement, evaluator, area)
+    rows = chosen.rows
+    for band in (band for row in rows for stack in row for band in stack):
+        if band.builtin is Builtin.LEGEND:
+            band.most = _legend_height(legend, band.boxes[0].width)
     _size_boards(rows, area.height, offered)
-    boxes: list[PlacedBox] = []
-    areas: dict[Builtin, Area] = {}
-    y = area.y
-    for row, height in zip(rows, _row_heights(rows, area.height), strict=True):
+    places, areas = _places(rows, area)
+    signs = [_signs_of(box, legend) for box, _ in places]
+    beside = _legend_area(areas, legend)
+    feet: Sequence[Line] = [()] * len(places)
+    if legend and not beside:
+        rooms = (
+            0 if box.picture or _is_short(box, place) else place.width - _CAPTION_MARGIN
+            for box, place in places
+        )
+        feet = captions(legend, tuple(zip(signs, rooms, strict=True)))
+    boxes = [_placed(*it, foot, evaluator.memo) for it, foot in zip(places, feet, strict=True)]
+    if beside:
+        block = legend_box(beside, legend, frozenset().union(*signs))
+        boxes.append(PlacedBox("", LEGEND_TITLE, block))
+    holds_back = chosen.holds_back or any(_is_short(*it) for it in places)
+    return DrawnPage(tuple(boxes), areas, holds_back or any(it.picture for it in boxes_of(rows)))
+
+
+def _places(rows: Sequence[Row], area: Area) -> tuple[list[tuple[Box, Area]], dict[Builtin, Area]]:
+    places, areas, y = [], {}, area.y
+    for row, height in zip(rows, row_heights(rows, area.height), strict=True):
         for stack in row:
             top = y
-            for band, size in zip(stack, _band_heights(stack, height), strict=True):
+            for band, size in zip(stack, band_heights(stack, height), strict=True):
                 for box in band.boxes if size else ():
                     place = Area(box.x, top, box.width, size)
                     if band.builtin:
                         areas[band.builtin] = place
                     else:
-                        boxes.append(_placed(box, place, evaluator.memo))
+                        places.append((box, place))
                 top += size
         y += height
-    return DrawnPage(tuple(boxes), areas)
+    return places, areas
 
 
-def _size_boards(rows: Sequence[Sequence[_Stack]], room: int, offered: frozenset[str]) -> None:
+def _is_short(box: Box, place: Area) -> bool:
+    return len(box.lines) > place.inner_height
+
+
+def _legend_height(legend: Signs, width: int) -> int:
+    return len(in_columns(legend, max(width - BORDER_WIDTH, 2))) + BORDER_HEIGHT
+
+
+def _legend_area(areas: dict[Builtin, Area], legend: Signs) -> Area | None:
+    """Takes it out of `areas`: the one that a row gave it, or else the top of a tall log's."""
+    if Builtin.LEGEND in areas or not legend or (log := areas.get(Builtin.LOG)) is None:
+        return areas.pop(Builtin.LEGEND, None)
+    spare, wanted = log.height - _EASY_LOG_HEIGHT, _legend_height(legend, log.width)
+    if spare < min(wanted, _LEAST_LEGEND_HEIGHT):
+        return None
+    height = min(wanted, spare)
+    areas[Builtin.LOG] = log._replace(y=log.y + height, height=log.height - height)
+    return log._replace(height=height)
+
+
+def _signs_of(box: Box, legend: Signs) -> Signs:
+    if not (legend and (panel := box.panel)):
+        return ()
+    if (known := _signs.get(panel)) is None or known[0] is not box.lines:
+        places = panel.body.places if isinstance(panel.body, BoardData) else ()
+        lines = (
+            panel.title,
+            panel.corner,
+            *box.lines,
+            *(line for it in places for line in it.texts),
+        )
+        known = _signs[panel] = box.lines, tuple(signs_in(legend, lines))
+    return known[1]
+
+
+def _size_boards(rows: Sequence[Row], room: int, offered: frozenset[str]) -> None:
     """A board asks for all the height there is, and gives back what its cells cannot use."""
-    for band in (band for row in rows for stack in row for band in stack):
-        if band.has_board:
-            band.height = 2 * room
-    for row, height in zip(rows, _row_heights(rows, room), strict=True):
+    boards = [band for row in rows for stack in row for band in stack if band.has_board]
+    if not boards:
+        return
+    for band in boards:
+        band.height = 2 * room
+    for row, height in zip(rows, row_heights(rows, room), strict=True):
         for stack in row:
-            for band, size in zip(stack, _band_heights(stack, height), strict=True):
+            for band, size in zip(stack, band_heights(stack, height), strict=True):
                 for box in band.boxes:
                     if box.panel and isinstance(data := box.panel.body, BoardData):
                         inside = Area(0, 0, box.width, size)
@@ -147,96 +177,26 @@ def _size_boards(rows: Sequence[Sequence[_Stack]], room: int, offered: frozenset
                     band.height = min(max(heights) + BORDER_HEIGHT, size)
 
 
-def _placed(box: _Box, place: Area, memo: DrawingMemo | None) -> PlacedBox:
+def _placed(box: Box, place: Area, caption: Line, memo: DrawingMemo | None) -> PlacedBox:
     panel = box.panel
     assert panel
     if box.picture:
         view = BoardView(box.picture, place, panel)
         return PlacedBox(box.name, panel.title, view.draw(), view)
-    key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink)
+    key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink, caption)
     if memo and (known := memo.get(key)) and known[0] == drawn_from:
         return cast(PlacedBox, known[1])
-    foot = _CUT if len(box.lines) > place.inner_height else ()
-    block = boxed(place, box.lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
-    placed = PlacedBox(box.name, panel.title, block)
+    lines = box.lines
+    if isinstance(panel.body, DiceData | HandData):
+        lines = in_the_middle(lines, place)
+    foot = _CUT if _is_short(box, place) else caption
+    block = boxed(place, lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
+    placed = PlacedBox(box.name, panel.title, block, growth=box.growth)
     if memo is not None:
         memo.keep(key, drawn_from, placed)
     return placed
 
 
-def _row(columns: Sequence[Column], evaluator: PanelEvaluator, area: Area) -> list[_Stack]:
-    panels = (it for column in columns for it in column.panels if isinstance(it, Panel))
-    copies = {panel: evaluator.copies(panel, evaluator.top) for panel in panels}
-    shown = [it for it in columns if any(isinstance(p, Builtin) or copies[p] for p in it.panels)]
-    unsized = sum(column.percent is None for column in shown)
-    left_over = 100 - sum(column.percent or 0 for column in shown)
-    shares = [column.percent or left_over / unsized for column in shown]
-    return [
-        [band for panel in column.panels for band in _bands(panel, copies, x, width)]
-        for column, (x, width) in zip(shown, _divide(area.x, area.width, shares), strict=True)
-    ]
-
-
-def _bands(panel: Panel | Builtin, evaluated: _Evaluated, x: int, width: int) -> list[_Band]:
-    if isinstance(panel, Builtin):
-        return [_Band(_LEAST_HEIGHT[panel], [_Box(x, width)], panel)]
-    copies, bands = evaluated[panel], []
-    for start in range(0, len(copies), panel.across):
-        neighbours = copies[start : start + panel.across]
-        places = _divide(x, width, [1] * len(neighbours))
-        boxes = [
-            _Box(left, size, panel.name, data, _lines(data, size - BORDER_WIDTH))
-            for data, (left, size) in zip(neighbours, places, strict=True)
-        ]
-        bands.append(_Band(max(1, *(len(box.lines) for box in boxes)) + BORDER_HEIGHT, boxes))
-    return bands
-
-
-def _lines(panel: PanelData, room: int) -> Sequence[Line]:
-    """A board is drawn later, once its height is known."""
-    return () if isinstance(panel.body, BoardData) else IN_CELLS.body(panel, room)
-
-
-def _divide(start: int, length: int, shares: Sequence[float]) -> list[tuple[int, int]]:
-    edges = [start + round(length * part / sum(shares)) for part in accumulate(shares)]
-    return [(left, right - left) for left, right in zip([start, *edges], edges, strict=False)]
-
-
-def _row_heights(rows: Sequence[Sequence[_Stack]], room: int) -> list[int]:
-    return _share(
-        [max(sum(band.height for band in stack) for stack in row) for row in rows],
-        [max(sum(band.least for band in stack) for stack in row) for row in rows],
-        [[band for stack in row for band in stack] for row in rows],
-        room,
-    )
-
-
-def _band_heights(stack: _Stack, room: int) -> list[int]:
-    return _share(
-        [band.height for band in stack],
-        [band.least for band in stack],
-        [[band] for band in stack],
-        room,
-    )
-
-
-def _share(
-    wanted: Sequence[int], least: Sequence[int], holds: Sequence[Sequence[_Band]], room: int
-) -> list[int]:
-    """Heights that add up to `room`. What is spare goes to the moves and the log, or a board."""
-    heights = list(wanted)
-    builtins = [{band.builtin for band in bands} for bands in holds]
-    growing = [n for builtin in Builtin for n, held in enumerate(builtins) if builtin in held]
-    growing = growing or [n for n, bands in enumerate(holds) if any(it.has_board for it in bands)]
-    growing = growing or [len(heights) - 1]
-    for turn in range(room - sum(heights)):
-        heights[growing[turn % len(growing)]] += 1
-    slack = [height - floor for height, floor in zip(heights, least, strict=True)]
-    slack = shaved(slack, sum(heights) - room)
-    heights = [floor + rest for floor, rest in zip(least, slack, strict=True)]
-    excess = sum(heights) - room
-    for n in sorted(range(len(heights)), key=lambda n: (n == growing[0], -n)):
-        cut = max(min(heights[n], excess), 0)
-        heights[n] -= cut
-        excess -= cut
-    return heights
+def in_the_middle(lines: Sequence[Line], place: Area) -> list[Line]:
+    above: list[Line] = [()] * ((place.inner_height - len(lines)) // 2)
+    return [*above, *lines]

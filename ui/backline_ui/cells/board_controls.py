@@ -10,7 +10,7 @@ from backline_ui.presenting.pointer import DIRECTIONS, Pointer
 _LONGEST_NAME, _LONGEST_HINT = 40, 8
 _TABLE_KEYS = {
     **{"c": "chat", "h": "hint", "i": "details", "l": "log"},
-    **{"m": "menu", "q": "leave", "u": "undo", "w": "why not"},
+    **{"m": "menu", "q": "leave", "s": "signs", "u": "undo", "w": "why not"},
 }
 _ALSO_MOVING = {"k": "up", "j": "down"}
 

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_rules import limits
+from backline_rules.screen.model import DiceBody, HandBody
+from backline_ui.cells.arrangement import in_the_middle
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.feed_box import feed_box
 from backline_ui.cells.fitting import width_of
-from backline_ui.cells.panels import IN_CELLS
+from backline_ui.cells.panels import IN_CELLS, laid_out
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget, DrawingMemo
@@ -87,7 +89,8 @@ def frames(
     evaluator = PanelEvaluator(happened.view, scene.snapshot.labels, you, IN_CELLS, memo, budget)
     scope = evaluator.top._replace(values=tuple(happened.values))
     count = 1 if moment.frames is None else evaluator.value(moment.frames, scope) or 0
-    place = next((box.block.area for box in scene.boxes if box.name == moment.over), None)
+    under = next((box for box in scene.boxes if moment.over and box.name == moment.over), None)
+    place, growth = (under.block.area, under.growth) if under else (None, 0)
     room = place.inner_width if place else _POP_UP_ROOM
     panel = moment.panel
     panels = [
@@ -95,7 +98,9 @@ def frames(
         for number in range(1, min(count, _MOST_FRAMES) + 1)
         for inner in evaluator.instances(panel, scope._replace(values=(*scope.values, number)))[:1]
     ]
-    drawn = [(IN_CELLS.body(it, room), it.title, ln.unsprung(it.corner), it.ink) for it in panels]
+    drawn = [
+        (laid_out(it, room, growth), it.title, ln.unsprung(it.corner), it.ink) for it in panels
+    ]
     if not drawn:
         return []
     if place is None:
@@ -103,6 +108,10 @@ def frames(
         widths = [width_of(it) + 1 for body, *_ in drawn for it in body]
         widths += [width_of(title + corner) + 5 for _, title, corner, _ in drawn]
         place = _centered(scene.body, max(widths), max(len(body) for body, *_ in drawn))
+    elif isinstance(panel.body, DiceBody | HandBody):
+        drawn = [
+            (in_the_middle(body, place), title, corner, ink) for body, title, corner, ink in drawn
+        ]
     return [
         AnimationFrame(
             scene,

@@ -15,6 +15,7 @@ from backline_ui.cells.scene import Scene
 from backline_ui.cells.table_topics import card_topics, keys_topic, look_topics
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import CURSOR_KEYS
+from backline_ui.presenting.legend import LEGEND_TITLE
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.topics import Topic, help_topics, topic_in_hand
 
@@ -182,6 +183,8 @@ class PagerControls:
             self._look_around(scene)
         elif key == "i" and moves:
             self._look_around(scene).open_tagged(sorted(moves.chooser.touches))
+        elif key == "s" and scene.snapshot.game.screen.legend:
+            self._look_around(scene).open_title(LEGEND_TITLE)
         elif key == "l":
             self._open_log(scene)
         elif key == "w" and moves and moves.chooser.decision.refusals:
@@ -232,7 +235,7 @@ class PagerControls:
             self.draft = FooterInput("Search", "read", _LONGEST_QUERY)
         elif key == "escape" and pager.query:
             pager.search("")
-        elif key in ("escape", "enter", "q", "w", "question_mark"):
+        elif key in ("escape", "enter", "q", "s", "w", "question_mark"):
             self.close()
 
     def click(self, tags: tuple[str, ...]) -> None:

@@ -9,47 +9,84 @@ from weakref import WeakKeyDictionary
 
 from rich.cells import cell_len, set_cell_size
 
+from backline_ui.cells import tiles
 from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of, wrap, wrap_all
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
-from backline_ui.presenting.lines import Line, Run
-from backline_ui.presenting.panel_data import CellData, InlineData, PanelData, Renderer
+from backline_ui.presenting.lines import SPRING, Line, Run
+from backline_ui.presenting.panel_data import FormsData, InlineData, PanelData, Renderer
 from backline_ui.presenting.panel_evaluator import BOT_MARK
 
-_laid_out: WeakKeyDictionary[PanelData, dict[int, Sequence[Line]]] = WeakKeyDictionary()
-"""By room. The memo gives the same data again for a panel that has not changed."""
+_laid_out: WeakKeyDictionary[PanelData, dict[tuple[int, int], Sequence[Line]]] = WeakKeyDictionary()
+"""By room and growth. The memo gives the same data again for a panel that has not changed."""
 _BOARD_HEIGHT = 19
 """What a board aims for when it has no box of its own."""
 _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
 
 
-def _body(panel: PanelData, room: int) -> Sequence[Line]:
+def laid_out(panel: PanelData, room: int, growth: int = 0) -> Sequence[Line]:
+    """With `growth`, up to `MOST_GROWTH`, dice and cards are drawn larger."""
     known = _laid_out.setdefault(panel, {})
-    if room not in known:
-        known[room] = _lay_out(panel, room)
-    return known[room]
+    if (room, growth) not in known:
+        known[room, growth] = _lay_out(panel, room, growth)
+    return known[room, growth]
 
 
-def _lay_out(panel: PanelData, room: int) -> list[Line]:
+def is_cut(lines: Sequence[Line], room: int) -> bool:
+    """Whether a line is too wide, or has already lost something to fit."""
+    return any(_is_line_cut(line, room) for line in lines)
+
+
+@lru_cache(maxsize=2048)
+def _is_line_cut(line: Line, room: int) -> bool:
+    return width_of(line) + (SPRING in line) > room or "…" in ln.text(line)
+
+
+def can_grow(panel: PanelData, *, is_inside: bool = False) -> bool:
+    """Inside another panel, dice and cards grow only if they have a picture to show."""
     match body := panel.body:
         case panel_data.LinesData():
-            lines: list[Line] = []
-            for it in body.lines:
-                lines += _embedded(it, room) if isinstance(it, PanelData) else [it]
+            return any(
+                can_grow(it, is_inside=True) for it in body.lines if isinstance(it, PanelData)
+            )
+        case panel_data.DiceData():
+            return not is_inside or any(it.picture for it in (*body.apart, *body.loose))
+        case panel_data.HandData():
+            return not is_inside or any(it.picture for it in body.cards)
+    return False
+
+
+def _text(parts: Sequence[Line | PanelData | FormsData], room: int, growth: int) -> list[Line]:
+    lines: list[Line] = []
+    for it in parts:
+        if isinstance(it, FormsData):
+            for form in it.forms:
+                if not is_cut(drawn := _text(form(), room, growth), room):
+                    break
+            lines += drawn
+        else:
+            lines += _embedded(it, room, growth) if isinstance(it, PanelData) else [it]
+    return lines
+
+
+def _lay_out(panel: PanelData, room: int, growth: int) -> list[Line]:
+    match body := panel.body:
+        case panel_data.LinesData():
+            lines = _text(body.lines, room, growth)
             return [part for line in lines for part in wrap(line, room)] if body.wrap else lines
         case panel_data.MeterData() | panel_data.TrackData():
             return [ln.tagged(_inline(body), panel.about)]
         case panel_data.SlotsData():
-            return _flow([[slot] for slot in _slots(body)], room, gap=1)
+            return tiles.flow([[slot] for slot in _slots(body)], room, gap=1)
         case panel_data.TableData():
             return aligned_table(body.heads, body.rows, room)
         case panel_data.GridData():
             return _grid(body, room)
         case panel_data.DiceData():
-            return _dice(body, room)
+            return tiles.dice(body, room, growth)
         case panel_data.HandData():
-            return _hand(body, room)
+            return tiles.hand(body, room, growth)
         case panel_data.BoardData():
             return picture_of(body, room, _BOARD_HEIGHT, frozenset()).whole(room)
         case _:
@@ -68,12 +105,13 @@ def _inline(body: InlineData) -> Line:
             assert_never(body)
 
 
-def _embedded(panel: PanelData, room: int) -> list[Line]:
+def _embedded(panel: PanelData, room: int, growth: int) -> list[Line]:
     """A panel on lines of its own, inside another."""
     title, corner = panel.title, panel.corner
+    growth = growth if growth and can_grow(panel, is_inside=True) else 0
     if isinstance(panel.body, panel_data.LinesData) and panel.body.is_card:
-        return _card(title, corner, _body(panel, room - 1), panel.ink)
-    lines = _body(panel, room)
+        return _card(title, corner, laid_out(panel, room - 1, growth), panel.ink)
+    lines = laid_out(panel, room, growth)
     if title or corner:
         return [(*ln.emboldened(ln.tinted(title, panel.ink)), ln.SPRING, *corner), *lines]
     return [ln.tagged(line, panel.about) for line in lines]
@@ -81,7 +119,7 @@ def _embedded(panel: PanelData, room: int) -> list[Line]:
 
 def _slots(data: panel_data.SlotsData) -> list[Line]:
     room, drawn = data.width or data.widest, []
-    for (content, *_), _ink, about in data.slots:
+    for (content, *_), _ink, about, _picture in data.slots:
         if room:
             content = clip(content, room, "…" if room > 5 else "")
         if data.width:
@@ -200,51 +238,4 @@ def _grid(data: panel_data.GridData, room: int) -> list[Line]:
     return [margin + line for line in drawn]
 
 
-def _dice(data: panel_data.DiceData, room: int) -> list[Line]:
-    size = _widest((*data.apart, *data.loose)) + 2
-    apart = [_tile(die, size, double=True) for die in data.apart]
-    between = [[ln.spaces(3)] * len(apart[0])] if apart and data.loose else []
-    return _flow([*apart, *between, *(_tile(die, size) for die in data.loose)], room)
-
-
-def _hand(data: panel_data.HandData, room: int) -> list[Line]:
-    widest = _widest(data.cards)
-    # Cards narrow a little to stay on one row, before they take a second.
-    size = min(widest + 2, max(room // max(len(data.cards), 1) - 2, min(widest, 8)))
-    return _flow([_tile(card, size) for card in data.cards], room)
-
-
-def _widest(cells: Sequence[CellData]) -> int:
-    return max((width_of(line) for cell in cells for line in cell.texts), default=1)
-
-
-def _tile(cell: CellData, size: int, *, double: bool = False) -> list[Line]:
-    """A die or a playing card, `size` cells wide inside its border."""
-    face, ink = cell.texts, cell.ink
-    corners, across, down = ("╔╗╚╝", "═", "║") if double else ("╭╮╰╯", "─", "│")
-    border = ink or "grey"
-    side = ln.words(down, border)
-    about = next((run.about for line in face for run in line if run.about), ())
-    return [
-        ln.words(corners[0] + across * size + corners[1], border),
-        # The padding takes the ink too, so that the face lights up in one colour.
-        *(side + ln.tagged(ln.tinted(centered(it, size), ink), about) + side for it in face),
-        ln.words(corners[2] + across * size + corners[3], border),
-    ]
-
-
-def _flow(tiles: Sequence[Sequence[Line]], room: int, gap: int = 0) -> list[Line]:
-    """Blocks of equal height side by side, on as many rows as they need."""
-    rows: list[list[Sequence[Line]]] = []
-    used = 0
-    for number, block in enumerate(tiles):
-        size = width_of(block[0])
-        if not rows or used + size > room:
-            rows.append([])
-            used = 0
-        rows[-1].append(ln.as_tile(block, number) if len(block) > 1 else block)
-        used += size + gap
-    return [ln.join(parts, ln.spaces(gap)) for row in rows for parts in zip(*row, strict=True)]
-
-
-IN_CELLS = Renderer(_inline, _body, wrap_all, abbreviations)
+IN_CELLS = Renderer(_inline, laid_out, wrap_all, abbreviations)

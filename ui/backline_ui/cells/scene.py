@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from backline_engine.protocol import Seat, Snapshot
-from backline_rules.screen.model import Arrangement, Builtin, Column, Page
+from backline_rules.screen.model import LARGEST, NARROW, WIDE, Arrangement, Builtin, Column, Page
 from backline_ui.cells.arrangement import DrawnPage, PlacedBox, arrange
 from backline_ui.cells.boxes import Area, Block, bare, boxed, wrap_inside
 from backline_ui.cells.ending import (
@@ -28,9 +28,9 @@ from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
 from backline_ui.presenting.pointer import Mark, Stop, owners
 from backline_ui.presenting.things import Thing
 
-SMALLEST = (80, 24)
-WIDE = (120, 36)
-_LARGEST = (160, 48)
+SMALLEST = NARROW
+_ROOMY = (160, 48)
+"""A table that has no more to show stops here, as its moves and log would only grow emptier."""
 _REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
 
 
@@ -53,16 +53,21 @@ class Scene:
         self.snapshot = snapshot
         self._memo = memo
         self._wide = width >= WIDE[0] and height >= WIDE[1]
-        used_width, used_height = min(width, _LARGEST[0]), min(height, _LARGEST[1])
-        self.body = Area((width - used_width) // 2, 1, used_width, used_height - 2)
-        self.footer = self.body._replace(y=used_height - 1, height=1)
+        self._size = width, height
+        pages = snapshot.game.screen.pages
+        asks_for_more = any(size not in (NARROW, WIDE) for it in pages for size in it.arrangements)
+        self.body = self._body_within(LARGEST if asks_for_more else _ROOMY)
         self.problem = ""
         """Why the game's own boxes cannot be drawn, if they cannot."""
         try:
             self._headers, board = self._draw_board()
+            if board.holds_back and self.body != (largest := self._body_within(LARGEST)):
+                self.body = largest
+                self._headers, board = self._draw_board()
         except DRAWING_ERRORS as error:
             self.problem = str(error)
             self._headers, board = [], self._without_board(self.problem)
+        self.footer = self.body._replace(y=self.body.y + self.body.height, height=1)
         self.boxes = board.boxes
         self.moves_area = board.areas[Builtin.MOVES]
         self.log_area = board.areas.get(Builtin.LOG)
@@ -125,6 +130,10 @@ class Scene:
             self._header = caption, bare(self.body._replace(y=0, height=1), [line])
         return self._header[1]
 
+    def _body_within(self, most: tuple[int, int]) -> Area:
+        width, height = map(min, self._size, most)
+        return Area((self._size[0] - width) // 2, 1, width, height - 2)
+
     def _draw_board(self) -> tuple[Sequence[Line], DrawnPage]:
         snapshot = self.snapshot
         if snapshot.view is None or snapshot.status == "stopped":
@@ -139,7 +148,8 @@ class Scene:
     def _arrange(self, page: Page, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
         moves = self.snapshot.decision.moves if self.snapshot.decision else ()
         offered = frozenset(tag for move in moves for tag in move.touches)
-        return arrange(page.wide if self._wide else page.narrow, evaluator, area, offered)
+        legend = self.snapshot.game.screen.legend if self.snapshot.status != "finished" else ()
+        return arrange(page.rows_for(*self._size), evaluator, area, offered, legend)
 
     def _final(self, evaluator: PanelEvaluator) -> DrawnPage:
         """The standings, over the boxes that the game wants to end on."""
@@ -147,7 +157,7 @@ class Scene:
         rest = self.body._replace(y=self.body.y + height, height=self.body.height - height)
         board = self._arrange(_final_page(self.snapshot), evaluator, rest)
         areas = {**board.areas, Builtin.MOVES: self.body._replace(height=height)}
-        return DrawnPage(board.boxes, areas)
+        return replace(board, areas=areas)
 
     def _without_board(self, problem: str) -> DrawnPage:
         top = self.body._replace(height=5)
@@ -182,7 +192,7 @@ def _final_page(snapshot: Snapshot) -> Page:
         return tuple(filter(None, left))
 
     page = snapshot.game.screen.final
-    return replace(page, wide=filled(page.wide), narrow=filled(page.narrow))
+    return replace(page, arrangements={size: filled(it) for size, it in page.arrangements.items()})
 
 
 def _waiting_box(area: Area, snapshot: Snapshot) -> Block:

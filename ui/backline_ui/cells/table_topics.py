@@ -31,6 +31,7 @@ _KEYS = {
     "w": "Why not: every move that you cannot make, and the reason.",
     "tab": "Look around: every card, track and player in full.",
     "i": "Open the card or place that the highlighted move names.",
+    "s": "The signs: what each symbol on the table means.",
     "l": "The whole log.",
     "? /": "The rules, at the topic in hand, and a search of them.",
     "c": "Chat.",

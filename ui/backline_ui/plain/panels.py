@@ -1,12 +1,13 @@
 """Reads evaluated panels out as bare lines: no frames, no padding and no wrapping."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import assert_never
 
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import InlineData, PanelData, Renderer
+from backline_ui.presenting.panel_data import FormsData, InlineData, PanelData, Renderer
 
 _GAP = ln.spaces(2)
 
@@ -15,7 +16,8 @@ def _body(panel: PanelData, room: int) -> list[Line]:
     match body := panel.body:
         case panel_data.LinesData():
             lines: list[Line] = []
-            for it in body.lines:
+            longest = (it.forms[0]() if isinstance(it, FormsData) else [it] for it in body.lines)
+            for it in chain.from_iterable(longest):
                 if isinstance(it, PanelData):
                     lines += [ln.join((it.title, it.corner), _GAP), *_body(it, room)]
                 else:

@@ -12,7 +12,7 @@ from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
 from backline_ui.presenting.describe import duration, option_value
-from backline_ui.presenting.topics import Topic, board_topics, help_topics
+from backline_ui.presenting.topics import Topic, board_topics, help_topics, legend_topics
 
 HELP = {
     "moves": "the choices again, as an empty line gives; moves ids adds each one's id",
@@ -23,6 +23,7 @@ HELP = {
     "undo": "take your last move back, or your answer while others are still deciding",
     "board": "the whole board",
     "look": "list the parts of the board; add a number or a word to read one",
+    "signs": "what each symbol means",
     "rules": "list the rules' topics; add a number or a word to read one",
     "log": "the last 20 lines of the log; add a number for more or fewer",
     "table": "the seats, the options and the invitation",
@@ -90,6 +91,9 @@ class TableCommands:
                 return speech.headline(snapshot) + parts
             case "look":
                 return _topic(self._board(), rest, word)
+            case "signs":
+                legend = legend_topics(snapshot, IN_WORDS)
+                return speech.topic_lines(legend[0]) if legend else ["This game has no legend."]
             case "rules":
                 return _topic(help_topics(snapshot, IN_WORDS), rest, word)
             case "log":

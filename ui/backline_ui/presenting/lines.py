@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 from backline_rules.text import CONTROL_CHARACTERS, SEAT_COLORS, Text
 
-# The four colours that boards use most come last, so that seats stand apart from the board.
-_SEAT_INKS = ("pink", "cyan", "orange", "purple", "green", "yellow", "blue", "red")
-
 
 class Run(NamedTuple):
     text: str
@@ -49,9 +46,7 @@ def styled(text: Text, names: Sequence[str]) -> Line:
     """The engine's text, with each seat under its name and in its colour."""
     line: list[Run] = []
     for span in text:
-        if span.color in SEAT_COLORS and span.seat is None:
-            line += words(span.text, seat_ink(SEAT_COLORS.index(span.color)))
-        elif span.seat is None:
+        if span.seat is None:
             line += words(span.text, span.color)
         else:
             name = names[span.seat] if span.seat < len(names) else span.text
@@ -131,8 +126,8 @@ def seat_names(seats: Iterable[int], names: Sequence[str]) -> Line:
 
 
 def seat_ink(seat: int) -> str:
-    """The name of a seat's colour."""
-    return _SEAT_INKS[seat % len(_SEAT_INKS)]
+    """Stands for a seat's colour, which depends on the game."""
+    return SEAT_COLORS[seat % len(SEAT_COLORS)]
 
 
 def chopped(line: Line, room: int) -> list[Line]:

@@ -13,13 +13,21 @@ from backline_ui.presenting.lines import Line
 class CellData(NamedTuple):
     """One row, slot, square, die or card."""
 
-    texts: Sequence[Line]
+    texts: tuple[Line, ...]
     ink: str
     about: tuple[str, ...]
+    picture: tuple[Line, ...] = ()
+
+
+@dataclass(frozen=True)
+class FormsData:
+    """Ways to say one thing, the longest first. Most are never needed, so each is put off."""
+
+    forms: Sequence[Callable[[], Sequence[Line | PanelData]]]
 
 
 class LinesData(NamedTuple):
-    lines: Sequence[Line | PanelData]
+    lines: Sequence[Line | PanelData | FormsData]
     wrap: bool = False
     is_card: bool = False
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from functools import partial, wraps
 from itertools import repeat
 from typing import Any, TypeVar, assert_never, cast
 
@@ -21,6 +21,7 @@ from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import (
     BodyData,
     CellData,
+    FormsData,
     InlineData,
     PanelData,
     Renderer,
@@ -36,6 +37,7 @@ from backline_ui.presenting.snippet_evaluator import (
 _GAP = ln.spaces(2)
 BOT_MARK = " (bot)"
 _LONGEST_METER = 40
+_TALLEST_PICTURE = 8
 
 
 _Draw = TypeVar("_Draw", bound=Callable[..., Any])
@@ -161,8 +163,9 @@ class PanelEvaluator(SnippetEvaluator):
             case model.DiceBody():
                 apart: list[CellData] = []
                 loose: list[CellData] = []
-                for die in self.each(body.cells.each, scope):
-                    is_apart = body.apart is not None and self.holds(body.apart, die)
+                first = (body.first_apart and self.value(body.first_apart, scope)) or 0
+                for number, die in enumerate(self.each(body.cells.each, scope)):
+                    is_apart = self.holds(body.apart, die) if body.apart else number < first
                     (apart if is_apart else loose).append(self._cell(body.cells, die))
                 self._pay_for_padding([line for die in apart + loose for line in die.texts])
                 return panel_data.DiceData(apart, loose)
@@ -215,18 +218,28 @@ class PanelEvaluator(SnippetEvaluator):
                 line = ln.join((ln.join(cell.texts, ln.spaces(1)) for cell in cells), _GAP)
         return ln.tagged(self._paid_for(line), self.about(panel.about, scope))
 
-    def _lines(self, texts: Sequence[model.Template], scope: PanelScope) -> list[Line | PanelData]:
-        lines: list[Line | PanelData] = []
-        self.spend(PIECE_COST * len(texts))
+    def _lines(
+        self, texts: Sequence[model.Template], scope: PanelScope
+    ) -> list[Line | PanelData | FormsData]:
+        lines: list[Line | PanelData | FormsData] = []
         for template in texts:
-            match template.pieces:
-                case ():
-                    lines.append(())
-                case (model.Panel() as panel,):
-                    lines += self.copies(panel, scope)
-                case _ if line := self.line(template, scope):
-                    lines.append(self._paid_for(line))
+            if template.shorter:
+                longest = [*self._lines_of(template, scope)]
+                shorter = (partial(self._lines_of, it, scope) for it in template.shorter)
+                lines.append(FormsData([longest.copy, *shorter]))
+            else:
+                lines += self._lines_of(template, scope)
         return lines
+
+    def _lines_of(self, template: model.Template, scope: PanelScope) -> Sequence[Line | PanelData]:
+        self.spend(PIECE_COST)
+        match template.pieces:
+            case ():
+                return [()]
+            case (model.Panel() as panel,):
+                return self.copies(panel, scope)
+        line = self.line(template, scope)
+        return [self._paid_for(line)] if line else []
 
     @_remembered
     def copies(self, panel: model.Panel, scope: PanelScope) -> list[PanelData]:
@@ -248,7 +261,11 @@ class PanelEvaluator(SnippetEvaluator):
         # What lights up is the name, not a marker or a blank that stands before it.
         name = next((at for at, it in enumerate(drawn) if any(map(str.isalnum, ln.text(it)))), 0)
         drawn[name] = ln.tagged(drawn[name], about)
-        return CellData(drawn, ink, about)
+        if cells.picture is None:
+            return CellData(tuple(drawn), ink, about)
+        texts = (self.value(cells.picture, scope) or ())[:_TALLEST_PICTURE]
+        picture = [self._paid_for(ln.styled(text or (), scope.names)) for text in texts]
+        return CellData(tuple(drawn), ink, about, tuple(picture))
 
 
 def evaluator_for(

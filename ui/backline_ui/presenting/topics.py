@@ -16,6 +16,7 @@ from backline_rules.screen.model import Panel
 from backline_rules.text import plain
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget
+from backline_ui.presenting.legend import LEGEND_TITLE, in_full
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import Renderer
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
@@ -44,7 +45,7 @@ def board_topics(snapshot: Snapshot, renderer: Renderer) -> list[Topic]:
     fresh = partial(evaluator_for, snapshot, view, renderer, budget=DrawingBudget())
     evaluator = fresh()
     try:
-        return [
+        parts = [
             Topic(
                 evaluator.title(it, scope) or ln.words(it.name.replace("_", " ").capitalize()),
                 partial(_in_full, it, scope, fresh),
@@ -56,6 +57,12 @@ def board_topics(snapshot: Snapshot, renderer: Renderer) -> list[Topic]:
         ]
     except DRAWING_ERRORS as error:
         return [Topic(ln.words("Board"), partial(_problem, str(error), renderer))]
+    return [*parts, *legend_topics(snapshot, renderer)]
+
+
+def legend_topics(snapshot: Snapshot, renderer: Renderer) -> list[Topic]:
+    legend = snapshot.game.screen.legend
+    return [Topic(LEGEND_TITLE, partial(in_full, legend, renderer))] if legend else []
 
 
 def _in_full(

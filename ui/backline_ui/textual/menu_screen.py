@@ -33,6 +33,8 @@ class MenuScreen(Screen[T | None]):
     """Ends with None if it is backed out of. Subclasses give `draw`, and `choose` or `press`."""
 
     ALLOW_SELECT = False
+    item_colors: frozenset[str] = frozenset()
+    """Of the game, on a screen that shows its seats."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,7 +45,7 @@ class MenuScreen(Screen[T | None]):
     @property
     def appearance(self) -> Appearance:
         names = (name for name, theme in THEMES.items() if theme.name == self.app.theme)
-        return Appearance(next(names, "dark"), self.app.has_class(ASCII))
+        return Appearance(next(names, "dark"), self.app.has_class(ASCII), self.item_colors)
 
     def draw(self) -> None:
         raise NotImplementedError

@@ -24,7 +24,7 @@ def late_in_the_summer():
 @in_a_loop
 async def test_abilities_super_fans_and_the_last_round_are_in_view(size, super_fan):
     async with viewing(late_in_the_summer(), size) as viewer:
-        for words in ("LAST ROUND", "★ Super Fans", super_fan):
+        for words in ("LAST ROUND", "✪ Super Fans", super_fan):
             assert words in viewer.text
         assert "more: tab" not in viewer.text
 

@@ -25,6 +25,7 @@ class NewTable(MenuPage[TableHandle]):
         super().__init__("New table")
         self._visitor = visitor
         self._form = TableForm(visitor, game, wish)
+        self.item_colors = game.screen.item_colors
         self._editors: dict[str, LineEditor] = defaultdict(partial(LineEditor, LABEL_LIMIT))
 
     async def prepare(self) -> None:

@@ -24,6 +24,7 @@ class WaitingRoom(MenuPage[bool]):
         super().__init__("While you wait")
         self._table = table
         self._snapshot = table.snapshot()
+        self.item_colors = self._snapshot.game.screen.item_colors
         self.menu.show(_actions(self._snapshot))
 
     async def prepare(self) -> None:

@@ -41,7 +41,7 @@ LOOK, RULES, LOG = (
 )
 _BACK = KeyHint("esc", "back")
 # These do more than skip a moment, or the keys meant for what they open would reach the moves.
-_OPENING_KEYS = ("c", "m", "l", "tab", "question_mark", "slash")
+_OPENING_KEYS = ("c", "m", "l", "s", "tab", "question_mark", "slash")
 _MOST_REMARK_LINES = 4
 # Nobody reads a prompt and answers it this fast, so the key was already on its way.
 _REACTION_SECONDS = 0.2
@@ -151,7 +151,7 @@ class GameScreen(Screen[T]):
     def show(self, snapshot: Snapshot, *, with_moments: bool = True) -> None:
         earlier, before, self.snapshot = self.snapshot, self.scene, snapshot
         theme = "mono" if self.app.no_color else snapshot.preferences.theme
-        appearance = Appearance(theme, snapshot.preferences.ascii)
+        appearance = Appearance(theme, snapshot.preferences.ascii, snapshot.game.screen.item_colors)
         self._canvas.restyle(appearance, snapshot.game.screen.ascii)
         self._follow_decision(earlier)
         width, height = self.app.size
@@ -259,7 +259,8 @@ class GameScreen(Screen[T]):
         if can_go_back and all(it.key != _BACK.key for it in choosing):
             choosing.append(_BACK)
         details = [KeyHint("i", "details", optional=True)] * bool(choosing)
-        return footer.keys((*choosing, *self.hints(), *details), room)
+        signs = [KeyHint("s", "signs")] * bool(self.snapshot.game.screen.legend)
+        return footer.keys((*choosing, *signs, *self.hints(), *details), room)
 
     # Keys and the mouse.
 

@@ -16,6 +16,7 @@ class PassKeyboard(Dialog[Answer]):
     def __init__(self, snapshot: Snapshot, seat: int, *, paced: bool) -> None:
         undo = [("u", "undo")] * snapshot.can_undo
         super().__init__("Pass the keyboard", ("enter", "I have it"), *undo, ("q", "leave"))
+        self.item_colors = snapshot.game.screen.item_colors
         self._player = strong(snapshot.labels[seat], seat_ink(seat))
         self._quiet_seconds = QUIET_SECONDS * paced
         self._last_key = time.monotonic()
