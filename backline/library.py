@@ -110,7 +110,7 @@ def load_with_scenarios(game_or_mod: Folder, games: Iterable[Path] = ()) -> Game
         near = suggest(GAME_FILE, source.files) or suggest(MOD_FILE, source.files)
         hint = near.replace("did you mean", "should one be in place of")
         raise ContentError.about(folder, f"this folder has no {GAME_FILE} and no {MOD_FILE}{hint}")
-    return load_game([read_source(_game_of(source, folder.resolve(), games)), source])
+    return load_game([read_source(game_folder_of(source, folder.resolve(), games)), source])
 
 
 def game_and_mods(game_or_mod: Folder, mods: Iterable[Path] = ()) -> tuple[Folder, list[Path]]:
@@ -119,10 +119,10 @@ def game_and_mods(game_or_mod: Folder, mods: Iterable[Path] = ()) -> tuple[Folde
     if has_manifest(folder, GAME_FILE) or not has_manifest(folder, MOD_FILE):
         return game_or_mod, list(mods)
     others = [it for it in mods if it.resolve() != folder.resolve()]
-    return _game_of(read_source(folder), folder.resolve(), ()), [folder, *others]
+    return game_folder_of(read_source(folder), folder.resolve(), ()), [folder, *others]
 
 
-def _game_of(mod: Source, folder: Path, games: Iterable[Path]) -> Path:
+def game_folder_of(mod: Source, folder: Path, games: Iterable[Path]) -> Path:
     name, shipped = game_of_mod(mod), shipped_games()
     for place in (*games, folder.parent / Path(name).name, *folder.parents):
         if has_manifest(place, GAME_FILE) and place.resolve().name == name:

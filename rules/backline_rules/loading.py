@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from backline_rules.checking.check_lines import report_failed_checks
 from backline_rules.checking.checker import Checker
 from backline_rules.checking.layers import ItemFile, Layers
+from backline_rules.checking.scope import Observer
 from backline_rules.content.file_names import SCENARIO_FOLDER, SCREEN_FILE
 from backline_rules.content.manifest import (
     GAME_FILE,
@@ -40,20 +41,22 @@ class _Parsed:
 
 
 def check_content(
-    sources: Sequence[Source], run_checks: Callable[[Program], Iterable[FailedCheck]]
+    sources: Sequence[Source],
+    run_checks: Callable[[Program], Iterable[FailedCheck]],
+    observer: Observer | None = None,
 ) -> tuple[Program, Screen]:
     """`sources` are a game and then its mods. Raises ContentError with every mistake found.
 
     The game's own `check` lines take an engine to work out, which `run_checks` supplies.
     """
-    problems = Problems()
+    problems, observer = Problems(), observer or Observer()
     try:
-        return _checked(sources, run_checks, problems)
+        return _checked(sources, run_checks, problems, observer)
     except ContentError:
         if not problems.shared_names:
             raise
     game = _renamed(sources[0], problems.shared_names)
-    return _checked([game, *sources[1:]], run_checks, Problems())
+    return _checked([game, *sources[1:]], run_checks, Problems(), observer)
 
 
 def _renamed(game: Source, names: set[str]) -> Source:
@@ -66,6 +69,7 @@ def _checked(
     sources: Sequence[Source],
     run_checks: Callable[[Program], Iterable[FailedCheck]],
     problems: Problems,
+    observer: Observer,
 ) -> tuple[Program, Screen]:
     files = _manifest_files(sources, problems)
     parsed = _Parsed()
@@ -81,6 +85,8 @@ def _checked(
 
     checker = Checker(program, problems, parsed.unread)
     rules = [node for layer in parsed.layers for node in layer.rules]
+    checker.symbols.observer, tomls = observer, [it.toml for it in parsed.items.files]
+    observer.began(checker.symbols, [*rules, *parsed.scenarios], tomls, parsed.screen)
     at = Place(files[0].file)
     try:
         checker.check_game(rules, parsed.scenarios, parsed.items, at)

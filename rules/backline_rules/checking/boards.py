@@ -73,6 +73,8 @@ def _longest_side(side: Node, symbols: Symbols) -> int:
     options = symbols.program.manifest.options
     if side.kind == "NAME" and side.source not in options:
         symbols.unknown(side, "option", options, "; a grid's size is a number or an option")
+    if side.kind == "NAME":
+        symbols.observer.used("value", side)
     lengths: Any = options[side.source].values if side.kind == "NAME" else [whole_number(side)]
     if not all(type(length) is int and length > 0 for length in lengths):
         raise Mistake(side.place, "the side of a grid is a number from 1 up")

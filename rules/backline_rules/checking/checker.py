@@ -63,6 +63,7 @@ class Checker:
         if template:
             body = check_template(excerpt, scope)
         else:
+            self.symbols.observer.read(excerpt)
             body = check(parse(excerpt, "snippet").parts[0], scope, want)
         return Snippet(parameters, body, excerpt.place())
 

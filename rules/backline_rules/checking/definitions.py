@@ -66,6 +66,7 @@ class Definitions:
         known = self._procedures if node.kind == "procedure" else self._formulas
         if openness and openness.source == "replace":
             self._check_replacement(node.kind, definition, known)
+            self._symbols.observer.used("procedure" if node.kind == "procedure" else "value", name)
             original = known[name.source]
             if original.phrase and not phrase:
                 pairs = zip(original.parameters, parameters, strict=True)
@@ -125,6 +126,7 @@ class Definitions:
 
     def attach(self, rule: Rule) -> None:
         name = rule.node.parts[0]
+        self._symbols.observer.used("event" if rule.node.kind == "trigger" else "value", name)
         if rule.node.kind == "trigger":
             if name.source not in self._symbols.events:
                 self._symbols.unknown(name, "event", self._symbols.events)
@@ -149,6 +151,7 @@ class Definitions:
     def read_effects(self, effects: Iterable[PrintedEffect]) -> None:
         problems = self._symbols.problems
         for routine, text, item in effects:
+            self._symbols.observer.read(text)
             with problems.collecting():
                 tree = parse_readable(
                     text, "effect" if routine.effect else "ongoing", problems, self._symbols.broken

@@ -230,9 +230,10 @@ class _FieldReader:
 
     def _index_of(self, item_id: str, kind: Kind, written: Written, is_key: bool = False) -> int:
         item = self._symbols.values.get(item_id)
-        if isinstance(item, Const) and item.type is kind:
-            return int(item.value)
         place = written.key_place if is_key else written.place
+        if isinstance(item, Const) and item.type is kind:
+            self._symbols.observer.named("value", item_id, place)
+            return int(item.value)
         self._symbols.refuse_if_gone(item_id, place)
         hint = suggest(item_id, kind.ids)
         if not hint and 0 < len(kind.ids) <= _MOST_IDS_LISTED:

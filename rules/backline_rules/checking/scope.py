@@ -7,7 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, NoReturn
 
 from backline_rules.content.file_names import SCENARIO_FOLDER
-from backline_rules.diagnostics import AlreadyReported, Mistake, Place, Problems, counted, suggest
+from backline_rules.content.toml_file import TomlFile
+from backline_rules.diagnostics import (
+    AlreadyReported,
+    Excerpt,
+    Mistake,
+    Place,
+    Problems,
+    counted,
+    suggest,
+)
 from backline_rules.ir.expressions import Const, Expr, Formula, Local, Variable
 from backline_rules.ir.instructions import Routine
 from backline_rules.ir.phrases import Phrase
@@ -45,6 +54,33 @@ class Runnable:
 Meaning = Expr | Variable | FormulaName
 
 
+class Observer:
+    """Is told what the checker makes of each name. The language server overrides these.
+
+    A `family` is a set of names that must differ, such as "value", "event" or "field of gig".
+    """
+
+    def began(
+        self, symbols: Symbols, nodes: list[Node], items: list[TomlFile], screen: TomlFile | None
+    ) -> None:
+        """All files are parsed. `nodes` are the declarations in the rules and scenarios."""
+
+    def named(self, family: str, name: str, place: Place, *, declares: bool = False) -> None:
+        """`name` is somewhere in `place`, unless it only follows from what is written there."""
+
+    def used(self, family: str, name: Node) -> None:
+        pass
+
+    def local(self, name: Node, local: Local, scope: Scope, *, declares: bool = False) -> None:
+        pass
+
+    def entered(self, node: Node, scope: Scope) -> None:
+        """A statement or an expression is about to be checked."""
+
+    def read(self, excerpt: Excerpt, *, is_template: bool = False) -> None:
+        """A string is read as rules, or as text with {values} in it."""
+
+
 @dataclass
 class Symbols:
     program: Program
@@ -57,6 +93,7 @@ class Symbols:
     """Names whose declaration had a mistake. Their uses are not reported as well."""
     removed: dict[str, Place] = field(default_factory=dict)
     """The items that a mod takes out of the game, and where it does so."""
+    observer: Observer = field(default_factory=Observer)
     _declared: dict[tuple[str, str], Place] = field(default_factory=dict)
 
     def claim(self, family: str, name: str, place: Place) -> None:
@@ -71,6 +108,7 @@ class Symbols:
                 self.problems.raise_if_any()
             raise Mistake(place, f'the name "{name}" is taken: it is declared at {earlier}')
         self._declared[family, name] = place
+        self.observer.named(family, name, place, declares=True)
 
     def define(self, name: str, meaning: Meaning, place: Place) -> None:
         if name in self.values and ("value", name) not in self._declared:
@@ -82,6 +120,7 @@ class Symbols:
         kinds = self.program.kinds
         if name.source not in kinds:
             self.unknown(name, "kind", kinds)
+        self.observer.used("kind", name)
         return kinds[name.source]
 
     def refuse_if_gone(self, name: str, use: Place) -> None:
@@ -126,6 +165,7 @@ class Scope:
     def bind(self, name: Node, type_: Type) -> Local:
         check_name(name.source, name.place)
         self.names[name.source] = local = Local(type_, name.source)
+        self.symbols.observer.local(name, local, self, declares=True)
         return local
 
     def alias(
@@ -139,6 +179,7 @@ class Scope:
         for name, parameter in zip(names, parameters, strict=False):
             check_name(name.source, name.place)
             self.names[name.source] = parameter
+            self.symbols.observer.local(name, parameter, self, declares=True)
         written = [name.source for name in names]
         for parameter in parameters[len(names) :]:
             written.append(parameter.name)
@@ -147,6 +188,7 @@ class Scope:
     def meaning(self, name: Node, what: str = "") -> Meaning:
         if name.source in self.names:
             if local := self.names[name.source]:
+                self.symbols.observer.local(name, local, self)
                 return local
             raise AlreadyReported
         if name.source not in self.symbols.values:
@@ -158,4 +200,5 @@ class Scope:
                 message = f'"{kind}" is a kind; for all of them, write "every {kind}"{hint}'
                 raise Mistake(name.place, message)
             self.symbols.unknown(name, what, [*self.names, *self.symbols.values])
+        self.symbols.observer.used("value", name)
         return self.symbols.values[name.source]

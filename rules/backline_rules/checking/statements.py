@@ -87,6 +87,7 @@ class Writer:
                 self._statement(statement, inner)
 
     def _statement(self, node: Node, scope: Scope) -> None:
+        self._symbols.observer.entered(node, scope)
         if change := changes.CHECKS.get(node.kind):
             self.emit(change(node, scope, self._routine))
         else:
@@ -280,6 +281,7 @@ class Writer:
             moments = self._symbols.program.moments
             if name.source not in moments:
                 self._symbols.unknown(name, "moment", moments)
+            self._symbols.observer.used("moment", name)
             wanted = [(parameter.name, parameter.type) for parameter in moments[name.source]]
             say.moment, say.values = name.source, check_arguments(name, arguments, wanted, scope)
         self.emit(say)
@@ -305,6 +307,7 @@ class Writer:
         name, arguments = node.parts
         if name.source not in known:
             self._symbols.unknown(name, what, known)
+        self._symbols.observer.used(what, name)
         routine = known[name.source].routine
         wanted = [(parameter.name, parameter.type) for parameter in routine.parameters]
         self.emit(Call(node.place, routine, check_arguments(name, arguments, wanted, scope)))
@@ -397,6 +400,7 @@ class Writer:
         name, label, binding_nodes, where, block = node.parts
         if name.source in (branch.name for branch in menu.branches):
             raise Mistake(name.place, f'this menu has a "{name.source}" already')
+        self._symbols.observer.named("move", name.source, name.place, declares=True)
         bindings = []
         for binding in parts_of(binding_nodes):
             values, entry = self._choosable(binding.parts[1], scope)

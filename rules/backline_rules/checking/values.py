@@ -54,6 +54,7 @@ def check(node: Node, scope: Scope, wanted: Type | None = None) -> Expr:
 
 def check_any_copy(node: Node, scope: Scope) -> Expr:
     """For where the id that the copies of a piece share can stand."""
+    scope.symbols.observer.entered(node, scope)
     return _CHECKS[node.kind](node, scope)
 
 
@@ -95,6 +96,7 @@ def check_arguments(
 
 
 def check_template(template: Excerpt, scope: Scope) -> Expr:
+    scope.symbols.observer.read(template, is_template=True)
     parts: list[Expr] = []
     for piece in split_template(template):
         if isinstance(piece, str):
@@ -144,6 +146,7 @@ def _call(node: Node, scope: Scope) -> Expr:
     # A game's own formulas come first, so that a new built-in function never breaks a game.
     meaning = scope.symbols.values.get(name.source)
     if isinstance(meaning, FormulaName):
+        scope.symbols.observer.used("value", name)
         return _value_of(meaning, name, arguments, scope)
     if name.source == "pairs":
         return _pairs(arguments, scope)
@@ -152,6 +155,7 @@ def _call(node: Node, scope: Scope) -> Expr:
     program = scope.symbols.program
     kind = program.kinds.get(name.source)
     if kind and (board := program.boards.get(kind)) and board.shape != "map":
+        scope.symbols.observer.used("kind", name)
         given = [check(argument, scope) for argument in arguments.parts]
         return space.located(board, given, program, node.place)
     if name.source in space.FUNCTIONS:
@@ -220,6 +224,7 @@ def _of_player(player: Expr, name: Node, arguments: Node | None, scope: Scope) -
             raise AlreadyReported
         theirs = [key for key, it in values.items() if _is_a_players(it)]
         raise Mistake(name.place, f'a player has no "{name.source}"{suggest(name.source, theirs)}')
+    scope.symbols.observer.used("value", name)
     value = _value_of(meaning, name, arguments, scope)
     if isinstance(value, Read):
         return Read(value.type, value.variable, player)
@@ -238,6 +243,7 @@ def _attribute(node: Node, scope: Scope) -> Expr:
         raise Mistake(name.place, f'{described(kind)} has no "{name.source}"')
     if arguments:
         raise Mistake(arguments.place, f'to carry out an effect, write "do {node.source}"')
+    scope.symbols.observer.used(f"field of {kind}", name)
     if field := kind.fields.get(name.source):
         return Printed(field.type, field.values, owner)
     variables = scope.symbols.item_variables
@@ -297,6 +303,8 @@ def _kind_query(node: Node, scope: Scope) -> Expr:
 def _every(node: Node, scope: Scope) -> Expr:
     name, program = node.parts[0], scope.symbols.program
     sort = None if name.source in program.kinds else scope.symbols.values.get(name.source)
+    if sort:
+        scope.symbols.observer.used("value", name)
     if isinstance(sort, AnyCopy):
         return sort.copies
     if isinstance(sort, Const) and isinstance(sort.type, Kind) and sort.type.is_piece:

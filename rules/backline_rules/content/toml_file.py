@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import tomli
@@ -61,6 +61,11 @@ class TomlFile:
         """Where the last of `keys` is written."""
         return Place(self.file, lambda: self._nearest(keys).key)
 
+    def places(self, *keys: Key) -> list[Place]:
+        """Each time that the last of `keys` is written, as a kind is in every heading."""
+        spans = self._scanned.keys.get(keys, ())
+        return [Place(self.file, lambda at=at: at) for at in spans]  # type: ignore[misc]
+
     def value_place(self, *keys: Key) -> Place:
         return Place(self.file, lambda: self._nearest(keys).value)
 
@@ -78,13 +83,19 @@ class TomlFile:
         )
 
     def _nearest(self, keys: tuple[Key, ...]) -> _Written:
-        while keys and keys not in self._written:
+        while keys and keys not in self._scanned.written:
             keys = keys[:-1]
-        return self._written.get(keys, _Written((0, 0), (0, 0)))
+        return self._scanned.written.get(keys, _Written((0, 0), (0, 0)))
 
     @cached_property
-    def _written(self) -> dict[tuple[Key, ...], _Written]:
-        return _Scanner(self.file.text).scan()
+    def _scanned(self) -> "_Scanner":
+        return _scan(self.file.text)
+
+
+@lru_cache(maxsize=64)
+def _scan(text: str) -> "_Scanner":
+    """An editor has the same files read again after each key."""
+    return _Scanner(text).scan()
 
 
 def read_readable(file: File, problems: Problems, unread: set[str]) -> TomlFile:
@@ -132,17 +143,19 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._tokens = [match for match in _TOKEN.finditer(text + "\n") if not match["skip"]]
         self._at = 0
-        self._written: dict[tuple[Key, ...], _Written] = {}
+        self.written: dict[tuple[Key, ...], _Written] = {}
+        self.keys: dict[tuple[Key, ...], list[tuple[int, int]]] = {}
         self._table_counts: dict[tuple[Key, ...], int] = {}
 
-    def scan(self) -> dict[tuple[Key, ...], _Written]:
+    def scan(self) -> "_Scanner":
         table: tuple[Key, ...] = ()
         while self._at < len(self._tokens):
             if self._take("["):
                 table = self._header()
             elif not self._take("\n"):
                 self._pair(table)
-        return self._written
+        self._tokens.clear()
+        return self
 
     def _take(self, *symbols: str) -> bool:
         taken = self._tokens[self._at][0] in symbols
@@ -157,7 +170,7 @@ class _Scanner:
             return path
         self._table_counts[path] = count = self._table_counts.get(path, 0) + 1
         span = self._tokens[self._at - 3].span()
-        self._written[*path, count - 1] = _Written(span, span)
+        self.written[*path, count - 1] = _Written(span, span)
         return (*path, count - 1)
 
     def _key(self, path: tuple[Key, ...]) -> tuple[Key, ...]:
@@ -166,7 +179,8 @@ class _Scanner:
             self._at += 1
             name = tomli.loads(f"k = {token[0]}")["k"] if token[0][0] in "\"'" else token[0]
             path = (*path, name)
-            self._written.setdefault(path, _Written(token.span(), token.span()))
+            self.written.setdefault(path, _Written(token.span(), token.span()))
+            self.keys.setdefault(path, []).append(token.span())
             if not self._take("."):
                 return path
             if path in self._table_counts:
@@ -175,7 +189,7 @@ class _Scanner:
     def _pair(self, table: tuple[Key, ...]) -> None:
         path = self._key(table)
         self._take("=")
-        self._written[path] = _Written(self._written[path].key, self._value(path))
+        self.written[path] = _Written(self.written[path].key, self._value(path))
 
     def _value(self, path: tuple[Key, ...]) -> tuple[int, int]:
         start = self._tokens[self._at].start()
@@ -184,7 +198,7 @@ class _Scanner:
             while not self._take("]"):
                 if not self._take(",", "\n"):
                     span = self._value((*path, index))
-                    self._written[*path, index] = _Written(span, span)
+                    self.written[*path, index] = _Written(span, span)
                     index += 1
         elif self._take("{"):
             while not self._take("}"):

@@ -19,7 +19,7 @@ from backline_rules.text import COLORS
 T = TypeVar("T")
 Names = Mapping[str, Type]
 
-_COMMON_KEYS = (
+COMMON_KEYS = (
     "repeat",
     "when",
     "title",
@@ -82,6 +82,7 @@ class Panels:
         if name not in self._declared:
             known = (*self._declared, *_RESERVED)
             raise Mistake(place, f'no panel is called "{name}"{suggest(name, known)}')
+        self._checker.symbols.observer.named("panel", name, place)
         if name in self._reading:
             raise Mistake(place, f'"{name}" cannot be shown inside itself')
         if len(self._reading) >= _DEEPEST:
@@ -144,7 +145,7 @@ class Panels:
                 if name in self._declared:
                     raise Mistake(place, f"there is already a [{self._declared[name][0]}.{name}]")
                 section = sections.section(name)
-                known = (*KEYS_BY_KIND[kind], *_COMMON_KEYS)
+                known = (*KEYS_BY_KIND[kind], *COMMON_KEYS)
                 section.refuse_unknown(known, f"a {kind} panel", self._problems)
                 self._declared[name] = kind, section
 

@@ -38,6 +38,18 @@ def parse(excerpt: Excerpt, start: StartSymbol) -> Node:
         raise about_token(excerpt, error.token, _acceptable(error.states), start) from None
 
 
+def terminals_after(text: str, start: StartSymbol) -> set[str]:
+    """What could follow the unfinished `text`. Nothing could, if it has a mistake already."""
+    try:
+        _tree(f"{text}$", start)
+    except _Unexpected as error:
+        if error.token[1] == len(text):
+            return _acceptable(error.states)
+    except LayoutError:
+        pass
+    return set()
+
+
 @lru_cache(maxsize=4096)
 def _tree(text: str, start: StartSymbol) -> _Tree:
     actions, productions, starts, ends, literals, _ = tables()

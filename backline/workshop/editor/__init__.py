@@ -1,0 +1,1 @@
+"""The language server behind `backline lsp`. Only `server.py` knows the protocol."""
