@@ -1,6 +1,7 @@
 """`backline test`."""
 
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +11,12 @@ from backline import library
 from backline.cli.common import PathsArgument, current_folder, label_of, warn_of_files
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
+from backline_engine.inspection import Inspection, inspect_scenario
 from backline_engine.scenarios import run_scenario
 from backline_engine.tracing.coverage import Coverage
+from backline_engine.tracing.lines import LINES_KEPT
 from backline_rules.diagnostics import ContentError, counted
+from backline_rules.text import CONTROL_CHARACTERS
 
 _EFFECT = "the effect of "
 
@@ -22,6 +26,12 @@ def test(
     snapshot_update: Annotated[
         bool,
         typer.Option("--snapshot-update", help="Keep what the items do now as their snapshots."),
+    ] = False,
+    trace: Annotated[
+        bool,
+        typer.Option(
+            "--trace", help="For a failing scenario, show what its last move did, and every value."
+        ),
     ] = False,
 ) -> None:
     """Run the scenarios of games or mods, and compare their items with their snapshots."""
@@ -39,7 +49,7 @@ def test(
         try:
             warn_of_files(folder)
             game = library.load_with_scenarios(folder, folders)
-            passed &= _run_scenarios(game, name, lists_unreached=bool(paths))
+            passed &= _run_scenarios(game, name, lists_unreached=bool(paths), trace=trace)
             passed &= _compare_snapshots(game, folder, name, update=snapshot_update)
         except (ContentError, RuleError, OSError) as error:
             typer.echo(error if isinstance(error, ContentError) else f"{name}: {error}")
@@ -47,12 +57,15 @@ def test(
     raise typer.Exit(0 if passed else 1)
 
 
-def _run_scenarios(game: Game, name: str, *, lists_unreached: bool) -> bool:
+def _run_scenarios(game: Game, name: str, *, lists_unreached: bool, trace: bool) -> bool:
     scenarios, coverage, failed = game.program.scenarios, Coverage(), 0
     for scenario in scenarios:
         if failure := run_scenario(game, scenario, coverage):
             typer.echo(f"FAILED {scenario.name}\n{failure}")
             failed += 1
+            if trace:
+                lines = _traced(inspect_scenario(game, scenario))
+                typer.echo(CONTROL_CHARACTERS.sub("?", "\n".join(lines).expandtabs(1)))
     if scenarios:
         typer.echo(f"{name}: {len(scenarios) - failed} of {len(scenarios)} scenarios pass")
     else:
@@ -60,6 +73,20 @@ def _run_scenarios(game: Game, name: str, *, lists_unreached: bool) -> bool:
     if lists_unreached and not failed:
         _list_unreached(game, coverage, name)
     return not failed
+
+
+def _traced(inspection: Inspection) -> Iterator[str]:
+    for move in inspection.moves:
+        yield f"\n  {move.title}"
+        for line in move.lines:
+            yield f"    {line.place.file.path}:{line.place.line}: {line.source}"
+            yield from (f"        {change}" for change in line.changes)
+        if move.is_cut_short:
+            yield f"    Only the first {LINES_KEPT:,} lines are kept."
+    for heading, values in inspection.values().items():
+        yield f"\n  {heading}"
+        yield from (f"    {it.name}{' (secret)' * it.is_secret} = {it.text}" for it in values)
+    yield ""
 
 
 def _list_unreached(game: Game, coverage: Coverage, name: str) -> None:

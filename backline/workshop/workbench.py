@@ -9,6 +9,7 @@ from shlex import quote
 from backline_engine.catalogue import Catalogue
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
+from backline_engine.inspection import Inspection, inspect_game
 from backline_engine.protocol import Refused, TableHandle
 from backline_engine.records.reloading import replay_under
 from backline_engine.scenarios import save_scenario
@@ -71,6 +72,14 @@ class Workbench:
                 f" Then: {replayed.stopped_by}"
             )
         return new, f"Reloaded, and replayed every move ({replayed.total})."
+
+    async def inspect(self, table: TableHandle) -> Inspection:
+        assert isinstance(table, Handle)
+        current = table.table.current
+        if current.state is None:
+            raise Refused("The game has not begun.")
+        labels = table.snapshot().labels
+        return await asyncio.to_thread(inspect_game, current.game, current.state.clone(), labels)
 
     async def save(self, table: TableHandle) -> str:
         assert isinstance(table, Handle)

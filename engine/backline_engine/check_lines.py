@@ -19,7 +19,7 @@ def failed_checks(program: Program) -> Iterator[FailedCheck]:
     if not program.checks:
         return
     machine, steps = _machine_for_formulas(program), 0
-    for check, players in product(program.checks, program.manifest.player_counts):
+    for players, check in product(program.manifest.player_counts, program.checks):
         options = program.manifest.settle(players, {})
         try:
             s = machine.new_slots(players, options, SeededChance(0), logged=False)

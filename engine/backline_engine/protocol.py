@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol
 
 from backline_engine.bots import DEFAULT_LEVEL as DEFAULT_LEVEL
 from backline_engine.game import Game
+from backline_engine.inspection import Inspection
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
@@ -342,6 +343,9 @@ class Workbench(Protocol):
 
     async def reload(self, table: TableHandle) -> tuple[TableHandle, str]:
         """A table with the files as they are now and the moves so far, and a line about it."""
+
+    async def inspect(self, table: TableHandle) -> Inspection:
+        """Every value, secrets included, and what the last moves did."""
 
     async def save(self, table: TableHandle) -> str:
         """Write the position as a scenario, or a finished game as a record, and say where."""

@@ -73,6 +73,7 @@ BASELINES = {
     "check: seconds": may_rise(0.6, 0.7),
     "check: 10 times the cards, in checks": may_rise(1.2 / 0.6, 0.5),
     "check: 50 times the cards, in checks": may_rise(2.9 / 0.6, 0.5),
+    "lsp: seconds for a request": limit(0.3),
     "seconds to refuse too much": limit(1),
     "lab: two cores, in ones": may_fall(1.73, 0.15),
     "lab: memory for ten times the games": may_rise(1, 0.05),

@@ -6,10 +6,9 @@ from statistics import median
 import psutil
 
 from backline import library
-from tests.benchmarks.baselines import sized
+from tests.benchmarks.baselines import hold, sized
 from tests.support.editor import Editor
 
-MOST_SECONDS = 0.3
 ADDED = "\nto try_out:\n    gain 1 mon‸ey\n"
 REQUESTS = {
     "completion": {},
@@ -47,4 +46,4 @@ def test_each_request_is_answered_in_time(tmp_path):
         times[request] = median(taken)
     editor.quit()
     print("\n" + ", ".join(f"{name} {seconds * 1000:.0f} ms" for name, seconds in times.items()))
-    assert max(times.values()) < MOST_SECONDS
+    hold("lsp: seconds for a request", max(times.values()))

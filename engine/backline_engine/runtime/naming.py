@@ -8,8 +8,19 @@ from backline_engine.runtime.layout import SEAT_NAMES, Slots
 from backline_engine.runtime.text import colors_of, joined_text, paint
 from backline_rules import limits
 from backline_rules.ir.program import Program
-from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
-from backline_rules.text import Span, Text, text_of
+from backline_rules.ir.types import (
+    NUMBER,
+    ONGOING,
+    PLAYER,
+    TEXT,
+    TRUTH,
+    Effect,
+    Kind,
+    ListOf,
+    Per,
+    Type,
+)
+from backline_rules.text import Span, Text, plain, text_of
 
 Formatter = Callable[[Slots, Any], Text]
 
@@ -86,3 +97,20 @@ class Formatters:
             return lambda s, item: texts[item]
         routines = self._program.routines
         return lambda s, at: text_of(routines[at].short_text if form else routines[at].text)
+
+
+def written(value: Any, type_: Type, program: Program | None = None) -> str:
+    """`value` as a scenario would write it. With `program`, an effect is given by its text."""
+    if value is None:
+        return "nothing"
+    if isinstance(type_, ListOf | Per):
+        return f"[{', '.join(written(entry, type_.of, program) for entry in value)}]"
+    if isinstance(type_, Kind):
+        return type_.ids[int(value)]
+    if program and (isinstance(type_, Effect) or type_ == ONGOING):
+        return f'the effect "{program.routines[value].text}"'
+    if type_ == TEXT:
+        return f'"{plain(value)}"'
+    if type_ == PLAYER:
+        return f"seats[{value + 1}]"
+    return str(bool(value)).lower() if type_ == TRUTH else str(int(value))

@@ -10,7 +10,7 @@ from typing import Any
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.runtime.layout import CHANCE, FRAME, HALTED, PC, YOU
-from backline_engine.runtime.naming import namer
+from backline_engine.runtime.naming import namer, written
 from backline_engine.scenarios import move_ids
 from backline_engine.scenarios.questions import LEARNER, Question, flaw_in, question_of
 from backline_engine.scenarios.scripted_chance import Outcome, ScriptedChance
@@ -21,7 +21,7 @@ from backline_rules.diagnostics import Diagnostic, suggest
 from backline_rules.ir.expressions import Operation, Snippet
 from backline_rules.ir.instructions import Choose, Roll
 from backline_rules.ir.program import PLAY, PLAYERS, SET_UP, Scenario, ScenarioLine
-from backline_rules.ir.types import PLAYER, TEXT, TRUTH, Kind, ListOf, Per, Type
+from backline_rules.ir.types import ListOf
 from backline_rules.text import Text, plain
 
 _MOST_AUTOMATIC_MOVES = 1000
@@ -344,18 +344,3 @@ def _draws_for_seats(state: State) -> bool:
             case Roll(faces=Operation(name="list", operands=[Operation(name="entry") as only])):
                 return only.operands[0] is PLAYERS
     return False
-
-
-def written(value: Any, type_: Type) -> str:
-    """`value` as a scenario would write it."""
-    if value is None:
-        return "nothing"
-    if isinstance(type_, ListOf | Per):
-        return f"[{', '.join(written(entry, type_.of) for entry in value)}]"
-    if isinstance(type_, Kind):
-        return type_.ids[int(value)]
-    if type_ == TEXT:
-        return f'"{plain(value)}"'
-    if type_ == PLAYER:
-        return f"seats[{value + 1}]"
-    return str(bool(value)).lower() if type_ == TRUTH else str(int(value))

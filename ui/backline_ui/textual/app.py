@@ -20,6 +20,7 @@ from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.waiting_room import WaitingRoom
 from backline_ui.textual.menu_screen import ASCII, MenuScreen
 from backline_ui.textual.table.base import TableChanged
+from backline_ui.textual.table.inspector import Inspector
 from backline_ui.textual.table.live import TableScreen
 from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
 from backline_ui.textual.theme import THEMES
@@ -40,6 +41,7 @@ class BacklineApp(App[None]):
         Binding("ctrl+c", "quit", priority=True),
         Binding("ctrl+r", "reload"),
         Binding("ctrl+s", "save"),
+        Binding("ctrl+t", "inspect"),
     ]
 
     def __init__(
@@ -114,6 +116,15 @@ class BacklineApp(App[None]):
         await self._uncover(screen)
         screen.dismiss(table)
         self.notify(outcome, markup=False)
+
+    async def action_inspect(self) -> None:
+        if isinstance(self.screen, Inspector):
+            self.screen.end(None)
+        elif self._workbench and self._table and self._table_screen:
+            try:
+                self.push_screen(Inspector(await self._workbench.inspect(self._table)))
+            except Refused as refusal:
+                self.push_screen(Note("Nothing to inspect", str(refusal)))
 
     async def action_save(self) -> None:
         if self._workbench and self._table and self._table_screen:

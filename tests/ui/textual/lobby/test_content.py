@@ -13,6 +13,7 @@ from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Refused, TableRequest
 from backline_server.tables import new_table
 from backline_ui.textual.lobby import home
+from backline_ui.textual.table.inspector import Inspector
 from tests.support.hall import finish, move, until, with_host
 from tests.support.visiting import visiting
 
@@ -224,3 +225,32 @@ async def test_a_finished_game_is_saved_as_a_record(host, files):
     said = await workbench.save(table)
 
     assert backline.replay(json.loads(Path(said.split()[-1]).read_text())).scores == [4]
+
+
+@with_host
+async def test_the_inspector_shows_the_last_move_the_values_and_an_answer(host, files):
+    visitor, workbench = await designer(host, files)
+    table = await visitor.new(SOLO)
+    await table.play("leap", table.snapshot().revision)
+    async with visiting(visitor, table, workbench=workbench) as ann:
+        await ann.sees("Your move")
+        await ann.press("ctrl+t")
+        await ann.sees('plays "leap"', "play.rules:16", "seats[1].points: 0 → 3")
+        await ann.press("tab", *"points*2", "enter")
+        await ann.sees("points = 3", "points*2 = 6")
+        await ann.press("left")
+        await ann.sees("The start")
+        await ann.press("escape")
+        await ann.sees("Your move")
+
+
+@with_host
+async def test_a_visitor_to_a_server_has_no_inspector(host, files):
+    await host.restart(Catalogue([files]))
+    visitor = await host.visitor("ann")
+    async with visiting(visitor, await visitor.new(SOLO)) as ann:
+        await ann.sees("Your move")
+        await ann.press("ctrl+t", "m")
+        await ann.sees("Back to the table")
+        assert "Inspect" not in ann.screen
+        assert not any(isinstance(it, Inspector) for it in ann.app.screen_stack)

@@ -77,6 +77,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         hints += [KeyHint("m", "menu"), KeyHint("q", "leave")]
         if snapshot.workbench:
             hints += [KeyHint("^r", "reload"), KeyHint("^s", "save", optional=True)]
+            hints += [KeyHint("^t", "inspect", optional=True)]
         return [*hints, LOG]
 
     def foresee(self, move_id: str) -> View | None:

@@ -50,7 +50,7 @@ class TableMenu(MenuDialog[bool]):
                 self.end(False)
             case ["resign"]:
                 self.app.push_screen(Pick("Resign?", _SURE), self._resign)
-            case ["reload" | "save" as tool]:
+            case ["reload" | "inspect" | "save" as tool]:
                 self.end(False)
                 self.app.call_later(self.app.run_action, tool)
             case _:
@@ -101,11 +101,13 @@ def _tools(snapshot: Snapshot) -> list[Row]:
         return []
     about = "Read the game's files again, and replay the moves so far under them."
     reload = Row("reload", "Reload the files", muted("ctrl+r"), about)
+    about = "See every value, secrets too, and each line that the last move ran."
+    inspect = Row("inspect", "Inspect", muted("ctrl+t"), about)
     if snapshot.status == "finished":
         about = "Write a file for `backline replay`."
-        return [reload, Row("save", "Save the record", muted("ctrl+s"), about)]
+        return [reload, inspect, Row("save", "Save the record", muted("ctrl+s"), about)]
     about = "Write this position as a scenario, to test it or to play on from it."
-    return [reload, Row("save", "Save as a scenario", muted("ctrl+s"), about)]
+    return [reload, inspect, Row("save", "Save as a scenario", muted("ctrl+s"), about)]
 
 
 def _exits(snapshot: Snapshot) -> list[Row]:
