@@ -90,6 +90,10 @@ def rename(projects: Projects, project: Project, file: File, offset: int, new: s
                 )
             affected.append((mod, _tied_to(shared, mod)))
 
+    for it, meant in affected:
+        wanted = {Symbol(symbol.family, new) for symbol in meant}
+        if taken := next((m for m in it.names.mentions if m.declares and m.symbol in wanted), None):
+            raise CannotRename(f'The name "{new}" is taken: it is declared at {taken.place}.')
     spans = sorted({span for it, meant in affected for span in it.names.written(meant)})
     for it, _ in affected:
         _try_out(it, spans, new)
