@@ -124,7 +124,7 @@ class _Report:
                         for it in changed
                     }
                     exact = (words_of(it) + change for it, change in words.items())
-                    read = (label_of(kind.fields[it]) + change for it, change in words.items())
+                    read = (_labelled(kind.fields[it], change) for it, change in words.items())
                     head = f"{name} ({words_of(kind.name)}): "
                     self.note(edit.layer, head + "; ".join(exact), head + "; ".join(read))
                 changed_by |= dict.fromkeys(changed, edit.layer)
@@ -218,6 +218,11 @@ class _Report:
         given = [parameter.parts[0].source for parameter in parts_of(replacement.parts[2])]
         writer = ValueWriter(self._symbols, None, given, short=False)
         return f" with {writer.value(replacement.parts[-1])}"
+
+
+def _labelled(printed: Field, change: str) -> str:
+    """A label may be a phrase, which would run into the values."""
+    return label_of(printed) + ":" * bool(printed.label and change[0] == " ") + change
 
 
 def _holds_effects(type_: Type) -> bool:

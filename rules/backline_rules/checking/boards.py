@@ -31,7 +31,9 @@ def declare_board(kind: Kind, node: Node, layers: Layers, symbols: Symbols) -> N
         return
     for coordinate in _COORDINATES:
         far = limits.MAP_REACH if node.kind == "map" else limits.LIST_LENGTH
-        give_field(kind, Field(coordinate, NUMBER, kind.place, False, 0, -far, far), symbols)
+        give_field(
+            kind, Field(coordinate, NUMBER, kind.place, False, 0, -far, far, label=""), symbols
+        )
     if node.kind == "map":
         give_field(kind, Field("links", ListOf(kind), kind.place, default=[]), symbols)
         boards[kind] = Board(kind, "map")

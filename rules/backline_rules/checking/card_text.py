@@ -51,7 +51,7 @@ def _fill_in_texts(kind: Kind, flaws: dict[Routine, tuple[Node, str]], symbols: 
     for item in (at for at, written in enumerate(texts) if effects and not written):
         said = [(label, program.routines[it[item]]) for label, it in effects]
         text = ". ".join(label + it.text for label, it in said if it.text)
-        literal = ". ".join(label + it.literal_text for label, it in said if it.text)
+        literal = ". ".join(it.literal_text for _, it in said if it.text)
         texts[item] = text_of(shortened(text, limits.TEXT_LENGTH))
         kind.literal_texts[item] = shortened(literal, limits.TEXT_LENGTH)
         flaw = next((flaws[it] for _, it in said if it in flaws), None)

@@ -94,19 +94,19 @@ def details(panel: Panel, scope: PanelScope, evaluator: PanelEvaluator, room: in
     renderer = evaluator.renderer
     body = renderer.body(evaluator.panel(panel, scope), room)
     already = _letters("".join(map(ln.text, body)))
-    texts: dict[Line, None] = {}
+    texts: dict[Line, dict[Line, None]] = {}
     notes: dict[Line, dict[Line, None]] = {}
     for name, text, note in evaluator.cards():
         if not panel.explained and _letters(ln.text(text)) not in already:
-            texts[ln.emboldened(name) + ln.words(": ") + text] = None
+            texts.setdefault(text, {})[ln.emboldened(name)] = None
         if _letters(ln.text(note)) not in already:
             notes.setdefault(note, {})[name] = None
-    remarks = [
-        ln.dimmed(ln.join(names, ln.words(", ")) + ln.words(": ") + note)
-        for note, names in notes.items()
-    ]
+    explanations, remarks = (
+        [ln.join(names, ln.words(", ")) + ln.words(": ") + said for said, names in it.items()]
+        for it in (texts, notes)
+    )
     lines = renderer.wrap(body, room, 0)
-    for section in (list(texts), remarks):
+    for section in (explanations, [*map(ln.dimmed, remarks)]):
         lines += [(), *section] if section else []
     return renderer.wrap(lines, room, 2)
 
