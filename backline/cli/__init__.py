@@ -20,6 +20,7 @@ from backline.cli import (
     printing,
     replay,
     schema,
+    send,
     serve,
     sheets,
     simulate,
@@ -45,6 +46,8 @@ for command in (
     simulate.simulate,
     compare.compare,
     sheets.export,
+    send.send,
+    send.fetch,
 ):
     app.command()(command)
 app.command("import")(sheets.import_)

@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 
 Who = Annotated[str, typer.Argument(metavar="NAME", help="A player's name.")]
+Upload = Annotated[str, typer.Argument(metavar="AUTHOR/NAME", help="As `list uploads` gives it.")]
 IsAddress = Annotated[
     bool, typer.Option("--address", help="NAME is an address, or a range such as 192.0.2.0/24.")
 ]
@@ -28,13 +29,15 @@ class Listable(StrEnum):
     PLAYERS = "players"
     CONNECTIONS = "connections"
     BANS = "bans"
+    UPLOADS = "uploads"
+    SENDERS = "senders"
 
 
 @app.command("list")
 def list_(
     what: Annotated[Listable, typer.Argument()] = Listable.TABLES, data: DataOption = None
 ) -> None:
-    """List the unfinished tables, the players, the connections or the bans."""
+    """List the unfinished tables, or the players, connections, bans, uploads or senders."""
     _ask(data, "list", what)
 
 
@@ -75,6 +78,36 @@ def key(
             fail(f"backline admin: KEY: {error}")
         fingerprint = _fingerprint_in_file(public_key)
     _ask(data, "key", name, fingerprint)
+
+
+@app.command()
+def allow(name: Who, data: DataOption = None) -> None:
+    """Name a player as one who may send games and mods."""
+    _ask(data, "allow", name)
+
+
+@app.command()
+def disallow(name: Who, data: DataOption = None) -> None:
+    """Take that back. What they have sent is kept, but not offered."""
+    _ask(data, "disallow", name)
+
+
+@app.command()
+def publish(upload: Upload, data: DataOption = None) -> None:
+    """List a player's game or mod in everyone's lobby."""
+    _ask(data, "publish", upload)
+
+
+@app.command()
+def unpublish(upload: Upload, data: DataOption = None) -> None:
+    """Leave it to its author and their friends again."""
+    _ask(data, "unpublish", upload)
+
+
+@app.command()
+def remove(upload: Upload, data: DataOption = None) -> None:
+    """Delete a player's game or mod."""
+    _ask(data, "remove", upload)
 
 
 @app.command()

@@ -61,6 +61,14 @@ def serve(
         Path | None,
         typer.Option(metavar="FILE", help="Let in only these public keys, one to a line."),
     ] = None,
+    uploads: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHO",
+            help="Who may send games and mods: nobody, named (by `admin allow`) or everyone.",
+            show_default="nobody",
+        ),
+    ] = None,
     log_level: Annotated[
         str | None,
         typer.Option(metavar="LEVEL", help="info, warning or error.", show_default="info"),
@@ -90,6 +98,7 @@ def serve(
         "public_host": public_host,
         "public_port": public_port,
         "allowed_keys": allowed_keys,
+        "uploads": uploads,
         "log_level": log_level,
         "limits": dict(map(_limit, limit or ())),
     }

@@ -91,17 +91,22 @@ class Catalogue:
     def mods(self, game_id: str) -> tuple[ModManifest, ...]:
         return tuple(mod for mod in self._loaded.mods.values() if mod.game == game_id)
 
+    def mod_sources(self, game_id: str) -> list[tuple[ModManifest, Source]]:
+        loaded = self._loaded
+        mods = ((folder, mod) for folder, mod in loaded.mods.items() if mod.game == game_id)
+        return [(mod, loaded.mod_sources[folder]) for folder, mod in mods]
+
     def game(self, name: str, mods: Sequence[str] = ()) -> Game:
         """A game with mods laid over it in order, each by its id or its name.
 
         Raises NotOffered, or ContentError for mods that do not work together.
         """
-        games, loaded = self.games, self._loaded
-        game = games[_index(name, games, "game", "here")]
-        folders = [folder for folder, mod in loaded.mods.items() if mod.game == game.id]
-        offered = [loaded.mods[folder] for folder in folders]
-        chosen = dict.fromkeys(_index(mod, offered, "mod", f"for {game.name}") for mod in mods)
-        sources = [loaded.mod_sources[folders[at]] for at in chosen]
+        games = self.games
+        game = games[index_named(name, games, "game", "here")]
+        with_sources = self.mod_sources(game.id)
+        offered = [mod for mod, _ in with_sources]
+        chosen = dict.fromkeys(index_named(mod, offered, "mod", f"for {game.name}") for mod in mods)
+        sources = [with_sources[at][1] for at in chosen]
         return load_game([*game.sources, *sources]) if mods else game
 
     def has_guide(self, game_id: str) -> bool:
@@ -229,7 +234,7 @@ def _load_mod(folder: Path, old: _Loaded, new: _Loaded) -> None:
                 offer(old.mod_sources[folder])
 
 
-def _index(name: str, offered: Sequence[Game | ModManifest], what: str, where: str) -> int:
+def index_named(name: str, offered: Sequence[Game | ModManifest], what: str, where: str) -> int:
     for names in ([it.id for it in offered], [it.name for it in offered]):
         if name.casefold() in (folded := [it.casefold() for it in names]):
             return folded.index(name.casefold())

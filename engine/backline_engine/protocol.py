@@ -21,6 +21,7 @@ from backline_rules.text import Text
 
 LABEL_LIMIT = 16
 CHAT_LIMIT = 200
+NOTE_LIMIT = 300
 SHORTEST_CLOCK, LONGEST_CLOCK = 5, 14 * 24 * 3600
 
 Status = Literal["waiting", "playing", "finished", "stopped"]
@@ -30,6 +31,22 @@ Unsubscribe = Callable[[], object]
 
 class Refused(Exception):
     """A request changed nothing. The message is one line that tells the player why."""
+
+
+def author_of(content_id: str) -> str:
+    """Who sent a game or mod to the server, as its id is then AUTHOR/FOLDER. Otherwise empty."""
+    return content_id.rpartition("/")[0]
+
+
+def authors_of(game: Game) -> tuple[str, ...]:
+    """Those who get the record of a table of `game`, and its notes."""
+    return tuple(dict.fromkeys(filter(None, (author_of(it.name) for it in game.sources))))
+
+
+def credited(content: Game | ModManifest) -> str:
+    """Its name, and its author's, so that an upload cannot pass for the server's own."""
+    author = author_of(content.id)
+    return f"{content.name} (by {author})" if author else content.name
 
 
 @dataclass(frozen=True)
@@ -136,12 +153,18 @@ class Snapshot:
     """Where the points came from, once the game is finished."""
     rematch: str = ""
     """The label of whoever has opened a rematch, once somebody has."""
+    moves: int = 0
+    """How many stand, for `pin_note` to quote."""
     workbench: bool = False
     """Set in local play, where the app answers ctrl+r (reload) and ctrl+s (save a scenario)."""
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(seat.label for seat in self.seats)
+
+    @property
+    def takes_notes(self) -> bool:
+        return self.seat is not None and self.view is not None and bool(authors_of(self.game))
 
     @property
     def invitation(self) -> str:
@@ -197,6 +220,8 @@ class TableSummary:
     """It is "victory" or "defeat", if all won or lost together."""
     forced: tuple[str, ...] = ()
     """The names of the items that are forced into the deal."""
+    authors: tuple[str, ...] = ()
+    """Those who will get its record."""
 
 
 class TableHandle(Protocol):
@@ -226,6 +251,9 @@ class TableHandle(Protocol):
         """The id of the move that a bot would make. It may take a second or two."""
 
     async def say(self, text: str) -> None: ...
+
+    async def pin_note(self, text: str, moves: int) -> None:
+        """For the authors alone, on the position that had this `Snapshot.moves`."""
 
     async def mute(self, speaker: str, muted: bool) -> None:
         """Hide, or show again, the chat of one of `Snapshot.speakers`."""
@@ -296,6 +324,9 @@ class Visitor(Protocol):
     async def modded(self, game: str, mods: Sequence[str]) -> Game:
         """The game that a table with these mods would play."""
 
+    def is_unlisted(self, game: Game) -> bool:
+        """Whether it holds an upload that the host has not listed, so its tables are private."""
+
     def has_guide(self, game: str) -> bool: ...
 
     def learned(self, game: str) -> Sequence[str] | None:
@@ -328,6 +359,9 @@ class Visitor(Protocol):
         """Call `changed` when tables, games or preferences change. It runs in another task."""
 
     async def new(self, request: TableRequest) -> TableHandle: ...
+
+    async def authors_at(self, code: str) -> Sequence[str]:
+        """Who else would get the visitor's game, if `join` would give them a new seat."""
 
     async def join(self, code: str) -> TableHandle:
         """Take an open seat or return to one's own. `code` may be a guest's ticket.

@@ -147,7 +147,8 @@ def _manifest_file(source: Source, layer: int) -> TomlFile:
 
 def _mod_manifest(file: TomlFile, mod: Source, game: str, problems: Problems) -> ModManifest:
     manifest = read_mod_manifest(file, mod.name, problems)
-    if manifest.game and manifest.game != game:
+    # On a server, a game that a player has sent goes by AUTHOR/FOLDER.
+    if manifest.game and manifest.game not in (game, game.rpartition("/")[2]):
         problems.add(file.value_place("game"), f'this mod is for "{manifest.game}", not "{game}"')
         # Laid over the wrong game, nearly every line of it would be reported.
         problems.raise_if_any()

@@ -140,10 +140,11 @@ class Host:
         self.folder, self.clock = folder, clock
         self.hall = self.another_process(pace=pace)
 
-    def another_process(self, games=None, pace=0, **limits):
+    def another_process(self, games=None, pace=0, senders="nobody", **limits):
         if not isinstance(games, Catalogue):
             games = FixedCatalogue(games or [high_card(), ladder()])
         given = {"clock": self.clock, "pace": pace, "limits": HallLimits(**limits)}
+        given["senders"] = senders
         return Hall(Store(self.folder, self.clock), games, ssh_command="ssh -t example", **given)
 
     async def restart(self, games=None, pace=0, **limits):

@@ -115,19 +115,19 @@ def histogram(distribution: Json, width: int) -> Text:
 
 def title(report: Json) -> Iterator[RenderableType]:
     game = " + ".join([report["name"], *report["mods"]])
-    seating = report["seating"]
-    bots = f"{seating[0]} bots" if len(set(seating)) == 1 else listed(seating, "and")
-    details = [
-        counted(report["games"], "game"),
-        counted(report["players"], "player"),
-        bots + " in rotation" * report["rotated"],
-        f"seed {report['seed']}",
-    ]
+    details = [counted(report["games"], "game"), counted(report["players"], "player")]
+    if seating := report["seating"]:
+        bots = f"{seating[0]} bots" if len(set(seating)) == 1 else listed(seating, "and")
+        details += [bots + " in rotation" * report["rotated"], f"seed {report['seed']}"]
+    else:
+        details.append(f"from the records in {report['from']}")
     yield Text(_printable(f"{game}: {', '.join(details)}"), "bold")
     if options := [f"{name}={str(value).lower()}" for name, value in report["options"].items()]:
         yield note(f"Options: {', '.join(options)}")
     if report["forced"]:
         yield note(f"Forced into the deal: {', '.join(report['forced'])}")
+    for it in report.get("left_out", ()):
+        yield line(f"Left out, {it['games']:,} × {it['message']}", "yellow")
     if report["stopped_early"]:
         yield line(f"Stopped early: {report['asked_for']:,} games were asked for.", "yellow")
 

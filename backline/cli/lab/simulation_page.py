@@ -119,7 +119,7 @@ def _scores(report: Json, width: int) -> Parts:
 
 
 def _seats(report: Json, width: int) -> Parts:
-    seats, is_mixed = report["seats"], len(report["bots"]) > 1 and not report["rotated"]
+    seats, is_mixed = report["seats"], len({*report["seating"]}) > 1 and not report["rotated"]
     if report["cooperative"]:
         return
     even = report["even_share"]

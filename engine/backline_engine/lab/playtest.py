@@ -110,7 +110,7 @@ class Playtest:
             for moves in range(self.most_moves + 1):
                 sound_steps = state.step_count
                 if (seat := state.to_act) is None:
-                    return _finished(state, seating, moves)
+                    return finished_game(state, seating, moves)
                 if moves < self.most_moves:
                     state.play(bots[seat].choose(state))
             problem = (
@@ -138,7 +138,7 @@ def without_numbers(reason: str) -> str:
     return re.sub(r"\d+", "N", reason)
 
 
-def _finished(state: State, seating: Sequence[str], moves: int) -> FinishedGame:
+def finished_game(state: State, seating: Sequence[str], moves: int) -> FinishedGame:
     if broken := state.broken_invariants():
         raise RuleError(broken[0])
     outcome, sides = state.outcome(), state.sides

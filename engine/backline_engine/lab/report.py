@@ -24,7 +24,9 @@ def report(playtest: Playtest, tally: Tally) -> Json:
         "seats": [_seat(playtest, tally, seat) for seat in range(players)],
         "shared_win_rate": ratio(tally.is_shared[True], games),
         "no_winner_rate": ratio(games - won, games),
-        "bots": [_bot(tally, bot) for bot in dict.fromkeys(playtest.bots)],
+        "bots": [
+            _bot(tally, bot) for bot in dict.fromkeys([*playtest.bots, *sorted(tally.bot_seats)])
+        ],
         "scores": distribution(tally.scores),
         "winning_scores": distribution(tally.winning_scores),
         "margins": distribution(tally.margins),

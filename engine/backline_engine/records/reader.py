@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from backline_engine.errors import BadRecord, IllegalMove
 from backline_engine.game import Game
@@ -18,7 +18,15 @@ MOST_BYTES = 20_000_000
 MOST_MOVES = 1_000_000
 """Far above a table's limit, as programs and the lab may play for longer."""
 _MOST_SOURCES = 50
+_MOST_NOTES = 2_000
 _TOO_LARGE = f"a number in a record is at most {limits.NUMBER:,}"
+
+
+class PinnedNote(NamedTuple):
+    move: int
+    """How many of the record's moves came before it."""
+    seat: int
+    text: str
 
 
 def replay(record: Any) -> State:
@@ -81,6 +89,21 @@ def unpack(record: Any) -> tuple[Game, int, dict[str, Any], list[RecordStep]]:
             except ValueError as error:
                 raise BadRecord(f"the record does not fit its game: {_printable(error)}") from None
     raise BadRecord("this is not a record: one has a format, players, options, sources and steps")
+
+
+def notes_in(record: dict[str, Any]) -> list[PinnedNote]:
+    """In the order of their moves. Older records could hold any key, so misfits are passed over."""
+    notes = []
+    for note in given[:_MOST_NOTES] if isinstance(given := record.get("notes"), list) else ():
+        match note:
+            case {"move": int(move), "seat": int(seat), "text": str(text)} if (
+                0 <= move <= MOST_MOVES and 0 <= seat < limits.SEATS
+            ):
+                line = " ".join(
+                    text[: limits.TEXT_LENGTH].encode(errors="replace").decode().split()
+                )
+                notes.append(PinnedNote(move, seat, CONTROL_CHARACTERS.sub("", line)))
+    return sorted(notes, key=lambda note: note.move)
 
 
 def _game_of(data: Sequence[Any]) -> Game:

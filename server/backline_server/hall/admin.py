@@ -11,16 +11,21 @@ from backline_server.store import Store
 from backline_server.store.accounts import Account
 from backline_server.store.errors import Conflict
 from backline_server.store.tables import Listing
+from backline_server.store.uploads import Upload
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Seating, StandIn
 from backline_server.tables.registry import Registry
-from backline_server.user_text import quoted
+from backline_server.uploads.offers import Offers
+from backline_server.user_text import one_line, quoted
 
 log = logging.getLogger(__name__)
 
 
 class Admin:
-    def __init__(self, store: Store, registry: Registry, accounts: Accounts) -> None:
+    def __init__(
+        self, store: Store, registry: Registry, accounts: Accounts, offers: Offers
+    ) -> None:
+        self._offers = offers
         self._store = store
         self._registry = registry
         self._accounts = accounts
@@ -47,6 +52,7 @@ class Admin:
             with suppress(Refused):
                 table = await self._registry.find(listing.code)
                 await table.arrange(partial(_unseat, account.id))
+        await self._offers.refresh()
         return replace(account, banned=banned)
 
     async def replace_key(self, name: str, fingerprint: str) -> Account:
@@ -59,6 +65,41 @@ class Admin:
         self._accounts.end_link(account.id)
         log.info("%r has been given a new key", account.name)
         return account
+
+    async def senders(self) -> list[str]:
+        return await self._store.accounts.senders()
+
+    async def set_may_send(self, name: str, allowed: bool) -> Account:
+        account = await self._named(name)
+        await self._store.accounts.set_may_send(account.id, allowed)
+        log.info("%r is %s to send", account.name, "allowed" if allowed else "no longer allowed")
+        await self._offers.refresh()
+        return account
+
+    async def uploads(self) -> list[Upload]:
+        return await self._store.uploads.all()
+
+    async def set_listed(self, name: str, listed: bool) -> Upload:
+        upload = await self._upload_named(name)
+        await self._store.uploads.set_listed(upload.key, listed)
+        log.info("%r is %s", upload.id, "listed" if listed else "unlisted")
+        await self._offers.refresh()
+        return upload
+
+    async def remove_upload(self, name: str) -> Upload:
+        upload = await self._upload_named(name)
+        await self._store.uploads.remove(upload.key)
+        log.info("%r is removed", upload.id)
+        await self._offers.refresh()
+        return upload
+
+    async def _upload_named(self, name: str) -> Upload:
+        for upload in await self.uploads():
+            if upload.id.casefold() == one_line(name).casefold():
+                return upload
+        raise Refused(
+            f'No upload is called "{quoted(name)}". Give it as AUTHOR/NAME, from `list uploads`.'
+        )
 
     async def _named(self, name: str) -> Account:
         account = await self._store.accounts.named(name)

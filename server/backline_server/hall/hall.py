@@ -18,11 +18,14 @@ from backline_server.store.errors import StoreError, StoreRefused
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
 from backline_server.tables.turn_clock import SOON_SECONDS
+from backline_server.uploads.authors import Authors
+from backline_server.uploads.offers import Offers, Senders
 
 log = logging.getLogger(__name__)
 
 HOUSEKEEPING_SECONDS = 5.0
 WAKING_SECONDS = 0.5
+UPLOADS_SECONDS = 10.0
 # After a crash, the server is taken to have been down since it last noted that it was alive.
 ALIVE_SECONDS = 300
 DAY = 24 * 3600
@@ -40,13 +43,16 @@ class Hall:
         pace: float = DEFAULT_PACE,
         ssh_command: str = "",
         limits: HallLimits = HallLimits(),  # noqa: B008 (it is frozen)
+        senders: Senders = "nobody",
     ) -> None:
         self.clock, self.ssh_command = clock, ssh_command
         self.catalogue = catalogue
         self.services = Services(store, clock, limits, pace, ssh_command)
         self.registry = Registry(self.services)
         self.accounts = Accounts(store.accounts, clock)
-        self.admin = Admin(store, self.registry, self.accounts)
+        self.offers = Offers(catalogue, self.services, senders)
+        self.authors = Authors(self.offers, self.services)
+        self.admin = Admin(store, self.registry, self.accounts, self.offers)
         self.guest_limits = GuestLimits(self.services)
         self.wrong_codes = RateLimits.of_actions(
             limits.wrong_codes_per_minute, limits.wrong_code_burst, clock
@@ -62,6 +68,8 @@ class Hall:
         await self.discount_downtime()
         self._noted_alive = self.clock.monotonic()
         self.services.in_background(self._housekeeping())
+        if self.offers.senders != "nobody":
+            self.services.in_background(self._follow_uploads())
         self.services.in_background(self.services.store.finish_check())
 
     async def discount_downtime(self) -> None:
@@ -98,6 +106,7 @@ class Hall:
             self.guest_limits.forget_old()
             for limit in (self.wrong_codes, self.services.chat_limit, self.services.change_limit):
                 limit.forget_full()
+            self.authors.rate_limit.forget_full()
             try:
                 await self._wake_tables()
                 await self._note_alive()
@@ -107,6 +116,17 @@ class Hall:
             except Exception:
                 log.exception("Housekeeping failed, and will try again")
             await self.clock.sleep(HOUSEKEEPING_SECONDS)
+
+    async def _follow_uploads(self) -> None:
+        """An author's name, or the game under a mod, can change with no word to the offers."""
+        while True:
+            try:
+                await self.offers.refresh()
+            except StoreError as error:
+                log.debug("Uploads wait for the store: %s", error)
+            except Exception:
+                log.exception("Uploads could not be loaded, and will be tried again")
+            await self.clock.sleep(UPLOADS_SECONDS)
 
     async def _wake_tables(self) -> None:
         for code in await self.services.store.tables.needing_attention(SOON_SECONDS):

@@ -7,9 +7,18 @@ from typing import Protocol
 
 from backline_engine.catalogue import Catalogue, NotOffered
 from backline_engine.game import Game
+from backline_engine.loading import load_game
 from backline_engine.messages import Standing
 from backline_engine.outcomes import verdict_at
-from backline_engine.protocol import Preferences, Refused, TableRequest, TableSummary, Unsubscribe
+from backline_engine.protocol import (
+    Preferences,
+    Refused,
+    TableRequest,
+    TableSummary,
+    Unsubscribe,
+    author_of,
+    authors_of,
+)
 from backline_engine.scenarios.lessons import chapters_of
 from backline_rules.content.manifest import ModManifest
 from backline_rules.diagnostics import ContentError
@@ -19,12 +28,15 @@ from backline_server.hall.guest_limits import GuestLimits
 from backline_server.limits.rate import RateLimits, WrongCodeLimit
 from backline_server.store.errors import StoreRefused, refusing_store_errors
 from backline_server.store.tables import Listing
+from backline_server.store.uploads import Upload, UploadKey
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Entry, Rematch, Seating
 from backline_server.tables.registry import NoSuchTable, Registry
 from backline_server.tables.services import Services
 from backline_server.tables.table import Table
+from backline_server.tables.table_state import TableState
+from backline_server.uploads.offers import Offers
 from backline_server.user_text import one_line, quoted
 
 OTHER_TABLES_LISTED = 50
@@ -35,6 +47,7 @@ class HallParts(Protocol):
     """What a visitor needs of the hall."""
 
     catalogue: Catalogue
+    offers: Offers
     services: Services
     registry: Registry
     accounts: Accounts
@@ -130,6 +143,11 @@ class Visitor:
             own, theirs = [await self._stored.running_of(it.id) for it in (self.person, owner)]
         if shared := {it.code for it, _ in own} & {it.code for it, _ in theirs}:
             raise Refused(f"Both keys have a seat at table {min(shared)}. Finish that game first.")
+        with refusing_store_errors():
+            uploads = await self._hall.services.store.uploads.all()
+        names = [it.key.folded_name for it in uploads if it.account in (self.person.id, owner.id)]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise Refused(f"Both keys have sent something called {twice[0]}. Withdraw one first.")
         for listing, _ in own:
             table = await self._hall.registry.find(listing.code)
             await table.arrange(
@@ -141,29 +159,44 @@ class Visitor:
 
     @property
     def games(self) -> tuple[Game, ...]:
-        return self._hall.catalogue.games
+        return self._hall.offers.games(self.person)
 
     @property
     def content_problems(self) -> list[str]:
         return [*map(str, self._hall.catalogue.problems.values())] if self.is_local else []
 
     def mods(self, game: str) -> Sequence[ModManifest]:
-        return self._hall.catalogue.mods(game)
+        return [mod for mod, _ in self._hall.offers.mods(self.person, game)]
 
     async def modded(self, game: str, mods: Sequence[str]) -> Game:
+        return (await self._chosen(self.person, game, mods))[0]
+
+    async def _chosen(
+        self, person: Person | None, game: str, mods: Sequence[str]
+    ) -> tuple[Game, Sequence[Upload]]:
+        offers = self._hall.offers
         try:
+            try:
+                choice = offers.choose(person, game, mods)
+            except NotOffered:
+                # Uploads are loaded after the server has opened.
+                with refusing_store_errors():
+                    await offers.refresh()
+                choice = offers.choose(person, game, mods)
             if not mods:
-                return self._hall.catalogue.game(game)
+                return choice.game, choice.uploads
             # Each new combination is checked and compiled, which is real work.
             self.count_change()
-            return await self._hall.services.rules_pool.run(
-                partial(self._hall.catalogue.game, game, mods)
-            )
+            load = partial(load_game, [*choice.game.sources, *choice.mods])
+            return await self._hall.services.rules_pool.run(load), choice.uploads
         except NotOffered as error:
             raise Refused(str(error)) from None
         except ContentError as error:
             cause = one_line(error.diagnostics[0].message)
             raise Refused(f"These mods do not work together: {cause}") from None
+
+    def is_unlisted(self, game: Game) -> bool:
+        return self._hall.offers.is_unlisted(game)
 
     def has_guide(self, game: str) -> bool:
         return self._hall.catalogue.has_guide(game)
@@ -207,8 +240,8 @@ class Visitor:
         return [_summary(listing, seat) for listing, seat in past]
 
     async def new(self, request: TableRequest) -> Handle:
-        game = await self.modded(request.game, request.mods)
-        return await self.open(new_table.requested(game, request, self.person))
+        game, uploads = await self._chosen(self.person, request.game, request.mods)
+        return await self.open(new_table.requested(game, request, self.person, uploads))
 
     async def open(self, plan: new_table.TablePlan) -> Handle:
         self.count_change()
@@ -220,6 +253,14 @@ class Visitor:
                     raise Refused(f"Your address has {most} unfinished tables, which is the limit.")
             table = await self._hall.registry.open(plan, self.address)
         return self._handle(table, watching=False)
+
+    async def authors_at(self, code: str) -> Sequence[str]:
+        current = (await self._find(code)).current
+        is_seated = self.person.id_at(current.setup.code) in current.seating.people
+        if is_seated or "-" in quoted(code) or current.status != "waiting":
+            return ()
+        is_own = all(account == self.person.id for account, _ in current.setup.settings.uploads)
+        return () if is_own else authors_of(current.game)
 
     async def join(self, code: str) -> Handle:
         table = await self._find(code)
@@ -245,13 +286,34 @@ class Visitor:
                     await self._sit(table, holder.label if holder else "")
                     return self._handle(table, watching=False)
             game = current.game
-            if not game.opening:
+            uploads: Sequence[Upload] = ()
+            if current.setup.settings.uploads:
+                game, uploads = await self._as_now_sent(current)
+            elif not game.opening:
                 with suppress(Refused):
                     game = await self.modded(game.id, [mod.id for mod in game.program.mods])
-            handle = await self.open(new_table.rematch(current, game, self.person))
+            handle = await self.open(new_table.rematch(current, game, self.person, uploads))
             with suppress(Refused):
                 await old.arrange(lambda _: [Rematch(seat, handle.table.code)])
             return handle
+
+    async def _as_now_sent(self, current: TableState) -> tuple[Game, Sequence[Upload]]:
+        """Whoever played an unlisted upload may play it again, but only while it is on offer."""
+        with refusing_store_errors():
+            await self._hall.offers.refresh()
+        keys, names = iter(current.setup.settings.uploads), []
+        for source in current.game.sources:
+            if not author_of(source.name):
+                names.append(source.name)
+            elif offer := self._hall.offers.offer(UploadKey(*next(keys))):
+                names.append(offer.upload.id)
+            else:
+                raise Refused(f"{source.name} is no longer on offer.")
+        try:
+            return await self._chosen(None, names[0], names[1:])
+        except Refused:
+            # The refusal would name everyone's unlisted uploads.
+            raise Refused("This game and its mods are no longer on offer together.") from None
 
     async def _sit(self, table: Table, wanted: str = "") -> None:
         """Take an open seat, or one's own back from a bot."""
@@ -339,4 +401,5 @@ def _summary(listing: Listing, seat: int | None) -> TableSummary:
         verdict=verdict_at(place, listing.verdict),
         forced=tuple(listing.forced),
         your_place=place,
+        authors=tuple(listing.authors),
     )

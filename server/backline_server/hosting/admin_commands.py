@@ -14,6 +14,7 @@ from backline_server.hosting.access import AccessLists, Network
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.gate import BANNED, origin_of
 from backline_server.ssh.session.reports import columns
+from backline_server.ssh.session.uploading import kind_of
 from backline_server.store import Store
 from backline_server.store.database import has_database
 from backline_server.store.errors import StoreError, refusing_store_errors
@@ -63,6 +64,7 @@ class AdminCommands:
     def __init__(self, hall: Hall, access: AccessLists, connected: Collection[Connection]) -> None:
         self._admin, self._clock = hall.admin, hall.clock
         self._access = access
+        self._senders = hall.offers.senders
         self._connected = connected
 
     async def answer(self, request: Sequence[str]) -> str:
@@ -96,6 +98,23 @@ class AdminCommands:
                 return f"{network} is no longer banned."
             case ["key", name, fingerprint]:
                 return await self._replace_key(name, fingerprint)
+            case ["allow", name]:
+                account = await self._admin.set_may_send(name, True)
+                proviso = ', once the server runs with uploads = "named"'
+                proviso *= self._senders == "nobody"
+                return f"{account.name} may send games and mods{proviso}."
+            case ["disallow", name]:
+                account = await self._admin.set_may_send(name, False)
+                proviso = ' But while uploads = "everyone", anyone may send.'
+                proviso *= self._senders == "everyone"
+                return f"{account.name} is no longer named as a sender.{proviso}"
+            case ["publish", name]:
+                return f"{(await self._admin.set_listed(name, True)).id} is listed for everyone."
+            case ["unpublish", name]:
+                return f"{(await self._admin.set_listed(name, False)).id} is unlisted."
+            case ["remove", name]:
+                upload = await self._admin.remove_upload(name)
+                return f"{upload.id} is removed. Its running tables play on, unless you close them."
         raise HostingError("the running server is another version of Backline; restart it")
 
     async def _replace_key(self, name: str, fingerprint: str) -> str:
@@ -130,6 +149,17 @@ class AdminCommands:
                 state = "away" if online.isdisjoint(each.fingerprints) else "here"
                 keys = " ".join(each.fingerprints)
                 rows.append([each.name, "banned" if each.banned else state, keys])
+        elif what == "uploads":
+            heads = ["NAME", "KIND", "VERSION", "AGE", "STATE"]
+            rows = [
+                [
+                    *(it.id, kind_of(it), str(it.version), _span(self._clock.now() - it.sent)),
+                    "listed" if it.listed else "unlisted",
+                ]
+                for it in await self._admin.uploads()
+            ]
+        elif what == "senders":
+            heads, rows = ["NAME"], [[name] for name in await self._admin.senders()]
         elif what == "connections":
             heads, rows = ["NAME", "ADDRESS", "SESSIONS", "FOR", "CPU"], await self._connections()
         else:

@@ -63,7 +63,14 @@ async def _host(
         bound, port, own_addresses(), settings.public_host, settings.public_port
     )
     store, pace, limits = Store(data), settings.pace, settings.hall_limits
-    hall = Hall(store, catalogue, pace=pace, ssh_command=address.ssh_command, limits=limits)
+    hall = Hall(
+        store,
+        catalogue,
+        pace=pace,
+        ssh_command=address.ssh_command,
+        limits=limits,
+        senders=settings.uploads,
+    )
     try:
         host_key = load_host_key(data)
         keep_pauses_short()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import tomli
 
@@ -15,6 +15,7 @@ from backline_server.hosting import HostingError
 from backline_server.hosting.access import NOT_UTF_8
 from backline_server.hosting.address import DEFAULT_PORT
 from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE, ClientLimits, HallLimits
+from backline_server.uploads.offers import Senders
 
 FILE_NAME = "settings.toml"
 LOG_LEVELS = ("info", "warning", "error")
@@ -30,6 +31,9 @@ SETTABLE_LIMITS = (
     "guest_seats_per_address",
     "close_after_days",
     "bot_processes",
+    "uploads_per_player",
+    "uploads_in_all",
+    "upload_bytes",
 )
 
 _HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
@@ -46,6 +50,8 @@ class Settings:
     content: Sequence[Path] = ()
     pace: float = DEFAULT_PACE
     allowed_keys: Path | None = None
+    uploads: Senders = "nobody"
+    """Who may send games and mods."""
     log_level: str = "info"
     limits: Mapping[str, float] = field(default_factory=dict)
 
@@ -122,6 +128,10 @@ def _checked(name: str, value: Any, folder: Path) -> Any:
             if isinstance(value, str) and value.lower() in LOG_LEVELS:
                 return value.lower()
             expected = listed(LOG_LEVELS)
+        case "uploads", _:
+            if isinstance(value, str) and value.lower() in get_args(Senders):
+                return value.lower()
+            expected = '"nobody", "everyone" or "named" (by `backline admin allow`)'
         case "limits", dict():
             return {limit: _checked_limit(limit, figure) for limit, figure in value.items()}
         case "limits", _:

@@ -42,6 +42,8 @@ class ClientLimits:
     """The silence that ends a paste whose closing mark never came."""
     input_bytes_per_second: float = 512 * KILOBYTE
     input_window: int = 32 * KILOBYTE
+    upload_bytes: int = 1_000_000
+    upload_seconds: float = 60
 
     unread_output: int = 64 * KILOBYTE
     """Past this, frames are dropped until the client catches up."""
@@ -72,5 +74,16 @@ class HallLimits:
     """How long a table stays in memory with nobody at it."""
     close_after_days: float = 30
     """How long an unfinished table may go unchanged while the server is up."""
+    uploads_per_player: int = 10
+    uploads_in_all: int = 100
+    sends_per_minute: float = 4
+    """Fetches count too."""
+    send_burst: int = 12
+    sends_at_once_per_address: int = 3
+    """Checks take turns, so this keeps one address from filling their queue."""
+    upload_check_seconds: int = 5
+    """Of processor time."""
+    upload_check_megabytes: int = 500
+    notes_per_seat: int = 50
     bot_processes: int = 2
     """For hard bots and hints; the other bots have as many again."""

@@ -87,6 +87,10 @@ class Connection(asyncssh.SSHServer):
         self.terminals.discard(terminal)
         self.terminal_finished(terminal)
 
+    @property
+    def unsent_output(self) -> int:
+        return self._socket.unsent_output
+
     def check_unsent_output(self) -> None:
         self._socket.check_unsent_output()
 

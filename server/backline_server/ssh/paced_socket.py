@@ -27,10 +27,14 @@ class PacedSocket(asyncio.Protocol):
         self._transport = asyncssh_internals.transport_of(ssh)
         self._transport.set_protocol(self)
 
+    @property
+    def unsent_output(self) -> int:
+        return int(self._transport.get_write_buffer_size())
+
     def check_unsent_output(self) -> None:
         """Cut off a client that claims a huge window and then does not read its socket."""
         if (
-            self._transport.get_write_buffer_size() > self._unsent_limit
+            self.unsent_output > self._unsent_limit
             or asyncssh_internals.packets_held_back(self._ssh) > MOST_PACKETS_HELD_BACK
         ):
             self._ssh.abort()

@@ -6,6 +6,7 @@ from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.store.accounts import AccountStore
 from backline_server.store.database import Database
 from backline_server.store.tables import TableStore
+from backline_server.store.uploads import UploadStore
 
 
 class Store:
@@ -16,4 +17,5 @@ class Store:
         database = Database(folder)
         self.accounts = AccountStore(database, clock)
         self.tables = TableStore(database, clock)
+        self.uploads = UploadStore(database, clock)
         self.finish_check, self.close = database.finish_check, database.close

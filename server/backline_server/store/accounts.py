@@ -72,14 +72,30 @@ class AccountStore:
         query = "UPDATE accounts SET banned = ? WHERE id = ?"
         await self._database.write(lambda db: db.execute(query, (banned, account)).close())
 
+    async def may_send(self, account: str) -> bool:
+        query = "SELECT may_send FROM accounts WHERE id = ?"
+        return any(await self._database.read(lambda db: column(db, query, account)))
+
+    async def senders(self) -> list[str]:
+        query = "SELECT name FROM accounts WHERE may_send = 1 ORDER BY folded_name"
+        return await self._database.read(lambda db: column(db, query))
+
+    async def set_may_send(self, account: str, allowed: bool) -> None:
+        query = "UPDATE accounts SET may_send = ? WHERE id = ?"
+        await self._database.write(lambda db: db.execute(query, (int(allowed), account)).close())
+
     async def merge(self, account: str, into: str) -> Account:
-        """Hand an account's keys and past games to another, and remove it."""
+        """Hand an account's keys, uploads and past games to another, and remove it."""
 
         def merge(db: Connection) -> Account:
             if not _select(db, "id = ?", into):
                 raise Conflict("that account no longer exists")
             db.execute("UPDATE keys SET account = ? WHERE account = ?", (into, account))
             db.execute("UPDATE OR IGNORE seated SET person = ? WHERE person = ?", (into, account))
+            for table in ("uploads", "upload_tables"):
+                db.execute(f"UPDATE {table} SET author = ? WHERE author = ?", (into, account))
+            if any(column(db, "SELECT may_send FROM accounts WHERE id = ?", account)):
+                db.execute("UPDATE accounts SET may_send = 1 WHERE id = ?", (into,))
             db.execute("DELETE FROM accounts WHERE id = ?", (account,))
             return _select(db, "id = ?", into)[0]
 
@@ -87,12 +103,13 @@ class AccountStore:
 
     async def replace_keys(self, account: str, fingerprint: str) -> Account:
         """Make this the account's only key. Merely connecting with a key makes an account for
-        it, so that one gives way; but if it has ever had a seat, this raises `Conflict`."""
+        it, so that one gives way; but with any seat or upload, this raises `Conflict`."""
 
         def replace(db: Connection) -> Account:
             if (holder := _with_key(db, fingerprint)) and holder.id != account:
                 played = column(db, "SELECT 1 FROM seated WHERE person = ? LIMIT 1", holder.id)
-                if played or len(holder.fingerprints) > 1:
+                sent = column(db, "SELECT 1 FROM uploads WHERE author = ? LIMIT 1", holder.id)
+                if played or sent or len(holder.fingerprints) > 1:
                     raise Conflict(f"That key is in use by {holder.name}.")
                 db.execute("DELETE FROM keys WHERE account = ?", (holder.id,))
                 db.execute("DELETE FROM accounts WHERE id = ?", (holder.id,))

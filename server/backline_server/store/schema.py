@@ -61,4 +61,35 @@ MIGRATIONS: tuple[str, ...] = (
     """,
     # No change of layout: it keeps out releases that cannot read `Seal` and `Withdraw` entries.
     "",
+    """
+    ALTER TABLE accounts ADD COLUMN may_send INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE uploads (
+        author TEXT NOT NULL REFERENCES accounts,
+        folded_name TEXT NOT NULL,
+        name TEXT NOT NULL,
+        game TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        version INTEGER NOT NULL DEFAULT 1,
+        listed INTEGER NOT NULL DEFAULT 0,
+        sent REAL NOT NULL,
+        body TEXT NOT NULL,
+        PRIMARY KEY (author, folded_name)
+    );
+    CREATE TABLE upload_tables (
+        author TEXT NOT NULL,
+        folded_name TEXT NOT NULL,
+        code TEXT NOT NULL REFERENCES tables
+    );
+    CREATE INDEX upload_tables_by_upload ON upload_tables (author, folded_name);
+    CREATE TABLE notes (
+        code TEXT NOT NULL REFERENCES tables,
+        number INTEGER NOT NULL,
+        written REAL NOT NULL,
+        seat INTEGER NOT NULL,
+        moves INTEGER NOT NULL,
+        length INTEGER NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (code, number)
+    );
+    """,
 )

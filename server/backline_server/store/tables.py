@@ -32,6 +32,8 @@ class TableSettings:
     private: bool = False
     clock: int | None = None
     hints: bool = True
+    uploads: Sequence[Sequence[str]] = ()
+    """The `UploadKey` of each source that a player sent, in order."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Listing:
     clock_leads: Sequence[Sequence[float]] = ()
     """Each seat whose clock differs from `clock_left`, and how much more it had."""
     verdict: str = ""
+    authors: Sequence[str] = ()
 
     @property
     def is_running(self) -> bool:
@@ -129,6 +132,8 @@ class TableStore:
                 if not column(db, "SELECT 1 FROM sources WHERE digest = ?", source.digest):
                     body = dump(source.to_json())
                     db.execute("INSERT INTO sources VALUES (?, ?)", (source.digest, body))
+            for author, name in setup.settings.uploads:
+                db.execute("INSERT INTO upload_tables VALUES (?, ?, ?)", (author, name, code))
             _append(db, now, 0, entries, listing, chat)
 
         await self._database.write(create)

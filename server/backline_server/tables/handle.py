@@ -11,6 +11,7 @@ from backline_engine.outcomes import has_no_rivals
 from backline_engine.protocol import (
     CHAT_LIMIT,
     DEFAULT_LEVEL,
+    NOTE_LIMIT,
     Preferences,
     Refused,
     Snapshot,
@@ -18,6 +19,8 @@ from backline_engine.protocol import (
 )
 from backline_engine.view import View
 from backline_server.accounts.person import Person
+from backline_server.store.errors import refusing_store_errors
+from backline_server.store.uploads import Note
 from backline_server.subscribers import Subscribers
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Resign, Seating, StandIn
@@ -153,6 +156,21 @@ class Handle:
         # Seats are numbered anew at the start.
         seat = seat if seating.start else None
         await table.say(text, person.id_at(table.code), holder.label if holder else speaker, seat)
+
+    async def pin_note(self, text: str, moves: int) -> None:
+        services, current = self.table.services, self.table.current
+        if not current.setup.settings.uploads:
+            raise Refused("Notes are for the author of a game or mod that a player has sent here.")
+        seat, seating = self._seat(), current.seating
+        if not seating.start:
+            raise Refused("The game has not begun.")
+        if not (text := typed(text, "note", NOTE_LIMIT)):
+            raise Refused("A note needs at least one character that can be seen.")
+        services.chat_limit.take(self._person, self._visitor.address)
+        note = Note(seat, min(moves, len(seating.moves)), seating.length, text)
+        with refusing_store_errors():
+            most = services.limits.notes_per_seat
+            await services.store.uploads.add_note(self.table.code, note, most)
 
     async def mute(self, speaker: str, muted: bool) -> None:
         if not (person := self._viewpoint.speakers().get(speaker)):

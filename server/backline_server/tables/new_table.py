@@ -1,6 +1,6 @@
 """Checks a request for a new table, and turns it into the first entries of a journal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Ref
 from backline_rules.diagnostics import listed
 from backline_server.accounts.person import Person
 from backline_server.store.tables import Setup, TableSettings
+from backline_server.store.uploads import Upload
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
 from backline_server.tables.table_state import Change, TableState
@@ -23,12 +24,18 @@ class TablePlan(NamedTuple):
     private: bool
 
 
-def requested(game: Game, request: TableRequest, person: Person) -> TablePlan:
+def requested(
+    game: Game, request: TableRequest, person: Person, uploads: Sequence[Upload] = ()
+) -> TablePlan:
     """The visitor takes the first seats and bots the last, which leaves friends in between."""
     if len(request.labels) != 1 and not (person.is_local and request.labels):
         raise Refused("Opening a table takes one seat for you.")
     players, options = _size_and_options(game, request)
-    settings = _settings(game, request, players, options)
+    settings = replace(
+        _settings(game, request, players, options),
+        private=request.private or _has_unlisted(uploads),
+        uploads=[it.key for it in uploads],
+    )
     if request.level not in LEVELS:
         level = quoted(request.level)
         raise Refused(f'Bots here play at the level {listed(LEVELS)}, not "{level}".')
@@ -42,17 +49,25 @@ def requested(game: Game, request: TableRequest, person: Person) -> TablePlan:
         made += seat_rules.seat_bots(empty.seating.after(*made), game, bot_seats, request.level)
         return empty.arranged(made)
 
-    return TablePlan(plan, request.private)
+    return TablePlan(plan, settings.private)
 
 
-def rematch(old: TableState, game: Game, person: Person) -> TablePlan:
+def rematch(
+    old: TableState, game: Game, person: Person, uploads: Sequence[Upload] = ()
+) -> TablePlan:
     def plan(code: str) -> Change:
         empty = empty_like(old, game, code, private=private)
         return empty.arranged(same_seats(old, empty, person, 0 if game.opening else None))
 
     # The open seats are for those who played, not for whoever is passing.
     private = old.setup.settings.private or len(set(old.seating.people)) > 1
+    private = private or _has_unlisted(uploads)
     return TablePlan(plan, private)
+
+
+def _has_unlisted(uploads: Sequence[Upload]) -> bool:
+    """A public table would put it in everyone's lobby, which is for the host to allow."""
+    return not all(it.listed for it in uploads)
 
 
 def empty_like(old: TableState, game: Game, code: str, *, private: bool) -> TableState:

@@ -9,7 +9,7 @@ from functools import cached_property
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.messages import Outcome, Standing
-from backline_engine.protocol import Refused, Status
+from backline_engine.protocol import Refused, Status, authors_of, credited
 from backline_engine.state import State
 from backline_rules import limits
 from backline_rules.limits import GAME_MOVES
@@ -131,8 +131,8 @@ class TableState:
         return Listing(
             code=self.setup.code,
             game=self.game.id,
-            game_name=self.game.name,
-            mods=[mod.name for mod in self.game.program.mods],
+            game_name=credited(self.game),
+            mods=[credited(mod) for mod in self.game.program.mods],
             private=settings.private,
             clock=settings.clock,
             status=self.status,
@@ -151,6 +151,7 @@ class TableState:
             if left is None
             else [(seat, own - left) for seat, own in clocks_left.items() if own != left],
             forced=self.game.names_of(settings.forced),
+            authors=authors_of(self.game),
         )
 
     def in_play(self, revision: int | None = None, seats: Collection[int] = ()) -> State:

@@ -135,6 +135,7 @@ class Viewpoint:
             forced=tuple(settings.forced),
             speakers={name: it in person.muted for name, it in self.speakers().items()},
             rematch=offerer.label if offerer else "",
+            moves=len(seating.moves),
             workbench=person.is_local,
         )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import groupby
 
-from backline_engine.protocol import Seat, Snapshot
+from backline_engine.protocol import Seat, Snapshot, authors_of
 from backline_rules.cards import Card, cards
 from backline_rules.ir.program import Program
 from backline_ui.cells.ending import CHART_TITLE, chart, has_chart, point_sources
@@ -12,6 +12,7 @@ from backline_ui.cells.feed_box import FEED_TITLE, latest_lines
 from backline_ui.cells.fitting import wrap, wrap_all
 from backline_ui.cells.panels import IN_CELLS, aligned_table
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.describe import shared_with
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.topics import WIDEST_PROSE, Topic, board_topics, under_headings
 
@@ -99,6 +100,7 @@ def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
         "To get your seat back (keep it secret)": [
             ln.words(snapshot.ticket and f"join {snapshot.ticket}")
         ],
+        "Who gets this game": [ln.words(shared_with(authors_of(snapshot.game)))],
         "About this game": [ln.words(manifest.credits.strip()), ln.words(manifest.notice.strip())],
     }
     return under_headings(sections, IN_CELLS, room)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from backline_engine.messages import Move
-from backline_engine.protocol import Refused, Snapshot, TableHandle
+from backline_engine.protocol import Refused, Snapshot, TableHandle, authors_of, credited
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
@@ -50,9 +50,11 @@ class PlainTable:
 
     def _welcome(self) -> list[str]:
         snapshot = self._seen
-        mods = "".join(f", with {mod.name}" for mod in snapshot.game.program.mods)
+        mods = "".join(f", with {credited(mod)}" for mod in snapshot.game.program.mods)
         role = " You are watching." if snapshot.seat is None else ""
-        lines = [f"Table {snapshot.code}: {snapshot.game.name}{mods}.{role}"]
+        lines = [f"Table {snapshot.code}: {credited(snapshot.game)}{mods}.{role}"]
+        if authors_of(snapshot.game) and snapshot.seat is not None:
+            lines.append("To pin a note to a move, for the author, type: note TEXT")
         if snapshot.ticket:
             lines.append(f"To get your seat back, use this secret ticket: join {snapshot.ticket}")
         if snapshot.status == "waiting":
@@ -131,14 +133,19 @@ class PlainTable:
             for seat in snapshot.deciding
         )
 
+    def _is_command(self, text: str) -> bool:
+        """Outside a playtest, `note` stays free to be the id of a game's move."""
+        word = first_word(text)
+        return word in COMMANDS and (word != "note" or bool(authors_of(self._seen.game)))
+
     def _is_early(self, typed: InputLine) -> bool:
         """Whether a line that came alone would be refused for coming before its question."""
-        is_answer = bool(typed.text.strip()) and first_word(typed.text) not in COMMANDS
+        is_answer = bool(typed.text.strip()) and not self._is_command(typed.text)
         is_before = self._question is None or typed.at < self._asked_at
         return is_answer and is_before and not typed.scripted
 
     def _must_wait_for_its_question(self, typed: InputLine) -> bool:
-        is_answer = first_word(typed.text) not in COMMANDS
+        is_answer = not self._is_command(typed.text)
         return typed.scripted and is_answer and self._question is None
 
     async def _answer(self, typed: InputLine) -> None:
@@ -160,7 +167,7 @@ class PlainTable:
         name = typed.text.strip()
         if first_word(name) == "play":
             name = name[len("play") :].strip()
-        elif first_word(name) in COMMANDS:
+        elif self._is_command(name):
             return None
         named = question.named(name) if question else None
         if not (numbers or named):

@@ -4,14 +4,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from backline_engine.protocol import Refused, Snapshot, TableHandle
+from backline_engine.protocol import Refused, Snapshot, TableHandle, authors_of
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
-from backline_ui.presenting.describe import duration, option_value
+from backline_ui.presenting.describe import about_notes, duration, option_value, shared_with
 from backline_ui.presenting.topics import Topic, board_topics, help_topics, legend_topics
 
 HELP = {
@@ -28,6 +28,7 @@ HELP = {
     "log": "the last 20 lines of the log; add a number for more or fewer",
     "table": "the seats, the options and the invitation",
     "say TEXT": "chat",
+    "note TEXT": "in a playtest, pin a note to this move for the author",
     "mute NAME": "hide somebody's chat",
     "unmute NAME": "show it again",
     "name TEXT": "change your name at this table",
@@ -113,6 +114,9 @@ class TableCommands:
                 await table.undo(snapshot.revision)
             case "say":
                 await table.say(_needed(rest, "say TEXT"))
+            case "note":
+                await table.pin_note(_needed(rest, "note TEXT"), snapshot.moves)
+                return [f"Your note is pinned. {about_notes(authors_of(snapshot.game))}"]
             case "mute" | "unmute":
                 speaker = self._speaker(_needed(rest, f"{word} NAME"))
                 await table.mute(speaker, word == "mute")
@@ -187,6 +191,7 @@ class TableCommands:
             lines.append(f"{option.name}: {option_value(value)}.")
         for mod in snapshot.game.program.mods:
             lines += [f"Mod {mod.name}: {mod.about}".strip(), *mod.summary]
+        lines += shared_with(authors_of(snapshot.game)).splitlines()
         lines.append(f"Invitation: {snapshot.invitation}")
         if snapshot.ticket:
             lines.append(f"Your secret way back: join {snapshot.ticket}")

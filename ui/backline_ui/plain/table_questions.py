@@ -1,7 +1,15 @@
 """The questions that open a table."""
 
 from backline_engine.game import Game
-from backline_engine.protocol import LABEL_LIMIT, Refused, TableHandle, TableRequest, Visitor
+from backline_engine.protocol import (
+    LABEL_LIMIT,
+    Refused,
+    TableHandle,
+    TableRequest,
+    Visitor,
+    authors_of,
+    credited,
+)
 from backline_ui.plain.dialogue import Dialogue
 from backline_ui.presenting import describe
 from backline_ui.presenting.table_form import ChoiceField, NameField, TableForm
@@ -32,6 +40,7 @@ async def open_table(visitor: Visitor, dialogue: Dialogue) -> TableHandle | None
         rows = ["Open the table", *(_row(key, field) for key, field in fields.items())]
         forced = ", ".join(form.game.names_of(form.forced)) or "nothing"
         rows += [f"{describe.FORCING}: {forced}"] * bool(form.game.forceable)
+        await dialogue.say(*describe.shared_with(authors_of(form.game)).splitlines())
         if (chosen := await dialogue.choose("Open it, or change a setting?", rows)) is None:
             return None
         try:
@@ -84,7 +93,7 @@ async def _force(form: TableForm, dialogue: Dialogue) -> None:
 
 def _about(game: Game) -> str:
     fewest, most = game.player_counts[0], game.player_counts[-1]
-    return f"{game.name}, for {fewest}{f' to {most}' if most > fewest else ''}"
+    return f"{credited(game)}, for {fewest}{f' to {most}' if most > fewest else ''}"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -7,6 +7,7 @@ from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
 from backline_ui.plain.table_questions import open_table
+from backline_ui.presenting.describe import shared_with
 from backline_ui.presenting.verdict import own_result
 
 PAST_GAMES_LISTED = 20
@@ -50,7 +51,7 @@ class PlainVisit:
         choices: dict[str, Callable[[], Awaitable[TableHandle | None]]] = {
             "Open a new table": lambda: open_table(visitor, self._dialogue),
             f"Your tables: {len(own)}{waiting}": lambda: self._pick(own, visitor.join),
-            f"Join a table: {len(free)} with a free seat": lambda: self._pick(free, visitor.join),
+            f"Join a table: {len(free)} with a free seat": lambda: self._pick(free, self._join),
             f"Watch a table: {len(others)}": lambda: self._pick(others, visitor.watch),
             "Enter a table's code, or your ticket": self._by_code,
             "Your past games": self._past_game,
@@ -63,7 +64,7 @@ class PlainVisit:
             case "new", [], _:
                 table = await open_table(visitor, self._dialogue)
             case "join", [code], _:
-                table = await visitor.join(code)
+                table = await self._join(code)
             case "watch", [code], _:
                 table = await visitor.watch(code)
             case "", _, _:
@@ -99,16 +100,23 @@ class PlainVisit:
         self._ways_back[code] = way_back
 
     async def _pick(
-        self, tables: Sequence[TableSummary], enter: Callable[[str], Awaitable[TableHandle]]
+        self, tables: Sequence[TableSummary], enter: Callable[[str], Awaitable[TableHandle | None]]
     ) -> TableHandle | None:
         if not tables:
             raise Refused("There are none just now.")
         chosen = await self._dialogue.choose("Which table?", [_about(each) for each in tables])
         return None if chosen is None else await enter(tables[chosen].code)
 
+    async def _join(self, code: str) -> TableHandle | None:
+        if authors := await self._visitor.authors_at(code):
+            chosen = await self._dialogue.choose(shared_with(authors), ["Sit down", "Go back"])
+            if chosen != 0:
+                return None
+        return await self._visitor.join(code)
+
     async def _by_code(self) -> TableHandle | None:
         code = await self._dialogue.ask("Type the code or the ticket, or nothing to go back:")
-        return await self._visitor.join(code) if code else None
+        return await self._join(code) if code else None
 
     async def _past_game(self) -> TableHandle | None:
         past = await self._visitor.past_games(0, PAST_GAMES_LISTED)

@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from backline_engine.game import Game
 from backline_engine.messages import Standing
-from backline_engine.protocol import Snapshot, TableSummary
+from backline_engine.protocol import Snapshot, TableSummary, authors_of, credited
 from backline_rules.cards import card
 from backline_rules.content.manifest import ModManifest, OptionValue
+from backline_rules.diagnostics import listed
 from backline_rules.ir.program import Program
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
@@ -79,26 +80,46 @@ def explanation(program: Program, tag: str) -> Line:
     return ln.words(f"{found.name}: ", found.color or "grey") + muted(found.summary)
 
 
+def shared_with(authors: Sequence[str]) -> str:
+    """What players must know before they sit down. Empty if no player sent the game or a mod."""
+    if not authors:
+        return ""
+    return (
+        f"This is a playtest for {listed(authors, 'and')}, who will get the game when it ends: the"
+        " names at the table, every move and hidden card, and any notes that players pin. Chat is"
+        " never passed on."
+    )
+
+
+def about_notes(authors: Sequence[str]) -> str:
+    return f"It goes to {listed(authors, 'and')} alone, with the game, once that has ended."
+
+
+def about_playtest(authors: Sequence[str]) -> Prose:
+    return section("Before you sit down", shared_with(authors))
+
+
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
     manifest = game.manifest
     length = f", about {counted(manifest.minutes, 'minute')}" if manifest.minutes else ""
     return paragraphs(
         strong(manifest.about),
         ln.words(player_counts(game) + length, "accent"),
+        about_playtest(authors_of(game)),
         section("In brief", paragraphs(*_introduction(game.help))),
-        section("Mods on offer", ", ".join(mod.name for mod in mods)),
+        section("Mods on offer", ", ".join(map(credited, mods))),
         section("Please note", manifest.notice),
         section("Credits", manifest.credits),
     )
 
 
 def mod_text(mod: ModManifest) -> str:
-    listed = [f"• {change}" for change in mod.summary] or ["It changes nothing yet."]
-    return "\n".join(filter(None, [mod.about, *listed]))
+    changes = [f"• {change}" for change in mod.summary] or ["It changes nothing yet."]
+    return "\n".join(filter(None, [mod.about, *changes]))
 
 
 def about_mod(mod: ModManifest) -> Prose:
-    return section(f"Mod: {mod.name}", mod_text(mod))
+    return section(f"Mod: {credited(mod)}", mod_text(mod))
 
 
 def mods_in(game: Game) -> Prose:
@@ -129,13 +150,14 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
         progress += f" It ended in {table.verdict}."
     seated = [*map(player, range(len(table.labels))), *[muted("○ open seat")] * table.open_seats]
     seats = [*map(result, table.results)] or seated
-    known = {mod.name: mod for mod in offered}
+    known = {credited(mod): mod for mod in offered}
     mods = (
         known.get(name) or ModManifest("", "", name, "", "", summary=(_GONE,))
         for name in table.mods
     )
     return paragraphs(
         stacked(strong(table.game_name), progress),
+        about_playtest(table.authors if table.status == "waiting" else ()),
         stacked(*seats),
         f"Turn clock: {duration(table.clock)}" if table.clock else "",
         f"Forced into the deal: {', '.join(table.forced)}" if table.forced else "",

@@ -8,7 +8,7 @@ from typing import Any
 from backline_engine.bots import LEVELS
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
-from backline_engine.protocol import TableRequest, Visitor
+from backline_engine.protocol import TableRequest, Visitor, credited
 from backline_rules.cards import Card, cards
 from backline_ui.presenting import describe
 
@@ -88,7 +88,7 @@ class TableForm:
             for name, it in game.manifest.options.items()
         }
         self._mods = {
-            it.id: _switch(it.name, describe.mod_text(it), it.id in wish.mods)
+            it.id: _switch(credited(it), describe.mod_text(it), it.id in wish.mods)
             for it in visitor.mods(game.id)
         }
         about = "A private table is not listed in the lobby: only its code leads to it."
@@ -114,7 +114,11 @@ class TableForm:
             players["level"] = self._level
         players |= {f"name {seat}": name for seat, name in enumerate(self._names[: self.people])}
         players["first"] = self._first
-        table: Fields = {} if self._local else {"private": self._private, "clock": self._clock}
+        private = self._private
+        if self._visitor.is_unlisted(self.game):
+            about = "Until the host lists what you sent, only the table's code leads to it."
+            private = ChoiceField("Private", about, (True,), True, describe.option_value)
+        table: Fields = {} if self._local else {"private": private, "clock": self._clock}
         return {
             "Players": players,
             "Rules": {f"option {name}": option for name, option in self._options.items()},

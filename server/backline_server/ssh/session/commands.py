@@ -19,10 +19,12 @@ class Manual(NamedTuple):
 COMMANDS = {
     "new": Manual(
         "new GAME [--players N] [--bots N] [--level LEVEL] [--option NAME=VALUE]..."
-        " [--mod NAME]... [--force ITEM]... [--private] [--clock TIME] [--no-hints]",
+        " [--mod NAME]... [--force ITEM]... [--private] [--clock TIME] [--no-hints] [--agree]",
         "Open a table; it starts once its seats are full. --players counts the bots too.",
     ),
-    "join": Manual("join CODE", "Take a seat, or return to yours. A guest returns by ticket."),
+    "join": Manual(
+        "join CODE [--agree]", "Take a seat, or return to yours. A guest returns by ticket."
+    ),
     "watch": Manual("watch CODE", "Watch a table."),
     "tables": Manual("tables [--json]", "List your tables."),
     "plain": Manual(
@@ -33,6 +35,10 @@ COMMANDS = {
     "link": Manual(
         "link [CODE]", "Get a one-time code; give it with another key to add that to your account."
     ),
+    "uploads": Manual("uploads", "List the games and mods that you have sent here."),
+    "withdraw": Manual("withdraw NAME", "Take one of them away. Its running tables play on."),
+    "send": Manual("send", "Take a game or mod from `backline send FOLDER HOST`."),
+    "fetch": Manual("fetch NAME", "Give its games and their notes to `backline fetch NAME HOST`."),
     "help": Manual("help", "Show this page."),
 }
 PLAYING = ("lobby", "new", "join", "watch")
@@ -49,6 +55,9 @@ class Command:
     """One of `COMMANDS`, or "lobby". `plain` is no name, but marks the command after it."""
     plain: bool = False
     code: str = ""
+    upload: str = ""
+    agree: bool = False
+    """Whether to sit down unasked, though an author will get the game."""
     json: bool = False
     request: TableRequest | None = None
     options: Sequence[tuple[str, str]] = ()
@@ -88,9 +97,18 @@ def _parse_words(words: Sequence[str]) -> Command:
             parser.add_argument("--private", action="store_true")
             parser.add_argument("--clock", type=_seconds)
             parser.add_argument("--no-hints", dest="hints", action="store_false")
+            parser.add_argument("--agree", action="store_true")
             given = vars(parser.parse_args(arguments))
-            return Command(name, options=given.pop("options", ()), request=TableRequest(**given))
-        case "join" | "watch" | "record":
+            options, agree = given.pop("options", ()), given.pop("agree", False)
+            return Command(name, agree=agree, options=options, request=TableRequest(**given))
+        case "join":
+            parser.add_argument("code", metavar="CODE")
+            parser.add_argument("--agree", action="store_true")
+        case "withdraw" | "fetch":
+            parser.add_argument("upload", metavar="NAME")
+        case "send" | "uploads":
+            pass
+        case "watch" | "record":
             parser.add_argument("code", metavar="CODE")
         case "link":
             parser.add_argument("code", metavar="CODE", nargs="?")

@@ -3,22 +3,25 @@
 import asyncio
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from backline_engine.game import Game
-from backline_engine.protocol import Refused, TableHandle, Visitor
+from backline_engine.protocol import Refused, TableHandle, Visitor, authors_of
 from backline_rules.content.manifest import OptionValue
 from backline_server.hall.hall import Hall
 from backline_server.ssh.connection import Identity
-from backline_server.ssh.session import commands, reports
+from backline_server.ssh.session import commands, reports, uploading
 from backline_server.ssh.terminal.console import console_of
 from backline_server.ssh.terminal.driver import run_app
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_ui.plain.visit import PlainVisit
+from backline_ui.presenting.describe import shared_with
 from backline_ui.textual.app import BacklineApp
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 SUCCESS, REFUSED, WRONG_USAGE = 0, 1, 2
@@ -39,7 +42,11 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
         with closing(visitor):
             name = repr(visitor.name)
             log.info("%s came from %s (%s): %s", name, identity.origin, key, purpose)
-            await _carry_out(command, visitor, terminal, hall.ssh_command)
+            if command.name in uploading.COMMANDS:
+                work = uploading.carry_out(command, hall, visitor, terminal)
+                await _until_interrupted(work, terminal)
+            else:
+                await _carry_out(command, visitor, terminal, hall.ssh_command)
     except Refused as refusal:
         log.info("%s from %s (%s) was refused: %s", name, identity.origin, key, purpose)
         terminal.print(str(refusal), error=True)
@@ -72,7 +79,7 @@ async def _carry_out(
         case _:
             can_draw = terminal.has_screen and not (terminal.is_dumb or command.plain)
             play = _play_on_screen if can_draw else _play_plainly
-            await play(visitor, await _table_for(command, visitor), terminal)
+            await play(visitor, await _table_for(command, visitor, terminal), terminal)
 
 
 async def _play_on_screen(visitor: Visitor, table: TableHandle | None, terminal: Terminal) -> None:
@@ -86,7 +93,15 @@ async def _play_on_screen(visitor: Visitor, table: TableHandle | None, terminal:
 
 async def _play_plainly(visitor: Visitor, table: TableHandle | None, terminal: Terminal) -> None:
     visit = PlainVisit(visitor, console_of(terminal), table)
-    running = asyncio.create_task(visit.run())
+    try:
+        await _until_interrupted(visit.run(), terminal)
+    finally:
+        if terminal.may_return and visit.farewell:
+            terminal.print(visit.farewell)
+
+
+async def _until_interrupted(work: Coroutine[Any, Any, T], terminal: Terminal) -> T | None:
+    running = asyncio.create_task(work)
     interrupted = asyncio.create_task(terminal.interrupted.wait())
     try:
         await asyncio.wait([running, interrupted], return_when=asyncio.FIRST_COMPLETED)
@@ -94,21 +109,41 @@ async def _play_plainly(visitor: Visitor, table: TableHandle | None, terminal: T
         running.cancel()
         interrupted.cancel()
         await asyncio.wait([running])
-    if terminal.may_return and visit.farewell:
-        terminal.print(visit.farewell)
-    if not running.cancelled():
-        running.result()
+    return None if running.cancelled() else running.result()
 
 
-async def _table_for(command: commands.Command, visitor: Visitor) -> TableHandle | None:
+async def _table_for(
+    command: commands.Command, visitor: Visitor, terminal: Terminal
+) -> TableHandle | None:
     if request := command.request:
         game = await visitor.modded(request.game, request.mods)
         mods, options = tuple(mod.id for mod in game.program.mods), _options(game, command.options)
         request = replace(request, game=game.id, mods=mods, forced=tuple(request.forced))
+        if set(authors_of(game)) - {visitor.name}:
+            await _require_agreement(authors_of(game), command, terminal)
         return await visitor.new(replace(request, options=options))
     if command.name == "lobby":
         return None
-    return await (visitor.join if command.name == "join" else visitor.watch)(command.code)
+    if command.name == "watch":
+        return await visitor.watch(command.code)
+    if authors := await visitor.authors_at(command.code):
+        await _require_agreement(authors, command, terminal)
+    return await visitor.join(command.code)
+
+
+async def _require_agreement(
+    authors: Sequence[str], command: commands.Command, terminal: Terminal
+) -> None:
+    """Taking the last seat starts the game, so it would be too late to say this at the table."""
+    terminal.print(shared_with(authors))
+    if command.agree:
+        return
+    terminal.print("Press enter to sit down, or type no:")
+    answer = await _until_interrupted(console_of(terminal).read(), terminal)
+    if answer is None:
+        raise Refused("You have not sat down. To do so without this question, add --agree.")
+    if answer.text.strip().lower() not in ("", "y", "yes", "1"):
+        raise Refused("You have not sat down.")
 
 
 def _options(game: Game, settings: Sequence[tuple[str, str]]) -> dict[str, OptionValue]:

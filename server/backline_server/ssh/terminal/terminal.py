@@ -1,5 +1,6 @@
 """One SSH channel, as the terminal at its far end."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -10,6 +11,10 @@ from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.lines import PipedLines
+from backline_server.ssh.terminal.whole_input import WholeInput
+
+PIECE_LENGTH = 32_000
+PIECE_WAIT_SECONDS = 0.02
 
 
 class TerminalOwner(Protocol):
@@ -17,6 +22,8 @@ class TerminalOwner(Protocol):
 
     share: CpuShare
 
+    @property
+    def unsent_output(self) -> int: ...
     def terminal_started(self, terminal: "Terminal") -> None: ...
     def terminal_finished(self, terminal: "Terminal") -> None: ...
     def terminal_closed(self, terminal: "Terminal") -> None: ...
@@ -37,6 +44,8 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
         """Whether the screen has said that it cannot move its cursor."""
         self.piped = PipedLines(channel, limits, connection.share)
         """Where input goes, in place of the keyboard, if there is no screen."""
+        self.whole_input: WholeInput | None = None
+        """Where it goes instead for `send`, whose input is neither lines nor keys."""
         self.parting_words = ""
         self.may_return = True
         """Whether a client that is sent away should be told its way back."""
@@ -57,6 +66,17 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
             self._write(lines.replace("\n", "\r\n"))
         else:
             self._send(lines.encode(), asyncssh.EXTENDED_DATA_STDERR if error else None)
+
+    async def print_slowly(self, line: str) -> None:
+        """Write a long line of plain ASCII, no faster than the client takes it."""
+        line += "\r\n" if self.has_screen else "\n"
+        for start in range(0, len(line), PIECE_LENGTH):
+            await asyncio.sleep(self.share.delay())
+            # A client's window can be larger than what may wait on its socket.
+            while self._connection.unsent_output > PIECE_LENGTH:
+                await asyncio.sleep(PIECE_WAIT_SECONDS)
+            await self.caught_up.wait()
+            self._write(line[start : start + PIECE_LENGTH])
 
     def echo(self, text: str) -> None:
         """Write to a screen's current line. `text` is the server's own, and may hold controls."""
@@ -95,16 +115,19 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
 
     def exec_requested(self, command: str) -> bool:
         self.command = command
+        # Input may come before the session has read its command.
+        if command == "send" and not self.has_screen:
+            self.whole_input = WholeInput(self.limits)
         return True
 
     def session_started(self) -> None:
         self._connection.terminal_started(self)
 
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
-        (self.keyboard if self.has_screen else self.piped).feed(data)
+        (self.whole_input or (self.keyboard if self.has_screen else self.piped)).feed(data)
 
     def eof_received(self) -> bool:
-        self.piped.end()
+        (self.whole_input or self.piped).end()
         self.keyboard.end()
         # A client with nothing more to type may still be reading.
         return True

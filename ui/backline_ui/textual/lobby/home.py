@@ -8,7 +8,14 @@ from textual import work
 from textual.worker import Worker
 
 from backline_engine.game import Game
-from backline_engine.protocol import Refused, TableHandle, TableRequest, TableSummary, Visitor
+from backline_engine.protocol import (
+    Refused,
+    TableHandle,
+    TableRequest,
+    TableSummary,
+    Visitor,
+    credited,
+)
 from backline_rules.diagnostics import ContentError
 from backline_ui.cells.boxes import Area, Block, bare
 from backline_ui.cells.row_list import GAP, Row, heading
@@ -18,6 +25,7 @@ from backline_ui.presenting.lines import muted, paragraphs, stacked, strong
 from backline_ui.textual.dialogs import Note, Pick, Prompt
 from backline_ui.textual.lobby.new_table import NewTable
 from backline_ui.textual.lobby.past_games import PastGames, table_row
+from backline_ui.textual.lobby.playtest import Playtest
 from backline_ui.textual.menu_screen import MenuPage, SideText
 from backline_ui.textual.preferences import AccountDialog, SettingsDialog
 from backline_ui.textual.table.guide import GuideScreen, Learner
@@ -95,7 +103,7 @@ class LobbyScreen(MenuPage[TableHandle]):
         visitor, row, leave = self._visitor, self.menu.row, ("q", "leave")
         if game := self._games.get(row.key):
             about = describe.about_game(game, visitor.mods(game.id))
-            return SideText(game.name, about, [("enter", "play"), leave])
+            return SideText(credited(game), about, [("enter", "play"), leave])
         if table := self._tables.get(row.key):
             hints = [("enter", "go to the table" if table.yours else "watch")]
             if table.open_seats and not table.yours:
@@ -120,10 +128,11 @@ class LobbyScreen(MenuPage[TableHandle]):
         if game := self._games.get(key):
             self._starting = self._start(game)
         elif table := self._tables.get(key):
-            enter = visitor.join if table.yours or table.open_seats else visitor.watch
+            enter = self._join if table.yours or table.open_seats else visitor.watch
             self._arrive(await enter(table.code))
         elif key == "code":
-            push(Prompt("Table code or ticket", visitor.join, CODE_LIMIT), self._arrive)
+            prompt = Prompt("Table code or ticket", self._join, CODE_LIMIT)
+            push(prompt, self._arrive)
         elif key == "past":
             push(PastGames(visitor), self._arrive)
         elif key == "settings":
@@ -134,6 +143,14 @@ class LobbyScreen(MenuPage[TableHandle]):
             push(Note("Mistakes in your files", paragraphs(*visitor.content_problems)))
         elif key == "leave":
             self.end(None)
+
+    async def _join(self, code: str) -> TableHandle | None:
+        if not (authors := await self._visitor.authors_at(code)):
+            return await self._visitor.join(code)
+        question = Playtest(authors, partial(self._visitor.join, code))
+        # The prompt for a code has to close first.
+        self.call_later(self.app.push_screen, question, self._arrive)
+        return None
 
     def _hall_changed(self) -> None:
         if not self._refresh_due:
@@ -157,7 +174,7 @@ class LobbyScreen(MenuPage[TableHandle]):
         own = sorted((it for it in running if it.yours), key=lambda table: not table.your_move)
         others = [table for table in running if not table.yours]
         games = [
-            Row(key, game.name, muted(describe.player_counts(game)))
+            Row(key, credited(game), muted(describe.player_counts(game)))
             for key, game in self._games.items()
         ]
         sections = {

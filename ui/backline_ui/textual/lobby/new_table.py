@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from backline_engine.game import Game
-from backline_engine.protocol import LABEL_LIMIT, TableHandle, TableRequest, Visitor
+from backline_engine.protocol import LABEL_LIMIT, TableHandle, TableRequest, Visitor, authors_of
 from backline_ui.cells.boxes import Block
 from backline_ui.cells.fitting import clip
 from backline_ui.cells.line_editor import LineEditor
@@ -47,6 +47,7 @@ class NewTable(MenuPage[TableHandle]):
         has_more_mods = len(game.program.mods) > (1 if row.key.startswith("mod ") else 0)
         text = paragraphs(
             row.about,
+            describe.about_playtest(authors_of(game)),
             section("At the table", self._seating()),
             section("Please note", game.manifest.notice),
             describe.mods_in(game) if has_more_mods else "",

@@ -1,6 +1,6 @@
 """A table that still has open seats."""
 
-from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle
+from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle, authors_of
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.fitting import wrap_prose
 from backline_ui.cells.row_list import GAP, Row
@@ -117,6 +117,7 @@ def _table(snapshot: Snapshot) -> Prose:
     forced = ", ".join(game.names_of(snapshot.forced))
     return paragraphs(
         stacked(*(_seat(snapshot, number) for number in range(len(snapshot.seats))), *watching),
+        section("Who gets this game", describe.shared_with(authors_of(game))),
         section("Chat", *(strong(f"<{line.speaker}> ") + ln.words(line.text) for line in said)),
         describe.mods_in(game),
         section(

@@ -16,7 +16,7 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.table.replay import Replay, ReplayScreen
-from backline_ui.textual.table.table_menu import TableMenu
+from backline_ui.textual.table.table_menu import TableMenu, note_prompt
 from backline_ui.textual.terminal import WindowTitle
 
 _HURRY_SECONDS = 10
@@ -73,6 +73,7 @@ class TableScreen(GameScreen[TableHandle | None]):
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [
                 KeyHint("v", "step through", briefly="replay")
             ]
+        hints += [KeyHint("!", "note")] * snapshot.takes_notes
         hints += [LOOK, *[KeyHint("c", "chat")] * (not snapshot.workbench), RULES]
         hints += [KeyHint("m", "menu"), KeyHint("q", "leave")]
         if snapshot.workbench:
@@ -108,6 +109,8 @@ class TableScreen(GameScreen[TableHandle | None]):
             self._leave(None)
         elif key == "c":
             self._chat = FooterInput("Say", "send", CHAT_LIMIT)
+        elif key == "exclamation_mark" and snapshot.takes_notes:
+            self.app.push_screen(note_prompt(self._table, self.app))
         elif key == "m":
             self.app.push_screen(TableMenu(self._table), self._menu_closed)
         elif key == "u":

@@ -10,7 +10,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from backline_engine.messages import Decision, Move, Outcome
-from backline_engine.protocol import LABEL_LIMIT, Preferences, Snapshot
+from backline_engine.protocol import LABEL_LIMIT, ChatLine, Preferences, Snapshot
+from backline_engine.records.reader import notes_in
 from backline_engine.records.timeline import Timeline
 from backline_ui.cells.boxes import Block, boxed, wrap_inside
 from backline_ui.cells.footer import KeyHint
@@ -25,6 +26,7 @@ from backline_ui.textual.theme import THEMES
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
 _LONGEST_PROBLEM = 2_000
+_SHORT_NOTES = 80
 
 
 class Replay(Timeline):
@@ -45,6 +47,9 @@ class Replay(Timeline):
         self.standings = tuple(standings)
         self.outcome = state.outcome(no_rivals=no_rivals) if is_finished else Outcome()
         self.labels = _labels(record.get("labels"), default_labels(state))
+        self.notes = [
+            it for it in notes_in(record) if it.move <= len(self.moves) and it.seat < state.players
+        ]
         problem = record.get("problem")
         self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
         """Why the game went no further, in the record of one that broke."""
@@ -75,6 +80,7 @@ class ReplayScreen(GameScreen[None]):
             KeyHint("g G", "start, end", optional=True),
         ]
         view = KeyHint("p", "next player's view", briefly="player")
+        steps += [KeyHint("n", "next note", briefly="note")] * bool(self._replay.notes)
         return [*steps, view, LOOK, RULES, KeyHint("q", "leave"), LOG]
 
     async def own_key(self, key: str) -> bool:
@@ -84,6 +90,9 @@ class ReplayScreen(GameScreen[None]):
             seats = [None, *range(len(self._replay.labels))]
             self._seat = seats[(seats.index(self._seat) + 1) % len(seats)]
             self.show(self._current(), with_moments=False)
+        elif key in ("n", "N") and (noted := [it.move for it in self._replay.notes]):
+            at = bisect_right(noted, self._at) if key == "n" else bisect_left(noted, self._at) - 1
+            await self._go_to(noted[at % len(noted)])
         elif key in _BY_MOVE:
             await self._go_to(self._at + _BY_MOVE[key])
         elif key in _BY_TURN:
@@ -105,6 +114,11 @@ class ReplayScreen(GameScreen[None]):
         lines = [
             ln.words("━" * done, "accent") + ln.words("─" * (area.inner_width - done), "frame")
         ]
+        if self._notes_in_log:
+            lines.append(ln.words("There is a note here, in the log (l).", "yellow"))
+        for note in () if self._notes_in_log else self._notes:
+            by = ln.words(f"Note by {names[note.seat]}: ", seat_ink(note.seat), bold=True)
+            lines.append(by + ln.words(note.text, "yellow"))
         if self._next:
             decision, move = self._next
             name = ln.words(names[decision.seat], seat_ink(decision.seat))
@@ -126,6 +140,13 @@ class ReplayScreen(GameScreen[None]):
             (move,) = (it for it in decision.moves if it.id == replay.moves[self._at])
             self._next = decision, move
         snapshot = snapshot_of(state, replay.labels, self._seat, self._preferences, self._at)
+        self._notes = notes = [it for it in replay.notes if it.move == self._at]
+        # The log can be opened in full, and is still there on the last screen.
+        is_long = sum(len(it.text) for it in notes) > _SHORT_NOTES or len(notes) > 2
+        self._notes_in_log = bool(notes) and (is_long or self._at == len(replay.moves))
+        if self._notes_in_log:
+            said = (ChatLine(f"Note by {replay.labels[it.seat]}", it.seat, it.text) for it in notes)
+            snapshot = replace(snapshot, feed=(*snapshot.feed, *said))
         if self._at < len(replay.moves) or replay.review is None:
             return snapshot
         seats = (replace(it, resigned=n in replay.resigned) for n, it in enumerate(snapshot.seats))

@@ -1,7 +1,12 @@
 """What a player can do at a table besides making moves."""
 
-from backline_engine.protocol import LABEL_LIMIT, Snapshot, TableHandle
+from typing import Any
+
+from textual.app import App
+
+from backline_engine.protocol import LABEL_LIMIT, NOTE_LIMIT, Snapshot, TableHandle, authors_of
 from backline_ui.cells.row_list import GAP, Row
+from backline_ui.presenting import describe
 from backline_ui.presenting.lines import muted, strong
 from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.textual.preferences import SettingsDialog
@@ -16,6 +21,18 @@ def rename_prompt(table: TableHandle) -> Prompt[None]:
     snapshot = table.snapshot()
     label = "" if snapshot.seat is None else snapshot.labels[snapshot.seat]
     return Prompt(f"Your {snapshot.game.manifest.seat_word} name", table.rename, LABEL_LIMIT, label)
+
+
+def note_prompt(table: TableHandle, app: App[Any]) -> Prompt[None]:
+    """The note is about the position as it is now, however far play goes while it is typed."""
+    snapshot = table.snapshot()
+
+    async def pin(text: str) -> None:
+        await table.pin_note(text, snapshot.moves)
+        app.notify("Your note is pinned.", markup=False)
+
+    about = describe.about_notes(authors_of(snapshot.game))
+    return Prompt("Pin a note to this move", pin, NOTE_LIMIT, about=about)
 
 
 class TableMenu(MenuDialog[bool]):
@@ -35,6 +52,9 @@ class TableMenu(MenuDialog[bool]):
         match key.split(" ", 1):
             case ["rename"]:
                 self.app.push_screen(rename_prompt(table))
+            case ["note"]:
+                self.end(False)
+                self.app.call_later(self.app.push_screen, note_prompt(table, self.app))
             case ["settings"]:
                 self.app.push_screen(SettingsDialog(snapshot.preferences, table.prefer))
             case ["mute", speaker]:
@@ -65,6 +85,9 @@ class TableMenu(MenuDialog[bool]):
 
 def _about_you(snapshot: Snapshot) -> list[Row]:
     rows = [Row("close", "Back to the table")]
+    if snapshot.takes_notes:
+        about = describe.about_notes(authors_of(snapshot.game))
+        rows.append(Row("note", "Pin a note to this move…", muted("!"), about))
     if snapshot.seat is not None and snapshot.status == "playing":
         label = f"Change your {snapshot.game.manifest.seat_word} name…"
         rows.append(Row("rename", label, muted(snapshot.labels[snapshot.seat])))
