@@ -3,6 +3,7 @@ import pytest
 from backline_engine.loading import load_game
 from backline_engine.protocol import Preferences
 from backline_rules.content.sources import Source
+from backline_rules.text import plain
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.speech import topic_lines
 from backline_ui.presenting.offline import snapshot_of
@@ -135,3 +136,30 @@ rank players by points
 
     assert table == ["Round: 2", "Leader: Moth", "Stall: Fig×2, Plum"]
     assert [" ".join(it.split()) for it in own] == ["Points: 0 ✓ Safe"]
+
+
+@pytest.mark.parametrize(
+    ("question", "sequel"),
+    [
+        ("How many?", "next: How many?"),
+        ("Beat {first(deck)}?", "what follows is not known yet"),
+        ("Beat {top}?", "what follows is not known yet"),
+    ],
+)
+def test_a_preview_gives_the_next_question_unless_that_names_a_secret(question, sequel):
+    rules = f"""
+the table has:
+    deck: pile of number, seen by nobody
+to play:
+    add 1..9 to deck
+    shuffle deck
+    let top = first(deck)
+    as first(players):
+        choose way from 1..2
+        choose amount from 1..2 asking "{question}"
+rank players by 0
+"""
+    files = {"game.toml": FILES["game.toml"], "game.rules": rules}
+    state = load_game([Source("masks", files)]).new(3, seed=1)
+
+    assert plain(state.preview("1").view_for(0).sequel) == sequel
