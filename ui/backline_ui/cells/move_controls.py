@@ -17,13 +17,16 @@ def hints(moves: MoveList, board: BoardControls) -> list[KeyHint]:
     chooser, things = moves.chooser, moves.things
     if moves.pointer.has_places:
         return board.hints(moves.pointer)
-    found = [KeyHint("←↑↓→", "point", briefly="") if things else KeyHint("↑↓", "choose", True)]
+    pointing = KeyHint("←↑↓→", "point", optional=chooser.several, briefly="")
+    found = [pointing if things else KeyHint("↑↓", "choose", optional=True)]
     if not chooser.several:
         return [*found, KeyHint("enter", "go back" if moves.pointer.refusal else "play")]
     is_picked = chooser.cursor in chooser.picked
     return [
         *found,
-        KeyHint("space", "drop" if is_picked else "pick", optional=chooser.enter_picks),
+        KeyHint(
+            "space", "drop" if is_picked else "pick", optional=chooser.enter_picks or is_picked
+        ),
         KeyHint("enter", "pick" if chooser.enter_picks else "confirm"),
     ]
 

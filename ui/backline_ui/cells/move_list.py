@@ -72,6 +72,12 @@ class MoveList:
     def chooser(self) -> Chooser:
         return self.pointer.chooser
 
+    @property
+    def touches(self) -> frozenset[str]:
+        """What the move under the cursor names, even if it is refused."""
+        refusal = self.pointer.refusal
+        return frozenset(refusal.touches) if refusal else self.chooser.touches
+
     def point_among(self, scene: Scene, near: str) -> None:
         """For each new scene. The choice so far is kept, unless a board has other places."""
         old, decision = self.pointer, self.pointer.decision
@@ -180,11 +186,9 @@ class MoveList:
         return chooser.touched_by(chooser.cursor), ()
 
     def _explanation(self, tags: Sequence[str], label: Text, room: int) -> list[Line]:
-        """Of the first item that has more to say than `label` does. A board has no room for it."""
-        for tag in () if self.pointer.has_places else tags:
-            if (words := self._explain(tag)) and words[-1].text not in plain(label):
-                return _wrapped_words(words, room)
-        return []
+        """Of the one item that is named, if that adds to `label`. A board has no room for it."""
+        words = self._explain(tags[0]) if len(tags) == 1 and not self.pointer.has_places else ()
+        return _wrapped_words(words, room) if words and words[-1].text not in plain(label) else []
 
     def _who_answered(self, room: int) -> Line:
         """For the border, so that the list keeps still as the answers come in."""

@@ -182,7 +182,7 @@ class PagerControls:
         if key == "tab":
             self._look_around(scene)
         elif key == "i" and moves:
-            self._look_around(scene).open_tagged(sorted(moves.chooser.touches))
+            self._look_around(scene).open_tagged(sorted(moves.touches))
         elif key == "s" and scene.snapshot.game.screen.legend:
             self._look_around(scene).open_title(LEGEND_TITLE)
         elif key == "l":

@@ -195,6 +195,8 @@ def _with_gaps(family: Sequence[Choice], index: ThingIndex) -> Sequence[Choice |
     if all(it.refusal for it in family):
         return []
     tags = {it.tag for it in family}
+    if len(tags) < len(family):
+        return family
     line: list[tuple[int, Choice | None]] = [(index.order[it.things[0]], it) for it in family]
     for thing, tag in index.peers(tags, (it.things[0] for it in family)):
         if tag not in tags:

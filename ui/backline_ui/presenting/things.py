@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 
 from backline_engine.messages import Move, Refusal
@@ -42,6 +43,7 @@ def named_by(move: Move | Refusal) -> tuple[str, ...]:
     return (*move.touches, *map(ln.seat_tag, move.seats))[:_MOST_NAMED]
 
 
+@lru_cache(maxsize=4096)
 def kind_of(tag: str) -> str:
     """What the tags of all the items of one kind have in common."""
     return "&".join(it.partition(".")[0] if "." in it else "" for it in tag.split("&"))
@@ -85,9 +87,16 @@ class ThingIndex:
         """For each tag, its thing and the copies beside it, from where most of the tags are."""
         tags = set(tags)
         held = Counter(group for tag in tags for group in {it.group for it in self._by_tag[tag]})
+        kinds = set(map(kind_of, tags))
+        alike_things = {
+            it for tag, of in self._by_tag.items() if kind_of(tag) in kinds for it in of
+        }
+        others = Counter(it.group for it in alike_things if tags.isdisjoint(it.about))
         found = {}
         for tag in tags:
-            best = max(self._by_tag[tag], key=lambda it: self._rank(it, held[it.group]))
+            best = max(
+                self._by_tag[tag], key=lambda it: self._rank(it, held[it.group], others[it.group])
+            )
             alike = (it for it in self._by_tag[tag] if it.group == best.group)
             found[tag] = [it for it in alike if (it.is_tile if best.is_tile else it.y == best.y)]
         return found
@@ -104,7 +113,7 @@ class ThingIndex:
         def matched(things: Sequence[Thing]) -> int:
             return (counts & Counter(tag for it in things for tag in it.about)).total()
 
-        group = max(groups.values(), key=lambda it: self._rank(it[0], matched(it)))
+        group = max(groups.values(), key=lambda it: self._rank(it[0], matched(it), len(it)))
         # Loose dice lie together, after any like them that are set aside.
         starts = reversed(range(max(len(group) - len(wanted), 0) + 1))
         free = max((group[at : at + len(wanted)] for at in starts), key=matched)
@@ -125,6 +134,14 @@ class ThingIndex:
                 if len(own) == 1:
                     yield thing, own[0]
 
-    def _rank(self, thing: Thing, held: int) -> tuple[int, bool, bool, bool]:
+    def _rank(self, thing: Thing, held: int, others: int) -> tuple[int, ...]:
+        """`held` is how much of the choice lies with `thing`, and `others` how much else does."""
         is_in_border = thing.y == thing.box[1]
-        return held, thing.owner in self._own, thing.is_tile, not is_in_border
+        return (
+            held,
+            thing.owner in self._own,
+            thing.is_tile,
+            not is_in_border,
+            -others,
+            not thing.owner,
+        )

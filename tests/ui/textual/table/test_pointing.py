@@ -107,6 +107,17 @@ async def test_the_cursor_is_on_the_viewers_own_copy():
         assert viewer.lit == "[Tent of Moth]"
 
 
+@in_a_loop
+async def test_the_cursor_is_on_the_cards_of_the_choice_and_not_on_others_like_them():
+    shelf = '[hand.shelf]\ntitle = "Shelf"\neach = "card in bag + [whistle]"\nshow = "{card}?"\n'
+    async with viewing(
+        SeededTable(fairground(SCREEN.replace("| bag", "| shelf | bag") + shelf))
+    ) as viewer:
+        await viewer.press("3")
+
+        assert viewer.lit.strip() == "Bear"
+
+
 @with_host
 async def test_esc_takes_back_the_choices_of_this_turn_but_not_its_end(host):
     ann, _ = await host.two_players(game="ladder")
