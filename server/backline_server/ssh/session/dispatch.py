@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import textwrap
 from collections.abc import Coroutine, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -135,7 +136,8 @@ async def _require_agreement(
     authors: Sequence[str], command: commands.Command, terminal: Terminal
 ) -> None:
     """Taking the last seat starts the game, so it would be too late to say this at the table."""
-    terminal.print(shared_with(authors))
+    notice = shared_with(authors)
+    terminal.print(textwrap.fill(notice, terminal.size[0]) if terminal.has_screen else notice)
     if command.agree:
         return
     terminal.print("Press enter to sit down, or type no:")
