@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from backline_ui.cells.boxes import Area, Block, bare
 from backline_ui.cells.fitting import width_of
 from backline_ui.cells.line_editor import LineEditor
 from backline_ui.presenting import lines as ln
@@ -54,6 +55,11 @@ def _listed(hints: Sequence[KeyHint], gap: int) -> Line:
         for it in hints
     )
     return ln.spaces(1) + ln.join(parts, ln.spaces(gap))
+
+
+@lru_cache(maxsize=256)
+def drawn(area: Area, line: Line) -> Block:
+    return bare(area, [line])
 
 
 def refusal(reason: str) -> Line:

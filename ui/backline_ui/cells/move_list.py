@@ -58,6 +58,7 @@ class MoveList:
         self._drawn_for: object = None
         self._blocks: dict[object, tuple[Block, int]] = {}
         self._rows: dict[object, Line] = {}
+        self._boxes: dict[object, list[Block]] = {}
         self._top = 0
         self._so_far: Line = ()
         self._answered: Sequence[int] = ()
@@ -81,6 +82,7 @@ class MoveList:
     def point_among(self, scene: Scene, near: str) -> None:
         """For each new scene. The choice so far is kept, unless a board has other places."""
         old, decision = self.pointer, self.pointer.decision
+        self._boxes.clear()
         if old.has_places and old.relocate(scene.stops):
             return
         if self.things and self.things.things == scene.things:
@@ -105,7 +107,11 @@ class MoveList:
         if here.refusal or self.chooser.several:
             touches = frozenset()
         # Copies elsewhere would look like more cursors.
-        return self._marks.drawn_on(scene.board(touches - {here.tag}))
+        key = here.number, *self.chooser.picked
+        # A board may have been scrolled.
+        if key not in self._boxes or scene.stops:
+            self._boxes[key] = self._marks.drawn_on(scene.board(touches - {here.tag}))
+        return self._boxes[key]
 
     def advise(self, move_id: str, word: str) -> None:
         """Goes to a move, and marks it with `word`."""
@@ -124,6 +130,7 @@ class MoveList:
         news = self._advised, self._so_far, self._answered, self._asked
         if (settled, news) != self._drawn_for:
             self._drawn_for, self._blocks, self._rows = (settled, news), {}, {}
+            self._boxes.clear()
         key = chooser.cursor, self._top, pointer.refusal and pointer.refusal.id
         if key not in self._blocks:
             self._blocks[key] = self._draw(area), self._top

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
-from operator import attrgetter
 from string import digits
 from typing import Literal, NamedTuple
+
+from rich.cells import cell_len
 
 from backline_ui.cells.boxes import BORDER_WIDTH, Block
 from backline_ui.cells.fitting import CARD_EDGE, split_at, width_of
@@ -16,7 +17,6 @@ from backline_ui.presenting.things import Thing
 
 _KEY_INK, _TICK_INK = "background/key", "background/tick"
 _SEAT_TAG = "seat"
-_about_of = attrgetter("about")
 _FIRST_COLUMN = BORDER_WIDTH // 2
 
 
@@ -35,31 +35,36 @@ def things_in(block: Block) -> list[Thing]:
     tiles: dict[tuple[str, int], int] = {}
     box_owner = ""
     for y, line in enumerate(block.lines, top):
-        if not any(map(_about_of, line)):
-            continue
-        x, owner = left, box_owner
-        for same, group in groupby(line, _identity):
-            runs = tuple(group)
-            span = x, y, width_of(runs)
-            x += span[2]
-            if not (same and span[2]):
-                continue
-            is_tile = same[0].startswith(ln.TILE_TAG)
-            about = dict.fromkeys(it for run in runs for it in run.about[: -is_tile or None])
-            owner = next(filter(_is_seat, about), owner)
-            above = tiles.get((same[0], span[0]))
+        owner = box_owner
+        for start, width, about, tile, seat in _stretches(line):
+            span, owner = (left + start, y, width), seat or owner
+            above = tiles.get((tile, start))
             if above is not None and found[above][1][-1][1] == y - 1:
-                found[above][0].update(about)
+                found[above][0].update(dict.fromkeys(about))
                 found[above][1].append(span)
                 continue
-            if is_tile:
-                tiles[same[0], span[0]] = len(found)
-            found.append((about, [span], owner, is_tile))
+            if tile:
+                tiles[tile, start] = len(found)
+            found.append((dict.fromkeys(about), [span], owner, bool(tile)))
         box_owner = owner if y == top else box_owner
     return [
         Thing(tuple(about), tuple(spans), corner, owner, is_tile)
         for about, spans, owner, is_tile in found
     ]
+
+
+@lru_cache(maxsize=2048)
+def _stretches(line: Line) -> list[tuple[int, int, tuple[str, ...], str, str]]:
+    """Of each tagged part: its start, width and tags, and the tile and the seat among those."""
+    found, x = [], 0
+    for same, group in groupby(line, _identity):
+        runs = tuple(group)
+        start, x = x, x + width_of(runs)
+        if same and x > start:
+            tile = same[0] if same[0].startswith(ln.TILE_TAG) else ""
+            about = tuple({it: None for run in runs for it in run.about if it != tile})
+            found.append((start, x - start, about, tile, next(filter(_is_seat, about), "")))
+    return found
 
 
 def _identity(run: Run) -> tuple[str, ...]:
@@ -162,9 +167,12 @@ def _marked(run: Run, does: str) -> Run:
 def _place_of_key(line: Line, x: int, width: int) -> int | None:
     """A cell that says nothing: a blank or a border before the thing, or else a slot's bracket."""
 
+    cells = ln.text(line)
+    if len(cells) != width_of(line):
+        cells = "".join(it * cell_len(it) for it in cells)
+
     def is_free(at: int, glyphs: str = " ") -> bool:
-        run = next((it for it in split_at(line, at)[1] if it.text), None)
-        return run is not None and run.text[0] in glyphs
+        return 0 <= at < len(cells) and cells[at] in glyphs
 
     # Key 1 must not touch "3 fans".
     is_figure = is_free(x, digits)

@@ -42,6 +42,8 @@ class Canvas(Widget):
         super().__init__()
         self._look = _Look(Appearance(), ())
         self._rows: list[_Row] = []
+        self._blocks: list[Block] = []
+        self._uncovered_rows: list[_Row] = []
         self._painted = False
         self._strips: dict[tuple[int, int], Strip] = {}
         """Textual asks for a new screen several times before it is settled."""
@@ -55,11 +57,8 @@ class Canvas(Widget):
     def show(self, blocks: Iterable[Block], over: Iterable[Block] = ()) -> None:
         """`blocks` lie side by side, and those of `over` cover whatever is under them."""
         width, height = self.app.size
-        rows: list[_Row] = [{} for _ in range(height)]
-        for (x, top, size, _), lines in blocks:
-            span = x, x + size
-            for row, line in zip(rows[top:], lines, strict=False):
-                row[span] = line
+        self._lay_down([*blocks], height)
+        rows = [*self._uncovered_rows]
         for (x, top, size, _), lines in over:
             for y, line in zip(range(top, height), lines, strict=False):
                 rows[y] = {**dict(_uncovered(rows[y], x, x + size)), (x, x + size): line}
@@ -72,6 +71,22 @@ class Canvas(Widget):
         else:
             self._painted = False
             self.refresh()
+
+    def _lay_down(self, blocks: list[Block], height: int) -> None:
+        """A cursor key changes few lines, so the rows without one are kept as they are."""
+        rows, earlier, self._blocks = self._uncovered_rows, self._blocks, blocks
+        if len(rows) != height or [*map(_shape, blocks)] != [*map(_shape, earlier)]:
+            rows[:] = ({} for _ in range(height))
+            for (x, top, size, _), lines in blocks:
+                span = x, x + size
+                for row, line in zip(rows[top:], lines, strict=False):
+                    row[span] = line
+            return
+        for ((x, top, size, _), lines), (_, old_lines) in zip(blocks, earlier, strict=True):
+            if lines is not old_lines:
+                for y, line, was in zip(range(top, height), lines, old_lines, strict=False):
+                    if line is not was:
+                        rows[y] = {**rows[y], (x, x + size): line}
 
     def tags_at(self, x: int, y: int) -> tuple[str, ...]:
         """What the text in a cell stands for."""
@@ -94,16 +109,20 @@ class Canvas(Widget):
     def _patches(self, before: Sequence[_Row], width: int) -> Iterator[str]:
         colors = COLOR_SYSTEMS.get(self.app.console.color_system or "", ColorSystem.TRUECOLOR)
         for y, (old, new) in enumerate(zip(before, self._rows, strict=True)):
-            if old == new:
+            if old is new or old == new:
                 continue
             if old.keys() == new.keys():
                 pairs = [(span[0], old[span], line) for span, line in new.items()]
             else:
                 pairs = [(0, _whole(old, width), _whole(new, width))]
             for x, was, line in pairs:
-                if line != was:
+                if line is not was and line != was:
                     skipped, codes = _patch(was, line, self._look, colors)
                     yield f"\x1b[{y + 1};{x + skipped + 1}H{codes}"
+
+
+def _shape(block: Block) -> object:
+    return block.area, len(block.lines)
 
 
 @lru_cache(maxsize=2048)

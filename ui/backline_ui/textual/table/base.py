@@ -193,7 +193,7 @@ class GameScreen(Screen[T]):
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
             boxes = moves.boxes(scene, self.touches()) if moves else scene.board(self.touches())
             body = [own, *log, *boxes]
-        bottom = bare(scene.footer, [self._footer(scene.footer.width)])
+        bottom = footer.drawn(scene.footer, self._footer(scene.footer.width))
         if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
             top = scene.footer.y + 1 - len(remark)
             over = [*over, bare(scene.footer._replace(y=top, height=len(remark)), remark)]
