@@ -8,11 +8,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from backline.workshop.editor.descriptions import BUILT_IN, Sort, describe
 from backline.workshop.editor.names import Names, Symbol, is_item, word_at
-from backline.workshop.editor.projects import Project
+from backline.workshop.editor.projects import Project, needed_for
 from backline.workshop.editor.unfinished import CURSOR, Finished, finish_rules, finish_template
 from backline_rules.checking import space
 from backline_rules.checking.scope import FormulaName, Scope, Symbols
@@ -28,8 +29,8 @@ from backline_rules.syntax.nodes import Node
 from backline_rules.text import COLORS
 
 _DECLARATION = re.compile(r"^[^\s#)\]]", re.MULTILINE)
-_HEADING = re.compile(r"^[ \t]*\[(\w+)\.", re.MULTILINE)
-_KEY = re.compile(r"^[ \t]*(\w+)[ \t]*=", re.MULTILINE)
+_HEADING = re.compile(r"^[ \t]*\[(\w+)[.\]]", re.MULTILINE)
+_KEY = re.compile(r"(?:^|[{,.])[ \t]*(\w+)[ \t]*=(?!=)", re.MULTILINE)
 _TOML_STRING = re.compile(
     r'''\#[^\n]* | (?P<long>"""|\'\'\')(?s:.*?)(?:(?P=long)|\Z)
       | (?P<short>")(?:[^"\\\n]|\\.)*"? | (?P<literal>')[^'\n]*'?''',
@@ -62,7 +63,7 @@ class _CursorFinder(Names):
 
 
 def complete(sources: Sequence[Source], path: str, offset: int) -> list[Offer]:
-    project = Project(sources, Names(), ())
+    project = Project(needed_for(Path(path), sources), Names(), ())
     if not (file := next((it for it in project.files() if it.path == path), None)):
         return []
     word = word_at(file.text, offset)
@@ -113,9 +114,10 @@ def _in_toml(project: Project, file: File, before: str, after: str) -> Iterator[
     typed, _, rest = string[0].removeprefix(quote).partition(CURSOR)
     head, tail = before[: string.start()], string.string[string.end() :]
     if not rest.endswith(quote):
-        # The list that it is in is likely to be open too.
-        line = head.rpartition("\n")[2]
-        rest, tail = "", "]" * (line.count("[") - line.count("]")) + after[len(rest) :]
+        # A list or a table that it is in is likely to be open too.
+        line = _TOML_STRING.sub("", head.rpartition("\n")[2])
+        closers = (end * (line.count(start) - line.count(end)) for start, end in ("[]", "{}"))
+        rest, tail = "", ("".join(closers) if "=" in line else ",") + after[len(rest) :]
     rest = rest.removesuffix(quote)
     if quote[0] == '"':
         typed, rest = typed.replace('\\"', '"'), rest.replace('\\"', '"')
@@ -159,7 +161,7 @@ def _finish_screen(typed: str, rest: str) -> Finished | None:
 def _keys(project: Project, file: File, before: str, after: str, table: str) -> Iterator[Offer]:
     """Outside the strings of a TOML file: headings, and the keys under them."""
     above, _, line = before.rpartition("\n")
-    if not (typed := re.fullmatch(r"\s*(\[(?:(\w+)\.)?)?", line)):
+    if not (typed := re.fullmatch(r"\s*(?:(\[(?:(\w+)\.)?)|\w+\.|\w+ *= *\{(?:.*,)? *)?", line)):
         return
     if file.name.endswith(f"/{SCREEN_FILE}"):
         keys = (*KEYS_BY_KIND[table], *COMMON_KEYS) if table in KEYS_BY_KIND else ()
@@ -204,8 +206,7 @@ def _names(path: list[Node], found: _CursorFinder) -> Iterator[Offer]:
     elif parent.kind == "your":
         yield from _attributes(PLAYER, symbols)
     elif parent.kind == "attribute":
-        with suppress(Mistake, AlreadyReported, ContentError):
-            yield from _attributes(check_any_copy(parent.parts[0], scope).type, symbols)
+        yield from _attributes(_type_of(parent.parts[0], scope), symbols)
     elif parent.kind in ("name", "call"):
         is_counter = grandparent.kind in ("gain", "lose", "pay") and grandparent.parts[1] is parent
         yield from _in_scope(scope, only_counters=is_counter)
@@ -224,6 +225,14 @@ def _in_scope(scope: Scope, *, only_counters: bool) -> Iterator[Offer]:
     for name, usage in BUILT_IN.items():
         if symbols.program.boards or name not in space.FUNCTIONS:
             yield Offer(name, "function", usage.partition("\n")[0])
+
+
+def _type_of(owner: Node, scope: Scope) -> Type:
+    try:
+        return check_any_copy(owner, scope).type
+    except (Mistake, AlreadyReported, ContentError):
+        # In `sum(gig.fans for each gig in …)`, the name is used before it is explained.
+        return scope.symbols.program.kinds.get(owner.source, PLAYER)
 
 
 def _attributes(owner: Type, symbols: Symbols) -> Iterator[Offer]:

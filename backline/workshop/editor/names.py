@@ -34,9 +34,18 @@ class Span(NamedTuple):
 
 class Mention(NamedTuple):
     symbol: Symbol
-    place: Place
+    where: Place | Node
+    """A node's place is worked out only when needed, as there are thousands."""
     declares: bool = False
     local: Local | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.where if isinstance(self.where, Place) else self.where.place
+
+    @property
+    def file(self) -> File:
+        return self.where.file if isinstance(self.where, Place) else self.where.excerpt.file
 
 
 class Names(Observer):
@@ -74,7 +83,7 @@ class Names(Observer):
         self._add(Mention(Symbol(family, name), place, declares))
 
     def used(self, family: str, name: Node) -> None:
-        self._add(Mention(Symbol(family, name.source), name.place))
+        self._add(Mention(Symbol(family, name.source), name))
 
     def local(self, name: Node, local: Local, scope: Scope, *, declares: bool = False) -> None:
         word = name.source
@@ -88,8 +97,8 @@ class Names(Observer):
             )
         else:
             family = self._bound.get((local, word), f"local of {scope.this and scope.this.type}")
-        self._add(Mention(Symbol(family, word), name.place, declares, local))
-        for blank in _blanks(self._phrases.get(name)):
+        self._add(Mention(Symbol(family, word), name, declares, local))
+        for blank in _blanks(self._phrases[name]) if name in self._phrases else ():
             if blank.text.strip() == word:
                 self._add(Mention(Symbol(family, word), blank.place(), False, local))
 
@@ -97,7 +106,7 @@ class Names(Observer):
         self.excerpts.append((excerpt, is_template))
 
     def _add(self, mention: Mention) -> None:
-        if not mention.place.file.is_generated:
+        if not mention.file.is_generated:
             self.mentions.append(mention)
 
     def finish(self) -> None:
@@ -176,10 +185,7 @@ class Names(Observer):
     def in_file(self, path: str) -> list[tuple[Span, Mention]]:
         if path not in self._by_path:
             self._by_path[path] = [
-                (span, it)
-                for it in self.mentions
-                if it.place.file.path == path
-                for span in spans_of(it)
+                (span, it) for it in self.mentions if it.file.path == path for span in spans_of(it)
             ]
         return self._by_path[path]
 
@@ -260,9 +266,9 @@ def _within(node: Node, kind: str) -> Iterator[Node]:
         yield from [part] if part.kind == kind else _within(part, kind)
 
 
-def _blanks(phrase: Node | None) -> list[Excerpt]:
+def _blanks(phrase: Node) -> list[Excerpt]:
     try:
-        pieces = [it for text in parts_of(phrase) if text for it in split_template(text.quoted)]
+        pieces = [it for text in phrase.parts if text for it in split_template(text.quoted)]
     except Mistake:
         return []
     return [it.value for it in pieces if isinstance(it, Insert)]

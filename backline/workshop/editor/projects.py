@@ -9,7 +9,7 @@ from backline import library
 from backline.workshop.editor.names import Names
 from backline.workshop.editor.positions import as_read
 from backline_engine.check_lines import failed_checks
-from backline_rules.content.file_names import SCENARIO_FOLDER, is_litter
+from backline_rules.content.file_names import SCENARIO_FOLDER, SCREEN_FILE, is_litter
 from backline_rules.content.manifest import GAME_FILE
 from backline_rules.content.sources import Source, is_game_or_mod, read_source
 from backline_rules.diagnostics import ContentError, Diagnostic, File
@@ -17,6 +17,7 @@ from backline_rules.ir.program import Program
 from backline_rules.loading import check_content
 
 SUFFIXES = (".rules", ".toml")
+_LEAST_SCREEN = 'narrow = ["moves, log"]'
 
 
 @dataclass
@@ -58,6 +59,22 @@ def checked(sources: Sequence[Source]) -> Project:
     return project
 
 
+def needed_for(path: Path, sources: Sequence[Source]) -> list[Source]:
+    """Nothing depends on the screen or the scenarios, which take half of a check."""
+    names = [name for it in sources for name in it.files if it.file(name).path == str(path)]
+    own = "".join(names)
+
+    def needed(source: Source) -> Source:
+        files = dict(source.files)
+        if SCREEN_FILE in files and own != SCREEN_FILE:
+            files[SCREEN_FILE] = _LEAST_SCREEN
+        if not own.startswith(f"{SCENARIO_FOLDER}/"):
+            files = {k: it for k, it in files.items() if not k.startswith(f"{SCENARIO_FOLDER}/")}
+        return replace(source, files=files)
+
+    return [needed(it) for it in sources]
+
+
 def folder_of(path: Path) -> Path | None:
     return next(filter(is_game_or_mod, path.parents), None)
 
@@ -68,17 +85,23 @@ class Projects:
         """The text of each file that is open in the editor."""
         self._checked: dict[Path, Project] = {}
 
-    def project(self, folder: Path) -> Project:
-        """It is checked again only if one of its files has changed."""
+    def project(self, folder: Path, only_for: Path | None = None) -> Project:
+        """It is checked again only if one of its files has changed.
+
+        With `only_for`, it may lack what has no bearing on the names in that file.
+        """
         try:
             sources = self.sources(folder)
         except ContentError as error:
             return Project((), Names(), error.diagnostics)
         old = self._checked.get(folder)
-        if not old or old.sources != sources or old.sources[-1].warnings != sources[-1].warnings:
-            new = self._checked[folder] = checked(sources)
-            new.sound = new.sound or (old.sound if old else None)
-        return self._checked[folder]
+        if old and old.sources == sources and old.sources[-1].warnings == sources[-1].warnings:
+            return old
+        new = checked(needed_for(only_for, sources) if only_for else sources)
+        new.sound = new.sound or (old.sound if old else None)
+        if not only_for:
+            self._checked[folder] = new
+        return new
 
     def sources(self, folder: Path) -> list[Source]:
         """Raises ContentError."""

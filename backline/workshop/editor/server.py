@@ -107,16 +107,22 @@ class Server(LanguageServer):
         where = _range(positions, start, start + length)
         return lsp.Diagnostic(where, report.message, severity, source="backline")
 
-    def project_of(self, uri: str) -> tuple[Project, File]:
+    def project_of(self, uri: str, *, whole: bool = False) -> tuple[Project, File]:
         """A file that is part of no game has an empty one."""
         path = _path(uri)
         folder = folder_of(path)
-        project = self.projects.project(folder) if folder else Project((), Names(), ())
+        project = (
+            self.projects.project(folder, None if whole else path)
+            if folder
+            else Project((), Names(), ())
+        )
         text = as_read(self.projects.unsaved.get(path, ""))
         return project, project.file(path) or File(str(path), path.name, text)
 
-    def cursor(self, uri: str, position: lsp.Position) -> tuple[Project, File, int]:
-        project, file = self.project_of(uri)
+    def cursor(
+        self, uri: str, position: lsp.Position, *, whole: bool = False
+    ) -> tuple[Project, File, int]:
+        project, file = self.project_of(uri, whole=whole)
         return project, file, self.positions(file.path).offset(position.line, position.character)
 
 
@@ -167,7 +173,7 @@ def changed_on_disk(params: lsp.DidChangeWatchedFilesParams) -> None:
 @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
 def code_actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
     uri, lines = params.text_document.uri, range(params.range.start.line, params.range.end.line + 1)
-    project, file = server.project_of(uri)
+    project, file = server.project_of(uri, whole=True)
     positions, actions = server.positions(file.path), []
     for error in project.errors:
         if error.path == file.path and error.line - 1 in lines and (fix := fix_for(error)):
@@ -222,7 +228,7 @@ def definition(params: lsp.DefinitionParams) -> list[lsp.Location]:
 
 @server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
 def references(params: lsp.ReferenceParams) -> list[lsp.Location]:
-    project, file, offset = server.cursor(params.text_document.uri, params.position)
+    project, file, offset = server.cursor(params.text_document.uri, params.position, whole=True)
     found = project.names.at(file, offset)
     written = project.names.written({it.symbol for it in found[1]}) if found else {}
     wants_all = params.context.include_declaration
@@ -231,8 +237,9 @@ def references(params: lsp.ReferenceParams) -> list[lsp.Location]:
 
 @server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
 def prepare_rename(params: lsp.PrepareRenameParams) -> lsp.Range:
+    cursor = server.cursor(params.text_document.uri, params.position, whole=True)
     try:
-        span, _ = renaming.renamable(*server.cursor(params.text_document.uri, params.position))
+        span, _ = renaming.renamable(*cursor)
     except renaming.CannotRename as refusal:
         raise JsonRpcException(str(refusal), lsp.LSPErrorCodes.RequestFailed) from None
     return server.locations([span])[0].range
@@ -240,7 +247,8 @@ def prepare_rename(params: lsp.PrepareRenameParams) -> lsp.Range:
 
 @server.feature(lsp.TEXT_DOCUMENT_RENAME)
 def rename(params: lsp.RenameParams) -> lsp.WorkspaceEdit:
-    cursor, name = server.cursor(params.text_document.uri, params.position), params.new_name.strip()
+    cursor = server.cursor(params.text_document.uri, params.position, whole=True)
+    name = params.new_name.strip()
     try:
         spans = renaming.rename(server.projects, *cursor, name)
     except renaming.CannotRename as refusal:

@@ -11,11 +11,16 @@ from backline_rules.syntax.tables import END, StartSymbol, tables
 CURSOR = "_the_cursor_"
 
 _OPEN_STRING = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|[^"'#\n])*+(?P<rest>.*)""")
-_OPEN_BRACE = re.compile(r"""(?:\{\{|\{[^{}]*\}|[^{])*+\{(?P<value>[^{}:]*)""")
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_OPEN_BRACE = re.compile(
+    rf"""(?: \{{\{{ | \{{ (?:{_QUOTED}|[^{{}}"'])*+ \}} | [^{{] )*+
+         \{{ (?P<value> (?:{_QUOTED}|[^{{}}:"'])*+ (?:["'].*)? )""",
+    re.VERBOSE,
+)
 # Of the words that could come next, the first here leads soonest to the end of the line.
 _FILLERS = (
     *(")", "]", "stop", "_NL", "NAME", "STRING", "NUMBER", ":", "=", "because", "to", "from"),
-    *("in", "by", "else", "times", "each", "of", "has", "for", "players", "the", "game"),
+    *("in", "by", "else", "times", "each", "of", "has", "for", "players", "the", "game", "expect"),
 )
 _SPELLINGS = {"NAME": "_", "STRING": "''", "NUMBER": "1"}
 _MOST_FILLERS = 30
@@ -52,10 +57,8 @@ def finish_rules(before: str, after: str, start: StartSymbol) -> Finished | None
 def finish_template(before: str, after: str) -> Finished | None:
     if not (brace := _OPEN_BRACE.fullmatch(before)):
         return None
-    closed = re.match(r"([^{}:]*)((?::[^{}]*)?\}.*)", after, re.DOTALL)
-    value, tail = closed.groups() if closed else ("", "}" + after)
-    inner = finish_rules(brace["value"], value, "snippet")
-    return inner and inner._replace(text=before[: brace.start("value")] + inner.text + tail)
+    inner = finish_rules(brace["value"], re.split("[{}:]", after)[0], "snippet")
+    return inner and inner._replace(text=before[: brace.start("value")] + inner.text + "}")
 
 
 def _finished(text: str, after: str, start: StartSymbol) -> tuple[str, Node] | None:
