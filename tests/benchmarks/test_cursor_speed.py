@@ -1,4 +1,4 @@
-"""What a cursor key costs on a board, against one in a list."""
+"""What a cursor key costs on a board, against one among cards and slots."""
 
 import asyncio
 import random
@@ -35,11 +35,12 @@ async def microseconds(game, keys):
     return statistics.median(means)
 
 
-def test_a_cursor_key_on_a_board_against_one_in_a_list():
-    in_list = asyncio.run(microseconds(backline.load("garage-rock"), ("down", "down", "up")))
+def test_a_cursor_key_on_a_board_against_one_among_things():
+    on_things = asyncio.run(microseconds(backline.load("garage-rock"), ("down", "down", "up")))
     games = {name: backline.load(name) for name in ("chess", "hex")}
     games["19 by 19"] = claiming("19 by 19")
     costs = {name: asyncio.run(microseconds(game, ARROWS)) for name, game in games.items()}
 
-    print(f"\nIn µs: list {in_list:.0f}; " + "; ".join(f"{n} {it:.0f}" for n, it in costs.items()))
-    hold("a cursor key on a board, in those of a list", max(costs.values()) / in_list)
+    figures = {"things": on_things, **costs}
+    print("\nIn µs: " + "; ".join(f"{name} {it:.0f}" for name, it in figures.items()))
+    hold("a cursor key on a board, in those among things", max(costs.values()) / on_things)
