@@ -43,7 +43,15 @@ _MOST_ROWS = 6
 _IN_PLAY = (Builtin.MOVES, Builtin.LOG)
 _AT_THE_END = (Builtin.LOG, Builtin.POINT_SOURCES, Builtin.SCORE_CHART)
 _REVIEW = (Column((Builtin.POINT_SOURCES,)), Column((Builtin.SCORE_CHART,)))
-_USUAL_FINAL = Page(None, (), {NARROW: (_REVIEW,), WIDE: (_REVIEW, (Column((Builtin.LOG,)),))})
+_USUAL_FINAL = Page(
+    None,
+    (),
+    {
+        NARROW: (_REVIEW,),
+        WIDE: (_REVIEW, (Column((Builtin.LOG,)),)),
+        (160, 45): ((Column((Builtin.POINT_SOURCES, Builtin.LOG), 40), _REVIEW[1]),),
+    },
+)
 _FRAME = "frame"
 
 

@@ -65,9 +65,16 @@ def _text(parts: Sequence[Line | PanelData | FormsData], room: int, growth: int)
                 if not is_cut(drawn := _text(form(), room, growth), room):
                     break
             lines += drawn
+        elif isinstance(it, PanelData):
+            lines += _embedded(it, room, growth)
         else:
-            lines += _embedded(it, room, growth) if isinstance(it, PanelData) else [it]
+            lines.append(it if width_of(it) <= room else _unmarked(it))
     return lines
+
+
+def _unmarked(line: Line) -> Line:
+    """Where room is short, that a player is a bot is the first thing to go."""
+    return tuple(run._replace(text=run.text.removesuffix(BOT_MARK)) for run in line)
 
 
 def _lay_out(panel: PanelData, room: int, growth: int) -> list[Line]:
@@ -80,7 +87,10 @@ def _lay_out(panel: PanelData, room: int, growth: int) -> list[Line]:
         case panel_data.SlotsData():
             return tiles.flow([[slot] for slot in _slots(body)], room, gap=1)
         case panel_data.TableData():
-            return aligned_table(body.heads, body.rows, room)
+            lines = aligned_table(body.heads, body.rows, room)
+            if is_cut(lines, room):
+                return aligned_table(body.heads, [[*map(_unmarked, it)] for it in body.rows], room)
+            return lines
         case panel_data.GridData():
             return _grid(body, room)
         case panel_data.DiceData():

@@ -31,7 +31,7 @@ _BUILTIN = {
     Builtin.MOVES: _Heights(8, 10, 16),
     Builtin.LOG: _Heights(4, 7, 20),
     Builtin.LEGEND: _Heights(3, 5),
-    Builtin.POINT_SOURCES: _Heights(7, 7),
+    Builtin.POINT_SOURCES: _Heights(7, 7, 16),
     Builtin.SCORE_CHART: _Heights(7, 7),
 }
 _LEAST_PANEL_HEIGHT = 3

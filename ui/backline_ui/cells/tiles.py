@@ -24,6 +24,7 @@ _DOUBLED = tuple(
 )
 """The upper and the lower half of each mark, at twice its size."""
 _WIDEST_INDEX = 4
+_USUAL_HAND = 6
 _CARD_SIZES = {1: (7, 5), 2: (11, 7)}
 """The least width and height inside the border, by growth."""
 _GAP = 3
@@ -53,8 +54,12 @@ def dice(data: DiceData, room: int, growth: int) -> list[Line]:
 
 def hand(data: HandData, room: int, growth: int) -> list[Line]:
     share = room // max(len(data.cards), 1) - 2
+    is_in_hand = _has_index(data.cards)
     for level in range(growth, 0, -1):
-        if tiles := _large_cards(data.cards, share, level):
+        # The largest size is only for a box that could hold a full hand at it, or the cards
+        # would jump as they are played.
+        most = min(share, room // _USUAL_HAND - 2) if level == MOST_GROWTH and is_in_hand else share
+        if tiles := _large_cards(data.cards, most, level):
             return _in_the_middle(tiles, room)
     widest = max((_face(card.texts).width for card in data.cards), default=1)
     # Cards narrow a little to stay on one row, before they take a second.
@@ -62,9 +67,13 @@ def hand(data: HandData, room: int, growth: int) -> list[Line]:
     return flow([_tile(it, it.texts, size, number) for number, it in enumerate(data.cards)], room)
 
 
+def _has_index(cards: Sequence[CellData]) -> bool:
+    return all(width_of(card.texts[0]) <= _WIDEST_INDEX for card in cards)
+
+
 def _large_cards(cards: Sequence[CellData], share: int, growth: int) -> list[Tile]:
     """No cards, if each needs more than its share. A short first line goes in two corners."""
-    has_index = all(width_of(card.texts[0]) <= _WIDEST_INDEX for card in cards)
+    has_index = _has_index(cards)
     least_width, least_height = _CARD_SIZES[growth]
     middles = [_card_middle(card, growth, has_index) for card in cards]
     widest = max((middle.width for middle in middles), default=0)
@@ -99,13 +108,13 @@ def _card_middle(card: CellData, growth: int, has_index: bool) -> _Face:
 
 @lru_cache(maxsize=256)
 def _die_face(die: CellData, growth: int) -> _Face:
-    """A picture, or the pips of a number, takes the place of the first line."""
+    """A picture, or the pips of a number, takes the place of a first line that is only a sign."""
     if not growth:
         return _face(die.texts)
-    first, *rest = die.texts
+    first = die.texts[0]
     pips = [ln.words(it, first[0].ink) for it in _PIPS.get(ln.text(first), ())]
     if picture := die.picture or pips:
-        return _face([*_enlarged(picture, growth), *rest])
+        return _face([*_enlarged(picture, growth), *die.texts[width_of(first) <= 2 :]])
     return _face(_enlarged(_padded(die.texts, 3), growth))
 
 

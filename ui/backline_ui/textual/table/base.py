@@ -259,7 +259,8 @@ class GameScreen(Screen[T]):
         if can_go_back and all(it.key != _BACK.key for it in choosing):
             choosing.append(_BACK)
         details = [KeyHint("i", "details", optional=True)] * bool(choosing)
-        signs = [KeyHint("s", "signs")] * bool(self.snapshot.game.screen.legend)
+        has_signs = bool(self.snapshot.game.screen.legend) and self.snapshot.status != "finished"
+        signs = [KeyHint("s", "signs")] * has_signs
         return footer.keys((*choosing, *signs, *self.hints(), *details), room)
 
     # Keys and the mouse.
