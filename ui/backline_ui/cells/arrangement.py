@@ -23,6 +23,8 @@ from backline_ui.presenting.things import Thing
 
 _CUT = ln.words("more: tab", "grey")
 _CAPTION_MARGIN = 7
+_TALL = 43
+"""With this many lines, a board leaves the moves and the log more than their least."""
 # A legend that no row names takes what a log has beyond this, if that makes a box of use.
 _EASY_LOG_HEIGHT, _LEAST_LEGEND_HEIGHT = 12, 6
 _signs: WeakKeyDictionary[PanelData, tuple[Sequence[Line], Signs]] = WeakKeyDictionary()
@@ -159,11 +161,13 @@ def _signs_of(box: Box, legend: Signs) -> Signs:
 
 def _size_boards(rows: Sequence[Row], room: int, offered: frozenset[str]) -> None:
     """A board asks for all the height there is, and gives back what its cells cannot use."""
-    boards = [band for row in rows for stack in row for band in stack if band.has_board]
-    if not boards:
+    if not any(band.has_board for row in rows for stack in row for band in stack):
         return
-    for band in boards:
-        band.height = 2 * room
+    for band in (band for row in rows for stack in row for band in stack):
+        if band.has_board:
+            band.height = 2 * room
+        elif room >= _TALL:
+            band.height = band.easy
     for row, height in zip(rows, row_heights(rows, room), strict=True):
         for stack in row:
             for band, size in zip(stack, band_heights(stack, height), strict=True):

@@ -22,11 +22,26 @@ _SHAPES: dict[str, Callable[[float, float, float], bool]] = {
     "X": lambda x, y, dot: abs(abs(x) - abs(y)) < max(dot * 0.6, 0.25),
     "■": lambda x, y, dot: max(abs(x), abs(y)) < 1 - dot / 2 - 0.01,
 }
+_FIGURES = {
+    glyph: lines
+    for glyphs, lines in {
+        "♔♚": ('  ▄█▄  ', '▄▄▄█▄▄▄', '▀█████▀', ' ▄███▄ '),
+        "♕♛": ('█  █  █', '▀█▄█▄█▀', ' ▀███▀ ', ' ▄███▄ '),
+        "♖♜": (' ▄ ▄ ▄ ', ' ▀███▀ ', '  ███  ', ' █████ '),
+        "♗♝": ('  ▄█   ', ' ██▄██ ', '  ▀█▀  ', ' ▄███▄ '),
+        "♘♞": ('  ▄█▄▄ ', '▄██▄███', '▀▀ ███▀', ' ▄████▄'),
+        "♙♟": ("       ", "  ███  ", "  ▄█▄  ", " ▄███▄ "),
+    }.items()
+    for glyph in glyphs
+}
+"""A hollow figure and a filled one share a shape, so the glyph itself stays under it."""
 
 
 @lru_cache(maxsize=256)
 def enlarged(glyph: str, width: int, height: int) -> tuple[str, ...]:
     """`glyph` drawn in half blocks. Empty if there is no room, or it has no larger form."""
+    if (figure := _FIGURES.get(glyph)) and width > len(figure[0]) + 1 and height > len(figure):
+        return (*figure, glyph.center(len(figure[0])))
     if glyph not in _SHAPES or height < 2 or width < 4:
         return ()
     width = min(width, 2 * height + width % 2 * (height > 2))

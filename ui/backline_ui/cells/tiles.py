@@ -103,7 +103,10 @@ def _face(lines: Sequence[Line]) -> _Face:
 
 @lru_cache(maxsize=512)
 def _card_middle(card: CellData, growth: int, has_index: bool) -> _Face:
-    return _face([*_enlarged(card.picture, growth), *filter(None, card.texts[has_index:])])
+    index = ln.text(card.texts[0]).strip() if has_index else ""
+    # A small card may have had the second corner written out.
+    rest = (it for it in card.texts if it and not (index and ln.text(it).strip() == index))
+    return _face([*_enlarged(card.picture, growth), *rest])
 
 
 @lru_cache(maxsize=256)
