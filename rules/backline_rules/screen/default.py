@@ -49,6 +49,7 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
         title = _literal(str(kind))
         shared.append(writer.panel("text", title=title, lines=f"<{items}>{gap}", wrap=True))
     is_to_move = "deciding == you" if "waiting_for" in own_names else "you in waiting_for"
+    larger: dict[str, list[str]] = {}
     if program.boards:
         boards = [
             writer.panel("board", **board_keys(it, program)) for it in program.boards.values()
@@ -70,6 +71,8 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
             across=min(program.most_seats, 2 if program.most_seats < 5 else 3),
         )
         rows = [*([", ".join(shared)] if shared else []), seats, "moves | log"]
+        if of_table and len(shared) > 1:
+            larger["160x45"] = [f"{shared[0]} 35% | {', '.join(shared[1:])}", *rows[1:]]
     known = (v for v in (*of_players, *of_table) if v.seen_by not in ("others", "nobody"))
     counters = [v for v in known if v.type == NUMBER]
     preview = writer.labelled([v for v in counters if not v.zone], "", separator=" ")
@@ -77,7 +80,7 @@ def default_screen(program: Program, own_names: Container[str]) -> TomlFile:
         facts = [f"{{{_RIVAL}}}: {it}" for it in writer.labelled(rivals, f"{_RIVAL}.", " ")]
         each = f"{_RIVAL} in seats where {_RIVAL} is not you"
         preview.append(f"<{writer.panel('text', repeat=each, lines=facts[:_MOST_IN_A_LINE])}>")
-    top = {"narrow": rows, "preview": preview}
+    top = {"narrow": rows, **larger, "preview": preview}
     text = "\n".join((*_pairs(top), *writer.lines))
     return TomlFile(File("(the default screen)", "(the default screen)", text, is_generated=True))
 

@@ -119,12 +119,25 @@ class Rows:
         open_choices = [it for it in choices if it[1].is_optional or len(it[1].forms) > 1]
         if open_choices and not self._fit({it.forms[0].name for _, it in open_choices}):
             self._choose(open_choices)
+        growing = [it for it in choices if it[1] in self._forms and self._can_grow(it[1])]
         for growth in range(1, MOST_GROWTH + 1):
-            for number, choice in choices:
-                form = self._forms.get(choice)
-                if form and form.growth == growth - 1 and any(map(can_grow, self._of(form.panel))):
-                    self._try(number, choice, form._replace(growth=growth))
+            growing = [
+                (number, it)
+                for number, it in growing
+                if self._grow(number, it, self._forms[it]._replace(growth=growth))
+            ]
         self.rows = [row for row in self._rows if row]
+
+    def _can_grow(self, choice: Choice) -> bool:
+        return any(map(can_grow, self._of(self._forms[choice].panel)))
+
+    def _grow(self, number: int, choice: Choice, form: _Form) -> bool:
+        """Whether it is now larger."""
+        boxes = (it for it in boxes_of([self._rows[number]]) if it.name == form.panel.name)
+        differs = any(
+            it.panel and _lines(it.panel, it.width, form.growth) != it.lines for it in boxes
+        )
+        return differs and self._try(number, choice, form)
 
     def _fit(self, names: Collection[str]) -> bool:
         """Whether the rows are not too tall, and none of these boxes is too narrow."""

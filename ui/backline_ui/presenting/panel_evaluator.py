@@ -61,6 +61,9 @@ def _remembered(draw: _Draw) -> _Draw:
             return known[1]
         before = evaluator._budget.left
         result = draw(evaluator, part, scope)
+        # A panel that comes out the same keeps its identity, and so its layout.
+        if known and isinstance(result, PanelData) and vars(result) == vars(known[1]):
+            result = known[1]
         memo.keep(key, drawn_from, result, before - evaluator._budget.left)
         return result
 
