@@ -1,5 +1,7 @@
 """What a larger terminal adds: other rows, longer forms, larger dice and cards, and the legend."""
 
+from dataclasses import replace
+
 import pytest
 
 import backline
@@ -178,3 +180,24 @@ def test_a_main_game_is_whole_at_every_size_and_shows_all_on_a_large_one(name, p
     large = text_of(Scene(snapshot, 200, 55))
     assert [it for it in words if it not in large] == []
     assert snapshot.game.screen.item_colors >= {"pink", "orange"}
+
+
+@pytest.mark.parametrize(
+    ("name", "item"), [("garage-rock", "offer.two_merch"), ("label-legends", "musician.trap")]
+)
+def test_a_mod_may_remove_an_item_that_the_screen_has_words_or_a_picture_for(name, item):
+    files = {"mod.toml": f'format = 1\nname = "Less"\ngame = "{name}"'}
+    mod = Source("less", {**files, "less.toml": f"[{item}]\nremove = true"})
+
+    game = load_game([*backline.load(name).sources, mod])
+
+    assert "Signs" in text_of(Scene(SeededTable(game, 3).snapshot(), 200, 55))
+
+
+def test_a_bots_mark_goes_before_anything_is_cut():
+    table = '[table.a]\neach = "p in players"\nshow = ["{p}", "' + "x" * 68 + '"]'
+    snapshot = seen(ROWS + table)
+    snapshot = replace(snapshot, seats=(snapshot.seats[0], replace(snapshot.seats[1], kind="bot")))
+
+    assert "Wasp  " + "x" * 68 in text_of(Scene(snapshot, 80, 24))
+    assert "Wasp (bot)  " + "x" * 68 in text_of(Scene(snapshot, 90, 24))
