@@ -166,7 +166,7 @@ def test_no_seat_has_the_colour_of_an_item_or_of_another_seat(theme, taken):
 @pytest.mark.parametrize(
     ("name", "players", "words"),
     [
-        ("garage-rock", 4, ["Battle goals", "bike rack", "Kiln", "Setlist", "Signs"]),
+        ("garage-rock", 4, ["Battle goals", "bike rack", "Kiln", "where", "Signs"]),
         ("rock-and-roll", 5, ["Set list worth", "The crowd", "Pay and risk", "Signs"]),
         ("label-legends", 7, ["Waiting room", "Band area", "discarded", "Signs"]),
     ],

@@ -65,8 +65,8 @@ _GROUNDS = {
 # The seats take these in turn, less any that an item has. Each with the ground that goes with it.
 _SEAT_INKS = {
     **{it: it for it in ("pink", "cyan", "orange", "purple", "green", "yellow", "blue", "red")},
-    **{"mint": "cyan", "tan": "orange", "magenta": "pink", "lime": "yellow", "rose": "red"},
-    **{"indigo": "blue", "teal": "green", "olive": "yellow", "rust": "orange", "ice": "blue"},
+    **{"lime": "yellow", "magenta": "pink", "teal": "green", "tan": "orange", "indigo": "blue"},
+    **{"rose": "red", "olive": "yellow", "rust": "orange", "ice": "blue", "mint": "cyan"},
 }
 SHADING = "shading"
 """The ink of a pattern that stands in for a ground, and so is seen only in monochrome."""
