@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-openspiel test-wheel snapshots bench lint wheel install install-product lock
+.PHONY: serve play test test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
 
 serve: $(VENV)/.product
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(ARGS)
@@ -44,6 +44,11 @@ snapshots: $(VENV)/.development
 # One at a time, so that they do not slow each other. For one file: make bench BENCH=PATH
 bench: $(VENV)/.openspiel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --capture no --verbose $(BENCH) $(ARGS)
+
+# After a change to the kernel's C, or to the numbers that it shares with Python. Commit the result.
+kernel: $(VENV)/.kernel
+	$(BIN)/clang-format -i engine/backline_engine/wasm/kernel/*.[ch]
+	$(BIN)/python -m tests.tools.build_kernel $(ARGS)
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -95,3 +100,6 @@ $(VENV)/.development: $(VENV)/.product
 
 $(VENV)/.openspiel: $(VENV)/.development
 	$(call install_locked,openspiel)
+
+$(VENV)/.kernel: $(VENV)/.development
+	$(call install_locked,kernel)

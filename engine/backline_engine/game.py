@@ -11,11 +11,13 @@ from backline_engine.check_lines import failed_checks
 from backline_engine.closures.machine import Machine
 from backline_engine.forcing import Forcing, ids_of
 from backline_engine.playback import Playback, RecordStep
+from backline_engine.playouts import Playouts, play_out
 from backline_engine.runtime.layout import CHANCE, TRACER, Layout
 from backline_engine.state import Options, State
 from backline_engine.tracing.coverage import Coverage
 from backline_engine.tracing.review import Review
 from backline_engine.tracing.tracer import ReviewTracer, Tracer
+from backline_engine.wasm.backend import Backend
 from backline_rules.cards import cards
 from backline_rules.content.file_names import HELP_FILE
 from backline_rules.content.sources import Source
@@ -44,6 +46,7 @@ class Game:
         self.manifest = self.program.manifest
         self.id = self.sources[0].name
         self.name = self.manifest.name
+        self.backend = Backend(self.machine, self.name)
         self.player_counts = self.manifest.player_counts
         help_text = self.sources[0].files.get(HELP_FILE, "").expandtabs(4)
         self.help = CONTROL_CHARACTERS.sub("", help_text)
@@ -79,6 +82,18 @@ class Game:
         state = self.before_set_up(players, options or {}, chance, logged=logged, coverage=coverage)
         self.begin(state)
         return state
+
+    def playouts(
+        self,
+        games: int,
+        players: int | None = None,
+        seed: int | None = None,
+        options: Options | None = None,
+    ) -> Playouts:
+        """Plays games in which every move on offer is as likely as any other."""
+        players = self.player_counts[0] if players is None else players
+        start = self.before_set_up(players, options or {}, SystemChance())
+        return play_out(start, self.backend, games, seed)
 
     def resume(
         self,

@@ -21,6 +21,7 @@ from backline_engine.runtime.layout import ANSWERS, CHANCE, FUEL, PC, TRACER, YO
 from backline_engine.state_facts import StateFacts
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
+from backline_engine.wasm.backend import Backend
 from backline_rules import limits
 from backline_rules.content.sources import Source
 from backline_rules.ir.program import Scenario
@@ -39,7 +40,10 @@ class GameOfState(Protocol):
     name: str
     sources: tuple[Source, ...]
     machine: Machine
+    backend: Backend
     opening: Scenario | None
+
+    def begin(self, state: State) -> None: ...
 
     def resume(
         self, players: int, options: Options, steps: Sequence[RecordStep], *, logged: bool = ...

@@ -51,8 +51,8 @@ class Compiled:
         layout = evaluator.layout
         privacy = Privacy(self.graph, layout.seats, has_secrets=bool(layout.secret_zones))
         self.hider = Hider(privacy, layout)
-        secret_values = SecretValues(self.graph, privacy)
-        self.secrets = SecretStore(secret_values, self.hider, evaluator.visibility, layout)
+        self.secret_values = SecretValues(self.graph, privacy)
+        self.secrets = SecretStore(self.secret_values, self.hider, evaluator.visibility, layout)
         self.liveness = Liveness(self.graph, layout, privacy.locals)
         evaluator.expect_secrets({entry_type(local.type) for local in privacy.locals})
         evaluator.public_locals = {
@@ -83,10 +83,10 @@ class Compiled:
         choice = self.code[at]
         assert isinstance(choice, ir.Choose)
         return Menu(
-            choice, self.evaluator, self.liveness, self.hider, self._likeness, self.risks, at
+            choice, self.evaluator, self.liveness, self.hider, self.likeness, self.risks, at
         )
 
-    def _likeness(self, kind: Type) -> Likeness | None:
+    def likeness(self, kind: Type) -> Likeness | None:
         if isinstance(kind, Kind) and kind.is_piece and kind not in self._likenesses:
             self._likenesses[kind] = Likeness(kind, self.evaluator.visibility, self.code)
         return self._likenesses.get(kind)

@@ -10,6 +10,7 @@ from backline_engine.knowledge import masks
 from backline_engine.knowledge.copies import Likeness
 from backline_engine.knowledge.hiding import Hider
 from backline_engine.knowledge.liveness import Liveness
+from backline_engine.knowledge.menu_secrets import may_read_unseen, shown_on_arrival
 from backline_engine.runtime.faults import Fault, out_of_fuel, spend
 from backline_engine.runtime.layout import FUEL, YOU, Slots, Value
 from backline_engine.runtime.naming import items_in, namer
@@ -18,7 +19,7 @@ from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.instructions import NO_PICK
 from backline_rules.ir.types import PLAYER, ListOf, Type
-from backline_rules.ir.walk import entry_type, expressions_of, within
+from backline_rules.ir.walk import entry_type
 
 BoundMove = tuple["MenuLine", tuple[Any, ...]]
 """A line of a menu, and the values of its bindings."""
@@ -175,7 +176,7 @@ class MenuLine:
             try:
                 return dict(map(known.__getitem__, keys))
             except KeyError:
-                moves = [self._move((*bound, int(value))) for value in values]
+                moves = [self.move_of((*bound, int(value))) for value in values]
                 for key, move in zip(keys, moves, strict=True):
                     if key not in known:
                         remember(key, move, 2)
@@ -185,7 +186,11 @@ class MenuLine:
             return last_binding
         return lambda s: self._combinations(s, (), last_binding)
 
-    def _move(self, values: tuple[int, ...]) -> tuple[str, BoundMove]:
+    def move_of(self, values: tuple[Any, ...]) -> tuple[str, BoundMove]:
+        if self.amounts:
+            return "+".join(map(self.namers[0], values[0])) or NO_PICK, (self, values)
+        if not values:
+            return self.name or "", (self, values)
         # Identical cards have one id, and so make one move.
         names = [name(value) for name, value in zip(self.namers, values, strict=True)]
         return self._prefix + ":".join(names), (self, values)
@@ -219,9 +224,9 @@ class MenuLine:
                 for selection in _selections(sorted(cards), amount):
                     spend(s, 2 + amount)
                     if (move := moves.get(selection)) is None:
-                        move = "+".join(map(self.namers[0], selection)), (self, (selection,))
+                        move = self.move_of((selection,))
                         remember_move(selection, move, 1 + (amount >> 2))
-                    options[move[0] or NO_PICK] = move[1]
+                    options[move[0]] = move[1]
                     if not where:
                         check_count(options)
             return options
@@ -250,17 +255,6 @@ class MenuLine:
 
         return run
 
-    def shown_on_arrival(self, liveness: Liveness) -> list[Value]:
-        """The lists of secret cards that choosing here means looking through."""
-        earlier = {local for local, _ in self._line.bindings}
-        return [
-            source
-            for source, (_, values) in zip(self.sources, self._line.bindings, strict=True)
-            if liveness.may_be_secret(values)
-            and not _is_from_own_hand(values)
-            and earlier.isdisjoint(within(values, formulas=False))
-        ]
-
 
 class Menu:
     def __init__(
@@ -278,14 +272,10 @@ class Menu:
             MenuLine(it, evaluator, liveness, hider, likeness, risks[it.target.at], at, number)
             for number, it in enumerate(choose.branches)
         ]
-        self.is_foreseeable = not any(_may_read_unseen(it, liveness) for it in choose.branches)
+        self.is_foreseeable = not any(may_read_unseen(it, liveness) for it in choose.branches)
         """Whether its moves depend on nothing that is hidden from its player."""
         self._choose, self._evaluator = choose, evaluator
-        self._shown = [cards for it in self.branches for cards in it.shown_on_arrival(liveness)]
-        # A player sees whatever their menu is made from.
-        read = set(within(*expressions_of(choose), formulas=False)) & hider.privacy.locals
-        read -= {local for branch in choose.branches for local, _ in branch.bindings}
-        self._shown += [_cards_held(evaluator.compile(local)) for local in read]
+        self._shown = [*map(evaluator.compile, shown_on_arrival(choose, liveness, hider.privacy))]
         self._liveness, self._hider = liveness, hider
         self.on_arrival = self._show_cards if self._shown or hider.derived else None
 
@@ -298,33 +288,7 @@ class Menu:
         if self._hider.derived:
             self._hider.hide_held(s, self._liveness.needed(s))
         for cards in self._shown:
-            masks.show(s, cards(s), s[YOU])
-
-
-def _cards_held(local: Value) -> Value:
-    return lambda s: masks.cards_in(local(s))
-
-
-def _may_read_unseen(line: ir.Branch, liveness: Liveness) -> bool:
-    exprs = [*(values for _, values in line.bindings), *filter(None, (line.where, line.amounts))]
-    parts, bound = list(within(*exprs)), {local for local, _ in line.bindings}
-    secrets = [it for it in parts if isinstance(it, ex.Read) and it.variable.secret]
-    return (
-        not all(map(_is_from_own_hand, secrets))
-        or (bool(secrets) and any(isinstance(it, ex.Apply) and it.player for it in parts))
-        or not liveness.secretive.isdisjoint(set(parts) - bound)
-    )
-
-
-def _is_from_own_hand(values: ex.Expr) -> bool:
-    match values:
-        case ex.Read(variable=zone, owner=owner):
-            return zone.secret and zone.is_seen_by_owner and owner is ex.YOU
-        case ex.Query(source=source, select=None):
-            return _is_from_own_hand(source)
-        case ex.Operation(name="if", operands=[_, then, otherwise]):
-            return _is_from_own_hand(then) and _is_from_own_hand(otherwise)
-    return isinstance(values, ex.Const)
+            masks.show(s, masks.cards_in(cards(s)), s[YOU])
 
 
 def check_count(options: BoundMoves) -> None:

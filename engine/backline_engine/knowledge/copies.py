@@ -47,12 +47,12 @@ class Likeness:
     def __init__(self, kind: Kind, visibility: Visibility, code: Iterable[Instruction]) -> None:
         self._visibility, layout = visibility, visibility.layout
         self._places = list(_places_holding(kind, layout))
-        self._own = [it for it in layout.variables if it.owner is kind]
-        self._keyed = [it for it in layout.variables if it.keys is kind]
-        self._marks: list[list[Hashable]] = [[sort] for sort in kind.fields["sort"].values]
+        self.own = [it for it in layout.variables if it.owner is kind]
+        self.keyed = [it for it in layout.variables if it.keys is kind]
+        self.marks: list[list[Hashable]] = [[sort] for sort in kind.fields["sort"].values]
         for number, named in enumerate(_singled_out(kind, code, layout.variables)):
             for copy in {*named} - {None}:
-                self._marks[copy].append(number)
+                self.marks[copy].append(number)
 
     def firsts(self, s: Slots, copies: Sequence[Any], names: Iterable[int]) -> list[Any]:
         """In place of each, the first that is like it. `names` are slots that may hold copies."""
@@ -66,15 +66,15 @@ class Likeness:
             # A player who chooses among secret cards is looking at them.
             there = s if type(copy) is masks.Hidden else seen
             state = tuple(_as_known(there[slot], known) for slot in self._state_slots(copy))
-            spend(s, 1 + len(state) + (len(self._marks[copy]) >> 3))
-            found[copy] = first.setdefault((*self._marks[copy], state, *held[copy]), copy)
+            spend(s, 1 + len(state) + (len(self.marks[copy]) >> 3))
+            found[copy] = first.setdefault((*self.marks[copy], state, *held[copy]), copy)
         return [found[copy] for copy in copies]
 
     def _state_slots(self, copy: int) -> Iterator[int]:
         layout = self._visibility.layout
-        for variable in self._own:
+        for variable in self.own:
             yield from layout.slots_of(variable, copy)
-        for variable in self._keyed:
+        for variable in self.keyed:
             yield from layout.all_slots(variable)[copy :: layout.width(variable)]
 
     def _holders(self, s: Slots, names: Iterable[int]) -> dict[Any, list[Hashable]]:

@@ -50,7 +50,7 @@ class Liveness:
 
     def needed(self, s: Slots) -> list[int]:
         """The slots of the locals that the routines under way will read again."""
-        return [slot for at in _waiting_at(s) for slot in self._needed_at(at)]
+        return [slot for at in _waiting_at(s) for slot in self.needed_at(at)]
 
     def holding(self, s: Slots, entry: Type) -> list[int]:
         """Those of the `needed` slots that hold values of a type, or lists of them."""
@@ -70,7 +70,7 @@ class Liveness:
         cards, frame, at = [], s[FRAME], s[PC]
         while frame and at >= 0:
             if (slots := self._secrets_needed.get(at)) is None:
-                slots = tuple(self._secretive_slots.intersection(self._needed_at(at)))
+                slots = tuple(self._secretive_slots.intersection(self.needed_at(at)))
                 self._secrets_needed[at] = slots
             for slot in slots:
                 cards += cards_in(s[slot])
@@ -127,7 +127,7 @@ class Liveness:
         locals_ = self.layout.all_locals
         return type(local) is Local and locals_.start <= self.layout.slot(local) < locals_.stop
 
-    def _needed_at(self, at: int) -> tuple[int, ...]:
+    def needed_at(self, at: int) -> tuple[int, ...]:
         """Goes forward from `at` for each local, until it is read or given a new value."""
         if at not in self._needed:
             graph, needed = self.graph, set[int]()

@@ -34,16 +34,16 @@ class Geometry:
             if not size or (column <= size[0] and row <= size[1])
         )
         self._at = {board.spots[place]: place for place in self.places}
-        self._exits: list[list[_Exit]] = [[] for _ in board.spots]
+        self.exits: list[list[_Exit]] = [[] for _ in board.spots]
         for link in board.links:
             for start, end in (link.ends, link.ends[::-1]):
-                self._exits[start].append(_Exit(end, link))
+                self.exits[start].append(_Exit(end, link))
         if board.shape != "map":
             directions = board.sides + DIAGONALS * board.has_diagonals
             for place in self.places:
                 near = (self.step([], place, direction) for direction in directions)
-                self._exits[place] = [_Exit(it, _PLAIN) for it in near if it is not None]
-        self._near = [tuple(sorted({it.to for it in exits})) for exits in self._exits]
+                self.exits[place] = [_Exit(it, _PLAIN) for it in near if it is not None]
+        self.near = [tuple(sorted({it.to for it in exits})) for exits in self.exits]
 
     def every(self, s: Slots) -> Places:
         return self.places
@@ -69,11 +69,11 @@ class Geometry:
 
     def neighbours(self, s: Slots, places: Places) -> Places:
         if len(places) == 1:
-            return self._near[places[0]]
+            return self.near[places[0]]
         near: set[int] = set()
         for place in places:
-            spend(s, 1 + (len(self._near[place]) >> 3))
-            near.update(self._near[place])
+            spend(s, 1 + (len(self.near[place]) >> 3))
+            near.update(self.near[place])
         return tuple(sorted(near.difference(places)))
 
     def ray(self, s: Slots, cost: Cost, place: int | None, direction: Sequence[int]) -> Places:
@@ -146,7 +146,7 @@ class Geometry:
         ways = {
             place: [
                 (to, price, bits[link] if by_links else to)
-                for to, link in self._exits[place]
+                for to, link in self.exits[place]
                 if (price := cost(place, to, link) if by_links else tolls[to]) >= 0
             ]
             for place in self.places
@@ -168,7 +168,7 @@ class Geometry:
     def _flood(self, s: Slots, cost: Cost, starts: Places) -> Places:
         reached = set(starts)
         for place in (waiting := list(reached)):
-            spend(s, 1 + (len(exits := self._exits[place]) >> 1))
+            spend(s, 1 + (len(exits := self.exits[place]) >> 1))
             for to, link in exits:
                 if to not in reached and cost(place, to, link) >= 0:
                     reached.add(to)
@@ -187,7 +187,7 @@ class Geometry:
                 continue
             reached.add(place)
             yield place, far
-            spend(s, 1 + len(self._exits[place]))
-            for to, link in self._exits[place]:
+            spend(s, 1 + len(self.exits[place]))
+            for to, link in self.exits[place]:
                 if to not in reached and 0 <= (price := cost(place, to, link)) <= most - far:
                     heappush(waiting, (far + price, to))

@@ -69,7 +69,7 @@ class ExpressionCompiler:
 
     def cost(self, *exprs: ex.Expr) -> int:
         """In steps, leaving out the lists and formulas inside, which are paid for as they run."""
-        return _cost(*map(self.simplified, exprs))
+        return cost_of(*map(self.simplified, exprs))
 
     def address(self, read: ex.Read) -> Address:
         """Finds the slot that `read` names; with keys but no key, the first of its slots."""
@@ -218,7 +218,7 @@ class ExpressionCompiler:
             ):
                 # A small region of a large board must not cost a look at every place.
                 slots = [self.layout.slot(each)]
-                return space.by_rule(expr, slots, self._test(where), 1 + _cost(where))
+                return space.by_rule(expr, slots, self._test(where), 1 + cost_of(where))
         return space.among(expr, self._value(expr.through))
 
     def _direct_slot(self, expr: ex.Expr) -> tuple[int, int] | None:
@@ -355,7 +355,7 @@ class ExpressionCompiler:
             self._test(query.where) if query.where else None,
             [self._value(key) for key in query.order],
             self._value(query.select) if query.select else None,
-            1 + _cost(*parts(query)[1:]),
+            1 + cost_of(*parts(query)[1:]),
         )
 
     def _formula(self, formula: ex.Formula) -> Value:
@@ -367,8 +367,10 @@ class ExpressionCompiler:
             is_long = self._is_worth_remembering(body) or any(
                 map(formula_of, within(body, formulas=False))
             )
-            value = self._remembered(body, 1 + _cost(body)) if is_long else None
-            self._formulas[formula] = value or formulas.charged(self._plain(body), 1 + _cost(body))
+            value = self._remembered(body, 1 + cost_of(body)) if is_long else None
+            self._formulas[formula] = value or formulas.charged(
+                self._plain(body), 1 + cost_of(body)
+            )
             self._remembered_by = outer
         return self._formulas[formula]
 
@@ -379,7 +381,7 @@ class ExpressionCompiler:
         return formulas.applied(self._formula(apply.formula), slots, arguments, player)
 
 
-def _cost(*exprs: ex.Expr) -> int:
+def cost_of(*exprs: ex.Expr) -> int:
     return sum(1 for _ in within(*exprs, formulas=False)) >> 3
 
 

@@ -1,0 +1,1 @@
+"""Writes a program as WebAssembly text. Only numbers from content reach it."""
