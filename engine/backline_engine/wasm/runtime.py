@@ -64,7 +64,7 @@ class Instance:
         assert isinstance(wanted_table.type, wasmtime.TableType)
         table = wasmtime.Table(store, wanted_table.type, None)
         kernel = wasmtime.Instance(store, _kernel(), [table]).exports(store)
-        self._exports: dict[str | None, Any] = {**kernel}
+        self._exports: dict[Any, Any] = dict(kernel)
         memory = self._exports["memory"]
         wasmtime.Instance(
             store, rules, [memory, table, *(self._exports[it.name] for it in functions)]
