@@ -323,6 +323,9 @@ class Way(NamedTuple):
     """0 if the way is told by places."""
     items: int
     """How many its kind has."""
+    compared: int
+    """In place of a rule that only compares a variable of each place with a value: its address."""
+    must_differ: int
 
 
 def offset(record: type[tuple[int, ...]], field: str) -> int:

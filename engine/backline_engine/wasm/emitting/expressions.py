@@ -235,6 +235,8 @@ class Compiler:
         inside = replace(self, names={**self.names, query.each: loop.entry})
         if query.where:
             loop.keep = inside.test(query.where)
+            if loop.may_stop_early() and query.each not in within(query.where, formulas=False):
+                loop.guard, loop.keep = op("and", loop.guard or 1, loop.keep), ""
         if query.order:
             loop.apply_test()
             keys = [values.needed(body, inside.value(it), "beyond").code for it in query.order]

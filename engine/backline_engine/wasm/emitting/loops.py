@@ -15,6 +15,7 @@ from backline_engine.wasm.emitting.wat import (
     load,
     op,
     store,
+    when,
 )
 
 _SHORT = 16
@@ -39,6 +40,8 @@ class Loop:
     keep: str = ""
     """A last test, which is held back since a list or a count can do without a jump."""
     cost: int = 0
+    guard: str = ""
+    """A test that is the same for every entry, and so is made once."""
 
     def __post_init__(self) -> None:
         self._sure, self._effects = self.body.sure, self.body.effects
@@ -74,7 +77,7 @@ class Loop:
         elif self.longest > _SHORT:
             paid = body.pay_to_scan(self.most)
         rounds = f"(block {self.done} (loop {self.name} {self.head}{each}(br {self.name})))"
-        return self.setup + paid + before + rounds
+        return self.setup + paid + before + (when(self.guard, rounds) if self.guard else rounds)
 
     def to_list(self, *keys: str) -> Value:
         """With `keys`, each entry comes after its own."""

@@ -1,7 +1,10 @@
 """The functions in which the kernel asks the rules as it goes: ways over boards, and pairs."""
 
+from collections.abc import Sequence
+
 from backline_engine.closures.expressions.space import is_whole, walked_type
 from backline_engine.wasm import abi, boards
+from backline_engine.wasm.data import depth_of
 from backline_engine.wasm.emitting import values
 from backline_engine.wasm.emitting.compiling import Compiling
 from backline_engine.wasm.emitting.values import Value
@@ -80,24 +83,36 @@ def _cell(c: Compiling, expr: ex.Spatial, column: str, row: str) -> str:
 
 
 def _way(c: Compiling, expr: ex.Spatial) -> tuple[int, str | int]:
-    kind, rule, cost, through = walked_type(expr), 0, 0, ""
+    kind = walked_type(expr)
     assert isinstance(kind, Kind)
-    place = values.of_type("", kind)._replace(may_be_nothing=False)
-    is_price = bool(expr.way and expr.way.body.type == NUMBER)
-    if expr.way:
-        names = expr.way.parameters
-        asked = ex.Apply(expr.way.body.type, expr.way, names)
-        rule, through = c.callback(names, [place] * len(names), asked, is_test=not is_price)
-    elif (
-        isinstance(query := expr.through, ex.Query)
-        and query.where
-        and not query.select
-        and is_whole(query)
-    ):
-        cost = 1 + c.tables.cost(query.where)
-        rule, through = c.callback([query.each], [place], query.where, is_test=True)
-    elif expr.through:
-        through = values.needed(c.body, c.plain(expr.through)).code
-    link_kind = boards.number_of(kind, expr.board)
-    way = abi.Way(c.tables.board(expr.board), rule, is_price, cost, link_kind, len(kind.ids))
+    board, link_kind = c.tables.board(expr.board), boards.number_of(kind, expr.board)
+    way, through = abi.Way(board, 0, False, 0, link_kind, len(kind.ids), 0, False), ""
+    match expr:
+        case ex.Spatial(way=ex.Formula(parameters=names, body=body)):
+            way, through = _by_rule(c, way, names, c.tables.simplified(body))
+        case ex.Spatial(through=ex.Query(where=ex.Typed() as where, select=None) as query) if (
+            is_whole(query)
+        ):
+            way, through = _by_rule(c, way, (query.each,), where)
+        case ex.Spatial(through=ex.Typed() as listed):
+            through = values.needed(c.body, c.plain(listed)).code
     return c.tables.data.add(way), through or 0
+
+
+def _by_rule(
+    c: Compiling, way: abi.Way, names: Sequence[ex.Local], rule: ex.Expr
+) -> tuple[abi.Way, str]:
+    way = way._replace(cost=1 + c.tables.cost(rule), is_price=rule.type == NUMBER)
+    match rule:
+        case ex.Operation(
+            name="==" | "!=" as test,
+            operands=[ex.Read(key=None) as own, ex.Const() | ex.Local() as other],
+        ) if own.owner is names[-1] and other not in names and not depth_of(own.type):
+            value = c.value(other)
+            if not (own.variable.secret or value.may_be_hidden):
+                first = c.tables.address(own.variable)
+                way = way._replace(compared=first, must_differ=test == "!=")
+                return way, c.body.new_list(value.code)
+    place = values.of_type("", names[-1].type)._replace(may_be_nothing=False)
+    function, given = c.callback(names, [place] * len(names), rule, is_test=not way.is_price)
+    return way._replace(rule=function), given

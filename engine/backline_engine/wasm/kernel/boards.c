@@ -11,6 +11,7 @@ typedef struct {
     const Way *way;
     List through;
     const i32 *allowed;
+    const i32 *compared;
     const i32 *inside; /* If set, places outside it are shut. */
 } Walk;
 
@@ -28,8 +29,10 @@ INLINE const Geometry *board_at(i32 address) { return AT(Geometry, WORD(address)
 
 static Walk walk_of(i32 address, List through) {
     const Way *way = AT(Way, address);
-    Walk walk = {board_at(way->board), way, through, NULL, NULL};
-    if (through && !way->rule) {
+    Walk walk = {board_at(way->board), way, through, NULL, NULL, NULL};
+    if (way->compared) {
+        walk.compared = AT(i32, way->compared);
+    } else if (through && !way->rule) {
         i32 *allowed = ENTRIES(zeros(way->items));
         spend(LENGTH(through) >> 3);
         EACH(item, through) {
@@ -48,6 +51,10 @@ INLINE i32 price_of(const Walk *walk, i32 from, const Exit *exit) {
     i32 asked = way->link_kind ? exit->item : exit->to;
     if (walk->allowed) return walk->allowed[asked] ? exit->length : SHUT;
     spend(way->cost);
+    if (walk->compared) {
+        bool differs = walk->compared[asked] != ENTRIES(walk->through)[0];
+        return differs == way->must_differ ? exit->length : SHUT;
+    }
     ENTRIES(walk->through)[0] = from;
     ENTRIES(walk->through)[1] = asked;
     i32 answer = FUNCTION(way->rule)(walk->through);
@@ -148,15 +155,35 @@ EXPORT List lines(i32 address, List places, i32 length) {
     return found;
 }
 
+/* The commonest flood, with no jump that depends on the board: those are guessed wrongly. */
+INLINE void spread_alike(const Walk *walk, i32 place, List found, i32 *reached) {
+    i32 count = LENGTH(found), value = ENTRIES(walk->through)[0];
+    i32 must_differ = walk->way->must_differ;
+    EACH_EXIT(exit, walk->board, place) {
+        i32 to = exit->to, is_new = ((walk->compared[to] != value) == must_differ) & !reached[to];
+        reached[to] |= is_new;
+        ENTRIES(found)[count] = to;
+        count += is_new;
+    }
+    LENGTH(found) = count;
+}
+
 /* `reached` may hold other floods' places, if the walk is shut out of those. */
 static List flood(const Walk *walk, List starts, i32 *reached) {
-    List found = empty_with_room(place_count(walk->board));
+    const Way *way = walk->way;
+    const i32 *compared = walk->inside || way->link_kind ? NULL : walk->compared;
+    List found = empty_with_room(place_count(walk->board) + 1);
     EACH(place, starts) {
         if (!reached[needed(place)]) reached[place] = true, append(found, place);
     }
     for (i32 at = 0; at < LENGTH(found); at++) {
         i32 place = ENTRIES(found)[at];
         spend(1 + (exit_count(walk->board, place) >> 1));
+        if (compared) {
+            spend(way->cost * exit_count(walk->board, place));
+            spread_alike(walk, place, found, reached);
+            continue;
+        }
         EACH_EXIT(exit, walk->board, place) {
             if (reached[exit->to] || price_of(walk, place, exit) < 0) continue;
             reached[exit->to] = true;

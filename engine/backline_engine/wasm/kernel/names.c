@@ -57,9 +57,8 @@ void veil_names(i32 seat) {
         if (!frame->saved) continue;
         List old = frame->saved, saved = frame->saved = new_list(LENGTH(old));
         i32 first = ENTRIES(saved)[0] = ENTRIES(old)[0];
-        for (i32 at = 1; at < LENGTH(old); at++)
-            ENTRIES(saved)
-            [at] = veiled(ENTRIES(old)[at], slot_at(first + 4 * (at - 1))->depth, seat);
+        for (i32 at = 1; at < LENGTH(old); at++) ENTRIES(saved)
+        [at] = veiled(ENTRIES(old)[at], slot_at(first + 4 * (at - 1))->depth, seat);
     }
 }
 
