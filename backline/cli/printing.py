@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -46,6 +47,11 @@ def print_(
     ] = None,
 ) -> None:
     """Make a PDF of a game's cards, to cut out, and of its rules."""
+    if not find_spec("typst"):
+        fail(
+            "Printing needs the package typst, which is installed with Backline only where it comes"
+            " ready built.\nTo build it here, install Rust and run: pip install 'typst==0.15.*'"
+        )
     from backline.workshop.printing.deck import card_kinds
     from backline.workshop.printing.faces import changed_faces, faces
     from backline.workshop.printing.pdf import make_pdf

@@ -1,4 +1,5 @@
 import re
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import backline
 from backline.cli import app
 from backline.workshop.printing.deck import card_kinds, count_copies
 from tests.support.market import write_market
+
+pytest.importorskip("typst")
 
 MM = 72 / 25.4
 
@@ -146,3 +149,12 @@ def test_rules_that_break_while_dealing_are_reported():
     rules.write_text(rules.read_text().replace("* fruit.copies", "* (1 / count(deck))"))
 
     assert "the numbers of copies may be wrong" in printed("--kind", "fruit").output
+
+
+def test_a_machine_without_typst_is_told_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+
+    result = printed()
+
+    assert result.exit_code == 1
+    assert "pip install 'typst" in result.output
