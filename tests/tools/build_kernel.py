@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backline_engine.analysis import risk
 from backline_engine.runtime import layout
-from backline_engine.wasm import abi
+from backline_engine.wasm import abi, tracing
 from backline_rules import limits
 
 FOLDER = Path(abi.__file__).parent / "kernel"
@@ -15,6 +15,10 @@ BUILT = FOLDER.parent / "kernel.wasm"
 WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror"]
 # Words of the memory are read as several types.
 SEMANTICS = ["-fno-strict-aliasing"]
+WITH_RECORDS = [
+    abi,
+    tracing,
+]
 _STATUSES = ("WAITING", "OVER", "HALTED", "GATHERING", "REFUSED", "REVEALED", "SURPRISED")
 
 
@@ -24,7 +28,7 @@ def header():
         found = vars(module).items()
         numbers |= {prefix + k: it for k, it in found if k[0].isupper() and type(it) is int}
     lines = [f"#define {name} ((i32)({value}))" for name, value in numbers.items()]
-    for name, record in vars(abi).items():
+    for name, record in (it for module in WITH_RECORDS for it in vars(module).items()):
         if fields := getattr(record, "_fields", None):
             lines.append(f"typedef struct {{ i32 {', '.join(fields)}; }} {name};")
     return "\n".join(lines) + "\n"

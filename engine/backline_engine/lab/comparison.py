@@ -14,6 +14,8 @@ from backline_engine.lab.tally import WIN, Failures, items_in_play, side_share, 
 
 FEWEST_PAIRS = 20
 """With fewer games than this, no difference is called real: the intervals are not yet sound."""
+_GAMES_IN_A_ROW = 50
+"""Of one version, as it takes a while to make the sandbox ready for another."""
 
 
 class Version(NamedTuple):
@@ -83,13 +85,17 @@ class Comparison:
 
 def compare_games(versions: Sequence[Version], numbers: range) -> Comparison:
     found = [Differences() for _ in versions]
-    for number in numbers:
-        games = [version.playtest.play(number) for version in versions]
-        for version, differences, game in zip(versions, found, games, strict=True):
-            if isinstance(game, FailedGame):
-                differences.failures.add(game)
-            elif isinstance(games[0], FinishedGame) and game is not games[0]:
-                differences.add(games[0], game, versions[0].playtest, version)
+    base = versions[0].playtest
+    for start in range(0, len(numbers), _GAMES_IN_A_ROW):
+        some = numbers[start : start + _GAMES_IN_A_ROW]
+        first = list(base.games(some))
+        for at, (version, differences) in enumerate(zip(versions, found, strict=True)):
+            games = version.playtest.games(some) if at else first
+            for before, game in zip(first, games, strict=True):
+                if isinstance(game, FailedGame):
+                    differences.failures.add(game)
+                elif at and isinstance(before, FinishedGame):
+                    differences.add(before, game, base, version)
     return Comparison(found)
 
 

@@ -52,7 +52,7 @@ def _add(played: PlayedGames, path: Path) -> str:
     seating = [levels.get(seat, PERSON) for seat in range(state.players)]
     force = sorted(map(str, forced))
     moves = sum(isinstance(step, str) for step in record["steps"])
-    finished, game = finished_game(state, seating, moves), unpack(record)[0]
+    finished, game = finished_game(state, seating, moves, state.review()), unpack(record)[0]
     key = (game.sources, state.players, frozenset(state.options.items()), tuple(force))
     playtest = Playtest(game, seating, options=state.options, rotate=True, force=force)
     played.groups.setdefault(key, (playtest, Tally()))[1].add(finished)

@@ -1,18 +1,23 @@
 """Plays numbered games between bots. A game's number and the seed settle all that happens in it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from backline_engine.chance import SeededChance
-from backline_engine.errors import RuleError
+from backline_engine.chance import Chance, Favouring, SeededChance, favouring
+from backline_engine.errors import IllegalMove, RuleError
+from backline_engine.forcing import ids_of
 from backline_engine.game import Game
+from backline_engine.lab.compiled import LEVELS_COMPILED, CompiledTable
 from backline_engine.lab.entrants import BotError, enter
 from backline_engine.playback import RecordStep
 from backline_engine.state import State
 from backline_engine.tracing.review import Review
+from backline_engine.wasm.errors import TooLarge, Trapped
+from backline_engine.wasm.steps import NotedChance, NotingChance
 from backline_rules.ir.instructions import EndGame
 from backline_rules.limits import GAME_MOVES
 from backline_rules.text import plain
@@ -102,31 +107,103 @@ class Playtest:
         return (*self.bots[shift:], *self.bots[:shift])
 
     def play(self, number: int) -> FinishedGame | FailedGame:
-        seeds = SeededChance(SeededChance(self.seed).next() + number)
+        return next(self.games([number]))
+
+    def games(self, numbers: Iterable[int]) -> Iterator[FinishedGame | FailedGame]:
+        """Play nothing else on this thread meanwhile: these games keep hold of the sandbox."""
+        table = None
+        for number in numbers:
+            steps: Sequence[int] = ()
+            moves: Sequence[str] = ()
+            is_broken = False
+            try:
+                set_up = self._forced_set_up(number) if self.force else ()
+                if set_up is not None and (table := table or self._compiled_table()):
+                    if finished := self._in_sandbox(table, number, set_up):
+                        yield finished
+                        continue
+                    steps, moves, is_broken = table.steps(), table.moves(), table.broke_the_rules
+            except TooLarge:
+                pass
+            except Trapped as error:
+                self.game.backend.discard(error)
+            # If the rules are at fault, the closures now say where.
+            game, table = self.on_closures(number, steps, moves), None
+            if is_broken and isinstance(game, FinishedGame):
+                self.game.backend.report(
+                    f"the two engines disagree about whether game {number} breaks the rules"
+                )
+            yield game
+
+    def on_closures(
+        self, number: int, steps: Sequence[int] = (), moves: Sequence[str] = ()
+    ) -> FinishedGame | FailedGame:
+        """It begins with the chance of the kernel's `steps`, and with `moves`."""
+        seeds = SeededChance(self._seed_of(number))
         seating, state, sound_steps = self.seating(number), None, 0
+        fair = SeededChance(seeds.next())
+        chance = NotedChance(steps, fair) if steps else favouring(fair, self._forced_ids)
         try:
-            state = self.game.new(len(seating), seeds.next(), self.options, force=self.force)
-            bots = [enter(name, seeds.next()) for name in seating]
-            for moves in range(self.most_moves + 1):
+            self.game.begin(begun := self._blank(chance))
+            state, bots = begun, [enter(name, seeds.next()) for name in seating]
+            for made in range(self.most_moves + 1):
                 sound_steps = state.step_count
                 if (seat := state.to_act) is None:
-                    return finished_game(state, seating, moves)
-                if moves < self.most_moves:
-                    state.play(bots[seat].choose(state))
+                    return finished_game(state, seating, made, state.review())
+                if made < self.most_moves:
+                    state.play(moves[made] if made < len(moves) else bots[seat].choose(state))
             problem = (
                 f"the game was not over after {self.most_moves:,} moves;"
                 f" it was last at the decision at {state.waiting_at}"
             )
         except (RuleError, BotError) as error:
             problem = str(error)
-        steps = state.steps() if state else []
-        return FailedGame(number, problem, steps[:sound_steps], steps[sound_steps:])
+        except IllegalMove as error:
+            self.game.backend.report(f"the two engines disagree in game {number} ({error})")
+            return self.on_closures(number)
+        played = state.steps() if state else []
+        return FailedGame(number, problem, played[:sound_steps], played[sound_steps:])
+
+    def _compiled_table(self) -> CompiledTable | None:
+        if self.game.opening or not set(self.bots) <= set(LEVELS_COMPILED):
+            return None
+        if not (sandbox := self.game.backend.sandbox()):
+            return None
+        return CompiledTable(sandbox, self._blank(SeededChance(0)), self.most_moves)
+
+    def _in_sandbox(
+        self, table: CompiledTable, number: int, set_up: Sequence[int]
+    ) -> FinishedGame | None:
+        seating = self.seating(number)
+        played = table.play(self._seed_of(number), seating, set_up)
+        with suppress(RuleError):
+            return played and finished_game(played.end, seating, played.moves, played.review)
+        return None
+
+    def _forced_set_up(self, number: int) -> Sequence[int] | None:
+        """Its chance, as the kernel's steps. None unless it brings up all the forced items."""
+        fair = SeededChance(SeededChance(self._seed_of(number)).next())
+        noting = NotingChance(forcing := Favouring(fair, self._forced_ids))
+        try:
+            self.game.begin(self._blank(noting))
+        except RuleError:
+            return None
+        return None if forcing.waiting else noting.words
+
+    @cached_property
+    def _forced_ids(self) -> list[str]:
+        return ids_of(self.game.forcing.in_full(self.force))
+
+    def _seed_of(self, number: int) -> int:
+        return SeededChance(self.seed).next() + number
+
+    def _blank(self, chance: Chance) -> State:
+        return self.game.before_set_up(len(self.bots), self.options, chance)
 
     def record(self, failed: FailedGame) -> dict[str, Any]:
         """The game as far as it got."""
-        blank = self.game.before_set_up(len(self.bots), self.options, SeededChance(0))
         return {
-            **blank.record(),
+            **self._blank(SeededChance(0)).record(),
             "steps": failed.steps,
             "breaking_steps": failed.breaking_steps,
             "problem": failed.problem,
@@ -138,7 +215,7 @@ def without_numbers(reason: str) -> str:
     return re.sub(r"\d+", "N", reason)
 
 
-def finished_game(state: State, seating: Sequence[str], moves: int) -> FinishedGame:
+def finished_game(state: State, seating: Sequence[str], moves: int, review: Review) -> FinishedGame:
     if broken := state.broken_invariants():
         raise RuleError(broken[0])
     outcome, sides = state.outcome(), state.sides
@@ -148,7 +225,7 @@ def finished_game(state: State, seating: Sequence[str], moves: int) -> FinishedG
         state.winners,
         moves,
         state.turn,
-        state.review(),
+        review,
         state.returns,
         sides,
         {sides[seat]: plain(name) or _NO_TEAM for seat, name in enumerate(outcome.teams)},

@@ -149,6 +149,6 @@ def items_in_play(game: FinishedGame) -> set[str]:
 
 def tally_games(playtest: Playtest, numbers: range) -> Tally:
     tally = Tally()
-    for number in numbers:
-        tally.add(playtest.play(number))
+    for game in playtest.games(numbers):
+        tally.add(game)
     return tally

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from backline_engine.tracing.coverage import Coverage
 
-_MOST_TURNS = 20_000
+MOST_TURNS = 20_000
 
 
 @dataclass
@@ -40,5 +40,5 @@ class Scorekeeper:
 
     def end_stretch(self) -> None:
         # Turns need no moves, so nothing else bounds them. The last entry is always the latest.
-        del self._review.by_turn[_MOST_TURNS:]
+        del self._review.by_turn[MOST_TURNS:]
         self._review.by_turn.append(self._scores)

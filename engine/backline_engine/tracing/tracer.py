@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove
@@ -15,12 +16,13 @@ from backline_engine.tracing.coverage import Coverage, memberships
 from backline_engine.tracing.review import Review, Scorekeeper
 from backline_rules import limits
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.expressions import Read
+from backline_rules.ir.expressions import Read, Variable
 from backline_rules.ir.phrases import words_of
+from backline_rules.ir.program import Program
 from backline_rules.ir.types import Kind, ListOf
 from backline_rules.ir.walk import changed_by, variables_in
 
-_AT_THE_START = "the start"
+AT_THE_START = "the start"
 _UNTRACED = "long moves"
 _LOOK_COST = 20
 
@@ -33,14 +35,8 @@ class Tracer:
         self._machine = machine
         self._program = machine.program
         self._shelves = [
-            (
-                slot,
-                ListOf(variable.type) if variable.is_secret_value else variable.type,
-                1 if variable.is_seen_by_nobody else None,
-            )
-            for variable in self._program.variables
-            if isinstance(getattr(variable.type, "of", variable.type), Kind)
-            and (not variable.is_seen_by_nobody or variable.top_face_up)
+            (slot, ListOf(variable.type) if variable.is_secret_value else variable.type, shown)
+            for variable, shown in shelves(self._program)
             for slot in machine.layout.all_slots(variable)
         ]
         """Each slot in which items can be seen, its type, and how many of them."""
@@ -95,7 +91,7 @@ class ReviewTracer(Tracer):
 
     def start(self, s: Slots) -> None:
         self._slots = s
-        self._keeper.credit(self._scores(s) or [0] * self._players, _AT_THE_START)
+        self._keeper.credit(self._scores(s) or [0] * self._players, AT_THE_START)
 
     def finish(self) -> None:
         self._catch_up()
@@ -134,15 +130,8 @@ class ReviewTracer(Tracer):
         return scores
 
     def _source(self, s: Slots, pc: int) -> str:
-        running = [pc, *self._calls(s)]
-        for call in running:
-            if credit := self._machine.code[call].credit:
-                return credit
-        routines = [it for call in running if (it := self._routine_at(call))]
-        for routine in routines:
-            if routine.printed_on:
-                return words_of(str(routine.printed_on.type))
-        return words_of(routines[0].name.removeprefix("when "))
+        named = (source_at(self._machine, it) for it in (pc, *self._calls(s)))
+        return min(named, key=itemgetter(0))[1]
 
     def _calls(self, s: Slots) -> Iterator[int]:
         frame = s[at.FRAME]
@@ -151,6 +140,21 @@ class ReviewTracer(Tracer):
                 yield frame[at.RETURN_TO] - 1
             frame = frame[at.CALLER]
 
-    def _routine_at(self, pc: int) -> ir.Routine | None:
-        routines = self._program.routines
-        return next((it for it in routines if 0 <= pc - it.entry.at < it.length), None)
+
+def shelves(program: Program) -> Iterator[tuple[Variable, int | None]]:
+    """Each place in which items can be seen, and how many of them if not all."""
+    for variable in program.variables:
+        holds_items = isinstance(getattr(variable.type, "of", variable.type), Kind)
+        if holds_items and (not variable.is_seen_by_nobody or variable.top_face_up):
+            yield variable, 1 if variable.is_seen_by_nobody else None
+
+
+def source_at(machine: Machine, pc: int) -> tuple[int, str]:
+    """What points gained at `pc`, or inside its call, are for. The lowest rank names them best."""
+    if credit := machine.code[pc].credit:
+        return 0, credit
+    if not (routine := machine.compiled.graph.routine_at[pc]):
+        return 3, ""
+    if routine.printed_on:
+        return 1, words_of(str(routine.printed_on.type))
+    return 2, words_of(routine.name.removeprefix("when "))

@@ -50,6 +50,9 @@ class Sandbox:
     def read(self, start: int, end: int) -> list[int]:
         return self._words[start // 4 : end // 4].tolist()
 
+    def read_bytes(self, start: int, count: int) -> bytes:
+        return bytes(self._words.cast("B")[start : start + count])
+
     def register(self, name: str) -> int:
         return self._words[abi.in_run(name) // 4]
 

@@ -35,6 +35,27 @@ class Steps:
                 yield line.move_of((values,) if line.amounts else values)
 
 
+class NotingChance:
+    """Writes down what `chance` gives, as steps that can be dictated to the kernel."""
+
+    def __init__(self, chance: Chance) -> None:
+        self._chance = chance
+        self.words: list[int] = []
+
+    def roll(self, faces: Sequence[int], times: int, name: Namer) -> list[int]:
+        return self._noted(self._chance.roll(faces, times, name))
+
+    def shuffle(self, cards: Sequence[int], name: Namer) -> list[int]:
+        return self._noted(self._chance.shuffle(cards, name))
+
+    def fork(self) -> Chance:
+        return self._chance.fork()
+
+    def _noted(self, outcome: list[int]) -> list[int]:
+        self.words += (CHANCE_STEP, len(outcome), *map(int, outcome))
+        return outcome
+
+
 class NotedChance:
     """Gives the outcomes that the kernel noted, for as long as they fit, and then `rest`'s."""
 

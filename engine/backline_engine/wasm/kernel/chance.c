@@ -88,8 +88,8 @@ EXPORT void shuffle(i32 place, i32 address) {
     copy_words(ENTRIES(cards), ENTRIES(WORD(address)), count);
     if (is_dictated())
         shuffle_as_dictated(ENTRIES(cards), count);
-    else
-        scramble(CHANCE, ENTRIES(cards), count);
+    else /* It takes one number, so that a card more or less leaves later chance as it was. */
+        scramble(&(Dice){next_number(CHANCE)}, ENTRIES(cards), count);
     note_outcome(cards);
     if (zone->seen_by) {
         detach(cards);
