@@ -27,13 +27,14 @@ def load_game(sources: Sequence[Source]) -> Game:
     return _cached_game(tuple(sources))
 
 
-_loading = RLock()
-"""The parser keeps state, so only one thread may use it at a time."""
+_loading_own, _loading_sent = RLock(), RLock()
+"""Every thread that loads slows a server's loop, so loads take turns. What players have sent, which
+is called AUTHOR/FOLDER, may be slow to load, and has a queue of its own."""
 
 
 @lru_cache(maxsize=16)
 def _cached_game(sources: tuple[Source, ...]) -> Game:
-    with _loading:
+    with _loading_sent if any("/" in it.name for it in sources) else _loading_own:
         return (_OpenedGame if _OPENING in sources[-1].files else Game)(sources)
 
 

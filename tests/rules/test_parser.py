@@ -6,7 +6,7 @@ from lark.indenter import Indenter
 
 from backline import library
 from backline_rules.diagnostics import Excerpt, File, Mistake
-from backline_rules.syntax import tables
+from backline_rules.syntax import parser, tables
 from backline_rules.syntax.parser import parse
 from backline_rules.words import NAME, RESERVED_WORDS
 from tests.support import bazaar
@@ -129,3 +129,13 @@ def test_the_tables_do_not_depend_on_their_cache(state, tmp_path, monkeypatch):
 
     assert tables.tables.__wrapped__() == expected
     assert tables.tables.__wrapped__() == expected
+
+
+def test_the_parser_lets_go_of_old_texts(monkeypatch):
+    monkeypatch.setattr(parser, "_MOST_CACHED_CHARACTERS", 1_000)
+
+    for n in range(20):
+        text = f"gain {n} {'x' * 300}"
+        parser.parse(Excerpt(text, File("", "", text)), "effect")
+
+    assert parser._tree.cache_info().currsize <= 3

@@ -18,6 +18,10 @@ from backline_rules.words import RESERVED_WORDS
 _Tree = tuple[str, list[Any], int, int]
 """A Node that belongs to no file, so that a game and its modded versions can share it."""
 
+_MOST_CACHED_CHARACTERS = 500_000
+"""A tree can take 200 bytes for each, and a server parses every version of every upload."""
+_cached_characters = 0
+
 
 class _Unexpected(Exception):
     def __init__(self, token: Token, states: list[int]) -> None:
@@ -52,6 +56,10 @@ def terminals_after(text: str, start: StartSymbol) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _tree(text: str, start: StartSymbol) -> _Tree:
+    global _cached_characters
+    if (_cached_characters := _cached_characters + len(text)) > _MOST_CACHED_CHARACTERS:
+        _tree.cache_clear()
+        _cached_characters = len(text)
     actions, productions, starts, ends, literals, _ = tables()
     states = [starts[start]]
     # Each tree, and where it starts and ends with any brackets round it.

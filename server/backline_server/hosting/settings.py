@@ -34,6 +34,7 @@ SETTABLE_LIMITS = (
     "uploads_per_player",
     "uploads_in_all",
     "upload_bytes",
+    "played_bytes_in_all",
 )
 
 _HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")

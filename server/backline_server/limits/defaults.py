@@ -83,7 +83,11 @@ class HallLimits:
     """Checks take turns, so this keeps one address from filling their queue."""
     upload_check_seconds: int = 5
     """Of processor time."""
-    upload_check_megabytes: int = 500
+    upload_check_megabytes: int = 100
+    """What passes stays in the server's memory, so this bounds that too."""
+    played_bytes_per_player: int = 30_000_000
+    """Of the versions of uploads that tables have played, which are kept, in 30 days."""
+    played_bytes_in_all: int = 300_000_000
     notes_per_seat: int = 50
     bot_processes: int = 2
     """For hard bots and hints; the other bots have as many again."""

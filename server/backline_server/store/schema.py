@@ -78,7 +78,8 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE upload_tables (
         author TEXT NOT NULL,
         folded_name TEXT NOT NULL,
-        code TEXT NOT NULL REFERENCES tables
+        code TEXT NOT NULL REFERENCES tables,
+        new_bytes INTEGER NOT NULL
     );
     CREATE INDEX upload_tables_by_upload ON upload_tables (author, folded_name);
     CREATE TABLE notes (

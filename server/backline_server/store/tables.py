@@ -10,11 +10,12 @@ from dataclasses import asdict, dataclass
 from sqlite3 import Connection
 from typing import Any
 
-from backline_engine.protocol import Options, Status
+from backline_engine.protocol import Options, Status, author_of
 from backline_rules.content.sources import Source
 from backline_server.clock import Clock
 from backline_server.store.database import Database, column, dump
 from backline_server.store.errors import Conflict
+from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 
 Json = Mapping[str, Any]
 
@@ -110,8 +111,9 @@ class TableStore:
         listing: Listing,
         address: str,
         chat: Sequence[Json] = (),
+        room: PlayedRoom | None = None,
     ) -> None:
-        """Raises `Conflict` if the code is taken."""
+        """Raises `Conflict` if the code is taken, and `NoRoom`."""
 
         def create(db: Connection) -> None:
             code, now = setup.code, self._now()
@@ -128,12 +130,14 @@ class TableStore:
                 "INSERT INTO running (code, address, private, active) VALUES (?, ?, ?, ?)",
                 (code, address, listing.private, now),
             )
+            uploads = iter(setup.settings.uploads)
             for source in setup.sources:
+                body = ""
                 if not column(db, "SELECT 1 FROM sources WHERE digest = ?", source.digest):
                     body = dump(source.to_json())
                     db.execute("INSERT INTO sources VALUES (?, ?)", (source.digest, body))
-            for author, name in setup.settings.uploads:
-                db.execute("INSERT INTO upload_tables VALUES (?, ?, ?)", (author, name, code))
+                if author_of(source.name) and (key := next(uploads, None)):
+                    note_played(db, UploadKey(*key), code, len(body.encode()), now, room)
             _append(db, now, 0, entries, listing, chat)
 
         await self._database.write(create)

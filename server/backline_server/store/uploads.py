@@ -10,6 +10,10 @@ from backline_rules.content.sources import Source
 from backline_server.clock import Clock
 from backline_server.store.database import Database, column, dump
 
+PLAYED_DAYS = 30
+PlayedRoom = tuple[int, int]
+"""The bytes of versions that tables may add in so many days: for one author, and in all."""
+
 
 class NoRoom(Refused):
     """A quota is used up."""
@@ -86,7 +90,10 @@ class UploadStore:
         await self._database.read(lambda db: _require_room(db, key, each, in_all))
 
     async def put(self, account: str, source: Source, game: str, *, each: int, in_all: int) -> None:
-        """Add an upload, or a new version of one. Raises `NoRoom`."""
+        """Add an upload, or a new version of one. Raises `NoRoom`.
+
+        The host has not seen a new version, so it stays listed only if they have named its author.
+        """
         key = UploadKey(account, source.name.casefold())
 
         def put(db: Connection) -> None:
@@ -102,7 +109,9 @@ class UploadStore:
             elif before != [source.digest]:
                 db.execute(
                     "UPDATE uploads SET name = ?, game = ?, digest = ?, body = ?, sent = ?,"
-                    " version = version + 1 WHERE author = ? AND folded_name = ?",
+                    " version = version + 1,"
+                    " listed = listed * (SELECT may_send FROM accounts WHERE id = author)"
+                    " WHERE author = ? AND folded_name = ?",
                     values,
                 )
 
@@ -145,6 +154,28 @@ class UploadStore:
         query = "SELECT seat, moves, length, text FROM notes WHERE code = ? ORDER BY number"
         rows = await self._database.read(lambda db: db.execute(query, (code,)).fetchall())
         return [Note(*row) for row in rows]
+
+
+def note_played(
+    db: Connection, key: UploadKey, code: str, new_bytes: int, now: float, room: PlayedRoom | None
+) -> None:
+    """The first table of a version stores it for good, as `new_bytes`. Raises `NoRoom`."""
+    db.execute("INSERT INTO upload_tables VALUES (?, ?, ?, ?)", (*key, code, new_bytes))
+    if not (new_bytes and room):
+        return
+    query = (
+        "SELECT author, sum(new_bytes) FROM upload_tables"
+        " JOIN tables ON tables.code = upload_tables.code"
+        " WHERE new_bytes > 0 AND opened > ? GROUP BY author"
+    )
+    used = dict(db.execute(query, (now - PLAYED_DAYS * 86400,)).fetchall())
+    totals = {"its author's": used[key.account], "players'": sum(used.values())}
+    for (whose, total), most in zip(totals.items(), room, strict=True):
+        if total > most:
+            raise NoRoom(
+                f"This version cannot be played yet. The server keeps every version that is played,"
+                f" and takes at most {most:,} bytes of {whose} uploads in {PLAYED_DAYS} days."
+            )
 
 
 def _require_room(db: Connection, key: UploadKey, each: int, in_all: int) -> None:

@@ -65,7 +65,8 @@ class Table:
         listing = current.listing(services.clock.now(), self.turn_clock.left_by_seat)
         self.chat.extend(notices(TableState.empty(current.game, current.setup), change))
         chat = [*map(asdict, self.chat)]
-        await services.store.tables.create(current.setup, stored, listing, address, chat)
+        room = services.limits.played_bytes_per_player, services.limits.played_bytes_in_all
+        await services.store.tables.create(current.setup, stored, listing, address, chat, room)
         log.info("Table %s opened: %s, %s", self.code, current.game.id, current.status)
         await self._show(current)
         services.lobbies.notify()

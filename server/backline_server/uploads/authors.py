@@ -14,7 +14,8 @@ from backline_rules.diagnostics import listed
 from backline_server.accounts.person import Person
 from backline_server.limits.rate import PlayerRateLimit
 from backline_server.store.errors import refusing_store_errors
-from backline_server.store.uploads import Upload, UploadKey
+from backline_server.store.tables import SavedTable
+from backline_server.store.uploads import Note, Upload, UploadKey
 from backline_server.tables.services import Services
 from backline_server.uploads import checking
 from backline_server.uploads.offers import Offer, Offers
@@ -30,6 +31,7 @@ NEEDS_KEY = "That takes an account, and you came without an SSH key. Make one wi
 class Receipt(NamedTuple):
     offer: Offer
     is_changed: bool
+    was_listed: bool
     warnings: list[str]
 
 
@@ -97,14 +99,14 @@ class Authors:
             for code in codes:
                 saved = await self._services.store.tables.load(code)
                 assert saved
-                make = partial(record_for_author, saved, await self._stored.notes(code))
+                make = partial(_with_digests, saved, await self._stored.notes(code))
                 try:
-                    record = await self._services.rules_pool.run(make)
+                    record, digests = await self._services.rules_pool.run(make)
                 except (LookupError, TypeError, ValueError) as error:
                     log.warning("Table %s cannot be read back: %s", code, type(error).__name__)
                     continue
                 if record:
-                    yield record, [source.digest for source in saved.setup.sources]
+                    yield record, digests
 
     async def _require_leave(self, person: Person) -> None:
         if self._offers.senders == "nobody":
@@ -144,7 +146,7 @@ class Authors:
             raise Refused("The host has just stopped offering it.")
         log.info("%r is sent, as version %d", offer.upload.id, offer.upload.version)
         is_changed = not before or before.upload.digest != offer.upload.digest
-        return Receipt(offer, is_changed, verdict.warnings)
+        return Receipt(offer, is_changed, bool(before and before.upload.listed), verdict.warnings)
 
     async def _named(self, person: Person, name: str) -> Upload:
         own = {it.key: it for it, _ in await self.uploads(person)}
@@ -154,6 +156,10 @@ class Authors:
         raise Refused(
             f'Nothing of yours here is called "{quoted(name)}". As {person.name}, you have {names}.'
         )
+
+
+def _with_digests(saved: SavedTable, notes: list[Note]) -> tuple[dict[str, Any] | None, list[str]]:
+    return record_for_author(saved, notes), [source.digest for source in saved.setup.sources]
 
 
 def _key(person: Person, name: str) -> UploadKey:

@@ -40,10 +40,10 @@ def source_in(data: bytes) -> Source:
     except (ValueError, RecursionError):
         raise Refused(NOT_AN_UPLOAD) from None
     name = source.name
-    if len(name) > LONGEST_NAME or not _is_plain(name) or name != one_line(name):
+    if len(name) > LONGEST_NAME or not _is_plain(name) or name != one_line(name.lstrip("-")):
         raise Refused(
             f'The folder cannot be called "{quoted(name)}". Give it a name of up to {LONGEST_NAME}'
-            " characters that can be seen, with no slash, and no dot at the start."
+            " characters that can be seen, with no slash, and no dot or - at the start."
         )
     if len(source.files) > limits.FOLDER_FILES:
         raise Refused(f"A game or mod holds at most {limits.FOLDER_FILES} files.")

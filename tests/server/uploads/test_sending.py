@@ -1,13 +1,15 @@
 import asyncio
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 
 from backline.library import shipped_games, shipped_mods
+from backline_engine import loading
 from backline_engine.protocol import Refused, TableRequest
-from backline_rules.content.sources import read_source
+from backline_rules.content.sources import Source, read_source
 from backline_server.uploads.checking import source_in
 from tests.support.hall import LADDER, finish, move, with_host
 from tests.support.uploads import ladder_files, mod_files, playtest, send, store
@@ -146,7 +148,9 @@ def test_only_content_files_inside_the_folder_are_taken(path):
         source_in(json.dumps({"name": "steps", "files": LADDER | {path: ""}}).encode())
 
 
-@pytest.mark.parametrize("name", ["", "..", "bob/steps", "a\x1b[2J", "a\u202eb", " a", "x" * 41])
+@pytest.mark.parametrize(
+    "name", ["", "..", "bob/steps", "a\x1b[2J", "a\u202eb", " a", "-a", "x" * 41]
+)
 def test_an_upload_has_a_plain_name(name):
     with pytest.raises(Refused, match="cannot be called"):
         source_in(json.dumps({"name": name, "files": LADDER}).encode())
@@ -263,3 +267,55 @@ async def test_the_first_releases_database_takes_uploads_and_notes(host):
     (note,) = await host.hall.services.store.uploads.notes(table.snapshot().code)
     assert note.text == "It still opens"
     assert (await host.visitor("ann")).preferences.theme == "light"
+
+
+@with_host
+async def test_an_update_stays_listed_only_if_the_host_has_named_its_author(host):
+    await host.restart(senders="everyone")
+    for author in ("ann", "bob"):
+        await store(host, author, "steps", LADDER)
+        await host.hall.admin.set_listed(f"{author}/steps", True)
+    await host.hall.admin.set_may_send("bob", True)
+
+    await store(host, "ann", "steps", LADDER)
+    assert "ann/steps" in await games_of(host, "cat")
+    for author in ("ann", "bob"):
+        await store(host, author, "steps", ladder_files(leap=7))
+
+    assert await games_of(host, "cat") == ["high-card", "ladder", "bob/steps"]
+
+
+@pytest.mark.parametrize("limit", ["played_bytes_per_player", "played_bytes_in_all"])
+@with_host
+async def test_the_versions_that_tables_keep_are_limited(host, limit):
+    await host.restart(senders="everyone", **{limit: 15_000})
+    big = {"help.md": "x" * 10_000}
+    await store(host, "ann", "steps", LADDER | big)
+    for _ in range(2):
+        await host.open("ann", "steps")
+    await store(host, "ann", "steps", ladder_files(leap=7) | big)
+
+    with pytest.raises(Refused, match="at most 15,000 bytes"):
+        await host.open("ann", "steps")
+
+    assert len(await (await host.visitor("ann")).tables()) == 2
+
+
+def test_a_slow_upload_does_not_hold_up_the_loading_of_the_servers_own_games(monkeypatch):
+    began, own_is_loaded = threading.Event(), threading.Event()
+    waits = []
+
+    def load(sources):
+        if sources[0].name == "ann/slow":
+            began.set()
+            waits.append(own_is_loaded.wait(10))
+
+    monkeypatch.setattr(loading, "Game", load)
+    slow = threading.Thread(target=loading.load_game, args=[[Source("ann/slow", {})]])
+    slow.start()
+    began.wait(10)
+    loading.load_game([Source("not-sent", {})])
+    own_is_loaded.set()
+    slow.join()
+
+    assert waits == [True]

@@ -62,6 +62,7 @@ def _receipt(receipt: Receipt, ssh_command: str) -> str:
     who = "Everyone finds it in the lobby."
     if not upload.listed:
         who = "It is unlisted: only you find it in the lobby, and friends join by your invitation."
+        who += " Ask the host to list this version too." * receipt.was_listed
     return "\n".join([*lines, who, "To open a table:", f"    {ssh_command} new {arguments}"])
 
 
