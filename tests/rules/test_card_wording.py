@@ -76,6 +76,16 @@ FIT = {
     "choose c from market\ngain 2 c.charge": (
         "Choose a card from the market. Raise that card's charge by 2"
     ),
+    "move market from market to discards": "Put all the cards in the market into the discards",
+    "lose coins / 2 coins": "Lose coins equal to half your coins, rounded down",
+    "set coins to coins * 2": "Double your coins",
+    "gain count(c for each c in discards where c.cost > 4) coins": (
+        "Gain 1 coin for each card in the discards whose cost is over 4"
+    ),
+    RIVAL + "if count(hand) > count(p.hand): gain 2 coins": (
+        "Choose a rival. If you have more cards in your hand than that rival, gain 2 coins"
+    ),
+    "if coins > pot: gain 1 coins": "If your coins are over the pot, gain 1 coin",
     "reveal(first(3, deck), you)": "Look at the top 3 cards of the deck",
     "move discards to deck\nshuffle deck": "Shuffle the discards into the deck",
     "roll die from 1..6\nif die > 3: set shielded to true\nelse: oust(you)": (
@@ -86,6 +96,7 @@ UNFIT = {
     RIVAL + "set target to p": (4, '"set target to p" has no plain wording'),
     RIVAL + "swap(p)": (4, "the procedure swap has no words in quotes"),
     "while coins > 0: lose 1 coins": (3, '"while coins > 0: lose 1 coins" has no plain wording'),
+    "gain pot / 3 coins": (3, '"pot / 3" has no plain wording'),
     "let had = coins\nclear coins\ndraw(had)": (5, '"had" holds a value from before a change'),
 }
 

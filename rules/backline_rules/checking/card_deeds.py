@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from backline_rules.checking.card_values import (
-    CardValues,
-    state_of,
-)
+from backline_rules.checking.card_players import state_of
+from backline_rules.checking.card_values import CardValues
 from backline_rules.checking.scope import Symbols
 from backline_rules.checking.value_text import agreeing, plural, with_article
 from backline_rules.ir.expressions import Const
@@ -157,6 +155,8 @@ class CardDeeds(CardValues):
         """The thing, and where it comes from unless that has been said."""
         pick = self.pick_of(what)
         is_said = not origin or (pick and pick.origin == self.same_place(origin))
+        if origin and self.same_place(what) == self.same_place(origin):
+            return f"all the {plural(self.contents(origin))} in {self.value(origin)}"
         words = self.value(what)
         if origin and what.kind == "call" and words.endswith(f" of {self.value(origin)}"):
             return words
@@ -180,7 +180,13 @@ class CardDeeds(CardValues):
                 return self._done_by(subject, "take", words)
             return self._done_by(subject, "give", f"{words} to {self.who(taker)}")
         link = "on top of" if side.source == "onto" else "into"
-        if zone and zone.zone == "pile" and zone.secret and side.source == "to":
+        if (
+            zone
+            and zone.zone == "pile"
+            and zone.secret
+            and side.source == "to"
+            and zone.name != "hand"
+        ):
             link = "at the bottom of"
         return self._done_by(subject, "put", f"{words} {link} {self.value(target)}")
 
@@ -193,7 +199,9 @@ class CardDeeds(CardValues):
         if is_drawn:
             is_usual = pile and pile.name == "deck" and _source(giver) in ("", _source(taker))
             return self._done_by(
-                subject, "draw", things if is_usual else f"{things} from {self.value(origin)}"
+                subject,
+                "take" if pile is zone else "draw",
+                things if is_usual else f"{things} from {self.value(origin)}",
             )
         top = f"the top {noun if number == '1' else things} of {self.value(origin)}"
         link = "on top of" if side.source == "onto" else "into"
@@ -217,6 +225,9 @@ class CardDeeds(CardValues):
                 subject = self._subject(owner)
                 whose = "your" if subject == "you" else "their"
                 return self._done_by(subject, "lose", f"all {whose} {variable.label}")
+            counter = node.parts[0].source
+            if value and value.source.replace(" ", "") in (f"{counter}*2", f"2*{counter}"):
+                return self._does(None, "double", self.value(node.parts[0]))
             return super()._statement(node)
         if not (variable and value and variable.label != variable.name.replace("_", " ")):
             self.flaw(node)

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from backline_rules import limits
 from backline_rules.checking.card_deeds import CardDeeds
-from backline_rules.checking.card_values import (
-    Pick,
-    TooIntricate,
-    sign_of,
-)
+from backline_rules.checking.card_players import Pick, TooIntricate, sign_of
 from backline_rules.checking.literal_text import SILENT
 from backline_rules.checking.value_text import capitalised, shortened
 from backline_rules.ir.types import PLAYER
