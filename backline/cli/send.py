@@ -14,6 +14,7 @@ import typer
 
 from backline import library
 from backline.cli.common import fail, warn
+from backline.workshop.saving import save
 from backline_engine.records.reader import MOST_BYTES, notes_in
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import is_game_or_mod, read_source
@@ -99,8 +100,7 @@ def fetch(
             games += 1
             if not (path.exists() and path.read_bytes() == text):
                 new += 1
-                folder.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(text)
+                _save(path, text)
                 typer.echo(
                     CONTROL_CHARACTERS.sub("", _about(path, record)).encode(errors="replace")
                 )
@@ -111,6 +111,16 @@ def fetch(
     where = shlex.quote(str(folder))
     typer.echo(f"To step through one:  backline replay {where}/CODE.json")
     typer.echo(f"For a balance report: backline simulate --from {where}")
+
+
+def _save(path: Path, text: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save({path: text})
+    except OSError as error:
+        fail(f"{path.parent}: this cannot be a folder ({error.strerror}); give another with --into")
+    except ContentError as error:
+        fail(str(error))
 
 
 def _records(lines: IO[bytes]) -> Iterator[dict[str, Any]]:

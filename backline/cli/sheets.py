@@ -8,6 +8,7 @@ import typer
 from backline.cli.common import GameArgument, ModsOption, fail, kind_or_fail, load_or_fail
 from backline_rules.content.sources import is_game_or_mod
 from backline_rules.diagnostics import ContentError, counted, listed
+from backline_rules.text import CONTROL_CHARACTERS
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="An .xlsx, .csv or .tsv file.")]
 KindOption = Annotated[
@@ -33,10 +34,12 @@ def export(
             if not (named := kind_named(file.stem, kinds)):
                 fail(f"{file} can hold one kind. Use .xlsx, or give --kind: {listed(kinds)}")
             kinds = [named]
-        write_sheets(file, kinds)
+        kept = write_sheets(file, kinds)
     except ContentError as error:
         fail(str(error))
     typer.echo(f"Wrote {file}: {', '.join(f'{it} ({len(it.given)})' for it in kinds)}")
+    if kept:
+        typer.echo(f"The file that was there is now {kept}.")
 
 
 def import_(
@@ -67,7 +70,7 @@ def import_(
     except ContentError as error:
         fail(f"{error}\nNothing was written.")
     for line in (*plan.changes, *plan.notes):
-        typer.echo(line)
+        typer.echo(CONTROL_CHARACTERS.sub("?", line))
     if not plan.changes:
         typer.echo(f"No changes: {into} already has all that is in {file}.")
     else:

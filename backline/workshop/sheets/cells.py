@@ -201,7 +201,10 @@ def _table(text: str, type_: Per, new_ids: Mapping[Kind, Collection[str]]) -> An
             if not (pair := _PAIR.fullmatch(entry)):
                 first = "".join(keys.ids[:1])
                 raise ValueError(f"write each {keys} and then its value, as in: {first} = …")
-            pairs.append((pair[1], _value(pair[2], type_.of, new_ids)))
+            key, value = pair.groups()
+            if type_.of == NUMBER and _WHOLE.fullmatch(key) and not _WHOLE.fullmatch(value):
+                key, value = value, key
+            pairs.append((key, _value(value, type_.of, new_ids)))
     else:
         try:
             pairs += parse_toml(f"it = {{{inside}}}")["it"].items()
@@ -222,23 +225,27 @@ def _id_of(text: str, kind: Kind, new_ids: Mapping[Kind, Collection[str]]) -> st
     if (text := text.strip('"')) in kind.given:
         return text
     ids = dict.fromkeys([*kind.given, *kind.ids, *new_ids.get(kind, ()), _NOTHING])
-    if found := meant_by(text, ids):
-        return found
-    named = [
-        it for it, given in kind.given.items() if _folded(given.get("name", "")) == _folded(text)
-    ]
-    return named[0] if len(named) == 1 else text
+    return meant_by(text, ids) or item_named(text, kind) or text
+
+
+def item_named(text: str, kind: Kind) -> str | None:
+    """The id of the one item that has this name."""
+    name = folded(text)
+    named = [it for it, given in kind.given.items() if folded(given.get("name", "")) == name]
+    return named[0] if name and len(named) == 1 else None
 
 
 def meant_by(text: str, names: Collection[str]) -> str | None:
     """The one name that `text` is, in any letter case, and with spaces for its underscores."""
     if text in names:
         return text
-    folded = _folded(text)
-    alike = [name for name in names if _folded(name) == folded]
+    wanted = folded(text)
+    alike = [name for name in names if folded(name) == wanted]
     return alike[0] if len(alike) == 1 else None
 
 
 @lru_cache(maxsize=10_000)
-def _folded(text: str) -> str:
-    return "_".join(text.casefold().replace("-", " ").split())
+def folded(text: str) -> str:
+    """Text that was pasted in may hold characters that cannot be seen."""
+    seen = "".join(it for it in text if unicodedata.category(it) != "Cf")
+    return "_".join(seen.casefold().replace("-", " ").split())

@@ -38,8 +38,11 @@ def read_sheets(path: Path) -> list[Sheet]:
     return xlsx_file.read(path, data)
 
 
-def write_sheets(path: Path, kinds: Sequence[Kind]) -> None:
-    """Only a workbook can hold more than one kind. Raises ContentError."""
+def write_sheets(path: Path, kinds: Sequence[Kind]) -> Path | None:
+    """Only a workbook can hold more than one kind. Raises ContentError.
+
+    A file that is there may hold work that was never imported. Returns where that is kept.
+    """
     if is_workbook(path):
         from backline.workshop.sheets import xlsx_file
 
@@ -48,7 +51,12 @@ def write_sheets(path: Path, kinds: Sequence[Kind]) -> None:
         (kind,) = kinds
         headings = [column.heading for column in columns_of(kind)]
         data = csv_file.write([headings, *_rows(kind)], _SEPARATORS[path.suffix.lower()])
-    save({path: data})
+    if not path.is_file() or (old := path.read_bytes()) == data:
+        save({path: data})
+        return None
+    kept = path.with_suffix(f".old{path.suffix}")
+    save({kept: old, path: data})
+    return kept
 
 
 def _rows(kind: Kind) -> list[list[Cell]]:

@@ -135,7 +135,7 @@ class _Planner:
             load_game([*self._earlier, result])
         except ContentError as error:
             found = self._in_cells(error.diagnostics, result, spreadsheet)
-            raise ContentError(found) from None
+            raise ContentError(dict.fromkeys(found)) from None
         self.plan.changes = [line for it in self._changed for line in _in_words(*it)]
         return self.plan
 
@@ -164,9 +164,17 @@ def _cells_at(mistake: Diagnostic, toml: TomlFile, rows: Sequence[Row]) -> Itera
         keys = (row.kind.name, row.id)
         for name in table:
             if toml.place(*keys, name).find()[0] <= at <= toml.value_place(*keys, name).find()[1]:
-                yield row.cell_of(name)
+                yield row.cell_of(name) + _read_as_one(row.values.get(name))
         if toml.place(*keys).find()[0] == at:
             yield row.cell_of(None)
+
+
+def _read_as_one(value: Any) -> str:
+    """Commas and new lines may be part of an effect, so they cannot part a list of them."""
+    match value:
+        case [str(entry)] if any(sign in entry for sign in ",;\n"):
+            return ", which has no | and so is one entry"
+    return ""
 
 
 def _homes(source: Source) -> _Homes:

@@ -1,5 +1,6 @@
 """Finds the items in a spreadsheet: which kind a sheet holds, and which field a column."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from backline.workshop.sheets.cells import fields_of, from_cell, meant_by, text_in
+from backline.workshop.sheets.cells import (
+    fields_of,
+    folded,
+    from_cell,
+    item_named,
+    meant_by,
+    text_in,
+)
 from backline.workshop.sheets.files import is_workbook, read_sheets
 from backline.workshop.sheets.grid import ID, Cell, Sheet, column_letters, is_id
 from backline_rules import limits
@@ -17,6 +25,7 @@ from backline_rules.words import NAME
 
 _REMARK = "#"
 """Begins the name of a sheet, a heading or an id that is for people only."""
+_COPY_NUMBER = re.compile(r"(?: \(\d+\)| \d+|(?: -)? copy)$", re.IGNORECASE)
 
 
 @dataclass
@@ -43,7 +52,12 @@ def _cell(row: str, column: int, heading: str = "") -> str:
 
 
 def kind_named(name: str, kinds: Sequence[Kind]) -> Kind | None:
-    """A sheet or a file is as likely to be called by the plural."""
+    """A sheet or a file is as likely to be called by the plural, or "Book - Gigs (1)"."""
+    bare = _COPY_NUMBER.sub("", name).rpartition(" - ")[2]
+    return _kind_called(name, kinds) or _kind_called(bare, kinds)
+
+
+def _kind_called(name: str, kinds: Sequence[Kind]) -> Kind | None:
     by_name = {kind.name: kind for kind in kinds}
     name = name.strip().lower() if name not in by_name else name
     forms = (name, name.removesuffix("s"), name.removesuffix("es"), f"{name.removesuffix('ies')}y")
@@ -100,7 +114,7 @@ class RowReader:
         sheets = [it for it in read_sheets(self._path) if not self._name(it) or _is_read(it)]
         tables = [sheet for sheet in sheets if sheet.heading_row()]
         if not tables:
-            message = f'no row has the heading "{ID}", which must stand above the items\' ids'
+            message = f'no row has the heading "{ID}", which must stand above the ids or names'
             raise ContentError.about(self._path, message)
         if only and len(tables) == 1:
             yield tables[0], only
@@ -130,9 +144,11 @@ class RowReader:
         if (named := kind_named(sheet.name, self._kinds)) or not (top := sheet.heading_row()):
             return named
         column = _id_column(sheet.rows[top])
-        kinds = {item.casefold(): kind for kind in self._kinds for item in kind.given}
-        ids = (str(row.get(column)).strip().casefold() for row in sheet.rows.values())
-        if found := Counter(kinds[item] for item in ids if item in kinds):
+        items = [(kind, *it) for kind in self._kinds for it in kind.given.items()]
+        kinds = {folded(given["name"]): kind for kind, _, given in items if "name" in given}
+        kinds |= {folded(item): kind for kind, item, _ in items}
+        ids = (folded(str(row.get(column, ""))) for row in sheet.rows.values())
+        if found := Counter(kinds[item] for item in ids if item and item in kinds):
             return found.most_common(1)[0][0]
         headings = [str(it).strip() for at, it in sheet.rows[top].items() if at != column]
         fitting = [
@@ -197,7 +213,10 @@ def _item(text: str, kind: Kind, known: set[str]) -> str:
         raise ValueError("this row has no id")
     if found := meant_by(text.removeprefix(f"{kind}."), known):
         return found
+    # A word that could be a new id is one, even if some item has it as a name.
     if not NAME.fullmatch(text):
+        if found := item_named(text, kind):
+            return found
         raise ValueError(
             f'"{text:.40}" is not an id: use letters, digits and _, with a letter first.'
             f" For a title or a remark, begin it with {_REMARK}"

@@ -67,8 +67,8 @@ def read(path: Path, data: bytes) -> list[Sheet]:
     """Raises ContentError."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            parts = [it for it in archive.infolist() if not it.filename.startswith("xl/media/")]
-        if sum(part.file_size for part in parts) > grid.UNPACKED_BYTES:
+            unpacked = sum(part.file_size for part in archive.infolist())
+        if unpacked > grid.UNPACKED_BYTES:
             raise grid.too_large(path)
         # It warns of charts, validation and the like, which we have no use for.
         with warnings.catch_warnings(action="ignore"):

@@ -114,3 +114,13 @@ def test_a_replay_shows_each_note_at_its_move():
             await author.sees("Final standings", "All done")
 
     asyncio.run(step_through())
+
+
+def test_fetch_says_why_it_cannot_save(backline, tmp_path):
+    answer = json.dumps({"table": "ABCD", "sources": [], "labels": [], "steps": []})
+    (tmp_path / "ssh").write_text(f"#!/bin/sh\necho '{answer}'\n")
+    (tmp_path / "ssh").chmod(0o700)
+
+    result = backline("fetch", "tweak", "localhost", "--into", "ssh")
+
+    assert "ssh: this cannot be a folder" in result.output

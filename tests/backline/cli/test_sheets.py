@@ -13,6 +13,7 @@ from backline.cli import app
 from backline.workshop.sheets import grid
 from backline.workshop.sheets.files import write_sheets
 from backline.workshop.sheets.importing import plan_import
+from backline.workshop.sheets.rows import kind_named
 from tests.support.market import FRUIT, write_market
 from tests.support.shipped import GAMES
 
@@ -290,3 +291,32 @@ def test_a_csv_file_needs_one_kind():
     assert "give --kind: season or fruit" in run("export", "market", "all.csv").output
     assert 'did you mean "fruit"' in run("export", "market", "all.csv", "--kind", "friut").output
     assert "season (2)" in run("export", "market", "all.csv", "--kind", "season").output
+
+
+def test_export_keeps_the_file_that_it_replaces():
+    Path("fruit.csv").write_text("id,price\napple,9\n")
+
+    assert "now fruit.old.csv" in run("export", "market", "fruit.csv").output
+    assert "old" not in run("export", "market", "fruit.csv").output
+    assert Path("fruit.old.csv").read_text() == "id,price\napple,9\n"
+
+
+@pytest.mark.parametrize("name", ["Market - Fruit (1)", "fruit copy", "Fruit - Copy", "fruit 2"])
+def test_a_download_or_a_copy_is_known_by_its_kind(name):
+    assert kind_named(name, list(backline.load("market").program.kinds.values())).name == "fruit"
+
+
+@pytest.mark.parametrize("written", ["Apple\u200b", '"=Plum, ""purple"""'])
+def test_a_row_may_give_an_items_name_or_a_pasted_id(written):
+    result = imported(f"id,price\n{written},9\n")
+
+    assert result.exit_code == 0
+    assert fruit()["apple" if "Apple" in written else "plum"]["price"] == 9
+
+
+def test_a_sheet_among_the_pictures_counts_towards_the_limit():
+    run("export", "market", "all.xlsx")
+    with zipfile.ZipFile("all.xlsx", "a", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/media/sheet.xml", bytes(grid.UNPACKED_BYTES))
+
+    assert "too large" in run("import", "all.xlsx", "--into", "market").output
