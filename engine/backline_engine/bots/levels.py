@@ -1,32 +1,18 @@
 """The built-in bots. Their levels differ in how much work a decision may take."""
 
-import math
 import random
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from backline_engine.bots.budget import Budget
-from backline_engine.bots.evaluation import PositionEvaluator
-from backline_engine.bots.expectimax import Expectimax
-from backline_engine.bots.position import Position
-from backline_engine.bots.rollouts import Rollouts
-from backline_engine.bots.tree_search import TreeSearch
+from backline_engine.bots import compiled, uncompiled
+from backline_engine.bots.question import Advice, Question
 from backline_engine.chance import checked_seed
 from backline_engine.state import State
 from backline_rules.diagnostics import listed
 
+WORK = {"random": 0, "easy": 80, "medium": 2_000, "hard": 250_000}
+"""For a decision, in microseconds of a nominal machine."""
 
-class Level(NamedTuple):
-    work: int
-    rivals: int
-    """How many of the others it keeps an eye on."""
-
-
-_SEARCHING = {"easy": Level(3_000, 0), "medium": Level(30_000, 1), "hard": Level(300_000, 3)}
-_USUAL_MOVES = 6
-"""A decision among this many moves gets a level's work; a wider one more, a narrower less."""
-_MOST_BREADTH = 2.5
-
-LEVELS = ("random", *_SEARCHING)
+LEVELS = tuple(WORK)
 DEFAULT_LEVEL = "medium"
 TIME_CAP = 1.5
 """Seconds that a bot may think at a live table, however busy the machine."""
@@ -46,8 +32,8 @@ class RandomBot:
 
 
 class SearchingBot:
-    def __init__(self, level: Level, seed: int | None, time_cap: float | None = None) -> None:
-        self._level = level
+    def __init__(self, work: int, seed: int | None, time_cap: float | None = None) -> None:
+        self._work = work
         self._time_cap = time_cap
         self._random = random.Random(seed)
 
@@ -55,17 +41,9 @@ class SearchingBot:
         moves = _moves(state, seat)
         if len(moves) == 1:
             return moves[0]
-        seat = state.to_act if seat is None else seat
-        assert seat is not None
-        breadth = min(math.sqrt(len(moves) / _USUAL_MOVES), _MOST_BREADTH)
-        budget = Budget(self._level.work * breadth, self._time_cap)
         dice = random.Random(self._random.getrandbits(64))
-        # From here on the true state is out of reach, which is what makes every search fair.
-        world = budget.sample(state.reopened(seat), seat, dice.getrandbits(64))
-        if seat not in world.deciding:
-            # With the unseen cards of this sample, its answer so far was already whole.
-            return dice.choice(moves)
-        return on_offer(_search(world, self._level, budget, dice), moves, dice)
+        found = _search(state, seat, Question((), self._work, dice.getrandbits(64), self._time_cap))
+        return on_offer(found[0].move, moves, dice) if found else dice.choice(moves)
 
 
 def on_offer(move: str, moves: list[str], dice: random.Random) -> str:
@@ -80,20 +58,48 @@ def bot(
 
     Raises ValueError for a level that does not exist, or a seed that is not a whole number.
     """
+    work, seed = _work_of(level), None if seed is None else checked_seed(seed)
+    return SearchingBot(work, seed, time_cap) if work else RandomBot(seed)
+
+
+def advise(
+    state: State,
+    seat: int | None = None,
+    *,
+    level: str = "hard",
+    seed: int | None = None,
+    time_cap: float | None = None,
+    count: int = 3,
+    also: str | None = None,
+) -> list[Advice]:
+    """The best `count` moves, best first, and then the move `also` if it is not among them.
+
+    It is judged by what `seat` can see. A move that was not on offer in the sample is left out.
+    """
+    moves = _moves(state, seat)
+    dice = random.Random(None if seed is None else checked_seed(seed))
+    question = Question((), _work_of(level), dice.getrandbits(64), time_cap, max(1, count), also)
+    return [it for it in _search(state, seat, question) if it.move in moves]
+
+
+def _work_of(level: str) -> int:
     if level not in LEVELS:
         raise ValueError(f'no bot is called "{level}"; the levels are {listed(LEVELS, "and")}')
-    seed = None if seed is None else checked_seed(seed)
-    return RandomBot(seed) if level == "random" else SearchingBot(_SEARCHING[level], seed, time_cap)
+    return WORK[level]
 
 
-def _search(world: Position, level: Level, budget: Budget, dice: random.Random) -> str:
-    if not world.has_worth:
-        return TreeSearch(world, budget, dice).best_move()
-    judge = PositionEvaluator(world, budget, level.rivals)
-    plans = Expectimax(world, judge, budget, dice).plans()
-    if budget.exhausted or not all(plan.is_whole for plan in plans):
-        return plans[0].moves[0]
-    return Rollouts(world, judge, budget, dice).best_of(plans).moves[0]
+def _search(state: State, seat: int | None, question: Question) -> list[Advice]:
+    seat = state.to_act if seat is None else seat
+    assert seat is not None
+    # From here on the true state is out of reach, which is what makes every search fair.
+    world = state.reopened(seat).sample(seat, random.Random(question.seed).getrandbits(64))
+    if seat not in world.deciding:
+        # With the unseen cards of this sample, its answer so far was already whole.
+        return []
+    question = question._replace(worlds=[world])
+    # A search starts its clock after this, so compiling takes none of its time.
+    sandbox = state.game.backend.sandbox()
+    return (sandbox and compiled.search(question, sandbox)) or uncompiled.search(question)
 
 
 def _moves(state: State, seat: int | None) -> list[str]:

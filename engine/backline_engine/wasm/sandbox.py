@@ -75,6 +75,14 @@ class Sandbox:
         self.call("load", kept)
         return kept
 
+    def add(self, s: Slots) -> int:
+        """The address of one more position of the same table, kept until the next `place`."""
+        top = self.register("kept_top")
+        data, kept = self.rules.positions.write(s, top, abi.MEMORY_BYTES)
+        self.write(data.start, data.words)
+        self.set_registers(kept_top=data.top)
+        return kept
+
     def reserve(self, size: int) -> int:
         """The address of so many bytes, which are kept until the next `place`."""
         address = self.register("kept_top")

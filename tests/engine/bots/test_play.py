@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import backline
-from backline_engine.bots import LEVELS, budget
+from backline_engine.bots import LEVELS, compiled
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.tally import WIN, win_share
 from tests.support.drafting import game_of, market
@@ -145,7 +145,7 @@ def test_a_fault_in_an_imagined_line_does_not_stop_a_bot(worth):
 @pytest.mark.parametrize("name", ["connect-four", "pig"])
 def test_a_time_cap_cuts_the_work_short(name, monkeypatch):
     seconds = itertools.count()
-    monkeypatch.setattr(budget, "monotonic", lambda: next(seconds))
+    monkeypatch.setattr(compiled, "monotonic", lambda: next(seconds))
     state = after(name)
 
     assert backline.bot("hard", 0, time_cap=3).choose(state) in state.moves()

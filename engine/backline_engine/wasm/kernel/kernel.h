@@ -119,6 +119,8 @@ List keep_list(List list, i32 depth);
 i32 keep_bytes(i32 bytes);
 /* Makes a kept position the one in play, and empties the scratch space. */
 void load(i32 kept);
+/* Like `load`, and then lowers R.kept_top to what it was shortly before that position was kept. */
+void give_back(i32 kept, i32 kept_top);
 /* Between moves of a long game, frees the lists that the position has done with. */
 void tidy(void);
 

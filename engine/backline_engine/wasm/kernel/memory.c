@@ -123,6 +123,15 @@ void tidy(void) {
     use_space(other, space.top);
 }
 
+void give_back(i32 kept, i32 kept_top) {
+    restore(kept);
+    /* Its lists are moved out of the kept space as they would be out of a scratch space. */
+    R.space = kept_top;
+    R.tidy_at = 0;
+    tidy();
+    R.kept_top = kept_top;
+}
+
 /* For a routine that is called while it is running already. */
 EXPORT List save_locals(i32 first, i32 count) {
     List saved = new_list(1 + count);

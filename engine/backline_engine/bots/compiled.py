@@ -1,0 +1,63 @@
+"""Runs a search in the sandbox. The searches themselves are the kernel's `search*.c`."""
+
+from __future__ import annotations
+
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from backline_engine.bots.question import Advice, Question
+from backline_engine.wasm import abi
+from backline_engine.wasm.errors import TooLarge, Trapped
+from backline_engine.wasm.steps import split
+
+if TYPE_CHECKING:
+    from backline_engine.wasm.sandbox import Sandbox
+
+_SLICE_STEPS = 4_000_000
+"""About 10 ms. Between slices, the time cap is looked at and Ctrl-C is heard."""
+
+
+def search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
+    """Best first. None if the closures must do."""
+    try:
+        return _search(question, sandbox)
+    except Trapped as error:
+        question.worlds[0].game.backend.discard(error)
+    except TooLarge:
+        pass
+    return None
+
+
+def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
+    deadline = None if question.time_cap is None else monotonic() + question.time_cap
+    first, *others = question.worlds
+    kept = [sandbox.place(first.slots), *(sandbox.add(it.slots) for it in others)]
+    sandbox.write(worlds := sandbox.reserve(4 + 4 * len(kept)), [len(kept), *kept])
+    seed = question.seed - (question.seed >> 63 << 64)
+    named = _place_among_moves(question.also, sandbox)
+    assert first.to_act is not None
+    settings = question.may_redeal, first.to_act, question.work, seed, question.advised, named
+    sandbox.call("begin_search", worlds, *settings)
+    while not sandbox.register("fault") and sandbox.call("continue_search", _SLICE_STEPS):
+        if deadline is not None and monotonic() >= deadline:
+            break
+    if sandbox.register("fault"):
+        return None
+    return _read_report(sandbox.read(abi.STEPS_AT, sandbox.call("report_search")), sandbox)
+
+
+def _place_among_moves(move: str | None, sandbox: Sandbox) -> int:
+    if move is None:
+        return -1
+    steps = sandbox.read(abi.STEPS_AT, sandbox.call("list_as_steps"))
+    return next((at for at, (it, _) in enumerate(sandbox.steps.moves(steps)) if it == move), -1)
+
+
+def _read_report(words: list[int], sandbox: Sandbox) -> list[Advice]:
+    moves, lines = sandbox.steps.moves(words), list[tuple[float, list[str]]]()
+    for line, values in split(words):
+        if line == abi.CHANCE_STEP:
+            lines.append((values[0] / abi.WIN, []))
+        else:
+            lines[-1][1].append(next(moves)[0])
+    return [Advice(move, chance, tuple(rest)) for chance, (move, *rest) in lines]

@@ -1,0 +1,318 @@
+/* Plans a turn as a whole, in games that have an estimate.
+
+   This is an expectimax search, grown one line of play at a time so that it can stop at any moment.
+   A line runs until the turn ends or another seat must decide, and is judged there. A decision is
+   worth its best move; a move that meets chance or a secret is a gamble, worth the mean over
+   sampled worlds. All moves are tried in the same worlds, so that luck cancels between them. */
+#include "search.h"
+
+/* Standard errors taken off a sampled mean, or the luckiest of many gambles would look best. */
+#define CAUTION 0.7
+/* A gamble is known well enough once its error is this share of the spread between lines. */
+#define PRECISION 0.03
+#define FEWEST_SAMPLES 8
+#define LONGEST_PLAN 40
+/* Of the work, if rollouts could use the rest. */
+#define PLANNING_SHARE 0.3
+
+typedef struct {
+    Move move;
+    KnownMove *known;
+    struct Decision *outcomes; /* The decisions that it has led to, by what the seat sees there. */
+    i32 option, visits, samples, outcome_count, open_count;
+    bool is_gamble, is_settled;
+    double total, squares, value;
+} Branch;
+
+typedef struct Decision {
+    struct Decision *sibling, *parent;
+    const Branch *reached_by;
+    u64 key, luck;
+    i32 position, depth, visits, weight, count, tried;
+    bool is_settled, follows_gamble;
+    double value;
+    Branch branches[]; /* Those that have been tried come first. */
+} Decision;
+
+static struct {
+    Decision *root;
+    Stint stint;
+    Moments lines;
+    double spread, luck_squares, luck_samples, root_value;
+    u64 began, pause;
+    enum { PLANNING, PLANNING_ALONE, ROLLING_OUT } phase;
+    /* What `imagine_branch` is to do, and what came of it. */
+    Decision *decision, *outcome;
+    Branch *branch;
+    double result;
+} plan;
+
+static void visit_decision(Decision *decision);
+
+/* For the position in play, whose `count` moves have just been listed. */
+static Decision *new_decision(i32 count, u64 luck) {
+    Decision *made = AT(Decision, keep_bytes((i32)sizeof(Decision) + count * (i32)sizeof(Branch)));
+    for (i32 at = 0; at < count; at++) {
+        i32 place = below(&search.dice, at + 1);
+        made->branches[at] = made->branches[place];
+        made->branches[place] = (Branch){
+            .move = keep_move(imagined[at]), .known = known_move(imagined[at]), .option = at};
+    }
+    made->count = count;
+    made->luck = luck;
+    made->position = keep();
+    effort += 100 + 8 * (u64)count + (u64)state_words() / 2 + 3 * (u64)card_count();
+    return made;
+}
+
+static double judged_line(double value) {
+    add_to(&plan.lines, value);
+    plan.spread = root_of(variance_of(&plan.lines));
+    return value;
+}
+
+static void replay_to(const Decision *decision, u64 world) {
+    if (!decision->parent) {
+        draw_world(world);
+        return;
+    }
+    replay_to(decision->parent, world);
+    play_imagined(decision->reached_by->move);
+}
+
+static void enter_world(const Decision *decision, i32 number, u64 luck) {
+    if (number && !decision->follows_gamble && LENGTH(search.worlds) > 1) {
+        replay_to(decision, (u64)number);
+        if (goes_on(plan.stint) && S.pc == AT(State, decision->position)->pc) return;
+    }
+    load(decision->position);
+    if (number) redraw(luck);
+}
+
+/* Plays the branch in one more world, which leads either to an outcome or to a result. */
+static i32 imagine_branch(i32 unused) {
+    Decision *decision = plan.decision, *outcome;
+    Branch *branch = plan.branch;
+    u64 luck = hashed(decision->luck, branch->samples);
+    enter_world(decision, branch->samples, luck);
+    play_imagined(branch->move);
+    branch->is_gamble |= is_surprised();
+    bool is_last = !goes_on(plan.stint) || decision->depth >= LONGEST_PLAN;
+    branch->known->is_unsafe |= branch->is_gamble && !is_last;
+    branch->known->is_safe = !branch->known->is_unsafe;
+    if (is_last) return plan.result = value_for(search.seat, search.watched), unused;
+    u64 key = branch->is_gamble ? key_for(search.seat) : 0;
+    for (outcome = branch->outcomes; outcome && outcome->key != key;) outcome = outcome->sibling;
+    effort += (u64)branch->outcome_count;
+    if (!outcome) {
+        outcome = new_decision(list_imagined(), branch->is_gamble ? luck : decision->luck);
+        outcome->key = key;
+        outcome->parent = decision;
+        outcome->reached_by = branch;
+        outcome->depth = decision->depth + 1;
+        outcome->follows_gamble = decision->follows_gamble || branch->is_gamble;
+        outcome->sibling = branch->outcomes;
+        branch->outcomes = outcome;
+        branch->outcome_count++;
+        branch->open_count++;
+    }
+    plan.outcome = outcome;
+    return unused;
+}
+
+static void refine_outcome(Branch *branch, Decision *outcome) {
+    double before = outcome->value;
+    visit_decision(outcome);
+    branch->total += outcome->weight * (outcome->value - before);
+    branch->open_count -= outcome->is_settled;
+}
+
+static double sample_branch(Decision *decision, Branch *branch) {
+    plan.decision = decision;
+    plan.branch = branch;
+    plan.outcome = NULL;
+    /* A fault is neither sought nor shunned: a bot that steered round faults would hide them. */
+    if (!survives(imagine_branch, 0)) return judged_line(plan.root_value);
+    Decision *outcome = plan.outcome;
+    if (!outcome) return judged_line(plan.result);
+    if (!outcome->is_settled) refine_outcome(branch, outcome);
+    outcome->weight++;
+    return outcome->value;
+}
+
+static void appraise_branch(Branch *branch) {
+    branch->value = branch->total / branch->samples;
+    branch->is_settled = !branch->open_count;
+    if (!branch->is_gamble) return;
+    /* A few samples say little of their own spread, so other gambles' is counted in. */
+    double usual = plan.luck_samples > 0 ? plan.luck_squares / plan.luck_samples : 0;
+    double error = root_of(branch->squares + usual) / branch->samples;
+    branch->value -= CAUTION * error;
+    branch->is_settled &= branch->samples >= FEWEST_SAMPLES && error <= PRECISION * plan.spread;
+}
+
+static Decision *most_neglected(const Branch *branch) {
+    Decision *best = NULL;
+    for (Decision *outcome = branch->outcomes; outcome; outcome = outcome->sibling) {
+        if (outcome->is_settled) continue;
+        if (!best ||
+            (double)outcome->weight * best->visits > (double)best->weight * outcome->visits)
+            best = outcome;
+    }
+    effort += (u64)branch->outcome_count;
+    return best;
+}
+
+static void try_branch(Decision *decision, Branch *branch) {
+    /* A gamble tried n times gets about n to the power 3/4 outcomes. Other tries refine one. */
+    double widest = root_of(++branch->visits);
+    widest *= root_of(widest);
+    if (branch->open_count && (!branch->is_gamble || branch->outcome_count > widest)) {
+        refine_outcome(branch, most_neglected(branch));
+    } else {
+        double result = sample_branch(decision, branch);
+        if (branch->samples) {
+            double off = result - branch->total / branch->samples;
+            off *= off * branch->samples / (branch->samples + 1);
+            branch->squares += off;
+            plan.luck_squares += off;
+            plan.luck_samples++;
+        }
+        branch->samples++;
+        branch->total += result;
+    }
+    appraise_branch(branch);
+}
+
+/* After one gamble a new line heads for the end of the turn, so that it tests just one. Otherwise
+   each line of a menu gets a try before any gets two, and moves that did well elsewhere go first.
+ */
+static Branch *next_untried(Decision *decision) {
+    Branch *first = &decision->branches[decision->tried], *best = first;
+    bool plays_safe = decision->follows_gamble && !decision->tried;
+    double best_promise = -9;
+    u64 tried_lines = 0;
+    for (Branch *it = decision->branches; it < first; it++)
+        tried_lines |= 1ull << (it->move.line & 63);
+    for (Branch *it = first; it < decision->branches + decision->count; it++) {
+        double promise =
+            it->known->rating - 1e-9 * (double)(tried_lines >> (it->move.line & 63) & 1);
+        if (plays_safe) promise += 2 * (it->known->is_safe - it->known->is_unsafe);
+        if (!decision->parent && it->option == search.named) promise = 9;
+        if (promise > best_promise) best = it, best_promise = promise;
+    }
+    Branch chosen = *best;
+    *best = *first;
+    *first = chosen;
+    decision->tried++;
+    return first;
+}
+
+static Branch *most_hopeful(Decision *decision) {
+    double reach = plan.spread * root_of(log_of(decision->visits)), best_hope = 0;
+    Branch *best = NULL;
+    for (Branch *it = decision->branches; it < decision->branches + decision->count; it++) {
+        double hope = it->value + reach / root_of(it->visits);
+        if (!it->is_settled && (!best || hope > best_hope)) best = it, best_hope = hope;
+    }
+    return best;
+}
+
+static void rate_branch(const Branch *branch, double mean) {
+    KnownMove *known = branch->known;
+    double edge = branch->value - mean;
+    known->rating = known->is_rated ? (known->rating + edge) / 2 : edge;
+    known->is_rated = true;
+}
+
+static const Branch *best_branch(const Decision *decision) {
+    const Branch *best = decision->branches;
+    for (const Branch *it = best; it < decision->branches + decision->tried; it++)
+        best = it->value > best->value ? it : best;
+    return best;
+}
+
+/* Adds one line of play from `decision` on. */
+static void visit_decision(Decision *decision) {
+    decision->visits++;
+    Branch *branch =
+        decision->tried < decision->count ? next_untried(decision) : most_hopeful(decision);
+    try_branch(decision, branch);
+    double mean = 0;
+    decision->value = best_branch(decision)->value;
+    decision->is_settled = decision->tried == decision->count;
+    for (i32 at = 0; at < decision->tried; at++) {
+        mean += decision->branches[at].value / decision->tried;
+        decision->is_settled &= decision->branches[at].is_settled;
+    }
+    if (decision->tried == 2) rate_branch(&decision->branches[branch == decision->branches], mean);
+    if (decision->tried > 1) rate_branch(branch, mean);
+    effort += 20 + 4 * (u64)decision->count;
+}
+
+static void begin_plans(void) {
+    __builtin_memset(&plan, 0, sizeof plan);
+    plan.stint = stint_now();
+    plan.began = effort;
+    plan.pause = effort + (u64)(PLANNING_SHARE * (double)steps_left());
+    plan.root_value = value_for(search.seat, 0);
+    for (i32 at = 0; at < search.option_count; at++) imagined[at] = search.options[at].move;
+    plan.root = new_decision(search.option_count, search.luck);
+}
+
+static void conclude_plans(void) {
+    if (plan.phase == ROLLING_OUT) {
+        conclude_rollouts();
+        return;
+    }
+    for (Branch *it = plan.root->branches; it < plan.root->branches + plan.root->tried; it++) {
+        Option *option = &search.options[it->option];
+        appraise_branch(it);
+        option->is_tried = true;
+        option->rank = option->value = it->value;
+    }
+}
+
+static bool step_plans(void) {
+    if (plan.phase == ROLLING_OUT) return step_rollouts();
+    Decision *root = plan.root;
+    /* However little the work, a bot has a look at some of its moves. */
+    i32 fewest = search.advised ? root->count : lesser(root->count, 4 + root->count / 8);
+    bool is_stuck = root->is_settled || !has_room();
+    if (plan.phase == PLANNING &&
+        (is_stuck || (effort >= plan.pause && root->tried == root->count))) {
+        conclude_plans();
+        plan.phase = begin_rollouts((effort - plan.began) / (u64)greater(1, root->visits))
+                         ? ROLLING_OUT
+                         : PLANNING_ALONE;
+        return true;
+    }
+    if (is_stuck || (is_spent() && root->tried >= fewest)) return false;
+    visit_decision(root);
+    return true;
+}
+
+static const Branch *branch_of(i32 option) {
+    const Branch *branch = plan.root->branches;
+    while (branch->option != option) branch++;
+    return branch;
+}
+
+static const Branch *sure_sequel(const Branch *branch) {
+    return branch->is_gamble || !branch->outcomes ? NULL : best_branch(branch->outcomes);
+}
+
+void follow_plan(i32 option) {
+    for (const Branch *branch = branch_of(option); branch; branch = sure_sequel(branch)) {
+        if (!goes_on(plan.stint) || line_of(branch->move.line)->choice != S.pc) return;
+        play_imagined(branch->move);
+        if (is_surprised()) return;
+    }
+}
+
+static void note_plan(i32 option) {
+    for (const Branch *branch = branch_of(option); (branch = sure_sequel(branch));)
+        note_move(branch->move);
+}
+
+const Method planning = {begin_plans, step_plans, conclude_plans, note_plan};

@@ -1,0 +1,247 @@
+/* Looks past the end of the turn, with the work that planning it left over.
+
+   The best few plans are each played on for some rounds in the same worlds, every seat taking the
+   best of a few lines for its own side. What a plan gains after its turn is added to its value, so
+   the luck of the turn itself, which planning has averaged, stays out. The weaker half of the plans
+   is dropped at each stage. */
+#include "search.h"
+
+#define MOST_PLANS 16
+#define MOST_ROUNDS 6
+#define FEWEST_ROLLOUTS 40
+/* Rollouts are lengthened only while this many would fit. */
+#define ENOUGH_ROLLOUTS 300
+#define MOST_ROLLOUTS 6000
+#define ROLLOUTS_A_PLAN 12
+/* How many first moves an imagined player tries. */
+#define OWN_GLANCE 6
+#define OTHERS_GLANCE 3
+#define LONGEST_LINE 10
+/* How much each round counts beside all those after it. */
+#define ROUND_WEIGHT 0.2
+#define MOST_DOUBT 60.0
+
+typedef struct {
+    Move moves[LONGEST_LINE];
+    i32 length; /* As far as the first surprise. */
+    bool is_sure;
+    double value;
+} Outlook;
+
+typedef struct {
+    i32 option;
+    double planned, gains, value;
+} Contender;
+
+static struct {
+    Contender plans[MOST_PLANS + 1];
+    i32 count, left, stages, rounds, worlds;
+    u64 stage_end, limit;
+    Dice dice;
+    double noise, noise_count, prior, gain;
+} rolling;
+
+/* Plays `first`, and then at random to the end of the turn. */
+static Outlook glance_at(Move first, Seats side) {
+    Stint stint = stint_now();
+    Outlook line = {.moves = {first}, .length = 1};
+    play_imagined(first);
+    line.is_sure = !is_surprised();
+    for (i32 count = 1; count < LONGEST_LINE && goes_on(stint); count++) {
+        Move move = random_move(&rolling.dice);
+        if (line.is_sure) line.moves[line.length++] = move;
+        play_imagined(move);
+        line.is_sure &= !is_surprised();
+    }
+    line.value = value_for(stint.seat, side);
+    return line;
+}
+
+/* `best` is what remains of the line that the seat has been following, if anything does. */
+static void improve_outlook(Outlook *best, Seats side) {
+    Move firsts[MOST_PLANS];
+    i32 count = list_imagined(), most = S.you == search.seat ? OWN_GLANCE : OTHERS_GLANCE;
+    if (count == 1) {
+        if (!best->length) *best = (Outlook){.moves = {imagined[0]}, .length = 1};
+        return;
+    }
+    most = lesser(most, count);
+    for (i32 at = 0; at < most; at++) {
+        i32 drawn = below(&rolling.dice, count--);
+        firsts[at] = imagined[drawn];
+        imagined[drawn] = imagined[count];
+    }
+    u64 followed = best->length ? move_hash(best->moves[0]) : 0, luck = next_number(&rolling.dice);
+    i32 real = save(), saved = real;
+    for (i32 at = 0; at < most; at++) {
+        if (move_hash(firsts[at]) == followed) continue;
+        /* Or the seat would know its dice before it rolled them. */
+        CHANCE->state = luck;
+        Outlook line = glance_at(firsts[at], side);
+        restore(saved);
+        if (!line.is_sure && saved == real && G.has_secrets) {
+            /* Nor may it go by the cards that it would turn up. */
+            sample(S.you, luck);
+            effort += 3 * (u64)card_count();
+            saved = save();
+            line = glance_at(firsts[at], side);
+            restore(saved);
+        }
+        if (!best->length || line.value > best->value) *best = line;
+    }
+    if (saved != real) restore(real);
+}
+
+static void play_stint(void) {
+    tidy();
+    /* To weigh a sealed answer by its result would be to read the others' answers. */
+    if (S.answers) {
+        play_imagined(random_move(&rolling.dice));
+        return;
+    }
+    Stint stint = stint_now();
+    Seats side = side_of(S.you);
+    Outlook line = {0};
+    while (goes_on(stint) && effort < rolling.limit) {
+        if (!line.length) tidy();
+        improve_outlook(&line, side);
+        play_imagined(line.moves[0]);
+        line.length = is_surprised() ? 0 : line.length - 1;
+        for (i32 at = 0; at < line.length; at++) line.moves[at] = line.moves[at + 1];
+    }
+}
+
+/* Until the seat has had another go. Each player's luck is the same whatever came before. */
+static void play_round(u64 luck) {
+    i32 goes[MOST_SEATS] = {0};
+    while (!is_over() && !goes[search.seat] && effort < rolling.limit) {
+        rolling.dice.state = hashed(hashed(luck, S.you), goes[S.you]++);
+        CHANCE->state = next_number(&rolling.dice);
+        play_stint();
+    }
+    while (S.answers && !is_over() && !is_surprised() && effort < rolling.limit) play_stint();
+}
+
+static i32 roll_out(i32 option) {
+    u64 luck = hashed(search.luck, rolling.worlds);
+    rolling.limit = effort + search.budget / FEWEST_ROLLOUTS * 2;
+    rolling.dice.state = luck;
+    draw_world((u64)rolling.worlds);
+    Stint stint = stint_now();
+    follow_plan(option);
+    if (goes_on(stint)) play_stint();
+    double start = value_for(search.seat, search.watched), mean = 0, weight = 1;
+    for (i32 round = 1; weight > 0; round++) {
+        play_round(hashed(luck, round));
+        bool is_last = round == rolling.rounds || is_over() || effort >= rolling.limit;
+        double share = is_last ? weight : weight * ROUND_WEIGHT;
+        mean += share * value_for(search.seat, search.watched);
+        weight -= share;
+    }
+    rolling.gain = mean - start;
+    return 0;
+}
+
+static void sort_contenders(void) {
+    for (i32 at = 1; at < rolling.left; at++) {
+        Contender moved = rolling.plans[at];
+        i32 to = at;
+        for (; to && rolling.plans[to - 1].value < moved.value; to--)
+            rolling.plans[to] = rolling.plans[to - 1];
+        rolling.plans[to] = moved;
+    }
+}
+
+/* Keeps the best `count`, and any that was asked about. */
+static void keep_contenders(i32 count) {
+    sort_contenders();
+    for (i32 at = count; at < rolling.left; at++) {
+        Contender other = rolling.plans[at];
+        if (other.option != search.named) continue;
+        rolling.plans[at] = rolling.plans[count];
+        rolling.plans[count++] = other;
+    }
+    rolling.left = lesser(rolling.left, count);
+}
+
+static void begin_stage(void) { rolling.stage_end = effort + steps_left() / (u64)rolling.stages; }
+
+bool begin_rollouts(u64 line_cost) {
+    __builtin_memset(&rolling, 0, sizeof rolling);
+    for (i32 at = 0; at < search.option_count; at++) {
+        const Option *option = &search.options[at];
+        if (!option->is_tried) continue;
+        rolling.plans[rolling.left++] = (Contender){at, option->value, .value = option->value};
+        keep_contenders(MOST_PLANS - 1);
+    }
+    /* One short rollout shows the cost, unless it is plain that too few would fit. */
+    if (steps_left() < FEWEST_ROLLOUTS * (u64)player_count() * 2 * line_cost) return false;
+    u64 began = effort;
+    rolling.rounds = 1;
+    if (!survives(roll_out, rolling.plans[0].option)) return false;
+    i32 fitting = (i32)(steps_left() / (effort - began));
+    if (fitting < FEWEST_ROLLOUTS) return false;
+    rolling.rounds = greater(1, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
+    keep_contenders(
+        greater(greater(2, search.advised), fitting / rolling.rounds / ROLLOUTS_A_PLAN));
+    rolling.count = rolling.left;
+    Moments planned = {0};
+    for (i32 at = 0; at < lesser(rolling.count, 4); at++)
+        add_to(&planned, rolling.plans[at].planned);
+    rolling.prior = variance_of(&planned);
+    for (rolling.stages = 1; 1 << rolling.stages < rolling.count;) rolling.stages++;
+    begin_stage();
+    return true;
+}
+
+/* The fewer and the noisier the rollouts, the less their differences are believed. */
+static void value_contenders(void) {
+    if (!rolling.worlds) return;
+    double noise = rolling.noise_count > 0 ? rolling.noise / rolling.noise_count : 0, common = 0;
+    double doubt = noise < MOST_DOUBT * rolling.prior ? noise / rolling.prior : MOST_DOUBT;
+    for (i32 at = 0; at < rolling.left; at++) common += rolling.plans[at].gains / rolling.left;
+    for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++)
+        it->value =
+            it->planned + common / rolling.worlds + (it->gains - common) / (rolling.worlds + doubt);
+    sort_contenders();
+    /* A plan that has been dropped stays as far behind the best as it then was. */
+    for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++) {
+        search.options[it->option].rank =
+            it->value - rolling.plans[0].value + 2 * (rolling.count - rolling.left);
+        search.options[it->option].value = it->value - rolling.plans[0].value;
+    }
+}
+
+bool step_rollouts(void) {
+    Moments gains = {0};
+    for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++) {
+        double gain = survives(roll_out, it->option) ? rolling.gain : 0;
+        it->gains += gain;
+        add_to(&gains, gain);
+    }
+    rolling.noise += gains.squares;
+    rolling.noise_count += gains.count - 1;
+    if (++rolling.worlds * rolling.left > MOST_ROLLOUTS) return false;
+    if (effort < rolling.stage_end) return true;
+    if (!--rolling.stages) return false;
+    value_contenders();
+    keep_contenders(greater(search.advised, (rolling.left + 1) / 2));
+    begin_stage();
+    return true;
+}
+
+void conclude_rollouts(void) {
+    if (!rolling.worlds) return;
+    value_contenders();
+    double best_planned = 0;
+    for (i32 at = 0; at < rolling.count; at++) {
+        if (rolling.plans[at].planned > best_planned) best_planned = rolling.plans[at].planned;
+    }
+    for (Option *it = search.options; it < search.options + search.option_count; it++) {
+        bool was_rolled_out = false;
+        for (i32 at = 0; at < rolling.count; at++)
+            was_rolled_out |= &search.options[rolling.plans[at].option] == it;
+        if (!was_rolled_out) it->rank = (it->value -= best_planned) - 2;
+        it->value += rolling.plans[0].value;
+    }
+}

@@ -1,0 +1,127 @@
+/* What every search does with the positions that it imagines, and what that costs. */
+#include "menus.h"
+#include "search.h"
+
+#define MOST_FAULTS 64
+/* How much the score counts beside winning, so that a lost game is still played well. */
+#define MARGIN 0.05
+
+Move imagined[LIMIT_MOVES];
+
+static struct {
+    KnownMove **places, *spare;
+    u32 size, count;
+} known_moves;
+
+void forget_moves(void) {
+    u32 size = 128;
+    while (size < 1 << 15 && (u64)size * 1024 < search.budget) size *= 2;
+    known_moves.places = AT(KnownMove *, keep_bytes((i32)(size * sizeof(KnownMove *))));
+    known_moves.spare = AT(KnownMove, keep_bytes(sizeof(KnownMove)));
+    known_moves.spare->recurs = true;
+    known_moves.spare->move.line = -1;
+    known_moves.size = size;
+    known_moves.count = 0;
+}
+
+KnownMove *known_move(Move move) {
+    u64 hash = hashed(move_hash(move), S.you);
+    u32 at = (u32)hash & (known_moves.size - 1);
+    effort += 4;
+    for (; known_moves.places[at]; at = (at + 1) & (known_moves.size - 1)) {
+        if (known_moves.places[at]->hash == hash) return known_moves.places[at];
+    }
+    if (known_moves.count > known_moves.size / 4 * 3) return known_moves.spare;
+    KnownMove *known = AT(KnownMove, keep_bytes(sizeof(KnownMove)));
+    known->hash = hash;
+    known->move = keep_move(move);
+    known_moves.count++;
+    return known_moves.places[at] = known;
+}
+
+/* The rules' own steps leave out the copying of positions and the care of secrets. */
+static u64 overhead(void) { return 15 + (u64)card_count() / 2 + (u64)state_words() / 8; }
+
+i32 list_imagined(void) {
+    effort += overhead();
+    return list_moves(imagined);
+}
+
+void play_imagined(Move move) {
+    effort += overhead();
+    play(move);
+}
+
+bool survives(Function work, i32 argument) {
+    catching(work, argument);
+    if (!R.fault) return true;
+    count_effort();
+    effort += search.budget / MOST_FAULTS;
+    recover();
+    return false;
+}
+
+/* From 0 to 1, by how far the seat's side is ahead of the best of the others. */
+static double margin_of(i32 seat, const i32 *scores, const i32 *sides) {
+    double own = 0, size = 0, members = 0;
+    i32 best = NOTHING;
+    for (i32 other = 0; other < player_count(); other++) {
+        size += __builtin_fabs((double)scores[other]);
+        if (sides[other] == sides[seat])
+            own += scores[other], members++;
+        else
+            best = greater(best, scores[other]);
+    }
+    double lead = own / members - (best == NOTHING ? 0 : best);
+    return 0.5 + 0.5 * lead / (__builtin_fabs(lead) + 4 + size / player_count() / 4);
+}
+
+void judge_position(Seats watched, float *values) {
+    i32 players = player_count(), sides[MOST_SEATS], returns[MOST_SEATS], scores[MOST_SEATS];
+    bool is_decided = is_over() && S.verdict;
+    if (is_over()) {
+        find_sides(sides);
+        /* A game with no rivals and no verdict ends with only a score. */
+        for (i32 seat = 0; seat < players; seat++) is_decided |= sides[seat] != 0;
+    }
+    if (!is_decided) {
+        estimate(watched, values);
+        for (i32 seat = 0; seat < players; seat++)
+            values[seat] = (float)(MARGIN + (1 - 2 * MARGIN) * values[seat]);
+        return;
+    }
+    find_returns(returns);
+    for (i32 seat = 0; seat < players; seat++) scores[seat] = score_of(seat);
+    for (i32 seat = 0; seat < players; seat++) {
+        double share = (double)returns[seat] / WIN;
+        values[seat] = (float)((1 - MARGIN) * share + MARGIN * margin_of(seat, scores, sides));
+    }
+    effort += 20 * (u64)players;
+}
+
+double value_for(i32 seat, Seats watched) {
+    float values[MOST_SEATS];
+    judge_position(watched, values);
+    return values[seat];
+}
+
+double chance_of(double value) {
+    double chance = (value - MARGIN) / (1 - 2 * MARGIN);
+    return chance < 0 ? 0 : chance > 1 ? 1 : chance;
+}
+
+bool is_win(double value) { return value > 1 - MARGIN; }
+
+Seats side_of(i32 seat) {
+    i32 sides[MOST_SEATS];
+    Seats side = 0;
+    find_sides(sides);
+    for (i32 other = 0; other < player_count(); other++)
+        side |= (sides[other] == sides[seat]) << other;
+    return side;
+}
+
+void note_move(Move move) {
+    List values = values_of(move);
+    note_step(move.line, ENTRIES(values), LENGTH(values));
+}
