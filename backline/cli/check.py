@@ -12,6 +12,7 @@ from backline.cli.common import PathsArgument, current_folder, label_of, warn, w
 from backline_engine.game import Game
 from backline_engine.loading import load_game
 from backline_engine.scenarios import guide_scenarios, run_scenario
+from backline_engine.testing.costs import costs
 from backline_rules.content.sources import Source, read_source
 from backline_rules.diagnostics import ContentError, listed
 
@@ -79,6 +80,8 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
             return None
     played = f", in {games} random games at each number of players too" if games else ""
     typer.echo(f"{label}: ok{played}")
+    for sentence in costs(game) if games else ():
+        typer.echo(f"  {sentence}")
     for mod in game.program.mods:
         for change in mod.changes or ["It changes nothing yet."]:
             typer.echo(f"  {change}")

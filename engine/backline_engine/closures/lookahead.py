@@ -76,15 +76,14 @@ class LookAhead:
             branches = self._menus[at].branches
             least_risky = AS_CALLER if s[FRAME][MAY_FAIL_AFTER] else MAY_FAIL
             moves: BoundMoves = {}
-            is_covered, start = False, None
+            options = start = None
             for branch in branches:
-                if (is_covered and branch.is_last_resort) or (moves and branch.is_automatic):
+                if (options and branch.is_last_resort) or (moves and branch.is_automatic):
                     continue
                 options = branch.options(s)
                 if options and branch.risk >= least_risky:
                     start = start or self._as_foreseen(s)
                     options = self._completable(s, start, options, refused)
-                is_covered = bool(options)
                 if options and len(moves := moves | options if moves else options) > limits.MOVES:
                     check_count(moves)
             if not moves:

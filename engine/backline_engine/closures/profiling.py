@@ -1,4 +1,4 @@
-"""Finds the lines that used up the step limit, by doing the work again. Other play pays nothing."""
+"""Finds the lines that take the most steps, on a machine of its own. Other play pays nothing."""
 
 from __future__ import annotations
 
@@ -18,35 +18,43 @@ _LEAST_PERCENT = 5
 def profile(
     error: RuleError, compilers: Iterable[StepCompiler], work: Callable[[], object]
 ) -> None:
-    """Adds to `error` the lines that `work` spends most on. It spoils `compilers` for other use."""
-    profile = _Profile()
-    for steps in compilers:
-        steps.steps = _Counted(steps, profile)
+    """Adds to `error` the lines that `work` spends most on."""
+    counted = Profile(compilers)
     # The work may not be repeatable, as when a scenario set the position by hand.
     with suppress(RuleError, ValueError):
         work()
-    by_line = Counter[str]()
-    for (steps, at), used in profile.by_step.most_common(1000):
-        by_line[str(steps.instruction_at(at).place)] += used
-    shares = [
+    if lines := costliest(counted.by_line(), counted.total):
+        error.args = (f"{error}; most went on {lines}",)
+
+
+def costliest(by_line: Counter[str], total: int) -> str:
+    return ", ".join(
         f"{line} ({percent}%)"
         for line, used in by_line.most_common(_LINES_NAMED)
-        if (percent := round(100 * used / max(profile.total, 1))) >= _LEAST_PERCENT
-    ]
-    if shares:
-        error.args = (f"{error}; most went on {', '.join(shares)}",)
+        if (percent := round(100 * used / max(total, 1))) >= _LEAST_PERCENT
+    )
 
 
-class _Profile:
-    def __init__(self) -> None:
+class Profile:
+    """Counts the steps that `compilers` take from now on. It spoils them for other use."""
+
+    def __init__(self, compilers: Iterable[StepCompiler]) -> None:
         self.by_step = Counter[tuple[StepCompiler, int]]()
         self.total = 0
+        for steps in compilers:
+            steps.steps = _Counted(steps, self)
+
+    def by_line(self) -> Counter[str]:
+        found = Counter[str]()
+        for (steps, at), used in self.by_step.most_common(1000):
+            found[str(steps.instruction_at(at).place)] += used
+        return found
 
 
 class _Counted(list[Closure]):
     """Steps that note what they use. A loop or a call pays for the plain lines inside it."""
 
-    def __init__(self, steps: StepCompiler, profile: _Profile) -> None:
+    def __init__(self, steps: StepCompiler, profile: Profile) -> None:
         super().__init__(steps.steps)
         self._steps = steps
         self._profile = profile

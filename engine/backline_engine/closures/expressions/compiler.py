@@ -79,10 +79,6 @@ class ExpressionCompiler:
         """`base` and `index` such that the slot is `base + s[index]`, if there are such."""
         return self._direct_slot(self._simplified_read(read))
 
-    def direct_truth(self, condition: ex.Expr) -> tuple[int, int] | None:
-        """The same for a slot that is truthy just when `condition` holds."""
-        return self._direct_value(_truthy(self.simplified(condition)))
-
     def _simplified_read(self, read: ex.Read) -> ex.Read:
         simple = self.simplified(read)
         assert isinstance(simple, ex.Read)
@@ -183,7 +179,7 @@ class ExpressionCompiler:
             case ex.Read():
                 return self._read(expr)
             case ex.Outline():
-                return self._outline(expr)
+                return places.outline(expr, self._address(expr.zone))
             case ex.Printed():
                 return self._printed(expr)
             case ex.Operation():
@@ -276,11 +272,6 @@ class ExpressionCompiler:
             return itemgetter(first) if index == ZERO else lambda s: s[first + s[index]]
         return places.reader(read, self._address(read), self.visibility)
 
-    def _outline(self, outline: ex.Outline) -> Value:
-        if outline.part == "size" and (found := self._direct_slot(outline.zone)):
-            return operations.ON_SLOT["length"](*found)
-        return places.outline(outline, self._address(outline.zone))
-
     def _shown(self, shown: ex.Shown) -> Value:
         show, value = self.formatters.of(shown.value.type, shown.form), self._value(shown.value)
         match shown.value:
@@ -307,8 +298,6 @@ class ExpressionCompiler:
             if name in operations.SLOT_WITH_CONSTANT and (found := self._direct_value(first)):
                 return operations.SLOT_WITH_CONSTANT[name](*found, last.value)
             return operations.WITH_CONSTANT[name](self._value(first), last.value)
-        if name in operations.ON_SLOT and (found := self._direct_value(first)):
-            return operations.ON_SLOT[name](*found)
         if name == "if" and isinstance(last, ex.Const):
             holds, then, otherwise = self._test(first), self._value(expr.operands[1]), last.value
             return lambda s: then(s) if holds(s) else otherwise

@@ -191,11 +191,6 @@ SLOT_WITH_CONSTANT: dict[str, Callable[[int, int, Any], Value]] = {
 }
 """Quicker still, for when the first operand is in a slot that is easy to find."""
 
-ON_SLOT: dict[str, Callable[[int, int], Value]] = {
-    "length": lambda base, index: lambda s: len(s[base + s[index]]),
-    "not": lambda base, index: lambda s: not s[base + s[index]],
-}
-
 
 def operation(name: str, operands: Sequence[Value]) -> Value:
     first, last = operands[0], operands[-1]

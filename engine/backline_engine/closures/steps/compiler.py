@@ -205,10 +205,8 @@ class StepCompiler:
                 return lambda s: then if holds else otherwise
             case Operation(name="not", operands=[opposite]):
                 condition, then, otherwise = opposite, otherwise, then
-        if found := self._evaluator.direct_truth(condition):
-            base, index = found
-            return lambda s: then if s[base + s[index]] else otherwise
-        return control.fork(self._evaluator.test(condition), then, otherwise)
+        holds = self._evaluator.test(condition)
+        return lambda s: then if holds(s) else otherwise
 
     def _call(self, call: ir.Call, at: int) -> Closure:
         arguments = [self._evaluator.compile(argument) for argument in call.arguments]

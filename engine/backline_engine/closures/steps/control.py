@@ -33,10 +33,6 @@ from backline_rules.ir.instructions import EndGame
 from backline_rules.limits import CALL_DEPTH
 
 
-def fork(holds: Value, then: int, otherwise: int) -> Closure:
-    return lambda s: then if holds(s) else otherwise
-
-
 def loop(cost: int, start: int) -> Closure:
     def run(s: Slots) -> int:
         s[FUEL] = left = s[FUEL] - cost
