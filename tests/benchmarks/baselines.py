@@ -28,6 +28,10 @@ def may_move(figure, share):
     return Baseline(figure, figure * (1 - share), figure * (1 + share))
 
 
+def at_least(target):
+    return Baseline(target, lowest=target)
+
+
 def limit(figure):
     """For what is only bounded, with no measured figure on record."""
     return Baseline(figure, highest=figure)
@@ -63,6 +67,14 @@ BASELINES = {
     "garage-rock: times OpenSpiel's rate": may_fall(0.17, 0.25),
     "rock-and-roll: times OpenSpiel's rate": may_fall(0.57, 0.25),
     "label-legends: times OpenSpiel's rate": may_fall(0.69, 0.25),
+    "garage-rock: playouts, in 0.1.0's": at_least(30),
+    "rock-and-roll: playouts, in 0.1.0's": at_least(30),
+    "label-legends: playouts, in 0.1.0's": at_least(30),
+    "tic-tac-toe: playouts, in OpenSpiel's": at_least(1),
+    "connect-four: playouts, in OpenSpiel's": at_least(1),
+    "hex: playouts, in OpenSpiel's": at_least(1),
+    "chess: playouts, in OpenSpiel's": at_least(0.3),
+    "compiling, in checks": limit(2),
     "a clone, in moves": may_rise(3 / 196, 1),
     "a sample, in moves": may_rise(65 / 196, 1),
     "a view, in moves": may_rise(606 / 196, 1),

@@ -94,13 +94,17 @@ print(time.process_time() - began)
 def test_compiling_with_an_empty_cache(tmp_path):
     def compiling():
         homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path))
-        return float(subprocess.check_output([sys.executable, "-c", COMPILING], env=os.environ | homes))
+        return float(
+            subprocess.check_output([sys.executable, "-c", COMPILING], env=os.environ | homes)
+        )
 
     def used():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     cold, warm, before = compiling(), compiling(), used()
-    subprocess.check_output([sys.executable, "-c", "from backline.cli import main; main()", "check", "garage-rock"])
+    subprocess.check_output(
+        [sys.executable, "-c", "from backline.cli import main; main()", "check", "garage-rock"]
+    )
     checking = used() - before
 
     print(f"\nCompiling {cold:.2f} s, or {warm:.2f} s from the cache; checking {checking:.2f} s")

@@ -48,7 +48,7 @@ def test_an_extra_move_in_a_turn_of_its_own_draws_no_such_advice():
 def test_look_ahead_that_does_refuse_moves_is_not_called_a_waste():
     rules = RULES.format(turn=IN_ONE_TURN).replace(
         "    set taken[place] to true",
-        "    require place < 20 or count(every n in 1..19 where not taken[n]) == 0\n"
+        '    require place < 20 or all(taken[n] for each n in 1..19) because "it comes last"\n'
         "    set taken[place] to true",
     )
 
