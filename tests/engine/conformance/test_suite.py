@@ -4,6 +4,7 @@ import pytest
 
 from backline_engine.chance import SeededChance
 from backline_engine.errors import RuleError
+from backline_engine.runtime.layout import TURN
 from backline_engine.state import State
 from backline_engine.testing.conformance.suite import Suite
 from backline_engine.view import View
@@ -193,3 +194,22 @@ def test_every_player_count_and_option_is_played():
 def hands(state):
     views = [View(state.machine, state.slots, seat, (), None) for seat in range(state.players)]
     return [view.to_json()["seats"] for view in views]
+
+
+def test_engines_that_disagree_are_caught(monkeypatch):
+    moves = State.moves
+    monkeypatch.setattr(State, "moves", lambda *given: moves(*given)[::-1])
+
+    assert_breaks("both engines play the same game", "they differ in the moves", dicey())
+
+
+def test_a_position_that_differs_between_the_engines_is_caught(monkeypatch):
+    play = State.play
+
+    def skipping_a_turn(state, *move):
+        play(state, *move)
+        state.slots[TURN] += 1
+
+    monkeypatch.setattr(State, "play", skipping_a_turn)
+
+    assert_breaks("both engines play the same game", "they differ in where play is", dicey())

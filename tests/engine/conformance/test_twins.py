@@ -69,6 +69,12 @@ def failures(play):
     return Suite(game).failures(8)
 
 
+@pytest.fixture
+def closures_alone(monkeypatch):
+    """Or a fault put into the closures would first show as a disagreement of the two engines."""
+    monkeypatch.setattr("backline_engine.wasm.backend.Backend.sandbox", lambda _: None)
+
+
 def assert_caught(play, words, promise="secrets stay secret"):
     assert any(it.promise == promise and words in it.message for it in failures(play))
 
@@ -142,6 +148,7 @@ def test_what_the_rules_mean_to_show_is_no_leak(play):
     assert [*map(str, failures(play))] == []
 
 
+@pytest.mark.usefixtures("closures_alone")
 def test_masks_that_take_a_shuffled_card_for_known_are_caught(monkeypatch):
     monkeypatch.setattr(masks, "mix", lambda *_: None)
 
@@ -154,6 +161,7 @@ def test_a_sampler_that_deals_nothing_afresh_is_caught(monkeypatch):
     assert_caught(BID, "what a bot is given depends on a secret")
 
 
+@pytest.mark.usefixtures("closures_alone")
 def test_a_reveal_that_reaches_everyone_is_caught(monkeypatch):
     reveal = masks.reveal
     monkeypatch.setattr(masks, "reveal", lambda s, cards, seat: reveal(s, cards, None))
@@ -161,6 +169,7 @@ def test_a_reveal_that_reaches_everyone_is_caught(monkeypatch):
     assert_caught("reveal(players[1].role, players[2])", "the view depends on a secret")
 
 
+@pytest.mark.usefixtures("closures_alone")
 def test_a_team_that_takes_in_its_rivals_is_caught(monkeypatch):
     monkeypatch.setattr(Visibility, "team_mates", lambda *_: (0, 1, 2))
 
@@ -196,6 +205,7 @@ def test_a_sample_that_keeps_the_sealed_answers_is_caught(monkeypatch):
     assert_caught(BID, "what a bot is given depends on another player's sealed answer")
 
 
+@pytest.mark.usefixtures("closures_alone")
 def test_a_game_that_depends_on_who_answered_last_is_caught(monkeypatch):
     answer = State._answer
 

@@ -227,6 +227,8 @@ def test_what_is_no_longer_anywhere_is_forgotten():
 
 def test_the_suite_catches_an_engine_that_takes_a_choice_for_known(monkeypatch):
     monkeypatch.setattr("backline_engine.knowledge.hiding.Hider.guessed", lambda *given: given[2])
+    # Or the compiled engine, which has no such fault, would be the first to object.
+    monkeypatch.setattr("backline_engine.wasm.backend.Backend.sandbox", lambda _: None)
 
     (failure, *_) = Suite(game("choose own from every sign\nadd own to pick")).failures(4)
 

@@ -1,12 +1,11 @@
 """Plays a game on the closures and in the sandbox, in step, and finds where the two differ."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from backline_engine.chance import Chance, Namer, rolled_as, shuffled_as
 from backline_engine.closures.machine import Machine
+from backline_engine.closures.menus import BoundMove
 from backline_engine.errors import RuleError
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.liveness import exchanged
@@ -14,9 +13,7 @@ from backline_engine.runtime import layout as at
 from backline_engine.runtime.layout import Slots
 from backline_engine.state import State
 from backline_engine.wasm import abi
-
-if TYPE_CHECKING:
-    from backline_engine.wasm.sandbox import Sandbox
+from backline_engine.wasm.errors import TooLarge, Trapped
 
 _T = TypeVar("_T")
 _DICTATED_AT = (abi.STEPS_AT + abi.SCRATCH_AT) // 2
@@ -24,10 +21,6 @@ _DICTATED_AT = (abi.STEPS_AT + abi.SCRATCH_AT) // 2
 
 class Disagreement(Exception):
     pass
-
-
-class HandedOver(Exception):
-    """The sandbox met something that it leaves to the closures, so there is no more to compare."""
 
 
 class _Dictating:
@@ -53,80 +46,117 @@ class _Dictating:
 
 
 class InStep:
-    """Its methods raise RuleError if both engines find the rules at fault."""
+    """Its methods raise Disagreement, or RuleError if both engines find the rules at fault.
 
-    def __init__(self, blank: State, sandbox: Sandbox) -> None:
-        """`blank` is a table before its set-up."""
-        self.state, self._sandbox = blank.clone(), sandbox
+    Where the game cannot be compiled, the closures play alone.
+    """
+
+    def __init__(self, state: State) -> None:
+        self.state, self._sandbox = state.clone(), state.game.backend.sandbox()
         self._chance = self.state.slots[at.CHANCE] = _Dictating(self.state.slots[at.CHANCE])
-        sandbox.place(self.state.slots)
-        self._both(lambda: self.state.game.begin(self.state), "begin_game")
-        self._compare()
+        self.handed_over = 0
+        """How often the sandbox met something that it leaves to the closures."""
+        self.steps = 0, 0
+        """What the last piece of work took on the closures, and in the sandbox."""
+        self._offered: dict[str, BoundMove] = {}
+        self.start_afresh()
 
-    def moves(self) -> list[str]:
-        """For the seat to act."""
-        moves, end = self._both(self.state.moves, "list_as_steps")
-        listed = self._sandbox.steps.moves(self._sandbox.read(abi.STEPS_AT, end))
-        self._offered = dict(listed)
-        _require_same("the moves", moves, list(self._offered))
+    def start_afresh(self) -> None:
+        """Gives the sandbox the position as a bot would."""
+        try:
+            if self._sandbox:
+                self._sandbox.place(self.state.slots)
+        except TooLarge:
+            self._sandbox = None
+
+    def begin(self) -> None:
+        """For a table before its set-up."""
+        self._both(lambda: self.state.game.begin(self.state), "begin_game")
+
+    def moves(self, seat: int | None = None) -> list[str]:
+        self._let_act(seat)
+        moves, end = self._both(lambda: self.state.moves(seat), "list_as_steps")
+        self._let_act(None)
+        self._offered = {}
+        if self._sandbox and end is not None:
+            listed = [*self._sandbox.steps.moves(self._sandbox.read(abi.STEPS_AT, end))]
+            _require_same("the moves", moves, [move for move, _ in listed])
+            self._offered = dict(listed)
         return moves
 
-    def play(self, move: str) -> None:
+    def play(self, move: str, seat: int | None = None) -> None:
         """One of those that `moves` has just given."""
+        if not (self._sandbox and self._offered):
+            self.state.play(move, seat)
+            self.start_afresh()
+            return
         line, values = self._offered[move]
-        self._sandbox.write(
-            abi.STEPS_AT, self._sandbox.steps.of_move(line.choice, line.number, values)
-        )
-        self._both(lambda: self.state.play(move), "play_step", abi.STEPS_AT)
-        self._compare()
+        step = self._sandbox.steps.of_move(line.choice, line.number, values)
+        self._sandbox.write(abi.STEPS_AT, step)
+        self._let_act(seat)
+        self._both(lambda: self.state.play(move, seat), "play_step", abi.STEPS_AT)
+        if seat is not None:
+            self._let_act(None)
 
-    def judge(self) -> None:
+    def compare_positions(self) -> None:
+        if not self._sandbox:
+            return
+        machine, s = self.state.game.machine, self.state.slots
+        # While several decide at once, some names count as needed that hold only leftovers.
+        names = [] if s[at.ANSWERS] else sorted(set(machine.compiled.liveness.needed(s)))
+        both = (_facts(machine, it, names) for it in (s, self._sandbox.slots()))
+        for (name, expected), (_, found) in zip(*both, strict=True):
+            _require_same(name, expected, found)
+
+    def compare_results(self) -> None:
         state, seats = self.state, range(self.state.players)
 
         def figures() -> list[int]:
             shares = [round(it * abi.WIN) for it in state.returns] if state.over else []
             return [*state.scores, *map(state.worth, seats), *state.sides, *shares]
 
-        expected, _ = self._both(figures, "judge", abi.STEPS_AT)
-        found = self._sandbox.read(abi.STEPS_AT, abi.STEPS_AT + 4 * len(expected))
-        _require_same("the scores, worths, sides and returns", expected, found)
+        expected, end = self._both(figures, "judge", abi.STEPS_AT)
+        if self._sandbox and end is not None:
+            found = self._sandbox.read(abi.STEPS_AT, end)
+            _require_same("the scores, worths, sides and returns", expected, found)
 
-    def start_afresh(self) -> None:
-        """Gives the sandbox the position as a bot would."""
-        self._sandbox.place(self.state.slots)
-        self._compare()
+    def _let_act(self, seat: int | None) -> None:
+        """While several decide at once, the kernel answers for `you`."""
+        if self._sandbox and self.state.slots[at.ANSWERS]:
+            you = self.state.slots[at.YOU] if seat is None else seat
+            self._sandbox.write(abi.in_state("you"), [you])
 
     def _both(self, work: Callable[[], _T], entry: str, *arguments: int) -> tuple[_T, Any]:
+        """What each gives. The sandbox gives None for what it has left to the closures."""
         sandbox, effort, error = self._sandbox, self.state.effort, None
         self._chance.words.clear()
+        self.steps = 0, 0
+        if not sandbox:
+            return work(), None
         try:
             expected = work()
         except RuleError as broken:
             error = broken
         sandbox.write(_DICTATED_AT, [*self._chance.words, 0])
         sandbox.set_registers(dictated=_DICTATED_AT)
-        before = sandbox.call("effort_so_far")
-        found, fault = sandbox.call(entry, *arguments), sandbox.register("fault")
-        if error and fault:
+        try:
+            before = sandbox.call("effort_so_far")
+            found, fault = sandbox.call(entry, *arguments), sandbox.register("fault")
+        except Trapped as trap:
+            self.state.game.backend.discard(trap)
+            raise Disagreement(f"the compiled rules were stopped in {entry}") from trap
+        if error and fault in (abi.BROKEN, abi.BEYOND):
             raise error
         if error:
             raise Disagreement(f"only the closures find a fault: {error}")
         if fault == abi.BEYOND:
-            raise HandedOver
+            self.handed_over += 1
+            self.start_afresh()
+            return expected, None
         if fault:
             raise Disagreement(f"only the compiled rules find a fault, in {entry}")
         self.steps = self.state.effort - effort, sandbox.call("effort_so_far") - before
-        """What that took on the closures, and in the sandbox."""
         return expected, found
-
-    def _compare(self) -> None:
-        machine = self.state.game.machine
-        s = self.state.slots
-        # While several decide at once, some names count as needed that hold only leftovers.
-        names = [] if s[at.ANSWERS] else sorted(set(machine.compiled.liveness.needed(s)))
-        both = (_facts(machine, it, names) for it in (s, self._sandbox.slots()))
-        for (name, expected), (_, found) in zip(*both, strict=False):
-            _require_same(name, expected, found)
 
 
 def _require_same(what: str, expected: Any, found: Any) -> None:

@@ -16,6 +16,7 @@ from backline_engine.game import Game
 from backline_engine.records.reader import replay
 from backline_engine.state import State
 from backline_engine.testing.conformance.answers import fault_in_answers, replays_with_answers
+from backline_engine.testing.conformance.engines import Disagreement, InStep
 from backline_engine.testing.conformance.secrets import Draw, Leak
 from backline_engine.testing.conformance.twins import Played, Twins
 from backline_rules.content.manifest import OptionValue
@@ -25,6 +26,8 @@ from backline_rules.limits import GAME_MOVES
 _MOST_MOVES_TRIED = 40
 _MOST_FURTHER_CHOICES = 6
 _MOST_COMBINATIONS = 16
+_MOVES_TO_A_COMPARISON = 7
+"""Of the two engines' whole positions, which takes many times as long as a move."""
 
 Options = Mapping[str, OptionValue]
 
@@ -126,6 +129,9 @@ def _keeping(promise: str) -> Iterator[None]:
         yield
     except (RuleError, IllegalMove, BadRecord) as error:
         raise _Broken(promise, str(error)) from None
+    except Disagreement as error:
+        told = f"the two engines disagree, which is a fault in Backline: {error}"
+        raise _Broken("both engines play the same game", told) from None
 
 
 class _Trial:
@@ -138,11 +144,12 @@ class _Trial:
         game = self._suite.game
         with _keeping("set-up can be completed"):
             blank = game.before_set_up(players, options, SeededChance(seed), logged=True)
-            state = game.new(players, seed, options, logged=True)
+            (engines := InStep(blank)).begin()
+        state = engines.state
         if not state.over:
             self._check_clone(Played(state, state.deciding[0], self._moves(state)[0]))
-        played = self._play(state)
-        self._check_outcome(state)
+        played = self._play(engines)
+        self._check_outcome(engines)
         self._check_record(state)
         self._draw(state, self._any_viewer(state))
         chosen = self._random.sample(range(len(played)), min(self._suite.inspections, len(played)))
@@ -158,14 +165,16 @@ class _Trial:
             Twins(game, blank, played, self._random, self._suite.draw), played, chosen
         )
 
-    def _play(self, state: State) -> list[Played]:
+    def _play(self, engines: InStep) -> list[Played]:
         """Plays to the end. Gives each position on the way, with the move made there."""
-        played: list[Played] = []
+        state, played = engines.state, list[Played]()
         while len(played) <= self._suite.most_moves:
             self.at = len(played)
             with _keeping("the invariants hold"):
                 if broken := state.broken_invariants():
                     raise RuleError(broken[0])
+                if state.over or self.at % _MOVES_TO_A_COMPARISON == 0:
+                    engines.compare_positions()
             if state.over:
                 with _keeping("games end"):
                     state.standings()
@@ -176,17 +185,17 @@ class _Trial:
             if state.over:
                 return played
             seat = self._random.choice(state.deciding) if state.sealed else state.deciding[0]
-            move = self._random.choice(self._moves(state, seat))
+            move = self._random.choice(self._moves(engines, seat))
             played.append(Played(state.clone(), seat, move))
             with _keeping("every move on offer can be completed"):
-                state.play(move, seat)
+                engines.play(move, seat)
         raise _Broken(
             "games end",
             f"{played[-1].position.waiting_at}: the game was not over after {self.at:,} random"
             " moves; it was last at this decision",
         )
 
-    def _moves(self, state: State, seat: int | None = None) -> list[str]:
+    def _moves(self, state: State | InStep, seat: int | None = None) -> list[str]:
         with _keeping("there is always a move"):
             if not (moves := state.moves(seat)):
                 raise RuleError("the game is not over, but no move is on offer")
@@ -231,12 +240,14 @@ class _Trial:
         with _keeping("the screen can be drawn"):
             return self._suite.draw(state, viewer) if self._suite.draw else None
 
-    def _check_outcome(self, state: State) -> None:
+    def _check_outcome(self, engines: InStep) -> None:
+        state = engines.state
         with _keeping("the outcome is clear"):
             state.outcome()
             returns, winners = state.returns, state.winners
             if [seat for seat, share in enumerate(returns) if 0 < share <= 1] != sorted(winners):
                 raise RuleError(f"the winners are {winners}, but the returns are {returns}")
+            engines.compare_results()
 
     def _check_answers(self, played: Sequence[Played]) -> None:
         if not (later := [at for at, it in enumerate(played) if any(it.position.sealed.values())]):

@@ -43,11 +43,11 @@ static i32 do_judge(i32 results) {
     }
     find_sides(found + 2 * players);
     if (is_over()) find_returns(found + 3 * players);
-    return 0;
+    return results + 4 * players * (is_over() ? 4 : 3);
 }
 
-/* Writes the scores, the worths, the sides and, if it is over, the returns. */
-EXPORT void judge(i32 results) { guarded(do_judge, results); }
+/* Writes the scores, the worths, the sides and, if it is over, the returns. Gives their end. */
+EXPORT i32 judge(i32 results) { return guarded(do_judge, results); }
 
 static u64 sample_seed;
 static i32 do_sample(i32 seat) { return sample(seat, sample_seed), 0; }
