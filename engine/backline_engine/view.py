@@ -93,7 +93,8 @@ class View:
         layout = self._machine.layout
         if isinstance(named, Local):
             return (self._slots[layout.slot(named)],)
-        return tuple(self._held(named))
+        slots = layout.all_slots(named)
+        return tuple(self._slots[slots.start : slots.stop])
 
     def held_by(self, variable: Variable, owner: int) -> tuple[Any, ...]:
         """The same for one owner's share of a variable."""

@@ -37,15 +37,18 @@ def text_of(words: str, color: str = "") -> Text:
 def joined(texts: Iterable[Text], separator: str) -> Text:
     """The texts that are not empty, with `separator` between them."""
     spans: list[Span] = []
+    between = Span(separator)
     for text in texts:
         if spans and text:
-            spans.append(Span(separator))
+            spans.append(between)
         spans += text
     return tuple(spans)
 
 
 def plain(text: Text, names: Sequence[str] = ()) -> str:
     """`text` without its colours, with `names` for the seats that have one."""
+    if not names:
+        return "".join([span.text for span in text])
     return "".join(
         names[span.seat] if span.seat is not None and span.seat < len(names) else span.text
         for span in text

@@ -89,6 +89,7 @@ class Layout:
         self.seats = program.most_seats
         self.size = KNOWN_TO + self.seats
         self._slots: dict[Local | Variable, int] = {expressions.YOU: YOU}
+        self._extents: dict[Variable, tuple[range, int]] = {}
         for local in (PLAYERS, SEATS, *program.options.values()):
             self.slot(local)
         for scripted in program.scripted_seats:
@@ -133,6 +134,7 @@ class Layout:
         for variable in variables:
             self._slots[variable] = self.size
             self.size += self.owners(variable) * self.width(variable)
+            self._extents[variable] = range(self._slots[variable], self.size), self.width(variable)
 
     def _add_scratch(self, exprs: Iterable[Expr]) -> None:
         """Steps are compiled when first run, and must find their slots in every state."""
@@ -168,9 +170,8 @@ class Layout:
         return whole.size if isinstance(whole, Per) else 1
 
     def slots_of(self, variable: Variable, owner: int) -> range:
-        width = self.width(variable)
-        return self.all_slots(variable)[owner * width :][:width]
+        slots, width = self._extents[variable]
+        return slots[owner * width : (owner + 1) * width]
 
     def all_slots(self, variable: Variable) -> range:
-        start = self._slots[variable]
-        return range(start, start + self.owners(variable) * self.width(variable))
+        return self._extents[variable][0]

@@ -7,7 +7,7 @@ from backline_engine.runtime.faults import Fault, spend
 from backline_engine.runtime.layout import Slots
 from backline_rules.ir.types import Kind, Type
 from backline_rules.limits import FILLED_TEXT_LENGTH as _LONGEST_TEXT
-from backline_rules.text import COLORS, SEAT_COLORS, Text, joined, plain
+from backline_rules.text import COLORS, SEAT_COLORS, Span, Text, joined, plain
 
 _SHORT = 16
 
@@ -19,14 +19,17 @@ def _check_text_length(s: Slots, length: int) -> None:
 
 
 def _characters(text: Text) -> int:
-    return sum(len(span.text) for span in text)
+    length = 0
+    for span in text:
+        length += len(span[0])
+    return length
 
 
 def joined_text(s: Slots, texts: Sequence[Text], separator: Text) -> Text:
     spend(s, len(texts) >> 1)
-    length = 0
+    length, between = 0, _characters(separator)
     for text in texts:
-        if (length := length + _characters(text) + _characters(separator)) > _LONGEST_TEXT:
+        if (length := length + _characters(text) + between) > _LONGEST_TEXT:
             break
     _check_text_length(s, length)
     return joined(texts, plain(separator))
@@ -51,7 +54,7 @@ def colors_of(type_: Type) -> Sequence[str]:
 
 
 def paint(text: Text, color: str) -> Text:
-    return tuple(span._replace(color=color) for span in text) if color else text
+    return tuple([Span(words, color, seat) for words, _, seat in text]) if color else text
 
 
 def named_color(name: Text) -> str:

@@ -168,8 +168,7 @@ class Builtin(Enum):
     SCORE_CHART = "score_chart"
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """A place for a box, which holds the first of its forms that fits."""
 
     forms: tuple[Panel, ...]

@@ -11,13 +11,13 @@ from backline_ui.presenting.lines import SPRING, Line, Prose, Run, chopped, spac
 
 CARD_EDGE = "▌"
 _MOST_WRAPPED = 100_000
-# Measuring is most of what drawing does, and the same few runs are measured again and again.
-_cells = lru_cache(maxsize=4096)(cell_len)
+# Measuring is most of what drawing does, and the same few texts are measured again and again.
+text_width = lru_cache(maxsize=4096)(cell_len)
 _text_of = itemgetter(0)
 
 
 def width_of(line: Line) -> int:
-    return sum(map(_cells, map(_text_of, line)))
+    return text_width("".join(map(_text_of, line)))
 
 
 def clip(line: Line, room: int, mark: str = "…") -> Line:
@@ -54,7 +54,7 @@ def split_at(line: Line, cells: int) -> tuple[Line, Line]:
     for at, run in enumerate(line):
         if cells <= 0:
             return line[:at], line[at:]
-        if cells < (size := _cells(run.text)):
+        if cells < (size := text_width(run.text)):
             left, right = (Run(text, *run[1:]) for text in split_text(run.text, cells))
             return (*line[:at], left), (right, *line[at + 1 :])
         cells -= size
@@ -121,7 +121,7 @@ def _words_and_gaps(line: Line, longest: int) -> list[Line]:
     for run in line:
         for token in re.findall(" +|[^ ]+", run.text):
             for piece in chop_cells(token, longest):
-                part, size = Run(piece, *run[1:]), _cells(piece)
+                part, size = Run(piece, *run[1:]), text_width(piece)
                 in_word = parts and not piece.isspace() and not parts[-1][-1].text.isspace()
                 if in_word and used + size <= longest:
                     parts[-1].append(part)

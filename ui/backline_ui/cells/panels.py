@@ -11,7 +11,7 @@ from rich.cells import cell_len, set_cell_size
 
 from backline_ui.cells import tiles
 from backline_ui.cells.board_picture import picture_of
-from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, width_of, wrap, wrap_all
+from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, text_width, width_of, wrap, wrap_all
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.lines import SPRING, Line, Run
@@ -20,6 +20,7 @@ from backline_ui.presenting.panel_evaluator import BOT_MARK
 
 _laid_out: WeakKeyDictionary[PanelData, dict[tuple[int, int], Sequence[Line]]] = WeakKeyDictionary()
 """By room and growth. The memo gives the same data again for a panel that has not changed."""
+_too_wide: WeakKeyDictionary[PanelData, dict[tuple[int, int], bool]] = WeakKeyDictionary()
 _BOARD_HEIGHT = 19
 """What a board aims for when it has no box of its own."""
 _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
@@ -33,14 +34,20 @@ def laid_out(panel: PanelData, room: int, growth: int = 0) -> Sequence[Line]:
     return known[room, growth]
 
 
-def is_cut(lines: Sequence[Line], room: int) -> bool:
+def is_too_wide(panel: PanelData, room: int, growth: int) -> bool:
+    known = _too_wide.setdefault(panel, {})
+    if (room, growth) not in known:
+        known[room, growth] = _is_cut(laid_out(panel, room, growth), room)
+    return known[room, growth]
+
+
+def _is_cut(lines: Sequence[Line], room: int) -> bool:
     """Whether a line is too wide, or has already lost something to fit."""
-    return any(_is_line_cut(line, room) for line in lines)
-
-
-@lru_cache(maxsize=2048)
-def _is_line_cut(line: Line, room: int) -> bool:
-    return width_of(line) + (SPRING in line) > room or "…" in ln.text(line)
+    for line in lines:
+        size = text_width(text := ln.text(line))
+        if size > room or "…" in text or (size == room and SPRING in line):
+            return True
+    return False
 
 
 def can_grow(panel: PanelData, *, is_inside: bool = False) -> bool:
@@ -62,7 +69,7 @@ def _text(parts: Sequence[Line | PanelData | FormsData], room: int, growth: int)
     for it in parts:
         if isinstance(it, FormsData):
             for form in it.forms:
-                if not is_cut(drawn := _text(form(), room, growth), room):
+                if not _is_cut(drawn := _text(form(), room, growth), room):
                     break
             lines += drawn
         elif isinstance(it, PanelData):
@@ -88,7 +95,7 @@ def _lay_out(panel: PanelData, room: int, growth: int) -> list[Line]:
             return tiles.flow([[slot] for slot in _slots(body)], room, gap=1)
         case panel_data.TableData():
             lines = aligned_table(body.heads, body.rows, room)
-            if is_cut(lines, room):
+            if _is_cut(lines, room):
                 return aligned_table(body.heads, [[*map(_unmarked, it)] for it in body.rows], room)
             return lines
         case panel_data.GridData():

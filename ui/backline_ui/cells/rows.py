@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, cycle, islice
 from math import ceil
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from backline_rules.screen.model import Arrangement, Builtin, Choice, Column, Panel
 from backline_ui.cells.board_picture import BoardPicture
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area
-from backline_ui.cells.panels import can_grow, is_cut, laid_out, shaved
+from backline_ui.cells.panels import can_grow, is_too_wide, laid_out, shaved
 from backline_ui.cells.tiles import MOST_GROWTH
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import BoardData, DiceData, HandData, PanelData
@@ -51,7 +52,8 @@ class Box:
 
     @property
     def is_too_narrow(self) -> bool:
-        return is_cut(self.lines, self.width - BORDER_WIDTH)
+        room = self.width - BORDER_WIDTH
+        return bool(self.panel and self.lines and is_too_wide(self.panel, room, self.growth))
 
 
 @dataclass
@@ -173,9 +175,9 @@ class Rows:
         return False
 
     def _of(self, panel: Panel) -> list[PanelData]:
-        if panel not in self._copies:
-            self._copies[panel] = self._evaluator.copies(panel, self._evaluator.top)
-        return self._copies[panel]
+        if (copies := self._copies.get(panel)) is None:
+            copies = self._copies[panel] = self._evaluator.copies(panel, self._evaluator.top)
+        return copies
 
     def _is_shown(self, place: Choice | Builtin) -> bool:
         if isinstance(place, Builtin):
@@ -186,7 +188,7 @@ class Rows:
         shown = [it for it in columns if any(map(self._is_shown, it.panels))]
         unsized = sum(column.percent is None for column in shown)
         left_over = 100 - sum(column.percent or 0 for column in shown)
-        shares = [column.percent or left_over / unsized for column in shown]
+        shares = tuple(column.percent or left_over / unsized for column in shown)
         places = _divide(self._area.x, self._area.width, shares)
         return [
             [band for it in column.panels for band in self._bands(it, x, width)]
@@ -203,7 +205,7 @@ class Rows:
             across = ceil(len(copies) / ceil(len(copies) / panel.across)) if copies else 1
             for start in range(0, len(copies), across):
                 neighbours = copies[start : start + across]
-                places = _divide(x, width, [1] * len(neighbours))
+                places = _divide(x, width, (1,) * len(neighbours))
                 boxes = [
                     Box(left, size, panel.name, data, _lines(data, size, growth), growth)
                     for data, (left, size) in zip(neighbours, places, strict=True)
@@ -234,7 +236,8 @@ def _lines(panel: PanelData, width: int, growth: int) -> Sequence[Line]:
     )
 
 
-def _divide(start: int, length: int, shares: Sequence[float]) -> list[tuple[int, int]]:
+@lru_cache(maxsize=512)
+def _divide(start: int, length: int, shares: tuple[float, ...]) -> list[tuple[int, int]]:
     edges = [start + round(length * part / sum(shares)) for part in accumulate(shares)]
     return [(left, right - left) for left, right in zip([start, *edges], edges, strict=False)]
 

@@ -26,7 +26,7 @@ class DrawingMemo(dict[Hashable, tuple[Any, Any, int]]):
         if len(self) >= _MOST_ENTRIES or self._steps > _MOST_STEPS:
             self.clear()
             self._steps = 0
-        self._steps += cost - (self[key][2] if key in self else 0)
+        self._steps += cost - (old[2] if (old := self.get(key)) else 0)
         self[key] = drawn_from, result, cost
 
 

@@ -45,12 +45,11 @@ def spaces(count: int) -> Line:
 def styled(text: Text, names: Sequence[str]) -> Line:
     """The engine's text, with each seat under its name and in its colour."""
     line: list[Run] = []
-    for span in text:
-        if span.seat is None:
-            line += words(span.text, span.color)
+    for said, color, seat in text:
+        if seat is None:
+            line += words(said, color)
         else:
-            name = names[span.seat] if span.seat < len(names) else span.text
-            line += words(name, seat_ink(span.seat))
+            line += words(names[seat] if seat < len(names) else said, seat_ink(seat))
     return tuple(line)
 
 

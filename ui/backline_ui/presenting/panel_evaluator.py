@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, wraps
-from itertools import repeat
 from typing import Any, TypeVar, assert_never, cast
 
 from backline_engine.messages import LogLine
@@ -12,7 +11,6 @@ from backline_engine.protocol import Snapshot
 from backline_engine.view import View
 from backline_rules.ir.expressions import Snippet
 from backline_rules.screen import model
-from backline_rules.screen.inputs import inputs_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.board_evaluator import evaluate_board
@@ -50,21 +48,19 @@ def _remembered(draw: _Draw) -> _Draw:
     def drawn(evaluator: PanelEvaluator, part: object, scope: PanelScope) -> Any:
         if (memo := evaluator.memo) is None:
             return draw(evaluator, part, scope)
-        named, own, uses_you = inputs_of(part)
+        drawn_from, uses_you = evaluator.drawn_from(part, scope.you)
         key = draw, part, scope if uses_you else scope[1:]
-        held, held_by = evaluator._held, evaluator._held_by
-        drawn_from = (*map(held, named), *map(held_by, own, repeat(scope.you)))
-        known = memo.get(key)
+        known, budget = memo.get(key), evaluator.budget
         # What does not fit the budget is drawn afresh, to find the line at which it runs out.
-        if known and known[0] == drawn_from and known[2] <= evaluator._budget.left:
-            evaluator.spend(known[2])
+        if known and known[0] == drawn_from and known[2] <= budget.left:
+            budget.left -= known[2]
             return known[1]
-        before = evaluator._budget.left
+        before = budget.left
         result = draw(evaluator, part, scope)
         # A panel that comes out the same keeps its identity, and so its layout.
         if known and isinstance(result, PanelData) and vars(result) == vars(known[1]):
             result = known[1]
-        memo.keep(key, drawn_from, result, before - evaluator._budget.left)
+        memo.keep(key, drawn_from, result, before - budget.left)
         return result
 
     return cast(_Draw, drawn)
@@ -138,8 +134,7 @@ class PanelEvaluator(SnippetEvaluator):
         return self._paid_for(ln.styled(self.value(snippet, scope), scope.names))
 
     def _paid_for(self, line: Line) -> Line:
-        self.spend(PIECE_COST * (1 + len(line)))
-        self.spend(len(ln.text(line)))
+        self.spend(PIECE_COST * (1 + len(line)) + len(ln.text(line)))
         return line
 
     def _pay_for_padding(self, lines: Sequence[Line]) -> None:

@@ -1,6 +1,6 @@
 """What a move would change, in the words of a screen's `preview` list."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, partial
 
 from backline_engine.messages import Move
@@ -29,9 +29,11 @@ class Previews:
     ) -> None:
         self._foresee = foresee
         self._snapshot = snapshot
-        self._evaluator_for = partial(evaluator_for, snapshot, renderer=renderer, memo=memo)
+        self._evaluator_for = partial(evaluator_for, snapshot, renderer=renderer)
+        self._memo = memo
         self._templates = snapshot.game.screen.preview
         self._known: dict[str, Sequence[Line]] = {}
+        self._before: dict[Template, Facts] = {}
         self._spent = 0
         self._listable: bool | None = None
 
@@ -58,15 +60,29 @@ class Previews:
         return self._known[move.id]
 
     @cached_property
-    def _before(self) -> Facts:
-        return self._facts(self._snapshot.view) if self._snapshot.view else {}
-
-    def _facts(self, view: View) -> Facts:
+    def _now(self) -> PanelEvaluator | None:
+        view = self._snapshot.view
         budget = DrawingBudget(limits.GLIMPSE_STEPS)
+        return view and self._evaluator_for(view, memo=self._memo, budget=budget)
+
+    def _facts(self, template: Template, evaluator: PanelEvaluator) -> Facts:
+        before = evaluator.budget.left
         try:
-            return _facts_of(self._templates, self._evaluator_for(view, budget=budget))
+            return _facts_of(template, evaluator)
         finally:
-            self._spent += budget.steps - budget.left
+            self._spent += before - evaluator.budget.left
+
+    def _changes(self, view: View) -> Iterator[Line]:
+        """A move touches few variables, so most templates need not be worked out at all."""
+        now = self._now
+        # What may never happen is not worth remembering.
+        then = self._evaluator_for(view, budget=DrawingBudget(limits.GLIMPSE_STEPS))
+        you = then.top.you
+        for it in self._templates:
+            if now is None or now.drawn_from(it, you) != then.drawn_from(it, you):
+                if now and it not in self._before:
+                    self._before[it] = self._facts(it, now)
+                yield from changes(self._before.get(it, {}), self._facts(it, then))
 
     def _work_out(self, move: Move) -> Sequence[Line]:
         if not self._templates:
@@ -77,21 +93,19 @@ class Previews:
         if after is None:
             return []
         sequel = ln.dimmed(ln.styled(after.sequel, self._snapshot.labels))
-        return changes(self._before, self._facts(after)) or [sequel] * bool(sequel)
+        return [*self._changes(after)] or [sequel] * bool(sequel)
 
 
-def _facts_of(templates: Sequence[Template], evaluator: PanelEvaluator) -> Facts:
-    """What each template says now. A text panel on its own gives a fact for each of its lines."""
-    found: Facts = {}
-    for number, template in enumerate(templates):
-        match template.pieces:
-            case (Panel(body=LinesBody(lines=lines, is_card=False)) as panel,):
-                for scope in evaluator.instances(panel, evaluator.top):
-                    for place, line in enumerate(lines):
-                        found[number, scope.you, scope.values, place] = evaluator.line(line, scope)
-            case _:
-                found[number] = evaluator.line(template, evaluator.top)
-    return found
+def _facts_of(template: Template, evaluator: PanelEvaluator) -> Facts:
+    """What it says now. A text panel on its own gives a fact for each of its lines."""
+    match template.pieces:
+        case (Panel(body=LinesBody(lines=lines, is_card=False)) as panel,):
+            return {
+                (scope.you, scope.values, place): evaluator.line(line, scope)
+                for scope in evaluator.instances(panel, evaluator.top)
+                for place, line in enumerate(lines)
+            }
+    return {(): evaluator.line(template, evaluator.top)}
 
 
 def changes(before: Facts, after: Facts) -> list[Line]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from backline_engine.errors import RuleError
@@ -32,7 +33,7 @@ class PanelScope(NamedTuple):
     """Whether one of `values` is a card that the viewer cannot see."""
 
     def inked(self, ink: str) -> PanelScope:
-        return self._replace(ink=ink) if ink else self
+        return PanelScope(*self[:3], ink, self.has_unseen) if ink else self
 
 
 class SnippetEvaluator:
@@ -42,9 +43,20 @@ class SnippetEvaluator:
         self.view = view
         self._held = cache(view.held)
         self._held_by = cache(view.held_by)
-        self._budget = budget or DrawingBudget()
-        self.spend = self._budget.spend
+        self._drawn_from: dict[tuple[object, int], tuple[Hashable, bool]] = {}
+        self.budget = budget or DrawingBudget()
+        self.spend = self.budget.spend
         self._met: dict[str, tuple[model.Subject, Any]] = {}
+
+    def drawn_from(self, part: object, you: int) -> tuple[Hashable, bool]:
+        """The values that a part of a screen reads, and whether it matters who `you` is."""
+        if (found := self._drawn_from.get((part, you))) is None:
+            named, own, uses_you = inputs_of(part)
+            held = tuple(map(self._held, named))
+            if own:
+                held += tuple(map(self._held_by, own, repeat(you)))
+            found = self._drawn_from[part, you] = held, uses_you
+        return found
 
     def holds(self, condition: Snippet | None, scope: PanelScope) -> bool:
         return condition is None or bool(self.value(condition, scope))
@@ -68,13 +80,13 @@ class SnippetEvaluator:
         return scope.has_unseen or any(None in cards for slots in held for cards in slots)
 
     def _evaluate(self, snippet: Snippet, scope: PanelScope) -> Any:
-        view, budget, before = self.view, self._budget, self.view.effort
+        view, budget, before = self.view, self.budget, self.view.effort
         budget.place = snippet.place
-        budget.spend(EVALUATION_COST)
+        self.spend(EVALUATION_COST)
         try:
             return view.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
         finally:
-            budget.spend(view.effort - before)
+            self.spend(view.effort - before)
 
     def each(self, loop: model.Loop, scope: PanelScope) -> list[PanelScope]:
         elements = self.value(loop.over, scope) or ()

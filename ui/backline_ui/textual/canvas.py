@@ -1,8 +1,7 @@
 """Puts blocks of lines on the terminal, sending only what changed."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
 
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS
@@ -13,7 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from backline_ui.cells.appearance import Appearance
-from backline_ui.cells.boxes import Block
+from backline_ui.cells.boxes import Area, Block
 from backline_ui.cells.fitting import clip, skip_cells, width_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
@@ -23,9 +22,30 @@ _Row = dict[tuple[int, int], Line]
 """The pieces of one line of the screen, by the columns at which they start and end."""
 
 
-class _Look(NamedTuple):
-    appearance: Appearance
-    stand_ins: tuple[tuple[str, str], ...]
+class _Look:
+    """Players who chose the same share one, so it is compared by identity."""
+
+    def __init__(self, appearance: Appearance, stand_ins: tuple[tuple[str, str], ...]) -> None:
+        self._appearance, self._stand_ins = appearance, dict(stand_ins)
+        self._style = cache(appearance.style)
+
+    def pieces(self, line: Line) -> list[tuple[str, Style]]:
+        pieces: list[tuple[str, Style]] = []
+        last, takes_spaces, style_of = None, False, self._style
+        for text, ink, bold, reverse, _ in line:
+            is_flat = not (reverse or "/" in ink)
+            # A space looks the same in any ink, so it joins the run before it and saves a code.
+            if (takes_spaces and is_flat and not text.strip(" ")) or (ink, bold, reverse) == last:
+                pieces[-1] = pieces[-1][0] + text, pieces[-1][1]
+            else:
+                last, takes_spaces = (ink, bold, reverse), is_flat
+                pieces.append((text, style_of(ink, bold, reverse)))
+        if self._appearance.ascii:
+            return [(self._appearance.spell(text, self._stand_ins), it) for text, it in pieces]
+        return pieces
+
+
+_look_for = lru_cache(maxsize=64)(_Look)
 
 
 class Canvas(Widget):
@@ -40,16 +60,17 @@ class Canvas(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._look = _Look(Appearance(), ())
+        self._look = _look_for(Appearance(), ())
         self._rows: list[_Row] = []
         self._blocks: list[Block] = []
+        self._shapes: list[tuple[Area, int]] = []
         self._uncovered_rows: list[_Row] = []
         self._painted = False
         self._strips: dict[tuple[int, int], Strip] = {}
         """Textual asks for a new screen several times before it is settled."""
 
     def restyle(self, appearance: Appearance, stand_ins: Mapping[str, str]) -> None:
-        look = _Look(appearance, tuple(stand_ins.items()) if appearance.ascii else ())
+        look = _look_for(appearance, tuple(stand_ins.items()) if appearance.ascii else ())
         if look != self._look:
             self._look, self._painted = look, False
             self._strips.clear()
@@ -75,7 +96,8 @@ class Canvas(Widget):
     def _lay_down(self, blocks: list[Block], height: int) -> None:
         """A cursor key changes few lines, so the rows without one are kept as they are."""
         rows, earlier, self._blocks = self._uncovered_rows, self._blocks, blocks
-        if len(rows) != height or [*map(_shape, blocks)] != [*map(_shape, earlier)]:
+        shapes, self._shapes = self._shapes, [(area, len(lines)) for area, lines in blocks]
+        if len(rows) != height or shapes != self._shapes:
             rows[:] = ({} for _ in range(height))
             for (x, top, size, _), lines in blocks:
                 span = x, x + size
@@ -102,56 +124,29 @@ class Canvas(Widget):
         for y in crop.line_range:
             if (y, width) not in self._strips:
                 row = self._rows[y] if y < len(self._rows) else {}
-                pieces = _pieces(_whole(row, width), self._look)
+                pieces = self._look.pieces(_whole(row, width))
                 self._strips[y, width] = Strip([Segment(*piece) for piece in pieces], width)
         return [self._strips[y, width].crop(crop.x, crop.right) for y in crop.line_range]
 
     def _patches(self, before: Sequence[_Row], width: int) -> Iterator[str]:
         colors = COLOR_SYSTEMS.get(self.app.console.color_system or "", ColorSystem.TRUECOLOR)
         for y, (old, new) in enumerate(zip(before, self._rows, strict=True)):
-            if old is new or old == new:
+            if old is new:
                 continue
-            if old.keys() == new.keys():
-                pairs = [(span[0], old[span], line) for span, line in new.items()]
-            else:
-                pairs = [(0, _whole(old, width), _whole(new, width))]
-            for x, was, line in pairs:
-                if line is not was and line != was:
+            if old.keys() != new.keys():
+                old, new = ({(0, width): _whole(it, width)} for it in (old, new))
+            for span, line in new.items():
+                if line is not (was := old[span]) and line != was:
                     skipped, codes = _patch(was, line, self._look, colors)
-                    yield f"\x1b[{y + 1};{x + skipped + 1}H{codes}"
-
-
-def _shape(block: Block) -> object:
-    return block.area, len(block.lines)
+                    yield f"\x1b[{y + 1};{span[0] + skipped + 1}H{codes}"
 
 
 @lru_cache(maxsize=2048)
 def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int, str]:
     """How many cells to skip, and what to write there. A table's viewers ask for the same ones."""
     skipped, changed = _difference(old, new)
-    return skipped, "".join(
-        Strip.render_style(style, text, colors) for text, style in _pieces(changed, look)
-    )
-
-
-def _pieces(line: Line, look: _Look) -> list[tuple[str, Style]]:
-    manners: list[tuple[str, bool, bool]] = []
-    texts: list[str] = []
-    last = None
-    for text, ink, bold, reverse, _ in line:
-        manner = ink, bold, reverse
-        # A space looks the same in any ink, so it joins the run before it and saves a code.
-        is_bare = last and not (reverse or last[2] or "/" in ink + last[0] or text.strip(" "))
-        if manner == last or is_bare:
-            texts[-1] += text
-        else:
-            manners.append(last := manner)
-            texts.append(text)
-    appearance, stand_ins = look.appearance, dict(look.stand_ins)
-    return [
-        (appearance.spell(text, stand_ins), appearance.style(*manner))
-        for text, manner in zip(texts, manners, strict=True)
-    ]
+    codes = [Strip.render_style(style, text, colors) for text, style in look.pieces(changed)]
+    return skipped, "".join(codes)
 
 
 def _whole(row: _Row, width: int) -> Line:
