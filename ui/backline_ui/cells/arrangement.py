@@ -98,7 +98,8 @@ def arrange(
             0 if box.picture or _is_short(box, place) else place.width - _CAPTION_MARGIN
             for box, place in places
         )
-        feet = captions(legend, tuple(zip(signs, rooms, strict=True)))
+        coloured = (bool(box.panel and box.panel.ink) for box, _ in places)
+        feet = captions(legend, tuple(zip(signs, rooms, coloured, strict=True)))
     boxes = [_placed(*it, foot, evaluator.memo) for it, foot in zip(places, feet, strict=True)]
     if beside:
         block = legend_box(beside, legend, frozenset().union(*signs))

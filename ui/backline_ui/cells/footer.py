@@ -22,6 +22,8 @@ class KeyHint(NamedTuple):
     """Whether a narrow screen can do without it."""
     briefly: str | None = None
     """What a narrow screen says in place of `meaning`."""
+    spare: bool = False
+    """Whether it should go, rather than leave another key without its meaning."""
 
 
 def pressing(key: str, line: Line) -> Line:
@@ -30,7 +32,7 @@ def pressing(key: str, line: Line) -> Line:
 
 @lru_cache(maxsize=256)
 def keys(hints: tuple[KeyHint, ...], room: int, remark: str = "") -> Line:
-    """To fit, optional hints go first, then the longer wordings, then the last ones' meanings."""
+    """To fit, optional hints go first, then longer wordings, spare hints and last meanings."""
     tail = (ln.SPRING, *ln.words(f"{remark} ", "accent", bold=True)) if remark else ()
     for shown in _ever_shorter(hints):
         for gap in (3, 2):
@@ -44,6 +46,9 @@ def _ever_shorter(hints: Sequence[KeyHint]) -> Iterator[Sequence[KeyHint]]:
     for kept in range(len(optional), -1, -1):
         yield (shown := [hint for hint in hints if hint not in optional[kept:]])
     yield (shown := [it if it.briefly is None else it._replace(meaning=it.briefly) for it in shown])
+    for hint in reversed([it for it in shown if it.spare]):
+        shown.remove(hint)
+        yield shown
     for at in reversed(range(len(shown))):
         shown[at] = shown[at]._replace(meaning="")
         yield shown

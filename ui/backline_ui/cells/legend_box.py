@@ -54,17 +54,19 @@ def in_columns(signs: Signs, room: int) -> list[Line]:
 
 
 @lru_cache(maxsize=256)
-def captions(legend: Signs, boxes: tuple[tuple[Signs, int], ...]) -> Sequence[Line]:
-    """For boxes, each given as its signs and its room: a line that explains some of them.
+def captions(legend: Signs, boxes: tuple[tuple[Signs, int, bool], ...]) -> Sequence[Line]:
+    """For boxes, each with its signs, its room and whether it has a colour: a line of meanings.
 
     Each sign is explained once, in the legend's order, and on a box that has it if there is room.
+    A box in a player's or a place's colour takes no other, which would seem to be about them.
     """
-    left = [room + _GAP for _, room in boxes]
+    left = [room + _GAP for _, room, _ in boxes]
+    neutral = [number for number, (_, _, has_colour) in enumerate(boxes) if not has_colour]
     entries: list[list[Line]] = [[] for _ in boxes]
     for sign in legend:
-        holders = [number for number, (signs, _) in enumerate(boxes) if sign in signs]
+        holders = [number for number, (signs, _, _) in enumerate(boxes) if sign in signs]
         size = width_of(entry := briefly(sign)) + _GAP
-        for choices in (holders, range(len(boxes))) if holders else ():
+        for choices in filter(None, (holders, neutral)) if holders else ():
             if left[home := max(choices, key=left.__getitem__)] >= size:
                 entries[home].append(entry)
                 left[home] -= size

@@ -12,6 +12,7 @@ from backline_rules.text import Text, plain
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import clip, skip_cells, width_of, wrap
 from backline_ui.cells.footer import pressing
+from backline_ui.cells.refusals import as_many_as_fit, refusals_in_brief
 from backline_ui.cells.scene import Scene
 from backline_ui.cells.thing_marks import ThingMarks
 from backline_ui.presenting import lines as ln
@@ -25,13 +26,11 @@ from backline_ui.presenting.thing_pointer import ThingPointer
 NUMBER_KEYS = 9
 ROW_TAG = "row:"
 _TITLE = ln.words("Your move")
-_MOST_REFUSAL_LINES = 4
 _MOST_EXPLANATION_LINES = 4
 _MORE = ln.words(" …")
 _LABEL_INDENT, _PREVIEW_INDENT = 4, 6
 
 Preview = Callable[[Move], Sequence[Line]]
-_MOST_REFUSAL_CHARACTERS = 50_000
 
 
 class MoveList:
@@ -66,7 +65,7 @@ class MoveList:
         self._advised: tuple[str, Line] | None = None
         self._has_reasons = any(it.reason for it in decision.refusals)
         self._refusals = lru_cache(maxsize=1)(
-            lambda names, room: _refusals_in_brief(decision, names, room)
+            lambda names, room: refusals_in_brief(decision, names, room)
         )
 
     @property
@@ -158,24 +157,27 @@ class MoveList:
         foot: list[Line] = []
         explanation = self._explanation(*self._highlighted(), room)
         if (listed := self._with_every_preview(room, height - has_reasons)) is None:
-            # The room for the preview is the same on every row, so that the list keeps still.
             below = 3 if height >= 12 else 2 if height >= 6 else 1
             if self.chooser.rows < height:
                 below = min(below, height - self.chooser.rows)
             elif self.things:
                 # The moves are on the screen too, so what this one does matters more than the rest.
                 below = min(height // 2, below + _MOST_EXPLANATION_LINES)
-            listed, cut_off = self._scrolled(room, height - below, foot)
-            under = self._about_highlighted(cut_off, room, height - len(listed))
-            height -= len(under)
-        if (free := min(height - len(listed), _MOST_EXPLANATION_LINES)) > 0 and explanation:
-            if len(explanation) > free:
-                explanation = [*explanation[: free - 1], clip(explanation[free - 1] + _MORE, room)]
-            under += explanation
-            height -= len(explanation)
+            if listed := self._in_full(room, height - below):
+                under = self._about_highlighted((), room, height - len(listed))
+            else:
+                below = max(below, height - self.chooser.rows)
+                under = self._about_highlighted(self._cut_off(room), room, below)
+                taken = min(len(under) + len(explanation), below)
+                listed = self._scrolled(room, height - taken, foot)
+        free = min(height - len(listed) - len(under), _MOST_EXPLANATION_LINES)
+        if len(explanation) > free > 0:
+            explanation = [*explanation[: free - 1], clip(explanation[free - 1] + _MORE, room)]
+        under += explanation * (free > 0)
+        height -= len(under)
         spare = height - len(listed) if len(listed) >= self.chooser.rows else 0
         entries = self._refusals(tuple(self.names), room) if has_reasons and spare > 0 else []
-        shown, why_not = _as_many_as_fit(entries, spare)
+        shown, why_not = as_many_as_fit(entries, spare)
         if has_reasons and not 0 < shown == len(entries):
             foot.append(pressing("w", ln.words("w", "accent") + ln.words(" why not", "grey")))
         if self._answered:
@@ -195,7 +197,8 @@ class MoveList:
     def _explanation(self, tags: Sequence[str], label: Text, room: int) -> list[Line]:
         """Of the one item that is named, if that adds to `label`. A board has no room for it."""
         words = self._explain(tags[0]) if len(tags) == 1 and not self.pointer.has_places else ()
-        return _wrapped_words(words, room) if words and words[-1].text not in plain(label) else []
+        is_news = words and words[-1].text.split(". ")[0].rstrip(".") not in plain(label)
+        return _wrapped_words(words, room) if is_news else []
 
     def _who_answered(self, room: int) -> Line:
         """For the border, so that the list keeps still as the answers come in."""
@@ -221,14 +224,15 @@ class MoveList:
     def _wrapped_row(self, row: int, room: int) -> Sequence[Line]:
         return _wrapped(self._row(row), row, room)
 
-    def _scrolled(self, room: int, height: int, foot: list[Line]) -> tuple[list[Line], Line]:
-        """The rows in view, and the words of the highlighted one that had to be cut."""
+    def _in_full(self, room: int, height: int) -> list[Line]:
+        """Every row, wrapped, if there is room for that."""
+        rows = range(self.chooser.rows if self.chooser.rows < height else 0)
+        whole = [*islice((it for row in rows for it in self._wrapped_row(row, room)), height + 1)]
+        return whole if len(whole) <= height else []
+
+    def _scrolled(self, room: int, height: int, foot: list[Line]) -> list[Line]:
+        """The rows in view."""
         cursor, rows = self.chooser.cursor, self.chooser.rows
-        if rows < height:
-            wrapped = (line for row in range(rows) for line in self._wrapped_row(row, room))
-            whole = [*islice(wrapped, height + 1)]
-            if len(whole) <= height:
-                return whole, ()
         shown = max(min(rows, height), 1)
         if not self._top <= cursor < self._top + shown:
             # A page at a time, as scrolling by a row would resend the list at every key.
@@ -237,13 +241,16 @@ class MoveList:
         above, under = self._top, rows - self._top - shown
         if counts := [f"↑ {above}"] * bool(above) + [f"↓ {under}"] * bool(under):
             foot.append(ln.words("  ".join(counts) + " more", "accent"))
-        listed = [_as_row(self._row(row, room), row) for row in range(above, above + shown)]
-        mark = width_of(self._mark(cursor))
-        label = clip(self._row(cursor), width_of(self._row(cursor)) - mark, "")
-        if width_of(label) + mark <= room:
-            return listed, ()
+        return [_as_row(self._row(row, room), row) for row in range(above, above + shown)]
+
+    def _cut_off(self, room: int) -> Line:
+        """The words of the highlighted row that one line cannot hold."""
+        row, mark = self._row(self.chooser.cursor), width_of(self._mark(self.chooser.cursor))
+        if width_of(row) <= room:
+            return ()
+        label = clip(row, width_of(row) - mark, "")
         whole_words, _, _ = ln.text(clip(label, room - mark, "")).rpartition(" ")
-        return listed, skip_cells(label, cell_len(whole_words))
+        return skip_cells(label, cell_len(whole_words))
 
     def _about_highlighted(self, cut_off: Line, room: int, height: int) -> list[Line]:
         chooser = self.chooser
@@ -316,17 +323,6 @@ def _as_row(line: Line, row: int) -> Line:
     return ln.tagged(line, (f"{ROW_TAG}{row}",))
 
 
-def _as_many_as_fit(entries: Sequence[Sequence[Line]], height: int) -> tuple[int, list[Line]]:
-    """How many fit, and their lines, after a blank one if that costs nothing."""
-    lines: list[Line] = []
-    count = 0
-    for entry in entries:
-        if len(lines) + len(entry) <= min(height, _MOST_REFUSAL_LINES):
-            lines += entry
-            count += 1
-    return count, [(), *lines] if 0 < len(lines) < height else lines
-
-
 def _packed(changes: Sequence[Line], room: int) -> list[Line]:
     """Changes side by side, never broken across lines."""
     lines: list[Line] = []
@@ -336,36 +332,3 @@ def _packed(changes: Sequence[Line], room: int) -> list[Line]:
         else:
             lines.append(change)
     return [ln.tinted(line, "cyan") for line in lines]
-
-
-def _by_reason(decision: Decision, names: Sequence[str]) -> dict[Line, list[Line]]:
-    """Each reason, with the labels of the moves that it stands in the way of."""
-    reasons: dict[Line, list[Line]] = {}
-    characters = 0
-    for number, refusal in enumerate(decision.refusals):
-        if characters > _MOST_REFUSAL_CHARACTERS:
-            rest = ln.words(f"{len(decision.refusals) - number:,} more moves")
-            reasons[ln.words("too many to explain")] = [rest]
-            break
-        if refusal.reason:
-            characters += len(plain(refusal.label + refusal.reason))
-            label = ln.styled(refusal.label, names)
-            reasons.setdefault(ln.styled(refusal.reason, names), []).append(label)
-    return reasons
-
-
-def _refusals_in_brief(decision: Decision, names: Sequence[str], room: int) -> list[list[Line]]:
-    """The lines of one entry for each reason."""
-    entries = []
-    for reason, labels in _by_reason(decision, names).items():
-        others = ln.words(f" (and {len(labels) - 1} more)") if len(labels) > 1 else ()
-        entry = ln.words("  - ") + labels[0] + others + ln.words(": ") + reason
-        entries.append(wrap(ln.dimmed(entry), room))
-    return entries
-
-
-def refusals_in_full(decision: Decision, names: Sequence[str], room: int) -> list[Line]:
-    lines: list[Line] = []
-    for reason, labels in _by_reason(decision, names).items():
-        lines += [*labels, ln.words("  ✗ ", "red") + ln.dimmed(reason)]
-    return [part for line in lines for part in wrap(line, room)]

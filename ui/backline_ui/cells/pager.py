@@ -9,8 +9,9 @@ from backline_ui.cells.boxes import BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.feed_box import FEED_TITLE, NEWS_TAG
 from backline_ui.cells.fitting import width_of, wrap
 from backline_ui.cells.footer import FooterInput, KeyHint
-from backline_ui.cells.move_list import MoveList, refusals_in_full
+from backline_ui.cells.move_list import MoveList
 from backline_ui.cells.panels import IN_CELLS
+from backline_ui.cells.refusals import refusals_in_full
 from backline_ui.cells.scene import Scene
 from backline_ui.cells.table_topics import card_topics, keys_topic, look_topics
 from backline_ui.presenting import lines as ln

@@ -11,7 +11,16 @@ from rich.cells import cell_len, set_cell_size
 
 from backline_ui.cells import tiles
 from backline_ui.cells.board_picture import picture_of
-from backline_ui.cells.fitting import CARD_EDGE, centered, clip, fit, text_width, width_of, wrap, wrap_all
+from backline_ui.cells.fitting import (
+    CARD_EDGE,
+    centered,
+    clip,
+    fit,
+    text_width,
+    width_of,
+    wrap,
+    wrap_all,
+)
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.lines import SPRING, Line, Run

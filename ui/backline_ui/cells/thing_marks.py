@@ -179,7 +179,8 @@ def _place_of_key(line: Line, x: int, width: int) -> int | None:
     if is_free(x) and not is_free(x + 1, digits):
         return x
     if is_free(x - 1) and (
-        x == _FIRST_COLUMN or (is_free(x - 2) and (is_figure or is_free(x - 3)))
+        (is_figure and (x == _FIRST_COLUMN or is_free(x - 2)))
+        or (is_free(x - 2) and is_free(x - 3))
     ):
         return x - 2
     if is_free(x - 1, " " + CARD_EDGE) and not is_figure:

@@ -148,9 +148,9 @@ def _tile(
     side = ln.words(down, border)
     about = next((run.about for line in cell.texts for run in line if run.about), ())
     # The padding takes the ink too, so that the face lights up in one colour. If it has several,
-    # only the line with its name does.
+    # or a drawing, which would be lost in reverse, only the line with its name does.
     lines = [ln.tinted(centered(it, size), ink) for it in face]
-    is_plain = all(run.ink == ink for line in lines for run in line)
+    is_plain = all(run.ink == ink and "█" not in run.text for line in lines for run in line)
     lines = [
         ln.tagged(it, about) if is_plain or any(run.about for run in it) else it for it in lines
     ]

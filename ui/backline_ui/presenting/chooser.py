@@ -86,7 +86,7 @@ class Chooser:
 
     @property
     def enter_picks(self) -> bool:
-        return self.several and (self.can_add(self.cursor) or self.move is None)
+        return self.several and (self._can_take(self.cursor) or self.move is None)
 
     @property
     def touches(self) -> frozenset[str]:
@@ -143,9 +143,17 @@ class Chooser:
             return False
         return self.decision.candidates[row].id in self._addable(self._picks())
 
+    def _can_take(self, row: int) -> bool:
+        """When nothing more can be added, a new pick takes the place of the last."""
+        if not self.picked or self._addable(self._picks()):
+            return self.can_add(row)
+        is_free = row < len(self.decision.candidates) and row not in self.picked
+        return is_free and self.decision.candidates[row].id in self._addable(self._picks(-1))
+
     def toggle(self) -> None:
-        if self.can_add(self.cursor):
-            self.picked.append(self.cursor)
+        if self._can_take(self.cursor):
+            kept = self.picked if self.can_add(self.cursor) else self.picked[:-1]
+            self.picked = [*kept, self.cursor]
         elif self.cursor in self.picked:
             self.picked.remove(self.cursor)
 
@@ -154,7 +162,7 @@ class Chooser:
         if not self.enter_picks:
             return self.move
         onwards = ((self.cursor + step) % self.rows for step in range(self.rows))
-        self.cursor = next(row for row in onwards if self.can_add(row))
+        self.cursor = next(row for row in onwards if self._can_take(row))
         self.toggle()
         return None
 
@@ -169,7 +177,7 @@ class Chooser:
 
     @cached_property
     def _addable(self) -> Callable[[tuple[str, ...]], set[str]]:
-        return lru_cache(maxsize=1)(partial(_addable, self.decision))
+        return lru_cache(maxsize=2)(partial(_addable, self.decision))
 
-    def _picks(self) -> tuple[str, ...]:
-        return tuple(sorted(self.decision.candidates[row].id for row in self.picked))
+    def _picks(self, end: int | None = None) -> tuple[str, ...]:
+        return tuple(sorted(self.decision.candidates[row].id for row in self.picked[:end]))

@@ -35,7 +35,9 @@ def symbols_of(sign: Sign) -> Line:
 
 
 def briefly(sign: Sign) -> Line:
-    return ln.words(" ".join(sign.symbols), sign.color) + ln.muted(f" {sign.briefly}")
+    return ln.words(" ".join(sign.symbols), sign.color) + ln.muted(
+        f"{':' * (not sign.color)} {sign.briefly}"
+    )
 
 
 def in_full(signs: Sequence[Sign], renderer: Renderer, room: int) -> list[Line]:

@@ -98,6 +98,10 @@ def move_tag(move_id: str) -> str:
     return f"move.{move_id}:"
 
 
+def is_move_tag(tag: str) -> bool:
+    return tag.startswith("move.") and tag.endswith(":")
+
+
 def seat_tag(seat: int) -> str:
     return f"seat{seat}"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar, assert_never, cast
 
 from backline_engine.messages import LogLine
@@ -164,7 +164,8 @@ class PanelEvaluator(SnippetEvaluator):
                 first = (body.first_apart and self.value(body.first_apart, scope)) or 0
                 for number, die in enumerate(self.each(body.cells.each, scope)):
                     is_apart = self.holds(body.apart, die) if body.apart else number < first
-                    (apart if is_apart else loose).append(self._cell(body.cells, die))
+                    cell = self._cell(body.cells, die)
+                    (apart if is_apart else loose).append(_moveless(cell) if is_apart else cell)
                 self._pay_for_padding([line for die in apart + loose for line in die.texts])
                 return panel_data.DiceData(apart, loose)
             case model.HandBody():
@@ -287,6 +288,14 @@ def whose_view(snapshot: Snapshot) -> int:
     turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
     seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
     return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
+
+
+@lru_cache(maxsize=256)
+def _moveless(die: CellData) -> CellData:
+    """A die that is set aside stands for no move, though a loose one with its face may."""
+    about = tuple(it for it in die.about if not ln.is_move_tag(it))
+    texts = (tuple(it._replace(about=it.about and about) for it in line) for line in die.texts)
+    return die if about == die.about else die._replace(texts=tuple(texts), about=about)
 
 
 def _meter(value: int, most: int, full: Line, empty: Line) -> Line:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import permutations
+from itertools import pairwise, permutations, starmap
 
 from backline_engine.messages import Move, Refusal
 from backline_ui.presenting import lines as ln
 
 _MOST_NAMED = 3
 """How many of the items that one move names are looked for."""
+_WIDEST_GAP = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,10 @@ class Thing:
     @property
     def group(self) -> tuple[tuple[int, int], str]:
         return self.box, self.owner
+
+
+def _lie_apart(first: Thing, second: Thing) -> bool:
+    return first.y != second.y or second.x - first.x - first.spans[0][2] > _WIDEST_GAP
 
 
 def named_by(move: Move | Refusal) -> tuple[str, ...]:
@@ -114,9 +119,15 @@ class ThingIndex:
             return (counts & Counter(tag for it in things for tag in it.about)).total()
 
         group = max(groups.values(), key=lambda it: self._rank(it[0], matched(it), len(it)))
-        # Loose dice lie together, after any like them that are set aside.
-        starts = reversed(range(max(len(group) - len(wanted), 0) + 1))
-        free = max((group[at : at + len(wanted)] for at in starts), key=matched)
+        # What is chosen from lies together, apart from the rest. Loose dice come after the others.
+        size, gaps = len(wanted), [True, *starmap(_lie_apart, pairwise(group)), True]
+
+        def fit(at: int) -> tuple[int, int]:
+            ends = gaps[at] + gaps[min(at + size, len(group))]
+            return matched(group[at : at + size]), ends - sum(gaps[at + 1 : at + size])
+
+        start = max(reversed(range(max(len(group) - size, 0) + 1)), key=fit)
+        free = group[start : start + size]
         free += [it for it in group if it not in free]
         found, homes = [], self.homes(wanted)
         for tag in wanted:

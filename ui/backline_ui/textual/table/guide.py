@@ -76,7 +76,7 @@ class GuideScreen(GameScreen[bool]):
     def hints(self) -> list[KeyHint]:
         hints = [KeyHint("enter", self._onwards)] * (self.move_list is None)
         hints += [KeyHint("esc", "back")] * (self._at > 0 and self.move_list is None)
-        hints += [KeyHint("c", "chapters")] * (len(self._chapters) > 1)
+        hints += [KeyHint("c", "chapters", spare=True)] * (len(self._chapters) > 1)
         skip = [KeyHint("n", "skip", optional=True)] * (not self._is_last_chapter)
         return [*hints, LOOK, RULES, KeyHint("q", "leave"), *skip, LOG]
 
@@ -99,6 +99,8 @@ class GuideScreen(GameScreen[bool]):
         elif question:
             self._objection = question.replies.get(move.id) or text_of("Not that one.")
             self._is_objection_new = True
+            if self.move_list and (chooser := self.move_list.chooser).picked:
+                chooser.cursor, chooser.picked = chooser.picked[-1], []
         elif self.move_list and wanted:
             self.move_list.advise(wanted, "here")
             self.remark = ln.words(
@@ -245,4 +247,5 @@ def _point_away(moves: MoveList, right: Collection[str]) -> None:
         rows = (row for row, it in enumerate(chooser.decision.candidates) if it.id not in wanted)
         chooser.cursor = next(rows, chooser.cursor)
     elif moves.pointer.enter_plays and chooser.move and chooser.move.id in right:
-        moves.pointer.go_to(next((it.id for it in decision.moves if it.id not in right), ""))
+        listed = (*chooser.decision.moves, *decision.moves)
+        moves.pointer.go_to(next((it.id for it in listed if it.id not in right), ""))

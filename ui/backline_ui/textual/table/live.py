@@ -74,8 +74,8 @@ class TableScreen(GameScreen[TableHandle | None]):
                 KeyHint("v", "step through", briefly="replay")
             ]
         hints += [KeyHint("!", "note")] * snapshot.takes_notes
-        hints += [LOOK, *[KeyHint("c", "chat")] * (not snapshot.workbench), RULES]
-        hints += [KeyHint("m", "menu"), KeyHint("q", "leave")]
+        hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
+        hints += [KeyHint("m", "menu", spare=True), KeyHint("q", "leave")]
         if snapshot.workbench:
             hints += [KeyHint("^r", "reload"), KeyHint("^s", "save", optional=True)]
             hints += [KeyHint("^t", "inspect", optional=True)]
