@@ -1,12 +1,14 @@
-"""Draws a position of each shipped game into docs/images, the same way each time.
+"""Draws a position of each main game, and a whole turn, into docs/images, the same way each time.
 
 .venv/bin/python -m tests.tools.pictures
 """
 
 import asyncio
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from PIL import Image
 from textual import constants
 
 import backline
@@ -31,7 +33,8 @@ POSES = {
     "label-legends": Pose(4, 2, 40, "sign"),
 }
 
-
+TURN = Pose(3, 3, 28, "send:singer")
+TURN_KEYS = ("right right enter", "up right left enter", "down enter", "right enter")
 LARGE = (200, 55)
 
 
@@ -46,7 +49,40 @@ async def pose_for(name, pose, size=WIDE):
         raise SystemExit(f"{name} ended before it came to its pose; choose another in POSES")
     async with viewing(table, size) as viewer:
         await viewer.press(*["down"] * wanted(table.state)[0])
-        return picture("\n".join(strip.render(viewer.app.console) for strip in viewer.strips))
+        return picture_of(viewer)
+
+
+def picture_of(viewer):
+    return picture("\n".join(strip.render(viewer.app.console) for strip in viewer.strips))
+
+
+async def a_turn():
+    """The frames of a Garage Rock turn, each with its milliseconds."""
+    bot = backline.bot("easy", seed=TURN.seed)
+    table = SeededTable(backline.load("garage-rock"), TURN.players, TURN.seed, bot=bot)
+    table.play_until(lambda state: state.turn >= TURN.turn and TURN.move in state.moves())
+    async with viewing(table, WIDE) as viewer:
+        await viewer.press()
+        frames = [(picture_of(viewer), 1500)]
+        for key, following in pairwise([*" ".join(TURN_KEYS).split(), ""]):
+            await viewer.press(key)
+            pause = 3000 if not following else 1300 if "enter" in (key, following) else 500
+            frames.append((picture_of(viewer), pause))
+    if len(table.played) != len(TURN_KEYS):
+        raise SystemExit(f"TURN_KEYS no longer play a turn; they played {table.played}")
+    return frames
+
+
+def save_animation(frames, path):
+    """With one palette for all, a frame holds only what has changed."""
+    pictures, pauses = zip(*frames, strict=True)
+    width, height = pictures[0].size
+    everything = Image.new("RGB", (width, height * len(pictures)))
+    for number, it in enumerate(pictures):
+        everything.paste(it, (0, number * height))
+    palette = everything.quantize(128, Image.Quantize.FASTOCTREE)
+    first, *rest = (it.quantize(palette=palette, dither=Image.Dither.NONE) for it in pictures)
+    first.save(path, save_all=True, append_images=rest, duration=pauses, loop=0, optimize=True)
 
 
 if __name__ == "__main__":
@@ -57,3 +93,4 @@ if __name__ == "__main__":
         asyncio.run(pose_for(name, pose)).save(FOLDER / f"{name}.png", optimize=True)
     large = asyncio.run(pose_for("garage-rock", POSES["garage-rock"], LARGE))
     large.quantize().save(FOLDER / "garage-rock-large.png", optimize=True)
+    save_animation(asyncio.run(a_turn()), FOLDER / "garage-rock-turn.gif")

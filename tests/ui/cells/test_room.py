@@ -115,7 +115,7 @@ def test_the_first_dice_can_be_set_apart():
 def test_a_small_table_explains_the_signs_that_it_shows_on_its_borders():
     foot = shown(ROWS.replace('"a"', '"a, b"') + lines_of("b", 5) + LEGEND).splitlines()[2]
 
-    assert "♥ fans  rack for bikes" in foot
+    assert "♥: fans  rack: for bikes" in foot
     assert "B Bear" in foot
     assert "Motivation" not in foot
     assert "part of a word" not in foot
@@ -168,7 +168,7 @@ def test_no_seat_has_the_colour_of_an_item_or_of_another_seat(theme, taken):
     [
         ("garage-rock", 4, ["Battle goals", "bike rack", "Kiln", "where", "Signs"]),
         ("rock-and-roll", 5, ["Set list worth", "The crowd", "Pay and risk", "Signs"]),
-        ("label-legends", 7, ["Waiting room", "Band area", "discarded", "Signs"]),
+        ("label-legends", 7, ["Waiting room", "Band area", "in bands", "Signs"]),
     ],
 )
 def test_a_main_game_is_whole_at_every_size_and_shows_all_on_a_large_one(name, players, words):

@@ -50,13 +50,22 @@ def test_the_last_row_confirms_picking_nothing():
     assert chooser.enter().picks == ()
 
 
-def test_no_more_can_be_picked_than_a_move_takes():
+def test_a_pick_beyond_what_a_move_takes_replaces_the_last():
     chooser = choosing("abc", 2)
     for _ in range(3):
         chooser.toggle()
         chooser.step(1)
 
-    assert chooser.move.id == "ab"
+    assert chooser.move.id == "ac"
+
+
+def test_enter_never_confirms_another_pick_than_the_highlighted_one():
+    chooser = choosing("abc", 1)
+    chooser.enter()
+    chooser.step(1)
+
+    assert chooser.enter() is None
+    assert chooser.enter().id == "b"
 
 
 def test_either_copy_of_a_card_makes_the_same_move():

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import cast
-from weakref import WeakKeyDictionary
 
-from backline_rules.screen.model import Arrangement, Builtin
+from backline_rules.screen.model import Arrangement, Builtin, Sign
 from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
@@ -17,7 +16,7 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.legend import LEGEND_TITLE, signs_in
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import BoardData, DiceData, HandData, PanelData
+from backline_ui.presenting.panel_data import BoardData, DiceData, HandData
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
 from backline_ui.presenting.things import Thing
 
@@ -27,8 +26,6 @@ _TALL = 43
 """With this many lines, a board leaves the moves and the log more than their least."""
 # A legend that no row names takes what a log has beyond this, if that makes a box of use.
 _EASY_LOG_HEIGHT, _LEAST_LEGEND_HEIGHT = 12, 6
-_signs: WeakKeyDictionary[PanelData, tuple[Sequence[Line], Signs]] = WeakKeyDictionary()
-"""What each panel was last drawn as, and the signs in that."""
 
 
 @dataclass(frozen=True)
@@ -145,19 +142,19 @@ def _legend_area(areas: dict[Builtin, Area], legend: Signs) -> Area | None:
     return log._replace(height=height)
 
 
-def _signs_of(box: Box, legend: Signs) -> Signs:
+def _signs_of(box: Box, legend: Signs) -> frozenset[Sign]:
     if not (legend and (panel := box.panel)):
-        return ()
-    if (known := _signs.get(panel)) is None or known[0] is not box.lines:
+        return frozenset()
+    if (key := ("signs", box.width, box.growth)) not in panel.drawn:
         places = panel.body.places if isinstance(panel.body, BoardData) else ()
-        lines = (
-            panel.title,
-            panel.corner,
-            *box.lines,
-            *(line for it in places for line in it.texts),
-        )
-        known = _signs[panel] = box.lines, tuple(signs_in(legend, lines))
-    return known[1]
+        lines = (*box.lines, *(line for it in places for line in it.texts))
+        panel.drawn[key] = frozenset(signs_in(legend, lines))
+    return _signs_above(legend, panel.title + panel.corner) | panel.drawn[key]
+
+
+@lru_cache(maxsize=512)
+def _signs_above(legend: Signs, border: Line) -> frozenset[Sign]:
+    return frozenset(signs_in(legend, [border]))
 
 
 def _size_boards(rows: Sequence[Row], room: int, offered: frozenset[str]) -> None:

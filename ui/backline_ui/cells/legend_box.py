@@ -54,7 +54,7 @@ def in_columns(signs: Signs, room: int) -> list[Line]:
 
 
 @lru_cache(maxsize=256)
-def captions(legend: Signs, boxes: tuple[tuple[Signs, int, bool], ...]) -> Sequence[Line]:
+def captions(legend: Signs, boxes: tuple[tuple[frozenset[Sign], int, bool], ...]) -> Sequence[Line]:
     """For boxes, each with its signs, its room and whether it has a colour: a line of meanings.
 
     Each sign is explained once, in the legend's order, and on a box that has it if there is room.

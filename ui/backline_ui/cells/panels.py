@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import assert_never
-from weakref import WeakKeyDictionary
 
 from rich.cells import cell_len, set_cell_size
 
@@ -27,9 +26,6 @@ from backline_ui.presenting.lines import SPRING, Line, Run
 from backline_ui.presenting.panel_data import FormsData, InlineData, PanelData, Renderer
 from backline_ui.presenting.panel_evaluator import BOT_MARK
 
-_laid_out: WeakKeyDictionary[PanelData, dict[tuple[int, int], Sequence[Line]]] = WeakKeyDictionary()
-"""By room and growth. The memo gives the same data again for a panel that has not changed."""
-_too_wide: WeakKeyDictionary[PanelData, dict[tuple[int, int], bool]] = WeakKeyDictionary()
 _BOARD_HEIGHT = 19
 """What a board aims for when it has no box of its own."""
 _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
@@ -37,17 +33,16 @@ _FIGURE = re.compile(r"\W?\d+\S?|[·–-]")
 
 def laid_out(panel: PanelData, room: int, growth: int = 0) -> Sequence[Line]:
     """With `growth`, up to `MOST_GROWTH`, dice and cards are drawn larger."""
-    known = _laid_out.setdefault(panel, {})
-    if (room, growth) not in known:
-        known[room, growth] = _lay_out(panel, room, growth)
-    return known[room, growth]
+    lines: Sequence[Line] | None = panel.drawn.get((room, growth))
+    if lines is None:
+        lines = panel.drawn[room, growth] = _lay_out(panel, room, growth)
+    return lines
 
 
 def is_too_wide(panel: PanelData, room: int, growth: int) -> bool:
-    known = _too_wide.setdefault(panel, {})
-    if (room, growth) not in known:
-        known[room, growth] = _is_cut(laid_out(panel, room, growth), room)
-    return known[room, growth]
+    if (key := ("is cut", room, growth)) not in panel.drawn:
+        panel.drawn[key] = _is_cut(laid_out(panel, room, growth), room)
+    return bool(panel.drawn[key])
 
 
 def _is_cut(lines: Sequence[Line], room: int) -> bool:
@@ -77,8 +72,8 @@ def _text(parts: Sequence[Line | PanelData | FormsData], room: int, growth: int)
     lines: list[Line] = []
     for it in parts:
         if isinstance(it, FormsData):
-            for form in it.forms:
-                if not _is_cut(drawn := _text(form(), room, growth), room):
+            for form in it:
+                if not _is_cut(drawn := _text(form, room, growth), room):
                     break
             lines += drawn
         elif isinstance(it, PanelData):

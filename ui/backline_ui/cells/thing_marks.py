@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from string import digits
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from backline_ui.presenting.things import Thing
 
 _KEY_INK, _TICK_INK = "background/key", "background/tick"
 _SEAT_TAG = "seat"
+_about = attrgetter("about")
 _FIRST_COLUMN = BORDER_WIDTH // 2
 
 
@@ -35,6 +37,8 @@ def things_in(block: Block) -> list[Thing]:
     tiles: dict[tuple[str, int], int] = {}
     box_owner = ""
     for y, line in enumerate(block.lines, top):
+        if not any(map(_about, line)):
+            continue
         owner = box_owner
         for start, width, about, tile, seat in _stretches(line):
             span, owner = (left + start, y, width), seat or owner

@@ -16,7 +16,7 @@ def _body(panel: PanelData, room: int) -> list[Line]:
     match body := panel.body:
         case panel_data.LinesData():
             lines: list[Line] = []
-            longest = (it.forms[0]() if isinstance(it, FormsData) else [it] for it in body.lines)
+            longest = (it.known[0] if isinstance(it, FormsData) else [it] for it in body.lines)
             for it in chain.from_iterable(longest):
                 if isinstance(it, PanelData):
                     lines += [ln.join((it.title, it.corner), _GAP), *_body(it, room)]

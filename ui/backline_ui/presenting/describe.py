@@ -77,6 +77,8 @@ def explanation(program: Program, tag: str) -> Line:
     is_for_players = found.text or any(it.label for it in kind.fields.values())
     if not (is_for_players and found.summary):
         return ()
+    if found.summary.casefold().startswith(found.name.casefold()):
+        return muted(found.summary)
     return ln.words(f"{found.name}: ", found.color or "grey") + muted(found.summary)
 
 

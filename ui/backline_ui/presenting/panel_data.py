@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from backline_rules.ir.boards import Board, Spot
 from backline_ui.presenting.lines import Line
@@ -23,7 +23,16 @@ class CellData(NamedTuple):
 class FormsData:
     """Ways to say one thing, the longest first. Most are never needed, so each is put off."""
 
-    forms: Sequence[Callable[[], Sequence[Line | PanelData]]]
+    known: list[Sequence[Line | PanelData]]
+    shorter: list[Callable[[], Sequence[Line | PanelData]]]
+
+    def __iter__(self) -> Iterator[Sequence[Line | PanelData]]:
+        """Each is worked out once, or resizing would use up the budget of the first frame."""
+        yield from self.known
+        while self.shorter:
+            self.known.append(self.shorter[0]())
+            del self.shorter[0]
+            yield self.known[-1]
 
 
 class LinesData(NamedTuple):
@@ -115,6 +124,8 @@ class PanelData:
     body: BodyData
     ink: str
     about: tuple[str, ...]
+    drawn: dict[Hashable, Any] = field(default_factory=dict)
+    """For a renderer to keep what it makes of the body. It is handed on while that is alike."""
 
 
 class Renderer(NamedTuple):

@@ -41,6 +41,15 @@ _TALLEST_PICTURE = 8
 _Draw = TypeVar("_Draw", bound=Callable[..., Any])
 
 
+def _following(old: PanelData, new: PanelData) -> PanelData:
+    """A panel that comes out the same keeps its identity, and a body that does keeps its layout."""
+    if type(new.body) is not type(old.body) or (new.body, new.about) != (old.body, old.about):
+        return new
+    if (new.title, new.corner, new.ink) == (old.title, old.corner, old.ink):
+        return old
+    return PanelData(new.title, new.corner, old.body, new.ink, old.about, old.drawn)
+
+
 def _remembered(draw: _Draw) -> _Draw:
     """For a method that is given a part of a screen and a scope. Its result must not be changed."""
 
@@ -57,9 +66,8 @@ def _remembered(draw: _Draw) -> _Draw:
             return known[1]
         before = budget.left
         result = draw(evaluator, part, scope)
-        # A panel that comes out the same keeps its identity, and so its layout.
-        if known and isinstance(result, PanelData) and vars(result) == vars(known[1]):
-            result = known[1]
+        if known and isinstance(result, PanelData):
+            result = _following(known[1], result)
         memo.keep(key, drawn_from, result, before - budget.left)
         return result
 
@@ -223,9 +231,8 @@ class PanelEvaluator(SnippetEvaluator):
         lines: list[Line | PanelData | FormsData] = []
         for template in texts:
             if template.shorter:
-                longest = [*self._lines_of(template, scope)]
                 shorter = (partial(self._lines_of, it, scope) for it in template.shorter)
-                lines.append(FormsData([longest.copy, *shorter]))
+                lines.append(FormsData([self._lines_of(template, scope)], [*shorter]))
             else:
                 lines += self._lines_of(template, scope)
         return lines

@@ -43,5 +43,12 @@ async def test_one_key_shows_the_battles_goals_all_popularity_and_the_next_gig()
     async with viewing(late_in_the_summer()) as viewer:
         await viewer.press("tab")
 
-        for words in ("Songs written", "Demo tapes", "Popularity", "Wasp", "The next gig", "ours"):
+        for words in (
+            "Songs written",
+            "Demo tapes",
+            "Popularity",
+            "Wasp",
+            "The next gig",
+            "made up",
+        ):
             assert words in viewer.text

@@ -31,7 +31,7 @@ def type_at_once(viewer, *keys):
 async def test_arrows_go_over_the_things_and_on_to_a_move_that_has_none():
     table = SeededTable(fairground())
     async with viewing(table) as viewer:
-        assert "1 [Tent ]2[Wheel]" in viewer.text
+        assert "│1[Tent ]2[Wheel]" in viewer.text
 
         await viewer.press("right")
         assert viewer.lit == "[Wheel]"
@@ -171,3 +171,28 @@ def test_the_arrows_reach_every_move_and_each_has_its_own_key(name, size):
         table.play_once()
 
     assert pointed >= 3
+
+
+@in_a_loop
+async def test_only_the_loose_dice_stand_for_picking_which_to_roll():
+    table = SeededTable(backline.load("rock-and-roll"))
+    table.play_until(lambda state: "pick" in state.moves())
+    async with viewing(table) as viewer:
+        moves = viewer.app.screen.move_list
+        moves.pointer.go_to("pick")
+
+        assert len(moves.things.here.things) == len(table.state.view(0)["table"]["loose"])
+
+
+@pytest.mark.parametrize("move", ["new_outfit", "flyer:", "sell:"])
+def test_a_small_garage_rock_table_draws_what_is_being_chosen_from(move):
+    bot = backline.bot("easy", seed=1)
+    table = SeededTable(backline.load("garage-rock"), 3, seed=2, bot=bot)
+    table.play_until(lambda state: any(it.startswith(move) for it in state.moves()))
+    snapshot = table.snapshot()
+    moves = MoveList(snapshot.decision, snapshot.labels, lambda _: ())
+
+    moves.point_among(Scene(snapshot, *NARROW), "")
+
+    rows = zip(moves.things.rows, moves.chooser.decision.moves, strict=True)
+    assert {bool(row.things) for row, it in rows if it.id.startswith(move)} == {True}
