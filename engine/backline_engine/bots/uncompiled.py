@@ -64,10 +64,10 @@ def _line(world: State, move: str, longest: int, dice: random.Random) -> tuple[f
             if state.over or (is_enough and not any(state.sealed.values())):
                 break
             move = dice.choice(state.moves())
-        return _judged(state, world, seat), length, is_lucky
     except (RuleError, IllegalMove):
         # Neither sought nor shunned: a bot that steered round faults would hide them.
         return 0.5, _LONGEST_LINE, True
+    return _judged(state, world, seat), length, is_lucky
 
 
 def _judged(state: State, root: State, seat: int) -> float:

@@ -4,7 +4,7 @@
 
 /* A decision among this many moves gets a level's work; a wider one more, a narrower less. */
 #define USUAL_MOVES 6.0
-#define MOST_BREADTH 1.5
+#define MOST_BREADTH 1.25
 /* With less work than this, a bot minds only its own side, and takes no survey. */
 #define WORK_TO_LOOK_AROUND 1000
 #define WORK_TO_WATCH_ALL 20000
@@ -139,7 +139,7 @@ static u64 search_sample(i32 seat, i32 work, Dice *dice) {
     i32 world = keep();
     begin_search(keep_list(list_of_one(world), 1), true, seat, work, next_number(dice), 0, -1);
     while (!R.fault && continue_search(INT32_MAX)) continue;
-    if (R.fault) return recover(), 0;
+    if (R.fault) return 0;
     search.method->conclude();
     const Option *best = &search.options[best_option()];
     chosen_chance = (float)chance_of(best->value);
@@ -150,6 +150,7 @@ Move choose_move(i32 seat, i32 work, u64 seed) {
     Dice dice = {seed};
     const Run before = R;
     i32 saved = save();
+    bool is_spoiled = false;
     chosen_chance = -1;
     R.noted = R.dictated = R.is_traced = 0;
     reopen(seat);
@@ -162,6 +163,8 @@ Move choose_move(i32 seat, i32 work, u64 seed) {
         move = keep_move(move);
         i32 real = keep();
         u64 chosen = search_sample(seat, work, &dice);
+        is_spoiled = R.fault;
+        recover();
         /* A menu drawn from cards that its player has not been shown differs in each sample. */
         for (i32 at = 0; at < count; at++) move = move_hash(moves[at]) == chosen ? moves[at] : move;
         give_back(real, before.kept_top);
@@ -175,5 +178,6 @@ Move choose_move(i32 seat, i32 work, u64 seed) {
     R.dictated = before.dictated;
     R.is_traced = before.is_traced;
     R.fuel_limit = before.fuel_limit;
+    if (is_spoiled) fault(BEYOND);
     return move;
 }

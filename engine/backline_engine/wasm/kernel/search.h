@@ -6,7 +6,7 @@
 
 #include "machine.h"
 
-#define STEPS_A_MICROSECOND 400
+#define STEPS_A_MICROSECOND 350
 #define ALL_SEATS (-1)
 
 /* search.c */
@@ -96,6 +96,8 @@ typedef struct KnownMove {
     /* For planning. */
     double rating;
     bool is_rated, is_safe, is_unsafe;
+    /* For rollouts. */
+    i32 glances, picks;
     /* For the tree. */
     bool recurs;
     i32 trial, played_at, plays;

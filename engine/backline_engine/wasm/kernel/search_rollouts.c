@@ -14,8 +14,8 @@
 #define MOST_ROLLOUTS 6000
 #define ROLLOUTS_A_PLAN 12
 /* How many first moves an imagined player tries. */
-#define OWN_GLANCE 6
-#define OTHERS_GLANCE 3
+#define GLANCE 4
+#define HABIT_DRAWS 1
 #define LONGEST_LINE 10
 /* How much each round counts beside all those after it. */
 #define ROUND_WEIGHT 0.2
@@ -41,6 +41,11 @@ static struct {
     double noise, noise_count, prior, gain;
 } rolling;
 
+static double appeal_of(Move move) {
+    const KnownMove *known = known_move(move);
+    return (known->picks + 1.0) / (known->glances + 2) * (0.3 + fraction(&rolling.dice));
+}
+
 /* Plays `first`, and then at random to the end of the turn. */
 static Outlook glance_at(Move first, Seats side) {
     Stint stint = stint_now();
@@ -49,6 +54,10 @@ static Outlook glance_at(Move first, Seats side) {
     line.is_sure = !is_surprised();
     for (i32 count = 1; count < LONGEST_LINE && goes_on(stint); count++) {
         Move move = random_move(&rolling.dice);
+        for (i32 draws = 1; draws < HABIT_DRAWS; draws++) {
+            Move other = random_move(&rolling.dice);
+            if (appeal_of(other) > appeal_of(move)) move = other;
+        }
         if (line.is_sure) line.moves[line.length++] = move;
         play_imagined(move);
         line.is_sure &= !is_surprised();
@@ -57,24 +66,43 @@ static Outlook glance_at(Move first, Seats side) {
     return line;
 }
 
+/* Of the `count` moves just listed, finds those that have most often been picked. Gives how many.
+ */
+static i32 shortlist(i32 count, Move *firsts) {
+    double appeals[MOST_PLANS];
+    i32 found = 0;
+    for (i32 at = 0; at < count; at++) {
+        double appeal = appeal_of(imagined[at]);
+        /* A line with one move is a different kind of thing to do, and must not get lost among
+         * many. */
+        bool is_alone = (!at || imagined[at - 1].line != imagined[at].line) &&
+                        (at == count - 1 || imagined[at + 1].line != imagined[at].line);
+        if (is_alone) appeal *= 2;
+        i32 to = found;
+        for (; to && appeals[to - 1] < appeal; to--)
+            appeals[to] = appeals[to - 1], firsts[to] = firsts[to - 1];
+        appeals[to] = appeal;
+        firsts[to] = imagined[at];
+        found = lesser(found + 1, GLANCE);
+    }
+    effort += 8 * (u64)count;
+    return found;
+}
+
 /* `best` is what remains of the line that the seat has been following, if anything does. */
 static void improve_outlook(Outlook *best, Seats side) {
     Move firsts[MOST_PLANS];
-    i32 count = list_imagined(), most = S.you == search.seat ? OWN_GLANCE : OTHERS_GLANCE;
+    i32 count = list_imagined();
     if (count == 1) {
         if (!best->length) *best = (Outlook){.moves = {imagined[0]}, .length = 1};
         return;
     }
-    most = lesser(most, count);
-    for (i32 at = 0; at < most; at++) {
-        i32 drawn = below(&rolling.dice, count--);
-        firsts[at] = imagined[drawn];
-        imagined[drawn] = imagined[count];
-    }
+    i32 most = shortlist(count, firsts);
     u64 followed = best->length ? move_hash(best->moves[0]) : 0, luck = next_number(&rolling.dice);
     i32 real = save(), saved = real;
     for (i32 at = 0; at < most; at++) {
         if (move_hash(firsts[at]) == followed) continue;
+        known_move(firsts[at])->glances++;
         /* Or the seat would know its dice before it rolled them. */
         CHANCE->state = luck;
         Outlook line = glance_at(firsts[at], side);
@@ -90,6 +118,9 @@ static void improve_outlook(Outlook *best, Seats side) {
         if (!best->length || line.value > best->value) *best = line;
     }
     if (saved != real) restore(real);
+    KnownMove *picked = known_move(best->moves[0]);
+    picked->picks++;
+    picked->glances += move_hash(best->moves[0]) == followed;
 }
 
 static void play_stint(void) {

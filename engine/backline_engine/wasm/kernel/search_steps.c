@@ -7,6 +7,7 @@
 #define MARGIN 0.05
 
 Move imagined[LIMIT_MOVES];
+static bool is_judging;
 
 static struct {
     KnownMove **places, *spare;
@@ -40,7 +41,9 @@ KnownMove *known_move(Move move) {
 }
 
 /* The rules' own steps leave out the copying of positions and the care of secrets. */
-static u64 overhead(void) { return 15 + (u64)card_count() / 2 + (u64)state_words() / 8; }
+static u64 overhead(void) {
+    return (G.has_secrets ? 110 : 25) + (u64)card_count() / 2 + (u64)state_words() / 8;
+}
 
 i32 list_imagined(void) {
     effort += overhead();
@@ -53,8 +56,12 @@ void play_imagined(Move move) {
 }
 
 bool survives(Function work, i32 argument) {
+    is_judging = false;
     catching(work, argument);
     if (!R.fault) return true;
+    /* A faulty `worth` would go unnoticed, as nothing but a search reads it. */
+    if (is_judging && R.fault == BROKEN) fault(BROKEN);
+    is_judging = false;
     count_effort();
     effort += search.budget / MOST_FAULTS;
     recover();
@@ -85,7 +92,9 @@ void judge_position(Seats watched, float *values) {
         for (i32 seat = 0; seat < players; seat++) is_decided |= sides[seat] != 0;
     }
     if (!is_decided) {
+        is_judging = true;
         estimate(watched, values);
+        is_judging = false;
         for (i32 seat = 0; seat < players; seat++)
             values[seat] = (float)(MARGIN + (1 - 2 * MARGIN) * values[seat]);
         return;
