@@ -78,6 +78,13 @@ FIT = {
     ),
     "move market from market to discards": "Put all the cards in the market into the discards",
     "lose coins / 2 coins": "Lose coins equal to half your coins, rounded down",
+    "for each c in market: gain 1 c.charge": "Raise the charge of each card in the market by 1",
+    "roll a from 1..6\nroll b from 1..6\ngain a - b coins": (
+        "Roll a die, roll another die, gain coins equal to the first roll minus the second roll"
+    ),
+    "choose c from hand where c.type is not land\nmove c from hand to discards": (
+        "Discard a non-Land card"
+    ),
     "set coins to coins * 2": "Double your coins",
     "gain count(c for each c in discards where c.cost > 4) coins": (
         "Gain 1 coin for each card in the discards whose cost is over 4"
@@ -97,6 +104,7 @@ UNFIT = {
     RIVAL + "swap(p)": (4, "the procedure swap has no words in quotes"),
     "while coins > 0: lose 1 coins": (3, '"while coins > 0: lose 1 coins" has no plain wording'),
     "gain pot / 3 coins": (3, '"pot / 3" has no plain wording'),
+    "for each c in market: pay 1 c.charge": (3, 'the words do not say what "c" is'),
     "let had = coins\nclear coins\ndraw(had)": (5, '"had" holds a value from before a change'),
 }
 

@@ -118,6 +118,9 @@ class CardDeeds(CardValues):
         amount, counter = node.parts
         named, key = counter.parts if counter.kind == "index" else (counter, None)
         variable, owner = self.place(named)
+        if not variable and named.kind == "attribute" and node.kind != "pay" and not self.short:
+            verb, subject = "raise" if node.kind == "gain" else "lower", self._subject(None)
+            return self._done_by(subject, verb, f"{self.value(counter)} by {self.value(amount)}")
         if not (variable and variable.shown_as) or (self.short and not (owner or self.actor)):
             return self._adjustment(node.kind, amount, counter)
         is_unworded = variable.shown_as.long == (Blank("n"), f" {variable.label}")

@@ -44,6 +44,8 @@ class CardPlayers(LiteralWriter):
         self.flaws: list[tuple[Node, str]] = []
         """Where the words are not fit for a player, and why."""
         self.picks: dict[str, Pick] = {}
+        self.introduced: list[tuple[Node, str]] = []
+        """The first mention of each pick, which the finished text must still hold."""
         self.aliases: dict[str, Node] = {}
         self.actor: Node | None = None
         """Who `you` is, inside an `as`."""

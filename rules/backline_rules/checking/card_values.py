@@ -21,6 +21,7 @@ from backline_rules.syntax.nodes import Node, parts_of
 
 _MOST_ALIASES = 4
 _FORMULAS = ("query", "kind_query", "kind_ordering", "mapping", "conditional", "not")
+_SUMS = {"+": "plus", "-": "minus"}
 _READABLE_FUNCTIONS = ("min", "max", "next")
 
 
@@ -142,12 +143,13 @@ class CardValues(CardPlayers):
         if truth.kind == "attribute" and truth.parts[0].source == entry:
             word = truth.parts[1].source.removeprefix("is_")
             return "" if "_" in word else "non-" * (test is not truth) + word
-        if test.kind != "compare" or sign_of(test) not in ("is", "=="):
+        if test.kind != "compare" or sign_of(test) not in ("is", "==", "is not", "!="):
             return ""
         left, _, right = test.parts
         item = self.meaning(right.parts[0]) if right.kind == "name" else None
         is_own = left.kind == "attribute" and left.parts[0].source == entry
-        return name_of(item) if is_own and isinstance(item, Const) else ""
+        non = "non-" * (sign_of(test) in ("is not", "!="))
+        return non + name_of(item) if is_own and isinstance(item, Const) else ""
 
     def _qualifier(self, entry: str, test: Node, type_: Type | None) -> str:
         relative = "who" if type_ == PLAYER else "that"
@@ -173,6 +175,7 @@ class CardValues(CardPlayers):
     def _mention(self, node: Node, pick: Pick) -> str:
         if words := pick.introduction:
             pick.introduction = ""
+            self.introduced.append((node, words))
             return words
         is_player = pick.type == PLAYER
         alike = [it for it in self.picks.values() if (it.type == PLAYER) == is_player]
@@ -223,7 +226,9 @@ class CardValues(CardPlayers):
             return words
         if node.kind == "arithmetic" and (words := self._halved_or_doubled(*parts)):
             return words
-        if node.kind in _FORMULAS or (node.kind == "arithmetic" and parts[1].source not in "+-*"):
+        if node.kind == "arithmetic" and (sign := _SUMS.get(parts[1].source)) and not self.short:
+            return f" {sign} ".join(self._term(side, node) for side in parts[::2])
+        if node.kind in _FORMULAS or (node.kind == "arithmetic" and parts[1].source in ("/", "%")):
             self.flaw(node)
         return super()._value(node)
 

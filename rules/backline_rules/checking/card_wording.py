@@ -26,10 +26,16 @@ class CardWriter(CardDeeds):
         """Empty if it cannot be worded in steps that are in proportion to its length."""
         self.steps_left = _SPARE_STEPS + tree.end - tree.start
         try:
-            return self.statements(tree.parts)
+            text = self.statements(tree.parts)
         except (TooIntricate, RecursionError):
             self.flaws = [(tree.parts[0], "it is too intricate for a card")]
             return ""
+        said = text.casefold()
+        for name, words in self.introduced:
+            # A discard goes without its "from your hand".
+            if words.casefold().partition(" from ")[0] not in said:
+                self.flaw(name, f'the words do not say what "{name.source}" is')
+        return text
 
     def statements(self, nodes: Iterable[Node]) -> str:
         rest = [it for it in _spoken(nodes) if not self._is_silent(it)]
@@ -212,9 +218,13 @@ class CardWriter(CardDeeds):
             case "let":
                 return self._let(parts[0], parts[2])
             case "roll" if not parts[0] and parts[2].kind == "number_range":
-                self.stand_ins[parts[1].source] = "the roll"
+                earlier = [name for name, it in self.stand_ins.items() if it.endswith(" roll")]
+                if len(earlier) > 1:
+                    self.flaw(node, "it has too many rolls to tell apart")
+                self.stand_ins |= dict.fromkeys(earlier, "the first roll")
+                self.stand_ins[parts[1].source] = "the second roll" if earlier else "the roll"
                 sides = "" if parts[2].source == "1..6" else f" ({self.value(parts[2])})"
-                return self._does(None, "roll", f"a die{sides}")
+                return self._does(None, "roll", f"{'another' if earlier else 'a'} die{sides}")
             case "if":
                 return self._conditional(parts[:-1], parts[-1])
             case "for_each":
