@@ -26,7 +26,7 @@ to play:
             lose 1 left
 rank players by points
 """
-FAULTY_WORTH = COUNTDOWN + "worth = 100 * points + 60 / left\n"
+FAULTY_WORTH = COUNTDOWN + "worth = 100 * points + 60 / (left - 1)\n"
 
 PEEKING = """
 kind card is ace, king, queen
