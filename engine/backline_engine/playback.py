@@ -11,10 +11,12 @@ RecordStep = str | dict[str, list[str]]
 """In a record: a move's id, or {"chance": the ids that a roll or a shuffle gave}."""
 
 
-def note_step(s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]]) -> None:
+def note_step(
+    s: Slots, step: str | tuple[Callable[[Any], str], Sequence[Any]], *option: object
+) -> None:
     """Adds a move id or a chance outcome to the record. Outcomes get their ids when read."""
     if (earlier := s[HISTORY]) is not None:
-        s[HISTORY] = (step, earlier, earlier[2] + 1)
+        s[HISTORY] = (step, earlier, earlier[2] + 1, *option)
 
 
 def history_of(steps: Sequence[RecordStep]) -> Any:
@@ -26,10 +28,10 @@ def history_of(steps: Sequence[RecordStep]) -> Any:
 
 def steps_since(s: Slots, since: int) -> list[RecordStep]:
     steps: list[RecordStep] = []
-    step, earlier, count = s[HISTORY]
+    step, earlier, count = s[HISTORY][:3]
     while count > since:
         steps.append({"chance": list(map(*step))} if isinstance(step, tuple) else step)
-        step, earlier, count = earlier
+        step, earlier, count = earlier[:3]
     return steps[::-1]
 
 

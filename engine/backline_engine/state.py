@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from backline_engine import log
@@ -12,7 +13,7 @@ from backline_engine.closures import gathering
 from backline_engine.closures.machine import Machine
 from backline_engine.closures.menus import BoundMove, BoundMoves
 from backline_engine.decisions import DecisionWriter, OpenDecision
-from backline_engine.errors import IllegalMove, RuleError
+from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.knowledge import sampling
 from backline_engine.messages import Decision, LogLine
 from backline_engine.playback import Playback, RecordStep, history_of
@@ -22,6 +23,7 @@ from backline_engine.state_facts import StateFacts
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_engine.wasm.backend import Backend
+from backline_engine.wasm.pasts import Past, has_options, recall
 from backline_rules import limits
 from backline_rules.content.sources import Source
 from backline_rules.ir.program import Scenario
@@ -58,7 +60,7 @@ class State(StateFacts):
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_open", "effort", "game", "options", "sequel")
+    __slots__ = ("_moves", "_open", "_past", "effort", "game", "options", "sequel")
 
     def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
         super().__init__(game.machine, players, slots)
@@ -66,6 +68,8 @@ class State(StateFacts):
         self.options = options
         self._moves: BoundMoves | None = None
         self._open: dict[int, OpenDecision] | None = None
+        self._past: tuple[Past, Slots] | None = None
+        """With the position that it leads to."""
         self.sequel: Text = ()
         """Of a preview: what comes after its move."""
         self.effort = 0
@@ -80,7 +84,8 @@ class State(StateFacts):
         slots = self.slots[:]
         steps = self.steps() if slots[at.HISTORY] else None
         slots[at.HISTORY] = slots[at.LOG] = slots[at.TRACER] = None
-        return _unpickled, (self.game, self.players, dict(self.options), slots, steps)
+        past = self.past(self._past[0].seat) if self._past and steps is None else None
+        return _unpickled, (self.game, self.players, dict(self.options), slots, steps, past)
 
     def moves(self, seat: int | None = None) -> list[str]:
         """The ids of the moves on offer: at least one for each seat that is deciding."""
@@ -116,12 +121,15 @@ class State(StateFacts):
         """For a search: this game with `seat` to act, and nobody else having answered yet."""
         if not self.slots[ANSWERS]:
             return self
-        return self._with(gathering.reopened(self.slots, seat))
+        twin = self._with(gathering.reopened(self.slots, seat))
+        twin._past = self._past
+        return twin
 
     def clone(self) -> State:
         slots = self.slots[:]
         slots[CHANCE], slots[TRACER] = slots[CHANCE].fork(), None
         twin = State(self.game, self.players, self.options, slots)
+        twin._past = self._past
         if self.machine is twin.machine:
             twin._moves = self._moves
         return twin
@@ -130,15 +138,52 @@ class State(StateFacts):
         """A game that `seat` cannot tell from this one, with fresh chance and no record."""
         self._check_seat(seat)
         seed = secrets.randbits(64) if seed is None else checked_seed(seed)
+        if not self.leaves_evidence or not (past := self.past(seat)):
+            return self.dealt_afresh(seat, seed)
+        return self.dealt_afresh(seat, seed, past.world(self.game, seed)).remembering(past)
+
+    @property
+    def leaves_evidence(self) -> bool:
+        return self.game.machine.compiled.leaves_evidence
+
+    def dealt_afresh(self, seat: int, seed: int, likely: Slots | None = None) -> State:
+        """A quick sample, which draws nothing from the past unless it is given a `likely` world."""
         machine, s = self.game.machine, self.slots
         if s[ANSWERS]:
-            return self._with(machine.gatherer.sample(s, seat, seed, machine.ahead))
+            return self._with(machine.gatherer.sample(s, seat, seed, machine.ahead, likely))
         world = self._with(
-            sampling.sample(s, machine.compiled.liveness, machine.visibility, seat, seed)
+            likely or sampling.sample(s, machine.compiled.liveness, machine.visibility, seat, seed)
         )
         if self._moves and seat == s[YOU] and self.machine is machine:
             world._moves = self._moves if machine.compiled.menus[s[PC]].is_foreseeable else None
         return world
+
+    def for_bot(self, seat: int, seed: int) -> State:
+        """A quick sample that has `seat`'s past, for a search to draw better ones from."""
+        return self.dealt_afresh(seat, seed).remembering(self.past(seat))
+
+    def past(self, seat: int) -> Past | None:
+        """What `seat` has observed, where that can be had. A sample has it until it is played."""
+        if self._past:
+            known, then = self._past
+            if known.seat == seat and _is_same_point(then, self.slots, self.machine.layout):
+                return known
+        is_played = self.slots[at.HISTORY] is not None and not self.game.opening
+        if not (is_played and self.slots[PC] >= 0 and self.game.machine.compiled.is_watchable):
+            return None
+        if not has_options(history := self.slots[at.HISTORY]):
+            with suppress(BadRecord, RuleError):
+                history = self.game.resume(self.players, self.options, self.steps()).slots[
+                    at.HISTORY
+                ]
+        self.remembering(
+            past := recall(self.game, self.players, self.options, self.slots, history, seat)
+        )
+        return past
+
+    def remembering(self, past: Past | None) -> State:
+        self._past = past and (past, self.slots[:])
+        return self
 
     def view(self, seat: int | None) -> dict[str, Any]:
         """What `seat` may see, as JSON data; None is a spectator. What it cannot see is null."""
@@ -303,7 +348,24 @@ class State(StateFacts):
 
 
 def _unpickled(
-    game: GameOfState, players: int, options: Options, s: Slots, steps: list[RecordStep] | None
+    game: GameOfState,
+    players: int,
+    options: Options,
+    s: Slots,
+    steps: list[RecordStep] | None,
+    past: Past | None = None,
 ) -> State:
     s[at.HISTORY] = None if steps is None else history_of(steps)
-    return State(game, players, options, s)
+    return State(game, players, options, s).remembering(past)
+
+
+def _is_same_point(s: Slots, other: Slots, layout: at.Layout) -> bool:
+    """Whether nothing has been played or changed, but for which seat is the one to act."""
+    return (
+        s[at.HISTORY] is other[at.HISTORY]
+        and s[PC] == other[PC]
+        and s[at.TURN : ANSWERS] == other[at.TURN : ANSWERS]
+        and s[layout.public.start : layout.secret.stop]
+        == other[layout.public.start : layout.secret.stop]
+        and bool(s[ANSWERS] or s[YOU] == other[YOU])
+    )

@@ -32,8 +32,10 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     deadline = None if question.time_cap is None else monotonic() + question.time_cap
     first, *others = question.worlds
     kept = [sandbox.place(first.slots), *(sandbox.add(it.slots) for it in others)]
-    sandbox.write(worlds := sandbox.reserve(4 + 4 * len(kept)), [len(kept), *kept])
     seed = question.seed - (question.seed >> 63 << 64)
+    kept = _likely_worlds(question, seed, sandbox) or kept
+    sandbox.write(worlds := sandbox.reserve(4 + 4 * len(kept)), [len(kept), *kept])
+    sandbox.call("load", kept[0])
     named = _place_among_moves(question.also, sandbox)
     assert first.to_act is not None
     settings = question.may_redeal, first.to_act, question.work, seed, question.advised, named
@@ -44,6 +46,18 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     if sandbox.register("fault"):
         return None
     return _read_report(sandbox.read(abi.STEPS_AT, sandbox.call("report_search")), sandbox)
+
+
+def _likely_worlds(question: Question, seed: int, sandbox: Sandbox) -> list[int]:
+    """Kept positions that agree with the seat's past, where that tells it anything."""
+    world = question.worlds[0]
+    assert world.to_act is not None
+    past = world.past(world.to_act) if world.leaves_evidence else None
+    if not (past and past.open(sandbox, world.slots)):
+        return []
+    found = sandbox.call("worlds_to_search", seed, question.work)
+    (count,) = sandbox.read(found, found + 4)
+    return sandbox.read(found + 4, found + 4 + 4 * count)
 
 
 def _place_among_moves(move: str | None, sandbox: Sandbox) -> int:

@@ -3,7 +3,7 @@
 import random
 from typing import Protocol
 
-from backline_engine.bots import compiled, uncompiled
+from backline_engine.bots import compiled, mixing, uncompiled
 from backline_engine.bots.question import Advice, Question
 from backline_engine.chance import checked_seed
 from backline_engine.state import State
@@ -92,13 +92,15 @@ def _search(state: State, seat: int | None, question: Question) -> list[Advice]:
     seat = state.to_act if seat is None else seat
     assert seat is not None
     # From here on the true state is out of reach, which is what makes every search fair.
-    world = state.reopened(seat).sample(seat, random.Random(question.seed).getrandbits(64))
+    world = state.reopened(seat).for_bot(seat, random.Random(question.seed).getrandbits(64))
     if seat not in world.deciding:
         # With the unseen cards of this sample, its answer so far was already whole.
         return []
     question = question._replace(worlds=[world])
     # A search starts its clock after this, so compiling takes none of its time.
     sandbox = state.game.backend.sandbox()
+    if sandbox and not question.advised and (move := mixing.solved_move(question, sandbox)):
+        return [Advice(move, 0.0)]
     return (sandbox and compiled.search(question, sandbox)) or uncompiled.search(question)
 
 

@@ -31,7 +31,7 @@ def search(question: Question) -> list[Advice]:
     lines: dict[str, list[tuple[float, bool]]] = {}
     longest = _LONGEST_LINE if root.has_worth else min(_LONGEST_LINE, 1 + left // len(moves))
     while left > 0:
-        world = dice.choice(question.worlds).sample(seat, dice.getrandbits(64))
+        world = dice.choice(question.worlds).dealt_afresh(seat, dice.getrandbits(64))
         for move in moves:
             value, length, is_lucky = _line(world, move, longest, dice)
             lines.setdefault(move, []).append((value, is_lucky))

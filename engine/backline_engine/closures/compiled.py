@@ -1,9 +1,10 @@
 """All that is worked out about a program in order to run it. None of it is needed to load one."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
-from backline_engine.analysis import risk
+from backline_engine.analysis import evidence, risk
 from backline_engine.analysis.privacy import Privacy
 from backline_engine.analysis.relevance import irrelevant
 from backline_engine.analysis.secret_values import SecretValues
@@ -21,6 +22,7 @@ from backline_rules.ir.types import Kind, Type
 from backline_rules.ir.walk import entry_type, expressions_of
 
 _T = TypeVar("_T")
+_MOST_SOLVED_INSTRUCTIONS = 300
 
 _WEIGHTS: dict[type, int] = {ir.Transfer: 4, ir.Roll: 6, ir.Shuffle: 30, ir.Call: 2, ir.Adjust: 2}
 """In steps, for the instructions that take longer than most."""
@@ -43,7 +45,10 @@ class Compiled:
         routines: Sequence[ir.Routine],
         evaluator: ExpressionCompiler,
         spectate: Callable[[Slots], View],
+        *,
+        has_secrets: bool,
     ) -> None:
+        self._has_secrets = has_secrets
         self.code = code
         self.evaluator = evaluator
         self.spectate = spectate
@@ -63,6 +68,18 @@ class Compiled:
         self.menus = OnDemand(self._menu, evaluator)
         self._likenesses: dict[Type, Likeness] = {}
         self._costs: dict[tuple[int, int], int] = {}
+
+    @cached_property
+    def leaves_evidence(self) -> bool:
+        # The state of a hidden piece lies among the open values, which a past takes to be seen.
+        return not self.evaluator.layout.hideable_states and evidence.leaves_evidence(self.code)
+
+    @cached_property
+    def is_watchable(self) -> bool:
+        """Whether the compiled rules can say what each seat observes, for evidence or to solve."""
+        layout = self.evaluator.layout
+        is_small = len(self.code) <= _MOST_SOLVED_INSTRUCTIONS and not layout.hideable_states
+        return self.leaves_evidence or (is_small and self._has_secrets)
 
     def cost(self, start: int, stop: int) -> int:
         """A call or a round of a loop pays for all its instructions, so that no other step need."""

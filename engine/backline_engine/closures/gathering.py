@@ -136,14 +136,20 @@ class Gatherer:
             trial[PC] = self._gather(s).idle.at
         return trial
 
-    def sample(self, s: Slots, seat: int, seed: int, ahead: LookAhead) -> Slots:
-        """Those who have answered still have, but their answers are drawn afresh."""
+    def sample(
+        self, s: Slots, seat: int, seed: int, ahead: LookAhead, likely: Slots | None = None
+    ) -> Slots:
+        """Those who have answered still have, but their answers are drawn afresh.
+
+        The world `likely` is used if `seat`'s own answer fits it.
+        """
         answers, s = s[ANSWERS], s[:]
         if (own := answers[seat]) and own.is_final:
             known = self.position(s, seat, own.moves)[KNOWN_TO + seat]
             s[KNOWN_TO + seat] |= known & (1 << s[SERIAL]) - 1
+            likely = None
         dice = random.Random(seed)
-        world = self._agreeing_world(s, seat, seed, dice, ahead)
+        world = self._agreeing_world(s, seat, seed, dice, ahead, likely)
         for who, answer in enumerate(answers):
             if answer and answer.is_complete:
                 while not world[ANSWERS][who].is_complete:
@@ -154,20 +160,28 @@ class Gatherer:
         return world
 
     def _agreeing_world(
-        self, s: Slots, seat: int, seed: int, dice: random.Random, ahead: LookAhead
+        self,
+        s: Slots,
+        seat: int,
+        seed: int,
+        dice: random.Random,
+        ahead: LookAhead,
+        likely: Slots | None,
     ) -> Slots:
         """With only `seat`'s answer in it. Where that answer has led tells it something too."""
         compiled, own = self._compiled, s[ANSWERS][seat]
         reached = own and self.position(s, seat, own.moves)[PC]
         for _ in range(_MOST_WORLDS):
-            world = sampling.sample(s, compiled.liveness, compiled.evaluator.visibility, seat, seed)
-            world[ANSWERS] = tuple([it and Answer() for it in s[ANSWERS]])
+            world = likely or sampling.sample(
+                s, compiled.liveness, compiled.evaluator.visibility, seat, seed
+            )
+            world[YOU], world[ANSWERS] = s[YOU], tuple([it and Answer() for it in s[ANSWERS]])
             if not own or (
                 self._replays(world, seat, own.moves, ahead)
                 and self.position(world, seat, world[ANSWERS][seat].moves)[PC] == reached
             ):
                 return world
-            seed = dice.getrandbits(64)
+            seed, likely = dice.getrandbits(64), None
         set_answer(world, seat, Answer())
         return world
 

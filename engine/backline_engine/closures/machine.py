@@ -78,7 +78,9 @@ class Machine:
         with self.layout.compiling:
             routines = self.program.routines
             spectate = partial(View, self, viewer=None, deciding=(), winners=None)
-            return Compiled(self.code, routines, self.evaluator, spectate)
+            return Compiled(
+                self.code, routines, self.evaluator, spectate, has_secrets=self.program.has_secrets
+            )
 
     @cached_property
     def ahead(self) -> LookAhead:
@@ -176,7 +178,7 @@ class Machine:
 
     def play(self, s: Slots, move: str, option: BoundMove) -> None:
         if (earlier := s[HISTORY]) is not None:
-            s[HISTORY] = (move, earlier, earlier[2] + 1)
+            s[HISTORY] = (move, earlier, earlier[2] + 1, option)
         s[FUEL] = s[LOG_FUEL] = STEPS
         branch, values = option
         if values:
@@ -193,7 +195,8 @@ class Machine:
             s[YOU] = s[YOU] if s[YOU] in waiting else waiting[0]
             return
         for sealed in (it for answer in s[ANSWERS] if answer for it in answer.moves):
-            note_step(s, sealed.id)
+            line = self.compiled.menus[sealed.choice].branches[sealed.line]
+            note_step(s, sealed.id, (line, sealed.values))
         self._advance(s, s[PC] + 1)
         s[EXPOSED] = at.SURPRISED
 

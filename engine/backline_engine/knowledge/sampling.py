@@ -44,7 +44,7 @@ def _without_unseen_states(s: Slots, visibility: Visibility, seat: int) -> Slots
     return s
 
 
-def _world(s: Slots, liveness: Liveness, seat: int, chance: SeededChance) -> Slots:
+def without_leftovers(s: Slots, liveness: Liveness, chance: SeededChance) -> Slots:
     layout = liveness.layout
     # Names that are no longer needed, and scratch space, could still hold something secret.
     world = s[: layout.all_locals.start] + [None] * (layout.size_in_play - layout.all_locals.start)
@@ -52,6 +52,11 @@ def _world(s: Slots, liveness: Liveness, seat: int, chance: SeededChance) -> Slo
         world[slot] = s[slot]
     world[at.CHANCE] = chance
     world[at.HISTORY] = world[at.LOG] = world[at.TRACER] = None
+    return world
+
+
+def _world(s: Slots, liveness: Liveness, seat: int, chance: SeededChance) -> Slots:
+    layout, world = liveness.layout, without_leftovers(s, liveness, chance)
     is_open = not (s[at.POOLS] or s[at.GUESSES] or layout.hides_who_knows)
     if is_open or not (dealt := _dealt_afresh(s, liveness, seat, chance)):
         return world

@@ -28,7 +28,8 @@ LOG_FUEL: Final = 4
 """Writing the log has a budget of its own, so that it never uses up a move's."""
 CHANCE: Final = 5
 HISTORY: Final = 6
-"""The record's steps, newest first, as nested (step, earlier, count). None in a sample."""
+"""The record's steps, newest first, as nested (step, earlier, count). A move may have its
+BoundMove after these. None in a sample."""
 LOG: Final = 7
 """As log.py keeps it. None if nobody will read it."""
 TRACER: Final = 8

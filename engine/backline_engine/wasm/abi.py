@@ -146,6 +146,8 @@ class Run(NamedTuple):
     dictated: int
     """The next outcome of chance, if outcomes are dictated."""
     is_traced: int
+    is_watched: int
+    """Whether what the seats observe is being noted: see `kernel/watching.h`."""
 
 
 class Game(NamedTuple):

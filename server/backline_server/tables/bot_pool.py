@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import random
+import secrets
 import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -50,7 +51,7 @@ class BotPool:
         for _ in range(ATTEMPTS):
             try:
                 # A sample is all that leaves this process, so a bot has no secret to misuse.
-                sample = state.sample(state.to_act)
+                sample = await asyncio.to_thread(_sample_for_bot, state.clone())
                 if state.to_act not in sample.deciding:
                     # With the secrets dealt afresh, half an answer has become a whole one.
                     return bot(INSTANT_LEVEL).choose(state)
@@ -89,6 +90,12 @@ class BotPool:
         return ProcessPoolExecutor(
             self._processes, multiprocessing.get_context("spawn"), _init_worker
         )
+
+
+def _sample_for_bot(state: State) -> State:
+    """It has what its seat has observed, from which the bot's process draws worlds of its own."""
+    assert state.to_act is not None
+    return state.for_bot(state.to_act, secrets.randbits(64))
 
 
 def _init_worker() -> None:

@@ -85,7 +85,7 @@ class Comparison:
         for (what, real), (_, twin) in zip(_given(one, viewer), _given(other, viewer), strict=True):
             if real != twin:
                 self._fail(what, one)
-        if viewer in one.deciding and one.sample(viewer, 0).view(viewer) != one.view(viewer):
+        if viewer in one.deciding and one.dealt_afresh(viewer, 0).view(viewer) != one.view(viewer):
             raise Leak(
                 f"{one.waiting_at}: what the player is shown here changes when a bot guesses at the"
                 " secrets, so it gives one away; take the secret out of this choice's words and"
@@ -213,7 +213,7 @@ def _given(state: State, viewer: int | None) -> Iterator[tuple[str, Any]]:
         yield "the preview of a move", state.preview(move, viewer).view_for(viewer).to_json()
     layout = state.machine.layout
     for seed in _SAMPLE_SEEDS:
-        sample = state.sample(viewer, seed)
+        sample = state.dealt_afresh(viewer, seed)
         s = sample.slots
         yield "what a bot is given", (s[layout.secret], s[layout.all_locals], sample.sealed)
 

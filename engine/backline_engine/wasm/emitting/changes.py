@@ -270,6 +270,22 @@ class Changes:
         return code + seats.run(body.do("reveal", cards, values.needed(body, seats.entry).code))
 
     def say(self, instruction: ir.Say) -> str:
+        code = self._disclosure(instruction)
+        if not self._compiled.is_watchable:
+            return code
+        # To work out its words must change nothing.
+        registers = [abi.in_state("exposed"), abi.in_run("has_peeked"), abi.in_run("fuel")]
+        kept = {it: self._body.local() for it in registers}
+        unpaid = self._body.unpaid
+        with self._body.maybe():
+            seat = self.needed(instruction.only_to).code if instruction.only_to else abi.NOTHING
+            line = self._body.do("watch_line", self.needed(instruction.text).code, seat)
+        self._body.unpaid = unpaid
+        before = "".join(assign(local, load(it)) for it, local in kept.items())
+        afterwards = "".join(store(it, local) for it, local in kept.items())
+        return code + when(load(abi.in_run("is_watched")), before + line + afterwards)
+
+    def _disclosure(self, instruction: ir.Say) -> str:
         """What the line does to a game although nobody reads its log."""
         if not discloses(instruction, liveness := self._compiled.liveness):
             return ""

@@ -1,7 +1,7 @@
 /* Keeps track of who knows what about the cards in secret zones, as `knowledge/masks.py` does.
 
    Each card has one record, so a sample changes a card wherever it lies by changing that. */
-#include "knowledge.h"
+#include "watching.h"
 
 #define MOST_CARDS 100000
 
@@ -65,6 +65,7 @@ EXPORT void show_card(i32 value, i32 seat) {
     if (R.mover != NOTHING && (seat == NOTHING || seat == R.mover) && !is_known(value, R.mover))
         surprise();
     if (card_of(value)->known & bit_of(seat)) return;
+    if (is_watched()) watch_show(value, seat);
     changed_card(value)->known |= bit_of(seat);
     S.exposed |= REVEALED;
 }

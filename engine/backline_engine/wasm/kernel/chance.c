@@ -1,5 +1,5 @@
 /* Rolls and shuffles, and the steps that note or dictate their outcomes. */
-#include "knowledge.h"
+#include "watching.h"
 
 void scramble(Dice *dice, i32 *entries, i32 count) {
     while (count > 1) {
@@ -64,7 +64,9 @@ EXPORT List roll(List faces, i32 count, List among) {
     if (!LENGTH(faces)) fault(BROKEN);
     EACH(face, faces) needed(face);
     List rolled = new_list(count);
-    if (is_dictated()) {
+    if (is_watched() && watch_roll(rolled, faces, among)) {
+        /* It has been steered. */
+    } else if (is_dictated()) {
         roll_as_dictated(rolled, faces);
     } else {
         for (i32 at = 0; at < count; at++)
@@ -76,6 +78,7 @@ EXPORT List roll(List faces, i32 count, List among) {
         EACH(face, rolled)
             ENTRIES(rolled)[face_at] = ENTRIES(guessed(list_of_one(face), among, 0))[0];
     }
+    if (is_watched()) watch_outcome(among && !LENGTH(cards_in(faces, 1)) ? rolled : EMPTY, 0);
     return rolled;
 }
 
@@ -86,11 +89,14 @@ EXPORT void shuffle(i32 place, i32 address) {
     spend(2 * count + (count >> 3));
     List cards = new_list(count);
     copy_words(ENTRIES(cards), ENTRIES(WORD(address)), count);
-    if (is_dictated())
+    bool was_steered = is_watched() && watch_shuffle(cards);
+    if (!was_steered && is_dictated())
         shuffle_as_dictated(ENTRIES(cards), count);
-    else /* It takes one number, so that a card more or less leaves later chance as it was. */
+    else if (!was_steered) /* It takes one number, so that a card more or less leaves later chance
+                              as it was. */
         scramble(&(Dice){next_number(CHANCE)}, ENTRIES(cards), count);
     note_outcome(cards);
+    if (is_watched()) watch_outcome(cards, zone->is_group ? 0 : viewers_of(zone, address));
     if (zone->seen_by) {
         detach(cards);
         mix(cards, viewers_of(zone, address));

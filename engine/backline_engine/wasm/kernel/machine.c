@@ -1,5 +1,5 @@
 /* Runs a game to its next decision, as `closures/machine.py` does. */
-#include "menus.h"
+#include "watching.h"
 
 #define SCRIPTED_MOVE_COST 20
 
@@ -32,6 +32,7 @@ i32 take(Move move) {
         FUNCTION(line->take)(move.value);
     else
         bind(move);
+    if (is_watched() && watch.steering && watch.steering->took) watch.steering->took(move);
     return line->target;
 }
 

@@ -1,6 +1,6 @@
 /* Makes secret cards of private values, and stores secret values, as `knowledge/hiding.py` and
    `knowledge/secret_store.py` do. */
-#include "knowledge.h"
+#include "watching.h"
 
 static List seated(List candidates, bool holds_players) {
     if (!holds_players) return candidates;
@@ -109,6 +109,7 @@ EXPORT void blur(i32 place, i32 first, i32 end) {
     for (i32 address = first; address < end; address += 4) {
         i32 old = WORD(address);
         if (is_shown(old, NOTHING)) continue;
+        if (is_watched()) watch_look(&old, 1);
         bury(old);
         i32 card = WORD(address) = new_card(plain(old), 0, guess);
         Seats viewers = viewers_of(variable, address);

@@ -1,5 +1,5 @@
 /* Which seats see a place, as in `knowledge/visibility.py`. */
-#include "knowledge.h"
+#include "watching.h"
 
 i32 team_of(i32 seat) {
     if (!G.team) return seat;
@@ -39,6 +39,7 @@ EXPORT void look(i32 place, i32 address) {
     const Variable *variable = AT(Variable, place);
     Held held = held_at(variable, address);
     if (!held.count) return;
+    if (RARELY(R.is_watched)) watch_look(held.cards, held.count);
     if (S.has_shown) {
         bool is_in_view = true, is_public = true;
         for (i32 at = 0; at < held.count; at++) {

@@ -1,5 +1,5 @@
 /* Moves cards between piles and groups, as `closures/steps/zones.py` does. */
-#include "knowledge.h"
+#include "watching.h"
 
 typedef struct {
     List taken;
@@ -105,6 +105,7 @@ EXPORT List transfer(i32 record, i32 from, i32 to, i32 what) {
     Parts parts = source ? parted(how, WORD(from), what) : (Parts){what, EMPTY};
     List taken = parts.taken;
     if (!LENGTH(taken) && (to_zone || !target)) return taken;
+    if (is_watched()) watch.site = target && target->is_group ? -to : to;
     if (is_turned_up) show(taken, NOTHING);
     List there = !to_zone ? EMPTY : to == from ? parts.rest : WORD(to);
     if (target && is_overfilled(target, LENGTH(there) + LENGTH(taken))) return 0;
@@ -115,6 +116,7 @@ EXPORT List transfer(i32 record, i32 from, i32 to, i32 what) {
         if (how->hidden_by) taken = hidden(how->hidden_by, taken, 1, EMPTY);
         taken = admitted(target, to, taken);
     }
+    if (is_watched()) watch.site = 0;
     if (source && to != from) {
         check_length(LENGTH(parts.rest));
         show_top(source, parts.rest);

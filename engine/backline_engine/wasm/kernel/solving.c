@@ -1,0 +1,105 @@
+/* Finds a strategy that gives little away, by counterfactual regret minimisation.
+
+   Each round, every seat in turn works out how much better each move would have done, and plays
+   in proportion to the sum of those regrets, which is never let fall below 0. It is the average of
+   the rounds, with the later ones counting for more, that approaches an equilibrium. */
+#include "solving.h"
+
+#define LEAST_SOLVING_ROUNDS 40
+#define MOST_SOLVING_ROUNDS 2000
+/* For one seat's visit to one fork. */
+#define VISIT_COST 3
+
+/* A key is written as two numbers of 28 bits, since larger ones would be taken for cards. */
+#define KEY_PART ((1 << 28) - 1)
+
+static i32 solved_seat;
+
+#define EACH_SITUATION(situation)                                                                  \
+    for (Situation *situation = AT(Situation, whole_tree.last_situation);                          \
+         situation != AT(Situation, 0); situation = AT(Situation, situation->earlier))
+
+/* `own` is how likely the seat's own moves make the fork, times this round's weight, and `others`
+   how likely all else does. */
+static double value_of_fork(i32 number, double own, double others) {
+    const Fork *fork = &whole_tree.forks[number];
+    if (fork->seat == NO_FORK) return AT(Payoff, fork->data)[solved_seat].utility;
+    if (own == 0 && others == 0) return 0;
+    bool is_own = fork->seat == solved_seat;
+    Alternative *first = AT(Situation, fork->data)->alternatives, *it = first;
+    double value = 0;
+    for (i32 next = number + 1; next < fork->end; next = whole_tree.forks[next].end, it++) {
+        double odds = fork->seat == CHANCE_FORK ? whole_tree.forks[next].likelihood : it->odds;
+        double there =
+            value_of_fork(next, is_own ? own * odds : own, is_own ? others : others * odds);
+        value += odds * there;
+        if (is_own) it->regret += others * there, it->weight += own * odds;
+    }
+    while (is_own && it > first) (--it)->regret -= others * value;
+    return value;
+}
+
+static void match_regrets(Situation *situation) {
+    double sum = 0;
+    Alternative *first = situation->alternatives, *end = first + situation->count;
+    for (Alternative *it = first; it < end; it++)
+        sum += it->regret = it->regret > 0 ? it->regret : 0;
+    for (Alternative *it = first; it < end; it++)
+        it->odds = (float)(sum > 0 ? it->regret / sum : 1.0 / situation->count);
+}
+
+/* For each situation, a chance step with its key; then each move, with its odds out of WIN. */
+static i32 write_strategy(i32 unused) {
+    EACH_SITUATION(situation) {
+        const Alternative *first = situation->alternatives, *end = first + situation->count;
+        double sum = 0;
+        note_step(CHANCE_STEP, (i32[]){(i32)(situation->key >> 36), situation->key & KEY_PART}, 2);
+        for (const Alternative *it = first; it < end; it++) sum += it->weight;
+        for (const Alternative *it = first; it < end; it++) {
+            i32 odds = (i32)((sum > 0 ? it->weight / sum : it->odds) * WIN + 0.5);
+            List values = values_of(it->move);
+            note_step(it->move.line, ENTRIES(values), LENGTH(values));
+            note_step(CHANCE_STEP, &odds, 1);
+        }
+    }
+    return unused;
+}
+
+/* Writes the strategy as steps and gives where they end, or 0 if `steps` are too few for it. */
+EXPORT i32 solve_past(i32 steps) {
+    u64 end = effort + (u64)steps;
+    if (G.is_cooperative || !grow_whole_tree(steps / 2) || effort >= end) return 0;
+    u64 most = (end - effort) / (u64)(VISIT_COST * whole_tree.count * player_count());
+    if (most < LEAST_SOLVING_ROUNDS) return 0;
+    /* What the tree cost may depend a little on secrets from before its root. */
+    most &= 3ull << (62 - __builtin_clzll(most));
+    EACH_SITUATION(situation) match_regrets(situation);
+    for (u64 round = 1; round <= most && round <= MOST_SOLVING_ROUNDS; round++) {
+        for (solved_seat = 0; solved_seat < player_count(); solved_seat++) {
+            value_of_fork(0, (double)(round * round), 1);
+            EACH_SITUATION(situation) {
+                if (situation->seat == solved_seat) match_regrets(situation);
+            }
+        }
+    }
+    R.noted = STEPS_AT;
+    catching(write_strategy, 0);
+    i32 written = R.fault ? 0 : R.noted;
+    R.noted = 0;
+    return written;
+}
+
+static u64 after_own_steps(u64 key, List steps) {
+    for (i32 at = 0; at < LENGTH(steps); at += 2 + ENTRIES(steps)[at + 1])
+        key = after_own_move(key, move_from(ENTRIES(steps) + at));
+    return key;
+}
+
+/* The key of the situation that `past` has led to, cut down as `write_strategy` cuts it. */
+EXPORT u64 situation_of_past(void) {
+    u64 key = (u64)past.seat;
+    for (i32 at = 0; at < past.stretches; at++)
+        key = hashed_account(after_own_steps(key, past.own_steps[at]), past.accounts[at]);
+    key = after_own_steps(key, past.sealed_steps);
+    return (key >> 36) * (KEY_PART + 1) + (key & KEY_PART);
+}
