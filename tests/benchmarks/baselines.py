@@ -90,6 +90,13 @@ BASELINES = {
     "lab: two cores, in ones": may_fall(1.73, 0.15),
     "lab: memory for ten times the games": may_rise(1, 0.05),
     "bots: longest thought, ms": limit(2000),
+    "hard: mean thought, ms": limit(300),
+    "garage-rock for 2, hard against 0.1.0's: top of the interval": at_least(0.7),
+    "rock-and-roll for 3, hard against 0.1.0's: top of the interval": at_least(1.5 / 3),
+    "label-legends for 4, hard against 0.1.0's: top of the interval": at_least(1.5 / 4),
+    "garage-rock for 4, medium against 0.1.0's: top of the interval": at_least(1 / 4),
+    "connect-four, hard against OpenSpiel: top of the interval": at_least(0.55),
+    "hex, hard against OpenSpiel: top of the interval": at_least(0.55),
     **{
         f"{match_name(*match)}: top of the interval": Baseline(rate, lowest=low)
         for match, (rate, low, _) in MATCHES.items()

@@ -19,6 +19,8 @@
 #define LONGEST_LINE 10
 /* How much each round counts beside all those after it. */
 #define ROUND_WEIGHT 0.2
+#define BEFORE_SHARE 0.5
+#define FEWEST_ROUNDS 1
 #define MOST_DOUBT 60.0
 
 typedef struct {
@@ -142,15 +144,20 @@ static void play_stint(void) {
     }
 }
 
-/* Until the seat has had another go. Each player's luck is the same whatever came before. */
-static void play_round(u64 luck) {
+/* Until the seat has had another go. Each player's luck is the same whatever came before. An
+   estimate may flatter whoever moved last, so this gives the mean from before and after that go. */
+static double play_round(u64 luck) {
     i32 goes[MOST_SEATS] = {0};
+    double before = -1;
     while (!is_over() && !goes[search.seat] && effort < rolling.limit) {
+        if (S.you == search.seat) before = value_for(search.seat, search.watched);
         rolling.dice.state = hashed(hashed(luck, S.you), goes[S.you]++);
         CHANCE->state = next_number(&rolling.dice);
         play_stint();
     }
     while (S.answers && !is_over() && !is_surprised() && effort < rolling.limit) play_stint();
+    double after = value_for(search.seat, search.watched);
+    return before < 0 || is_over() ? after : after + BEFORE_SHARE * (before - after);
 }
 
 static i32 roll_out(i32 option) {
@@ -163,10 +170,10 @@ static i32 roll_out(i32 option) {
     if (goes_on(stint)) play_stint();
     double start = value_for(search.seat, search.watched), mean = 0, weight = 1;
     for (i32 round = 1; weight > 0; round++) {
-        play_round(hashed(luck, round));
+        double value = play_round(hashed(luck, round));
         bool is_last = round == rolling.rounds || is_over() || effort >= rolling.limit;
         double share = is_last ? weight : weight * ROUND_WEIGHT;
-        mean += share * value_for(search.seat, search.watched);
+        mean += share * value;
         weight -= share;
     }
     rolling.gain = mean - start;
@@ -211,8 +218,8 @@ bool begin_rollouts(u64 line_cost) {
     rolling.rounds = 1;
     if (!survives(roll_out, rolling.plans[0].option)) return false;
     i32 fitting = (i32)(steps_left() / (effort - began));
-    if (fitting < FEWEST_ROLLOUTS) return false;
-    rolling.rounds = greater(1, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
+    if (fitting < FEWEST_ROLLOUTS * FEWEST_ROUNDS) return false;
+    rolling.rounds = greater(FEWEST_ROUNDS, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
     keep_contenders(
         greater(greater(2, search.advised), fitting / rolling.rounds / ROLLOUTS_A_PLAN));
     rolling.count = rolling.left;
