@@ -139,7 +139,15 @@ def test_hard_beats_open_spiels_tree_search_at_equal_time(name):
                 stretch = sum(allowed) / sum(match.theirs) if allowed else 1
                 allowed.append(fmean(match.own) * stretch)
                 rival = pyspiel.MCTSBot(
-                    theirs, playouts, uct_c=2**0.5, max_simulations=10**7, max_memory_mb=1000, solve=True, seed=dice.getrandbits(30), verbose=False, max_wall_clock_time=allowed[-1]
+                    theirs,
+                    playouts,
+                    uct_c=2**0.5,
+                    max_simulations=10**7,
+                    max_memory_mb=1000,
+                    solve=True,
+                    seed=dice.getrandbits(30),
+                    verbose=False,
+                    max_wall_clock_time=allowed[-1],
                 )
                 began = time.process_time()
                 move = move_of(rival.step(mirror))

@@ -54,7 +54,7 @@ Move keep_move(Move move) {
 }
 
 u64 move_hash(Move move) {
-    u64 hash = hashed(1, move.line);
+    u64 hash = hashed(1ull << 32, move.line);
     if (!line_of(move.line)->is_listed) return hashed(hash, move.value);
     EACH(value, move.value) hash = hashed(hash, value);
     return hashed(hash, LENGTH(move.value));

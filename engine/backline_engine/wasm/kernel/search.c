@@ -50,8 +50,8 @@ static i32 set_search_up(i32 unused) {
     search.deadline = effort + search.budget;
     find_sides(search.sides);
     search.watched = seats_to_watch();
-    bool is_worth_it = work >= WORK_TO_WATCH_ALL || !has_estimate() || S.answers ||
-                       (work >= WORK_TO_LOOK_AROUND && !G.has_secrets);
+    bool is_worth_it = search.advised || work >= WORK_TO_WATCH_ALL || !has_estimate() ||
+                       S.answers || (work >= WORK_TO_LOOK_AROUND && !G.has_secrets);
     take_survey(is_worth_it ? search.budget / SURVEY_SHARE : 0);
     load(ENTRIES(search.worlds)[0]);
     prepare_estimate(survey.spread);
@@ -108,10 +108,11 @@ static i32 best_option(void) {
     return best;
 }
 
-static void note_option(i32 at) {
+/* A move that ranks lower for having had few trials is not shown with a better chance. */
+static void note_option(i32 at, i32 *chance) {
     Option *option = &search.options[at];
-    i32 chance = (i32)(chance_of(option->value) * WIN);
-    note_step(CHANCE_STEP, &chance, 1);
+    *chance = lesser(*chance, (i32)(chance_of(option->value) * WIN));
+    note_step(CHANCE_STEP, chance, 1);
     note_move(option->move);
     if (search.advised) search.method->note_rest(at);
     option->is_tried = false;
@@ -122,10 +123,12 @@ static void note_option(i32 at) {
 EXPORT i32 report_search(void) {
     search.method->conclude();
     R.noted = STEPS_AT;
-    note_option(best_option());
+    i32 chance = WIN;
+    note_option(best_option(), &chance);
     for (i32 count = 1; count < search.advised && search.options[best_option()].is_tried; count++)
-        note_option(best_option());
-    if (search.named >= 0 && search.options[search.named].is_tried) note_option(search.named);
+        note_option(best_option(), &chance);
+    if (search.named >= 0 && search.options[search.named].is_tried)
+        note_option(search.named, &chance);
     i32 end = R.noted;
     R.noted = 0;
     return end;
