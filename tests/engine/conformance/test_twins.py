@@ -193,14 +193,14 @@ def test_a_view_with_a_sealed_answer_is_caught(monkeypatch):
 
 
 def test_a_sample_that_keeps_the_sealed_answers_is_caught(monkeypatch):
-    sample = State.sample
+    sample = State.dealt_afresh
 
     def keeping(state, seat, seed):
         world = sample(state, seat, seed)
         world.slots[ANSWERS] = state.slots[ANSWERS]
         return world
 
-    monkeypatch.setattr(State, "sample", keeping)
+    monkeypatch.setattr(State, "dealt_afresh", keeping)
 
     assert_caught(BID, "what a bot is given depends on another player's sealed answer")
 
@@ -241,6 +241,6 @@ def test_a_defeat_that_pays_is_caught(monkeypatch):
 
 
 def test_a_sample_that_looks_different_is_reported_with_a_cure(monkeypatch):
-    monkeypatch.setattr(State, "sample", lambda it, *_: it.game.new(it.players, seed=0))
+    monkeypatch.setattr(State, "dealt_afresh", lambda it, *_: it.game.new(it.players, seed=0))
 
     assert_caught(BID, "take the secret out of this choice's words")
