@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 Strategy = dict[int, dict[str, int]]
 """For each situation that a seat can be in, the odds of its moves."""
 
-_LEAST_WORK = 1_000
-_STEPS_A_MICROSECOND = 300
-"""Fewer than a search takes, as one must follow if the game is too large."""
-_LEAST_STEPS = 2_000_000
 _KEY_PART = 1 << 28
 _STRATEGIES_KEPT = 4
 """For each game."""
@@ -45,7 +41,7 @@ def odds_of_moves(question: Question, sandbox: Sandbox) -> dict[str, int] | None
     world = question.worlds[0]
     assert world.to_act is not None
     past = world.past(world.to_act) if world.has_secrets else None
-    if not past or question.work < _LEAST_WORK:
+    if not past or question.work < abi.LEAST_WORK_TO_INFER:
         return None
     with _keeping:
         known, root = _solved.setdefault(world.game, {}), (past.root, question.work)
@@ -57,7 +53,7 @@ def odds_of_moves(question: Question, sandbox: Sandbox) -> dict[str, int] | None
             return None
         situation = sandbox.call("situation_of_past")
         if strategy is None:
-            strategy = _solve(sandbox, max(_LEAST_STEPS, _STEPS_A_MICROSECOND * question.work))
+            strategy = _solve(sandbox, question.work)
             with _keeping:
                 known[root] = strategy
                 if len(known) > _STRATEGIES_KEPT:
@@ -66,9 +62,9 @@ def odds_of_moves(question: Question, sandbox: Sandbox) -> dict[str, int] | None
     return None
 
 
-def _solve(sandbox: Sandbox, steps: int) -> Strategy:
+def _solve(sandbox: Sandbox, work: int) -> Strategy:
     """Empty if it is too large."""
-    words = sandbox.read(abi.STEPS_AT, sandbox.call("solve_past", steps) or abi.STEPS_AT)
+    words = sandbox.read(abi.STEPS_AT, sandbox.call("solve_past", work) or abi.STEPS_AT)
     moves, strategy, odds = sandbox.steps.moves(words), Strategy(), dict[str, int]()
     for line, values in split(words):
         if line == abi.CHANCE_STEP and len(values) == 2:

@@ -69,6 +69,9 @@ DEFEAT: Final = 2
 CHANCE_STEP: Final = -1
 """A step is this or the number of a Line, then a count, and then that many values."""
 
+LEAST_WORK_TO_INFER: Final = 1_000
+"""A bot with less, in nominal microseconds, draws nothing from the past and solves nothing."""
+
 MOST_SEATS: Final = 2 * limits.SEATS
 """Scripted ones included."""
 
@@ -146,6 +149,8 @@ class Run(NamedTuple):
     dictated: int
     """The next outcome of chance, if outcomes are dictated."""
     is_traced: int
+    game_start: int
+    """A kept table before its set-up, if the steps noted are all that have been played from it."""
     is_watched: int
     """Whether what the seats observe is being noted: see `kernel/watching.h`."""
 
@@ -177,6 +182,8 @@ class Game(NamedTuple):
     has_secret_values: int
     has_secretive_names: int
     hides_who_knows: int
+    leaves_evidence: int
+    is_watchable: int
     color_names: int
     boards: int
     """An array with the address of each Geometry, which depends on a table's options."""

@@ -10,6 +10,7 @@ from backline_engine.knowledge.visibility import Visibility
 from backline_engine.loading import load_game
 from backline_engine.runtime.layout import ANSWERS
 from backline_engine.state import State
+from backline_engine.testing.conformance import secrets
 from backline_engine.testing.conformance.suite import Suite
 from backline_rules.content.sources import Source
 
@@ -244,3 +245,22 @@ def test_a_sample_that_looks_different_is_reported_with_a_cure(monkeypatch):
     monkeypatch.setattr(State, "dealt_afresh", lambda it, *_: it.game.new(it.players, seed=0))
 
     assert_caught(BID, "take the secret out of this choice's words")
+
+
+@pytest.mark.parametrize(
+    "play", [BID + TOTAL, HAT + DRAW, PICK + TALLY, ROLL + "set players[1].bid to die"]
+)
+def test_a_seat_has_the_same_past_and_samples_in_every_twin(monkeypatch, play):
+    given, compared = secrets._given, []
+
+    def with_past(state, viewer):
+        yield from given(state, viewer)
+        if viewer in state.deciding:
+            compared.append(past := state.past(viewer))
+            yield "the past", past.observed
+            yield "a sample", state.sample(viewer, 0).slots[state.machine.layout.secret]
+
+    monkeypatch.setattr(secrets, "_given", with_past)
+
+    assert not [it for it in failures(play) if "the past" in it.message or "a sample" in it.message]
+    assert compared

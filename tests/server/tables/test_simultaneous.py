@@ -276,7 +276,7 @@ async def test_a_bot_moves_at_random_if_its_sample_asks_it_nothing(host, monkeyp
     state.play("1", 0)
     answered = state.clone()
     answered.play("4", 0)
-    monkeypatch.setattr(type(state), "sample", lambda *_: answered)
+    monkeypatch.setattr(type(state), "for_bot", lambda *_: answered)
     pool = host.hall.services.bot_pool
     monkeypatch.setattr(pool, "_think", lambda *_: pytest.fail("it thought for another seat"))
 

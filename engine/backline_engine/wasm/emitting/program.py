@@ -76,6 +76,8 @@ def emit(machine: Machine) -> Emitted:
         has_secret_values=any(it.is_secret_value for it in layout.secret_zones),
         has_secretive_names=bool(machine.compiled.liveness.secretive),
         hides_who_knows=layout.hides_who_knows,
+        leaves_evidence=machine.compiled.leaves_evidence,
+        is_watchable=machine.compiled.is_watchable,
         color_names=data.value([text_of(it) for it in ("", *COLORS)]),
         boards=tables.boards,
         raise_fault=module.in_table("$raise"),

@@ -22,6 +22,7 @@ EXPORT void lab_begin(i32 start, i32 record, u64 seeds, i32 move_limit) {
     moves_made = 0;
     most_moves = move_limit;
     R.noted = STEPS_AT;
+    infer_from(start);
     catching(set_up, record);
     R.dictated = 0;
 }

@@ -54,6 +54,11 @@ void find_sides(i32 *sides);
 /* Once it is over, each player's share of WIN. */
 void find_returns(i32 *returns);
 
+/* worlds.c */
+
+/* Lets `choose_move` draw on the steps noted from `start`, which is in play, and kept. */
+void infer_from(i32 start);
+
 /* sampling.c */
 
 /* Deals afresh what `seat` does not know, and gives the position new chance. */

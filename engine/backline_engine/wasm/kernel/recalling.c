@@ -12,8 +12,6 @@ typedef struct {
 
 static Recalling recalling;
 
-INLINE i32 after_step(i32 step) { return step + 4 * (2 + WORD(step + 4)); }
-
 bool play_on(Move move) {
     bool is_sealed = S.answers;
     play(move);

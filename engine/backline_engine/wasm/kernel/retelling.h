@@ -88,5 +88,8 @@ bool does_any_deal_fit(i32 tries);
 /* Kept positions that agree with `past`, if any, for a search of so much `work`. `sample` leaves
    alone whatever in them the past bears on, so it keeps them in agreement. */
 List worlds_to_search(u64 seed, i32 work);
+/* For a game that is played in the sandbox, with its steps noted up to `noted`. Gives the hash of a
+   move if the game is solved, or else 0 and perhaps `worlds`. The position stays as it was. */
+u64 draw_on_steps(i32 seat, i32 work, Dice *dice, i32 noted, List *worlds);
 
 #endif

@@ -1,6 +1,6 @@
 /* Sets a search up, runs it, and says what it found. */
 #include "search.h"
-#include "menus.h"
+#include "retelling.h"
 
 /* A decision among this many moves gets a level's work; a wider one more, a narrower less. */
 #define USUAL_MOVES 6.0
@@ -135,12 +135,18 @@ EXPORT i32 report_search(void) {
 }
 
 /* Gives a hash of the move, or 0 if the search came to nothing. */
-static u64 search_sample(i32 seat, i32 work, Dice *dice) {
-    sample(seat, next_number(dice));
-    /* With the unseen cards of this sample, its answer so far may be whole already. */
-    if (!is_deciding(seat)) return 0;
-    i32 world = keep();
-    begin_search(keep_list(list_of_one(world), 1), true, seat, work, next_number(dice), 0, -1);
+static u64 search_sample(i32 seat, i32 work, Dice *dice, i32 noted) {
+    List worlds = EMPTY;
+    u64 solved = draw_on_steps(seat, work, dice, noted, &worlds);
+    if (solved) return solved;
+    if (!LENGTH(worlds)) {
+        sample(seat, next_number(dice));
+        /* With the unseen cards of this sample, its answer so far may be whole already. */
+        if (!is_deciding(seat)) return 0;
+        i32 world = keep();
+        worlds = keep_list(list_of_one(world), 1);
+    }
+    begin_search(worlds, true, seat, work, next_number(dice), 0, -1);
     while (!R.fault && continue_search(INT32_MAX)) continue;
     if (R.fault) return 0;
     search.method->conclude();
@@ -165,7 +171,7 @@ Move choose_move(i32 seat, i32 work, u64 seed) {
         for (i32 at = 0; at < count; at++) moves[at] = keep_move(imagined[at]);
         move = keep_move(move);
         i32 real = keep();
-        u64 chosen = search_sample(seat, work, &dice);
+        u64 chosen = search_sample(seat, work, &dice, before.noted);
         is_spoiled = R.fault;
         recover();
         /* A menu drawn from cards that its player has not been shown differs in each sample. */

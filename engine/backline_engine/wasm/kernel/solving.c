@@ -4,9 +4,13 @@
    in proportion to the sum of those regrets, which is never let fall below 0. It is the average of
    the rounds, with the later ones counting for more, that approaches an equilibrium. */
 #include "solving.h"
+#include "search.h"
 
 #define LEAST_SOLVING_ROUNDS 40
 #define MOST_SOLVING_ROUNDS 2000
+/* Fewer than a search takes, as one must follow if the game is too large. */
+#define SOLVING_STEPS_A_MICROSECOND 300
+#define LEAST_SOLVING_STEPS 2000000
 /* For one seat's visit to one fork. */
 #define VISIT_COST 3
 
@@ -65,12 +69,12 @@ static i32 write_strategy(i32 unused) {
     return unused;
 }
 
-/* Writes the strategy as steps and gives where they end, or 0 if `steps` are too few for it. */
-EXPORT i32 solve_past(i32 steps) {
+static bool solve_whole_tree(i32 work) {
+    i32 steps = greater(LEAST_SOLVING_STEPS, SOLVING_STEPS_A_MICROSECOND * work);
     u64 end = effort + (u64)steps;
-    if (G.is_cooperative || !grow_whole_tree(steps / 2) || effort >= end) return 0;
+    if (G.is_cooperative || !grow_whole_tree(steps / 2) || effort >= end) return false;
     u64 most = (end - effort) / (u64)(VISIT_COST * whole_tree.count * player_count());
-    if (most < LEAST_SOLVING_ROUNDS) return 0;
+    if (most < LEAST_SOLVING_ROUNDS) return false;
     /* What the tree cost may depend a little on secrets from before its root. */
     most &= 3ull << (62 - __builtin_clzll(most));
     EACH_SITUATION(situation) match_regrets(situation);
@@ -82,6 +86,12 @@ EXPORT i32 solve_past(i32 steps) {
             }
         }
     }
+    return true;
+}
+
+/* Writes the strategy as steps and gives where they end, or 0 if `work` is too little for it. */
+EXPORT i32 solve_past(i32 work) {
+    if (!solve_whole_tree(work)) return 0;
     R.noted = STEPS_AT;
     catching(write_strategy, 0);
     i32 written = R.fault ? 0 : R.noted;
@@ -95,11 +105,28 @@ static u64 after_own_steps(u64 key, List steps) {
     return key;
 }
 
-/* The key of the situation that `past` has led to, cut down as `write_strategy` cuts it. */
-EXPORT u64 situation_of_past(void) {
+static u64 key_of_past(void) {
     u64 key = (u64)past.seat;
     for (i32 at = 0; at < past.stretches; at++)
         key = hashed_account(after_own_steps(key, past.own_steps[at]), past.accounts[at]);
-    key = after_own_steps(key, past.sealed_steps);
+    return after_own_steps(key, past.sealed_steps);
+}
+
+/* The situation that `past` has led to, with its key cut down as `write_strategy` cuts it. */
+EXPORT u64 situation_of_past(void) {
+    u64 key = key_of_past();
     return (key >> 36) * (KEY_PART + 1) + (key & KEY_PART);
+}
+
+u64 solved_move(i32 work, Dice *dice) {
+    u64 key = key_of_past(), chosen = 0;
+    if (!solve_whole_tree(work)) return 0;
+    EACH_SITUATION(situation) {
+        double sum = 0;
+        for (i32 at = 0; situation->key == key && at < situation->count; at++) {
+            const Alternative *it = &situation->alternatives[at];
+            if (fraction(dice) * (sum += it->weight) < it->weight) chosen = move_hash(it->move);
+        }
+    }
+    return chosen;
 }

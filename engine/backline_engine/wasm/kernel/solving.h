@@ -52,4 +52,9 @@ INLINE u64 after_own_move(u64 key, Move move) { return hashed(key ^ move_hash(mo
 /* False if it would take more than `steps`, or if what the leaves are worth is unclear. */
 bool grow_whole_tree(i32 steps);
 
+/* solving.c */
+
+/* The hash of a move for the seat of `past`, or 0 if the game takes more than `work` to solve. */
+u64 solved_move(i32 work, Dice *dice);
+
 #endif

@@ -100,6 +100,8 @@ typedef struct {
 
 extern Past past;
 
+INLINE i32 after_step(i32 step) { return step + 4 * (2 + WORD(step + 4)); }
+
 /* True if the move ends its stretch. */
 bool play_on(Move move);
 /* From `start`, a kept table that is not yet set up, and what `recall` wrote. */

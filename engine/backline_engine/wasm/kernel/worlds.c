@@ -1,12 +1,12 @@
 /* Turns stories that fit a past into positions, for a sample or for a search. */
 #include "retelling.h"
 #include "search.h"
+#include "solving.h"
 
 /* So many new deals must fit in a row before it is taken that any will. */
 #define DEALS_TO_TRUST 24
 
 /* Of a search's work, in microseconds. */
-#define LEAST_WORK_TO_INFER 1000
 #define WORK_A_WORLD 200
 #define SHARE_OF_WORK 6
 #define LEAST_WORLDS 4
@@ -15,6 +15,7 @@
 
 static List worlds_found;
 static i32 worlds_wanted;
+static bool may_be_solved;
 
 static i32 guess_within(Function work, u64 seed, i32 steps) {
     guessing.state = seed;
@@ -101,4 +102,42 @@ EXPORT List worlds_to_search(u64 seed, i32 work) {
     i32 steps = STEPS_A_MICROSECOND * (work / SHARE_OF_WORK);
     guess_within(add_worlds, seed, greater(steps, LEAST_STEPS_TO_INFER));
     return worlds_found;
+}
+
+void infer_from(i32 start) {
+    R.game_start = S.pc == HALTED ? start : 0;
+    may_be_solved = G.has_secrets;
+}
+
+/* Makes `past` the seat's. The moves that are sealed now are the last of the steps. */
+static bool recall_noted(i32 seat, i32 noted) {
+    i32 count = 0, end = STEPS_AT;
+    List own = EMPTY;
+    for (i32 step = STEPS_AT; step < noted; step = after_step(step)) count++;
+    EACH(answer, S.answers ? S.answers : EMPTY) {
+        for (i32 at = 1; at < LENGTH(answer); at += 2 + ENTRIES(answer)[at + 1]) count--;
+        if (answer_at == seat) own = keep_list(slice(answer, 1, LENGTH(answer)), 1);
+    }
+    while (count--) end = after_step(end);
+    i32 bytes = end - STEPS_AT, steps = keep_bytes(bytes + 8);
+    copy_words(AT(i32, steps), AT(i32, STEPS_AT), bytes / 4);
+    WORD(steps + bytes) = WORD(steps + bytes + 4) = CHANCE_STEP;
+    i32 written = recall(R.game_start, steps, steps + bytes, seat);
+    return written && open_past(R.game_start, written, own);
+}
+
+u64 draw_on_steps(i32 seat, i32 work, Dice *dice, i32 noted, List *worlds) {
+    if (!noted || !R.game_start || !G.is_watchable || work < LEAST_WORK_TO_INFER) return 0;
+    if (!G.leaves_evidence && !may_be_solved) return 0;
+    i32 real = keep();
+    u64 move = 0;
+    if (recall_noted(seat, noted)) {
+        if (may_be_solved) move = solved_move(work, dice);
+        /* To try again at every move would slow a large game down. */
+        may_be_solved = move;
+        if (!move && G.leaves_evidence) *worlds = worlds_to_search(next_number(dice), work);
+    }
+    recover();
+    load(real);
+    return move;
 }
