@@ -8,8 +8,8 @@
 /* With less work than this, a bot minds only its own side, and takes no survey. */
 #define WORK_TO_LOOK_AROUND 1000
 #define WORK_TO_WATCH_ALL 20000
-/* A random playout says far less than an estimate, so a search that has none needs more. */
-#define LEAST_BLIND_WORK 500
+/* A random playout says far less than an estimate, so a small search that has none gets more. */
+#define BLIND_FACTOR 5
 #define SURVEY_SHARE 25
 
 Search search;
@@ -44,7 +44,9 @@ static i32 set_search_up(i32 unused) {
     search.options = AT(Option, keep_bytes(count * (i32)sizeof(Option)));
     for (i32 at = 0; at < count; at++) search.options[at].move = keep_move(imagined[at]);
     double breadth = root_of(count / USUAL_MOVES);
-    i32 work = has_estimate() ? search_work : greater(search_work, LEAST_BLIND_WORK);
+    i32 work = search_work;
+    if (!has_estimate() && work < WORK_TO_WATCH_ALL)
+        work = lesser(BLIND_FACTOR * work, WORK_TO_WATCH_ALL);
     search.budget =
         (u64)((breadth < MOST_BREADTH ? breadth : MOST_BREADTH) * work * STEPS_A_MICROSECOND);
     search.deadline = effort + search.budget;

@@ -127,6 +127,13 @@ INLINE bool is_spent(void) { return effort >= search.deadline; }
 INLINE u64 steps_left(void) { return is_spent() ? 0 : search.deadline - effort; }
 /* A process must stay small, so a tree stops growing well before the kept space is full. */
 INLINE bool has_room(void) { return R.kept_limit - R.kept_top > 16 << 20; }
+/* A power of two, with a place for every so many steps of the budget. */
+INLINE u32 table_size(u64 steps, u32 most) {
+    u32 size = 128;
+    while (size < most && size * steps < search.budget) size *= 2;
+    return size;
+}
+
 INLINE bool is_surprised(void) { return S.exposed == SURPRISED; }
 
 /* A run of decisions by one seat, in one turn. */
@@ -201,7 +208,7 @@ void learn_from_trial(const float *values, const Moments *usual);
 typedef struct {
     Move move;
     KnownMove *known;
-    struct Node *next; /* Only if it is always the same. */
+    struct Node *next; /* Where it last led, unless that was by luck. */
     const float *proof;
     i32 visits, later_visits; /* The second counts trials in which it was played at any time. */
     float total, later_total;

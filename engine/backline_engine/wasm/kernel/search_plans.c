@@ -15,34 +15,44 @@
 /* Of the work, if rollouts could use the rest. */
 #define PLANNING_SHARE 0.3
 
+/* A decision that a move has led to, and how often. */
+typedef struct Outcome {
+    struct Decision *decision;
+    struct Outcome *other;
+    i32 weight;
+} Outcome;
+
 typedef struct {
     Move move;
     KnownMove *known;
-    struct Decision *outcomes; /* The decisions that it has led to, by what the seat sees there. */
-    i32 option, visits, samples, outcome_count, open_count;
+    Outcome *outcomes;
+    i32 option, visits, samples, outcome_count;
     bool is_gamble, is_settled;
+    double ended; /* The sum over the samples that ended the turn. */
     double total, squares, value;
 } Branch;
 
 typedef struct Decision {
-    struct Decision *sibling, *parent;
+    struct Decision *same_bucket, *parent;
     const Branch *reached_by;
     u64 key, luck;
-    i32 position, depth, visits, weight, count, tried;
+    i32 position, depth, visits, count, tried;
     bool is_settled, follows_gamble;
     double value;
     Branch branches[]; /* Those that have been tried come first. */
 } Decision;
 
 static struct {
-    Decision *root;
+    Decision *root, **buckets;
+    u32 bucket_count;
     Stint stint;
     Moments lines;
     double spread, luck_squares, luck_samples, root_value;
     u64 began, pause;
     enum { PLANNING, PLANNING_ALONE, ROLLING_OUT } phase;
     /* What `imagine_branch` is to do, and what came of it. */
-    Decision *decision, *outcome;
+    Decision *decision;
+    Outcome *outcome;
     Branch *branch;
     double result;
 } plan;
@@ -65,12 +75,6 @@ static Decision *new_decision(i32 count, u64 luck) {
     return made;
 }
 
-static double judged_line(double value) {
-    add_to(&plan.lines, value);
-    plan.spread = root_of(variance_of(&plan.lines));
-    return value;
-}
-
 static void replay_to(const Decision *decision, u64 world) {
     if (!decision->parent) {
         draw_world(world);
@@ -89,9 +93,28 @@ static void enter_world(const Decision *decision, i32 number, u64 luck) {
     if (number) redraw(luck);
 }
 
+/* For the position in play. Lines that lead the seat to see the same share one, but only at the
+   same depth, so that none can lead back to itself. */
+static Decision *decision_after(Decision *parent, const Branch *branch, u64 luck) {
+    bool follows_gamble = parent->follows_gamble || branch->is_gamble;
+    u64 key = hashed(key_for(search.seat), 2 * parent->depth + follows_gamble);
+    Decision **bucket = &plan.buckets[key & (plan.bucket_count - 1)], *found = *bucket;
+    effort += (u64)state_words();
+    while (found && found->key != key) found = found->same_bucket;
+    if (found) return found;
+    found = new_decision(list_imagined(), luck);
+    found->key = key;
+    found->parent = parent;
+    found->reached_by = branch;
+    found->depth = parent->depth + 1;
+    found->follows_gamble = follows_gamble;
+    found->same_bucket = *bucket;
+    return *bucket = found;
+}
+
 /* Plays the branch in one more world, which leads either to an outcome or to a result. */
 static i32 imagine_branch(i32 unused) {
-    Decision *decision = plan.decision, *outcome;
+    Decision *decision = plan.decision;
     Branch *branch = plan.branch;
     u64 luck = hashed(decision->luck, branch->samples);
     enter_world(decision, branch->samples, luck);
@@ -101,30 +124,17 @@ static i32 imagine_branch(i32 unused) {
     branch->known->is_unsafe |= branch->is_gamble && !is_last;
     branch->known->is_safe = !branch->known->is_unsafe;
     if (is_last) return plan.result = value_for(search.seat, search.watched), unused;
-    u64 key = branch->is_gamble ? key_for(search.seat) : 0;
-    for (outcome = branch->outcomes; outcome && outcome->key != key;) outcome = outcome->sibling;
-    effort += (u64)branch->outcome_count;
+    Decision *next = decision_after(decision, branch, branch->is_gamble ? luck : decision->luck);
+    Outcome *outcome = branch->outcomes;
+    while (outcome && outcome->decision != next) outcome = outcome->other;
     if (!outcome) {
-        outcome = new_decision(list_imagined(), branch->is_gamble ? luck : decision->luck);
-        outcome->key = key;
-        outcome->parent = decision;
-        outcome->reached_by = branch;
-        outcome->depth = decision->depth + 1;
-        outcome->follows_gamble = decision->follows_gamble || branch->is_gamble;
-        outcome->sibling = branch->outcomes;
+        outcome = AT(Outcome, keep_bytes(sizeof(Outcome)));
+        *outcome = (Outcome){next, branch->outcomes, 0};
         branch->outcomes = outcome;
         branch->outcome_count++;
-        branch->open_count++;
     }
     plan.outcome = outcome;
     return unused;
-}
-
-static void refine_outcome(Branch *branch, Decision *outcome) {
-    double before = outcome->value;
-    visit_decision(outcome);
-    branch->total += outcome->weight * (outcome->value - before);
-    branch->open_count -= outcome->is_settled;
 }
 
 static double sample_branch(Decision *decision, Branch *branch) {
@@ -132,17 +142,28 @@ static double sample_branch(Decision *decision, Branch *branch) {
     plan.branch = branch;
     plan.outcome = NULL;
     /* A fault is neither sought nor shunned: a bot that steered round faults would hide them. */
-    if (!survives(imagine_branch, 0)) return judged_line(plan.root_value);
-    Decision *outcome = plan.outcome;
-    if (!outcome) return judged_line(plan.result);
-    if (!outcome->is_settled) refine_outcome(branch, outcome);
+    if (!survives(imagine_branch, 0)) plan.result = plan.root_value;
+    Outcome *outcome = plan.outcome;
+    if (!outcome) {
+        add_to(&plan.lines, plan.result);
+        plan.spread = root_of(variance_of(&plan.lines));
+        branch->ended += plan.result;
+        return plan.result;
+    }
+    if (!outcome->decision->is_settled) visit_decision(outcome->decision);
     outcome->weight++;
-    return outcome->value;
+    return outcome->decision->value;
 }
 
 static void appraise_branch(Branch *branch) {
+    branch->total = branch->ended;
+    branch->is_settled = true;
+    for (const Outcome *it = branch->outcomes; it; it = it->other) {
+        branch->total += it->weight * it->decision->value;
+        branch->is_settled &= it->decision->is_settled;
+    }
+    effort += 4 * (u64)branch->outcome_count;
     branch->value = branch->total / branch->samples;
-    branch->is_settled = !branch->open_count;
     if (!branch->is_gamble) return;
     /* A few samples say little of their own spread, so other gambles' is counted in. */
     double usual = plan.luck_samples > 0 ? plan.luck_squares / plan.luck_samples : 0;
@@ -153,13 +174,11 @@ static void appraise_branch(Branch *branch) {
 
 static Decision *most_neglected(const Branch *branch) {
     Decision *best = NULL;
-    for (Decision *outcome = branch->outcomes; outcome; outcome = outcome->sibling) {
-        if (outcome->is_settled) continue;
-        if (!best ||
-            (double)outcome->weight * best->visits > (double)best->weight * outcome->visits)
-            best = outcome;
+    double most = 0;
+    for (const Outcome *it = branch->outcomes; it; it = it->other) {
+        double neglect = (double)it->weight / it->decision->visits;
+        if (!it->decision->is_settled && neglect > most) best = it->decision, most = neglect;
     }
-    effort += (u64)branch->outcome_count;
     return best;
 }
 
@@ -167,8 +186,10 @@ static void try_branch(Decision *decision, Branch *branch) {
     /* A gamble tried n times gets about n to the power 3/4 outcomes. Other tries refine one. */
     double widest = root_of(++branch->visits);
     widest *= root_of(widest);
-    if (branch->open_count && (!branch->is_gamble || branch->outcome_count > widest)) {
-        refine_outcome(branch, most_neglected(branch));
+    Decision *open =
+        !branch->is_gamble || branch->outcome_count > widest ? most_neglected(branch) : NULL;
+    if (open) {
+        visit_decision(open);
     } else {
         double result = sample_branch(decision, branch);
         if (branch->samples) {
@@ -179,7 +200,6 @@ static void try_branch(Decision *decision, Branch *branch) {
             plan.luck_samples++;
         }
         branch->samples++;
-        branch->total += result;
     }
     appraise_branch(branch);
 }
@@ -253,6 +273,8 @@ static void visit_decision(Decision *decision) {
 static void begin_plans(void) {
     __builtin_memset(&plan, 0, sizeof plan);
     plan.stint = stint_now();
+    plan.bucket_count = table_size(2048, 1 << 16);
+    plan.buckets = AT(Decision *, keep_bytes((i32)(plan.bucket_count * sizeof(Decision *))));
     plan.began = effort;
     plan.pause = effort + (u64)(PLANNING_SHARE * (double)steps_left());
     plan.root_value = value_for(search.seat, 0);
@@ -299,7 +321,7 @@ static const Branch *branch_of(i32 option) {
 }
 
 static const Branch *sure_sequel(const Branch *branch) {
-    return branch->is_gamble || !branch->outcomes ? NULL : best_branch(branch->outcomes);
+    return branch->is_gamble || !branch->outcomes ? NULL : best_branch(branch->outcomes->decision);
 }
 
 void follow_plan(i32 option) {

@@ -15,8 +15,7 @@ static struct {
 } known_moves;
 
 void forget_moves(void) {
-    u32 size = 128;
-    while (size < 1 << 15 && (u64)size * 1024 < search.budget) size *= 2;
+    u32 size = table_size(1024, 1 << 15);
     known_moves.places = AT(KnownMove *, keep_bytes((i32)(size * sizeof(KnownMove *))));
     known_moves.spare = AT(KnownMove, keep_bytes(sizeof(KnownMove)));
     known_moves.spare->recurs = true;

@@ -18,6 +18,8 @@
 /* Playouts are cut short, or left out if there is an estimate, unless this many fit for each move.
  */
 #define PLAYOUTS_A_MOVE 6
+/* A small tree has no more to learn once its moves have had this many trials each, on average. */
+#define ENOUGH_TRIALS 2000
 #define DEEPEST 100
 /* A proved result fades with each move that it is away: win soon, lose late. */
 #define HASTE 0.9999f
@@ -37,7 +39,7 @@ static struct {
     double spread, judged_share;
     u64 playout_steps, judging_cost;
     Turning path[DEEPEST];
-    i32 depth;
+    i32 depth, edge_count;
     float values[MOST_SEATS];
     bool is_proved;
 } tree;
@@ -62,6 +64,7 @@ static Node *find_node(bool *is_new) {
     }
     effort += 10 * (u64)count;
     *is_new = true;
+    tree.edge_count += count;
     return *bucket = node;
 }
 
@@ -188,8 +191,8 @@ static i32 descend_tree(i32 unused) {
         bool is_gathering = S.answers && !is_surprised();
         bool is_first = !edge->visits && (tree.playout_steps || !node->is_judged);
         if ((is_new || is_first) && !is_gathering) break;
-        node = edge->next ? edge->next : find_node(&is_new);
-        if (turning->is_certain) edge->next = node;
+        node = edge->next && turning->is_certain ? edge->next : find_node(&is_new);
+        if (!is_surprised()) edge->next = node;
     }
     finish_trial(tree.playout_steps, tree.usual);
     judge_position(search.watched, tree.values);
@@ -238,6 +241,7 @@ static bool is_root_settled(void) {
 static bool step_tree(void) {
     bool has_seen_all = tree.root->is_judged || this_trial.number >= tree.root->count;
     if (is_root_settled() || (is_spent() && has_seen_all)) return false;
+    if (this_trial.number / ENOUGH_TRIALS > tree.edge_count) return false;
     this_trial.number++;
     this_trial.length = tree.depth = 0;
     tree.is_proved = false;
@@ -259,9 +263,7 @@ static bool step_tree(void) {
 static void begin_tree(void) {
     __builtin_memset(&tree, 0, sizeof tree);
     this_trial.number = 0;
-    for (tree.bucket_count = 64;
-         tree.bucket_count < 1 << 17 && tree.bucket_count * 2048ull < search.budget;)
-        tree.bucket_count *= 2;
+    tree.bucket_count = table_size(2048, 1 << 17);
     tree.buckets = AT(Node *, keep_bytes((i32)(tree.bucket_count * sizeof(Node *))));
     tree.playout_steps = search.budget / (PLAYOUTS_A_MOVE * (u64)search.option_count);
     bool do_playouts_fit = survey.playout_cost && survey.playout_cost <= tree.playout_steps;

@@ -1,0 +1,100 @@
+"""What a coach is told, how bots mix, and how they play where the rules cannot be compiled."""
+
+from collections import Counter
+
+import pytest
+
+import backline
+from backline_engine.bots import advise
+from backline_engine.wasm.backend import Backend
+from tests.support.drafting import game_of
+from tests.support.sketches import played
+
+POINTS = "each player has:\n    points: number\n    pick: number, seen by owner\n"
+# The rival has 4 points, so a sum of 5 wins.
+ONE_THROW = """
+to play:
+    set last(players).points to 4
+    turn of first(players):
+        choose one:
+            settle "Settle": gain 1 points
+            prepare "Prepare":
+                choose bonus from 0..2
+                choose one:
+                    throw "Throw":
+                        roll die from [0, 1, 3, 5, 6]
+                        gain die + bonus points
+                    rest "Rest": gain bonus points
+rank players by points
+"""
+# The second wins on a match, unless the first picked 1 and then rolls high.
+UNEVEN_PENNIES = """
+to play:
+    as each of players:
+        choose side from 1..2
+        set pick to side
+    reveal(p.pick for each p in players)
+    roll die from 1..3
+    if players[1].pick != players[2].pick or (players[1].pick == 1 and die > 1):
+        gain 1 players[1].points
+    else: gain 1 players[2].points
+rank players by points
+"""
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    monkeypatch.setattr(Backend, "sandbox", lambda _: None)
+
+
+def two_in_a_row_each():
+    return played(backline.load("tic-tac-toe").new(2, 0), "top_left", "left", "top", "centre")
+
+
+def test_advice_gives_the_best_moves_and_the_one_asked_about():
+    advice = advise(two_in_a_row_each(), seed=0, count=2, also="bottom")
+
+    assert [it.move for it in advice] == ["top_right", "right", "bottom"]
+    assert [it.chance for it in advice] == pytest.approx([1, 0.5, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("worth", ["", "worth = points\n"])
+def test_advice_gives_the_chance_to_win_and_the_turn_up_to_its_gamble(worth):
+    state = game_of(POINTS + ONE_THROW + worth).new(2, 0)
+
+    best, other = advise(state, seed=0, level="medium")
+
+    assert (best.move, other.move, other.chance) == ("prepare", "settle", 0)
+    assert best.then == ("2", "throw")
+    assert best.chance == pytest.approx(3 / 5, abs=0.12)
+
+
+def test_an_only_move_still_gets_its_chance():
+    moves = "centre", "top_left", "top", "bottom", "left", "right", "top_right", "bottom_left"
+    state = played(backline.load("tic-tac-toe").new(2, 0), *moves)
+
+    ((move, chance, _),) = advise(state, seed=0)
+
+    assert (move, chance) == ("bottom_right", pytest.approx(0.5, abs=0.01))
+
+
+def test_a_sealed_answer_is_mixed_so_that_it_cannot_be_exploited():
+    state = game_of(POINTS + UNEVEN_PENNIES).new(2, 0)
+
+    picks = Counter(backline.bot("medium", seed).choose(state) for seed in range(80))
+
+    # The rival gains the same from either reply where p / 3 = 1 - p.
+    assert picks["1"] / 80 == pytest.approx(3 / 4, abs=0.15)
+
+
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_without_compiled_rules_a_bot_takes_a_win(uncompiled, level):
+    assert backline.bot(level, 0).choose(two_in_a_row_each()) == "top_right"
+
+
+def test_without_compiled_rules_there_is_still_advice(uncompiled):
+    state = game_of(POINTS + ONE_THROW + "worth = points\n").new(2, 0)
+
+    advice = advise(state, seed=0, level="medium", count=1, also="settle")
+
+    assert [it.move for it in advice] == ["prepare", "settle"]
