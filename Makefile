@@ -26,7 +26,7 @@ play: $(VENV)/.product
 test: $(VENV)/.development
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-# Plays the example games in step with OpenSpiel's.
+# Plays the example games in step with OpenSpiel's, and tests the adapters for it and PettingZoo.
 test-openspiel: $(VENV)/.openspiel
 	$(BIN)/pytest tests/open_spiel $(ARGS)
 

@@ -1,5 +1,6 @@
 """Board games as content: load one, play it, and replay its record. See docs/python.md."""
 
+from backline.adapters import openspiel, pettingzoo
 from backline.library import load
 from backline_engine.bots import bot
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
@@ -17,5 +18,7 @@ __all__ = [
     "State",
     "bot",
     "load",
+    "openspiel",
+    "pettingzoo",
     "replay",
 ]

@@ -17,6 +17,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "python.md"
 def test_the_samples_in_the_docs_run(tmp_path):
     script = "\n".join(re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL))
     heavy = "{'textual', 'asyncssh', 'sqlite3', 'backline_ui', 'backline_server'}"
+    heavy = f"({heavy} | {{'pyspiel', 'pettingzoo', 'gymnasium'}})"
     script += f"\nimport sys\nassert not {heavy} & set(sys.modules)"
 
     done = subprocess.run(
@@ -92,6 +93,17 @@ def test_changing_what_a_state_returns_does_not_change_the_state():
 def test_a_wrong_argument_is_a_value_error_that_says_what_is_allowed(call, words):
     with pytest.raises(ValueError, match=words):
         call(backline.load("pig"))
+
+
+@pytest.mark.parametrize("extra", ["openspiel", "pettingzoo"])
+def test_an_adapter_whose_library_is_missing_names_its_extra(extra, monkeypatch):
+    for library in ("pyspiel", "pettingzoo", "gymnasium"):
+        monkeypatch.setitem(sys.modules, library, None)
+    for adapter in ("spiel_game", "zoo_environment"):
+        monkeypatch.delitem(sys.modules, f"backline.adapters.{adapter}", raising=False)
+
+    with pytest.raises(ImportError, match=rf"pip install 'backline\[{extra}\]'"):
+        getattr(backline, extra)("pig")
 
 
 def test_an_unknown_game_is_a_content_error():

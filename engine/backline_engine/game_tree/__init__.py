@@ -1,0 +1,1 @@
+"""A game as research libraries want it: numbered actions, chance nodes and tensors."""
