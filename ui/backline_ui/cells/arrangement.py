@@ -149,7 +149,8 @@ def _signs_of(box: Box, legend: Signs) -> frozenset[Sign]:
         places = panel.body.places if isinstance(panel.body, BoardData) else ()
         lines = (*box.lines, *(line for it in places for line in it.texts))
         panel.drawn[key] = frozenset(signs_in(legend, lines))
-    return _signs_above(legend, panel.title + panel.corner) | panel.drawn[key]
+    inside: frozenset[Sign] = panel.drawn[key]
+    return _signs_above(legend, panel.title + panel.corner) | inside
 
 
 @lru_cache(maxsize=512)

@@ -61,9 +61,10 @@ class Previews:
 
     @cached_property
     def _now(self) -> PanelEvaluator | None:
-        view = self._snapshot.view
+        if (view := self._snapshot.view) is None:
+            return None
         budget = DrawingBudget(limits.GLIMPSE_STEPS)
-        return view and self._evaluator_for(view, memo=self._memo, budget=budget)
+        return self._evaluator_for(view, memo=self._memo, budget=budget)
 
     def _facts(self, template: Template, evaluator: PanelEvaluator) -> Facts:
         before = evaluator.budget.left
