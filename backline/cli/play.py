@@ -152,10 +152,10 @@ async def _run(start: _Start, request: TableRequest | None, pace: float, data: P
     from backline.workshop.workbench import Workbench
     from backline_engine.catalogue import Catalogue
     from backline_server.hall.hall import Hall
-    from backline_server.ssh.terminal.local import run_locally
     from backline_server.store import Store
     from backline_server.store.errors import StoreError
     from backline_server.tables import new_table
+    from backline_server.terminal.local import run_locally
     from backline_ui.textual.app import BacklineApp
 
     # Whatever the hall has to say reaches the screen; as a log, it would be written over it.

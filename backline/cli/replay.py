@@ -21,7 +21,7 @@ def replay(
     # Imported here so that the other commands start without Textual.
     import asyncio
 
-    from backline_server.ssh.terminal.local import run_locally
+    from backline_server.terminal.local import run_locally
     from backline_ui.textual.table.replay import Replay, ReplayApp
 
     try:

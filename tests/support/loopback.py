@@ -14,9 +14,9 @@ from textual.widgets import Static
 from backline_server.clock import SYSTEM_CLOCK
 from backline_server.hosting.address import listen_on
 from backline_server.limits.defaults import ClientLimits
-from backline_server.ssh.gate import Gate
+from backline_server.limits.gate import Gate
 from backline_server.ssh.server import SshServer
-from backline_server.ssh.terminal.driver import run_app
+from backline_server.terminal.driver import run_app
 
 HOST_KEY = asyncssh.generate_private_key("ssh-ed25519")
 # Only a failing test waits this long.

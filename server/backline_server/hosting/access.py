@@ -57,7 +57,7 @@ def network_in(line: str) -> Network:
 
 
 class AccessLists:
-    """Implements `backline_server.ssh.gate.Access`. Raises `HostingError` for a faulty list."""
+    """Implements `backline_server.limits.gate.Access`. Raises `HostingError` for a faulty list."""
 
     def __init__(self, data: Path, allowed_keys: Path | None) -> None:
         self._banned = _ListFile(data / BANNED_FILE, network_in, may_be_missing=True)

@@ -11,8 +11,8 @@ from backline_engine.protocol import Refused
 from backline_server.hall.hall import Hall
 from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists, Network
+from backline_server.limits.gate import BANNED, origin_of
 from backline_server.ssh.connection import Connection
-from backline_server.ssh.gate import BANNED, origin_of
 from backline_server.ssh.session.reports import columns
 from backline_server.ssh.session.uploading import kind_of
 from backline_server.store import Store

@@ -24,7 +24,7 @@ from backline_server.hosting.gc_tuning import keep_pauses_short
 from backline_server.hosting.host_key import load_host_key
 from backline_server.hosting.logs import logging_to_standard_error
 from backline_server.hosting.settings import Settings
-from backline_server.ssh.gate import Gate
+from backline_server.limits.gate import Gate
 from backline_server.ssh.server import SshServer
 from backline_server.ssh.session.dispatch import run_session
 from backline_server.store import Store

@@ -12,8 +12,8 @@ import asyncssh
 
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
+from backline_server.limits.gate import Gate, origin_of
 from backline_server.ssh import asyncssh_internals
-from backline_server.ssh.gate import Gate, origin_of
 from backline_server.ssh.paced_socket import PacedSocket
 from backline_server.ssh.terminal.terminal import Terminal
 

@@ -9,11 +9,11 @@ from typing import Any
 import asyncssh
 
 from backline_server.limits.cpu_share import meter_tasks
+from backline_server.limits.gate import Gate
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.connection import Connection, Identity
-from backline_server.ssh.gate import Gate
-from backline_server.ssh.terminal import textual_internals
 from backline_server.ssh.terminal.terminal import Terminal
+from backline_server.terminal import textual_internals
 
 log = logging.getLogger(__name__)
 

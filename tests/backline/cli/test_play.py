@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import backline
 from backline.cli import app
-from backline_server.ssh.terminal.display import LEAVE_SCREEN
+from backline_server.terminal.display import LEAVE_SCREEN
 from tests.support import dicey
 from tests.support.openssh import BACKLINE, ENTER, PATIENCE, Client, play_to_the_end
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from backline_server.ssh.terminal.display import LEAVE_SCREEN
+from backline_server.terminal.display import LEAVE_SCREEN
 from tests.support import marathon
 from tests.support.openssh import play_a_move, play_to_the_end, wait_until
 

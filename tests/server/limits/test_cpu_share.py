@@ -4,8 +4,8 @@ import pytest
 
 from backline_server.limits.cpu_share import CpuShare, TableLoad, meter_tasks
 from backline_server.limits.defaults import ClientLimits
+from backline_server.limits.gate import Gate
 from backline_server.ssh.connection import Connection
-from backline_server.ssh.gate import Gate
 from tests.support.loopback import Lists, in_event_loop, serving, until
 
 

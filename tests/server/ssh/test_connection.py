@@ -4,8 +4,8 @@ import socket
 import asyncssh
 import pytest
 
+from backline_server.limits.gate import origin_of
 from backline_server.ssh.connection import Identity
-from backline_server.ssh.gate import origin_of
 from backline_server.ssh.server import MOST_BEING_REFUSED
 from tests.support.loopback import in_event_loop, serving, until
 

@@ -16,8 +16,8 @@ from backline_server.hall.hall import Hall
 from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports, uploading
 from backline_server.ssh.terminal.console import console_of
-from backline_server.ssh.terminal.driver import run_app
 from backline_server.ssh.terminal.terminal import Terminal
+from backline_server.terminal.driver import run_app
 from backline_ui.plain.visit import PlainVisit
 from backline_ui.presenting.describe import shared_with
 from backline_ui.textual.app import BacklineApp

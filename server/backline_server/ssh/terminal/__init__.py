@@ -1,1 +1,1 @@
-"""A terminal, at the far end of a channel or local: its keys, its screen and its lines."""
+"""An SSH channel as a terminal: its screen, its lines and its piped input."""

@@ -11,7 +11,7 @@ import asyncssh
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.rate import RateLimit
-from backline_server.ssh.terminal.sequences import without_sequences
+from backline_server.terminal.sequences import without_sequences
 from backline_ui.plain.dialogue import InputLine
 
 # Between looks at whether a client that is being kept waiting has gone.

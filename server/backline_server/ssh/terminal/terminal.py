@@ -9,9 +9,9 @@ import asyncssh
 from backline_rules.text import CONTROL_CHARACTERS
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
-from backline_server.ssh.terminal.display import Display
 from backline_server.ssh.terminal.lines import PipedLines
 from backline_server.ssh.terminal.whole_input import WholeInput
+from backline_server.terminal.display import Display
 
 PIECE_LENGTH = 32_000
 PIECE_WAIT_SECONDS = 0.02

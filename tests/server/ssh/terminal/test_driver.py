@@ -13,7 +13,7 @@ import pytest
 
 import backline_server
 import backline_ui
-from backline_server.ssh.terminal.display import (
+from backline_server.terminal.display import (
     ENTER_SCREEN,
     LEAVE_SCREEN,
     RELEASE_MOUSE,
@@ -289,7 +289,7 @@ async def test_a_repeated_frame_is_sent_once_and_a_repeated_bell_twice():
 
 @pytest.mark.parametrize(
     ("package", "module"),
-    [(backline_server, "ssh/terminal/textual_internals.py"), (backline_ui, "textual/terminal.py")],
+    [(backline_server, "terminal/textual_internals.py"), (backline_ui, "textual/terminal.py")],
     ids=["server", "ui"],
 )
 def test_only_one_module_of_a_package_uses_textuals_private_names(package, module):

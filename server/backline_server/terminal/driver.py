@@ -10,8 +10,8 @@ from textual.driver import Driver
 from textual.screen import Screen
 
 from backline_server.limits.cpu_share import meter_tasks
-from backline_server.ssh.terminal import textual_internals
-from backline_server.ssh.terminal.display import Display
+from backline_server.terminal import textual_internals
+from backline_server.terminal.display import Display
 
 
 async def run_app(app: App[Any], terminal: Display) -> None:

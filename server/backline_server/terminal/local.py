@@ -13,8 +13,8 @@ from textual.app import App
 
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
-from backline_server.ssh.terminal.display import Display
-from backline_server.ssh.terminal.driver import show_app
+from backline_server.terminal.display import Display
+from backline_server.terminal.driver import show_app
 
 if sys.platform != "win32":
     import termios

@@ -12,8 +12,8 @@ from textual import events
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.rate import RateLimit
-from backline_server.ssh.terminal.sequences import Splitter, Token
-from backline_server.ssh.terminal.textual_internals import Press, presses_of
+from backline_server.terminal.sequences import Splitter, Token
+from backline_server.terminal.textual_internals import Press, presses_of
 
 # How long after an ESC the rest of an arrow key may arrive.
 ESCAPE_SECONDS = 0.1

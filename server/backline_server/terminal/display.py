@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
-from backline_server.ssh.terminal.keyboard import Keyboard
+from backline_server.terminal.keyboard import Keyboard
 
 # The window's title is put by; then the alternate screen, no cursor, no line wrap, marked pastes.
 ENTER_SCREEN = "\x1b[22;0t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"

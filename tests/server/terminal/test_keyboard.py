@@ -9,8 +9,8 @@ from textual import events
 
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
-from backline_server.ssh.terminal.keyboard import Keyboard
-from backline_server.ssh.terminal.sequences import Splitter
+from backline_server.terminal.keyboard import Keyboard
+from backline_server.terminal.sequences import Splitter
 from tests.support.loopback import in_event_loop, serving, until
 
 START, END = b"\x1b[200~", b"\x1b[201~"

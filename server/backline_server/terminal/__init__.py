@@ -1,0 +1,1 @@
+"""Runs the screens on any terminal: over SSH, in a browser or in front of us."""
