@@ -1,7 +1,7 @@
-"""Callbacks that wait for something to change."""
+"""Callbacks that wait for an object in this process to change."""
 
 import logging
-from collections.abc import Callable, Container
+from collections.abc import Callable
 
 from backline_engine.protocol import Unsubscribe
 
@@ -10,19 +10,17 @@ log = logging.getLogger(__name__)
 
 class Subscribers:
     def __init__(self) -> None:
-        self._callbacks: dict[object, tuple[Callable[[], object], str]] = {}
+        self._callbacks: dict[object, Callable[[], object]] = {}
 
-    def add(self, callback: Callable[[], object], person: str = "") -> Unsubscribe:
+    def add(self, callback: Callable[[], object]) -> Unsubscribe:
         key = object()
-        self._callbacks[key] = (callback, person)
+        self._callbacks[key] = callback
         return lambda: self._callbacks.pop(key, None)
 
-    def notify(self, people: Container[str] | None = None) -> None:
-        """Call everyone back, or only those who subscribed as one of `people`."""
-        for callback, person in list(self._callbacks.values()):
+    def notify(self) -> None:
+        for callback in list(self._callbacks.values()):
             try:
-                if people is None or person in people:
-                    callback()
+                callback()
             except Exception:
                 # One broken screen must not keep a move from the others.
                 log.exception("A subscriber failed")

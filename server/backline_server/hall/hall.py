@@ -15,6 +15,7 @@ from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
 from backline_server.limits.rate import RateLimits
 from backline_server.store import Store
 from backline_server.store.errors import StoreError, StoreRefused
+from backline_server.tables.messages import OffersChanged
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
 from backline_server.tables.turn_clock import SOON_SECONDS
@@ -77,7 +78,7 @@ class Hall:
         await self.services.store.tables.discount_downtime(pause_within=SOON_SECONDS)
 
     def content_changed(self) -> None:
-        self.services.lobbies.notify()
+        self.services.bus.publish(OffersChanged())
 
     async def visitor(
         self, suggested_name: str, fingerprint: str | None, address: str = ""

@@ -14,6 +14,7 @@ from backline_server.store.errors import Conflict, refusing_store_errors
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
 from backline_server.tables.journal import Entry, Seating, Stop
+from backline_server.tables.messages import TableChanged
 from backline_server.tables.new_table import TablePlan
 from backline_server.tables.services import Services
 from backline_server.tables.table import Table
@@ -101,7 +102,7 @@ class Registry:
                 listing = replace(listing, status="stopped", waits_for=None, changed=now)
                 await tables.append(length, [journal.to_json(Stop(reason))], listing)
         log.info("Table %s is stopped", code)
-        self._services.lobbies.notify()
+        self._services.bus.publish(TableChanged(code, tuple(listing.seats)))
 
     def keep(self, table: Table) -> Table:
         """Hold on to a table for a while, so that a player who reconnects finds it in memory."""

@@ -7,11 +7,11 @@ from contextvars import Context
 from typing import Any, TypeVar
 
 from backline_engine.protocol import Refused
+from backline_server.bus import Bus
 from backline_server.clock import Clock
 from backline_server.limits.defaults import HallLimits
 from backline_server.limits.rate import PlayerRateLimit
 from backline_server.store import Store
-from backline_server.subscribers import Subscribers
 from backline_server.tables.bot_pool import BotPool
 from backline_server.tables.rules_pool import RulesPool
 
@@ -30,7 +30,7 @@ class Services:
         self.ssh_command = ssh_command
         self.bot_pool = BotPool(limits.bot_processes)
         self.rules_pool = RulesPool()
-        self.lobbies = Subscribers()
+        self.bus = Bus()
         self.chat_limit = PlayerRateLimit(
             "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock
         )

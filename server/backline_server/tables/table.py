@@ -22,6 +22,7 @@ from backline_server.tables import journal
 from backline_server.tables.bot_pool import SLOW_LEVEL
 from backline_server.tables.chat import ChatEntry, notices
 from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
+from backline_server.tables.messages import TableChanged
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
@@ -69,7 +70,7 @@ class Table:
         await services.store.tables.create(current.setup, stored, listing, address, chat, room)
         log.info("Table %s opened: %s, %s", self.code, current.game.id, current.status)
         await self._show(current)
-        services.lobbies.notify()
+        services.bus.publish(TableChanged(self.code, tuple(listing.seats)))
 
     @classmethod
     async def restore(cls, services: Services, saved: SavedTable, follow: Follow) -> "Table":
@@ -220,10 +221,11 @@ class Table:
         await self._show(after, quiet=after.public_lines == before.public_lines, undone=undone)
         if after.status != before.status:
             log.info("Table %s is %s", self.code, after.status)
-        if (after.status, after.seating.seats) != (before.status, before.seating.seats):
-            self.services.lobbies.notify()
-        elif after.deciding != before.deciding:
-            self.services.lobbies.notify(listing.seats)
+        reseated = (after.status, after.seating.seats) != (before.status, before.seating.seats)
+        turn_passed = after.deciding != before.deciding
+        if reseated or turn_passed or after.people_deciding != before.people_deciding:
+            people = tuple({*before.seating.people, *listing.seats})
+            self.services.bus.publish(TableChanged(self.code, people, reseated))
 
     async def _catch_up(self, saved: SavedTable) -> None:
         current, chat_entries = await self.services.rules_pool.run(partial(_read_back, saved))

@@ -18,6 +18,7 @@ from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.person import Person
 from backline_server.store.uploads import Upload, UploadKey
+from backline_server.tables.messages import OffersChanged
 from backline_server.tables.services import Services
 
 log = logging.getLogger(__name__)
@@ -112,13 +113,13 @@ class Offers:
             }
             for key in self._offers.keys() - stored.keys():
                 del self._offers[key]
-                self._services.lobbies.notify()
+                self._services.bus.publish(OffersChanged())
             # Games come before their mods.
             for upload in sorted(stored.values(), key=lambda it: bool(it.game)):
                 old = self._offers.get(upload.key)
                 if (new := await self._loaded(upload, old)) and new != old:
                     self._offers[upload.key] = new
-                    self._services.lobbies.notify()
+                    self._services.bus.publish(OffersChanged())
 
     async def _loaded(self, upload: Upload, old: Offer | None) -> Offer | None:
         if old and (old.upload.id, old.upload.digest) == (upload.id, upload.digest):

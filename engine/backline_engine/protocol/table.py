@@ -1,65 +1,18 @@
-"""How screens talk to tables. The server implements it; screens get nothing else.
-
-Every label, name and chat line here is a player's own text: free of control characters and of
-bounded length, but never to be parsed as markup.
-"""
+"""One viewer's place at one table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from backline_engine.bots import DEFAULT_LEVEL as DEFAULT_LEVEL
 from backline_engine.game import Game
 from backline_engine.inspection import Inspection
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
+from backline_engine.protocol.common import Options, Preferences, Status, Unsubscribe, authors_of
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
-from backline_rules.content.manifest import ModManifest, OptionValue
 from backline_rules.text import Text
-
-LABEL_LIMIT = 16
-CHAT_LIMIT = 200
-NOTE_LIMIT = 300
-SHORTEST_CLOCK, LONGEST_CLOCK = 5, 14 * 24 * 3600
-
-Status = Literal["waiting", "playing", "finished", "stopped"]
-Options = Mapping[str, OptionValue]
-Unsubscribe = Callable[[], object]
-
-
-class Refused(Exception):
-    """A request changed nothing. The message is one line that tells the player why."""
-
-
-def author_of(content_id: str) -> str:
-    """Who sent a game or mod to the server, as its id is then AUTHOR/FOLDER. Otherwise empty."""
-    return content_id.rpartition("/")[0]
-
-
-def authors_of(game: Game) -> tuple[str, ...]:
-    """Those who get the record of a table of `game`, and its notes."""
-    return tuple(dict.fromkeys(filter(None, (author_of(it.name) for it in game.sources))))
-
-
-def credited(content: Game | ModManifest) -> str:
-    """Its name, and its author's, so that an upload cannot pass for the server's own."""
-    author = author_of(content.id)
-    return f"{content.name} (by {author})" if author else content.name
-
-
-@dataclass(frozen=True)
-class Preferences:
-    """A player's own settings. An account keeps them; a guest's last for the visit."""
-
-    theme: Literal["dark", "light", "mono"] = "dark"
-    ascii: bool = False
-    moments: bool = True
-    """Whether brief animations are shown."""
-    bell: bool = True
-    pace: Literal["slow", "normal", "fast"] = "normal"
-    """A table's bots move at the slowest pace that anyone seated and present asks for."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +88,7 @@ class Snapshot:
     """While waiting: the seat that will go first, or None for a random one."""
     pass_to: int | None = None
     """The seat that must take the shared keyboard. Until it does, the viewer has no seat."""
-    preferences: Preferences = Preferences()
+    preferences: Preferences = field(default_factory=Preferences)
     can_undo: bool = False
     """May be set while it is another's move: a turn's end can be taken back until they act."""
     hints: bool = False
@@ -170,58 +123,6 @@ class Snapshot:
     def invitation(self) -> str:
         """The command that brings a friend here. Empty in local play."""
         return f"{self.ssh_command} join {self.code}" if self.ssh_command else ""
-
-
-@dataclass(frozen=True)
-class TableRequest:
-    game: str
-    players: int | None = None
-    """Every seat, bots included. None is the fewest that the game and the other fields allow."""
-    bots: int = 0
-    level: str = DEFAULT_LEVEL
-    options: Options = field(default_factory=dict)
-    labels: tuple[str, ...] = ("",)
-    """One for each person at the visitor's keyboard; an empty one gets a default."""
-    first: int | None = None
-    """The seat that goes first, or None for a random one. The visitor's seats come first."""
-    mods: tuple[str, ...] = ()
-    """Their ids, in the order in which they are laid over the game."""
-    forced: tuple[str, ...] = ()
-    """Items to force into the deal, as `kind.id`."""
-    private: bool = False
-    """Whether the lobby leaves the table out, so that only its code leads to it."""
-    clock: int | None = None
-    """The seconds that a person has for a turn, before a bot stands in."""
-    hints: bool = True
-
-
-@dataclass(frozen=True)
-class TableSummary:
-    code: str
-    game: str
-    game_name: str
-    status: Status
-    moves: int
-    labels: tuple[str, ...]
-    """Of the seats that are taken."""
-    open_seats: int
-    yours: bool
-    your_move: bool
-    changed: float = 0
-    """The `time.time()` of the last change."""
-    mods: tuple[str, ...] = ()
-    """Their names."""
-    private: bool = False
-    clock: int | None = None
-    results: tuple[Standing, ...] = ()
-    """Best first, once the game is finished. A standing's seat is an index into `labels`."""
-    your_place: int | None = None
-    verdict: str = ""
-    """It is "victory" or "defeat", if all won or lost together."""
-    forced: tuple[str, ...] = ()
-    """The names of the items that are forced into the deal."""
-    authors: tuple[str, ...] = ()
-    """Those who will get its record."""
 
 
 class TableHandle(Protocol):
@@ -290,86 +191,6 @@ class TableHandle(Protocol):
 
     def close(self) -> None:
         """Stop looking at the table. The seat is kept."""
-
-
-class Visitor(Protocol):
-    """One connection's handle on the hall. Whatever is awaited may raise `Refused`."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def is_guest(self) -> bool: ...
-
-    @property
-    def is_local(self) -> bool:
-        """Whether nobody else can connect, so that everyone plays at this keyboard."""
-
-    @property
-    def games(self) -> Sequence[Game]: ...
-
-    @property
-    def preferences(self) -> Preferences: ...
-
-    @property
-    def pace(self) -> float:
-        """The server's seconds between automatic moves. At 0, screens do not pause or animate."""
-
-    @property
-    def content_problems(self) -> Sequence[str]:
-        """What is wrong with the files being edited. Only a local visitor is told."""
-
-    def mods(self, game: str) -> Sequence[ModManifest]: ...
-
-    async def modded(self, game: str, mods: Sequence[str]) -> Game:
-        """The game that a table with these mods would play."""
-
-    def is_unlisted(self, game: Game) -> bool:
-        """Whether it holds an upload that the host has not listed, so its tables are private."""
-
-    def has_guide(self, game: str) -> bool: ...
-
-    def learned(self, game: str) -> Sequence[str] | None:
-        """The chapters of its guide that the visitor has passed. None if the game is new."""
-
-    async def learn(self, game: str, chapter: str | None = None) -> None:
-        """Remember that the game is no longer new to the visitor, and any chapter just passed."""
-
-    async def guide(self, game: str) -> Game | None:
-        """The game with its guided first game loaded, if it has one."""
-
-    async def prefer(self, preferences: Preferences) -> None: ...
-
-    async def rename(self, name: str) -> None:
-        """Change the visitor's own name, which no other account may have."""
-
-    async def link_code(self) -> str:
-        """A secret that works once, for ten minutes, to add another key to this account."""
-
-    async def link(self, code: str) -> None:
-        """Make this connection's key a key of the account that gave out `code`."""
-
-    async def tables(self) -> list[TableSummary]:
-        """The visitor's running tables and last few past ones, then others' public ones."""
-
-    async def past_games(self, skip: int, most: int) -> list[TableSummary]:
-        """The visitor's finished and stopped tables, latest first."""
-
-    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
-        """Call `changed` when tables, games or preferences change. It runs in another task."""
-
-    async def new(self, request: TableRequest) -> TableHandle: ...
-
-    async def authors_at(self, code: str) -> Sequence[str]:
-        """Who else would get the visitor's game, if `join` would give them a new seat."""
-
-    async def join(self, code: str) -> TableHandle:
-        """Take an open seat or return to one's own. `code` may be a guest's ticket.
-
-        Whoever has no seat in a game that has ended watches it.
-        """
-
-    async def watch(self, code: str) -> TableHandle: ...
 
 
 class Workbench(Protocol):

@@ -1,0 +1,81 @@
+"""The one way by which a notice gets from one player to another.
+
+A message may be missed once it has to cross processes. So whatever must not be lost is stored
+first, and its message only says to look again.
+"""
+
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, TypeVar
+
+from backline_engine.protocol import Unsubscribe
+
+log = logging.getLogger(__name__)
+
+# PostgreSQL's NOTIFY takes fewer than 8,000.
+LONGEST_MESSAGE_BYTES = 7999
+
+
+@dataclass(frozen=True)
+class Message:
+    """A subclass holds strings, numbers, booleans, None and flat tuples of them. It names people
+    by id and tables by code.
+
+    Another release may read it: never rename a class or a field, and give a new field a default.
+    """
+
+    kinds: ClassVar[dict[str, type["Message"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if Message.kinds.setdefault(cls.__name__, cls) is not cls:
+            raise TypeError(f"another message is called {cls.__name__}")
+
+
+M = TypeVar("M", bound=Message)
+
+
+def to_json(message: Message) -> str:
+    text = json.dumps([type(message).__name__, vars(message)], separators=(",", ":"))
+    if len(text) > LONGEST_MESSAGE_BYTES:
+        raise ValueError(f"a {type(message).__name__} of {len(text)} bytes is too long to send")
+    return text
+
+
+def from_json(text: str) -> Message | None:
+    """None for a kind that this release does not know. Unknown fields are dropped."""
+    name, sent = json.loads(text)
+    if (kind := Message.kinds.get(name)) is None:
+        return None
+    known = {it.name: sent[it.name] for it in fields(kind) if it.name in sent}
+    return kind(**{key: tuple(it) if isinstance(it, list) else it for key, it in known.items()})
+
+
+class Bus:
+    def __init__(self) -> None:
+        self._callbacks: defaultdict[type, dict[object, Callable[[Any], object]]]
+        self._callbacks = defaultdict(dict)
+
+    def publish(self, message: Message) -> None:
+        """Never waits. Subscribers in this process have been called when it returns."""
+        # By way of JSON, so that what works in one process works in several.
+        self.deliver(to_json(message))
+
+    def subscribe(self, kind: type[M], callback: Callable[[M], object]) -> Unsubscribe:
+        """`callback` runs in the publisher's task, so it should only note that there is work."""
+        key, callbacks = object(), self._callbacks[kind]
+        callbacks[key] = callback
+        return lambda: callbacks.pop(key, None)
+
+    def deliver(self, text: str) -> None:
+        """Hand a published message to the subscribers in this process."""
+        if (message := from_json(text)) is None:
+            return
+        for callback in list(self._callbacks[type(message)].values()):
+            try:
+                callback(message)
+            except Exception:
+                # One broken screen must not keep a notice from the others.
+                log.exception("A subscriber to %s failed", type(message).__name__)

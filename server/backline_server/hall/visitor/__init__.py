@@ -1,0 +1,27 @@
+"""One connection's way into the hall.
+
+The account, the games and the tables depend on one another, and are the visitor's own methods.
+Each further area is an attribute, made from the `Visit`.
+"""
+
+from collections.abc import Callable
+
+from backline_engine.protocol import Unsubscribe
+from backline_server.hall.visitor.rematch import RematchArea
+from backline_server.tables.messages import OffersChanged, TableChanged
+
+
+class Visitor(RematchArea):
+    """Implements `backline_engine.protocol.Visitor`."""
+
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
+        def table_changed(message: TableChanged) -> None:
+            if message.seating_changed or self.person.id in message.people:
+                changed()
+
+        bus = self.hall.services.bus
+        return self.until_closed(
+            bus.subscribe(TableChanged, table_changed),
+            bus.subscribe(OffersChanged, lambda _: changed()),
+            self.person.subscribers.add(changed),
+        )

@@ -1,0 +1,163 @@
+"""Listing, opening, joining and watching tables."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from backline_engine.protocol import (
+    Refused,
+    TableRequest,
+    TableSummary,
+    authors_of,
+)
+from backline_server.accounts.person import Person
+from backline_server.hall.summaries import summary
+from backline_server.hall.visitor.account import AccountArea
+from backline_server.hall.visitor.base import HallParts
+from backline_server.hall.visitor.games import GamesArea
+from backline_server.store.errors import StoreRefused, refusing_store_errors
+from backline_server.tables import new_table, seat_rules
+from backline_server.tables.handle import Handle
+from backline_server.tables.journal import Entry, Seating
+from backline_server.tables.registry import NoSuchTable
+from backline_server.tables.table import Table
+from backline_server.user_text import quoted
+
+OTHER_TABLES_LISTED = 50
+PAST_GAMES_LISTED = 20
+
+
+class TablesArea(AccountArea, GamesArea, ABC):
+    def __init__(self, hall: HallParts, person: Person, address: str) -> None:
+        super().__init__(hall, person, address)
+        self._handles: set[Handle] = set()
+
+    def close(self) -> None:
+        """Let go of every table. Seats are kept."""
+        for handle in list(self._handles):
+            handle.close()
+        super().close()
+
+    def left(self, handle: Handle) -> None:
+        self._handles.discard(handle)
+        # A table that hit a fault of ours gets another chance when it is next read back.
+        if handle.table.status != "stopped":
+            self.hall.registry.keep(handle.table)
+
+    async def tables(self) -> list[TableSummary]:
+        with refusing_store_errors():
+            own = await self._stored.running_of(self.person.id)
+            for code, alias in list(self.person.aliases.items()):
+                own += [it for it in await self._stored.running_of(alias) if it[0].code == code]
+            own.sort(key=lambda seated: -seated[0].changed)
+            own += await self._stored.past_of(self.person.id, 0, PAST_GAMES_LISTED)
+            public = await self._stored.running(private=False, most=OTHER_TABLES_LISTED)
+        codes = {listing.code for listing, _ in own}
+        others = [summary(listing, None) for listing in public if listing.code not in codes]
+        return [summary(listing, seat) for listing, seat in own] + others
+
+    async def past_games(self, skip: int, most: int) -> list[TableSummary]:
+        with refusing_store_errors():
+            past = await self._stored.past_of(self.person.id, skip, most)
+        return [summary(listing, seat) for listing, seat in past]
+
+    async def new(self, request: TableRequest) -> Handle:
+        game, uploads = await self._chosen(self.person, request.game, request.mods)
+        return await self.open(new_table.requested(game, request, self.person, uploads))
+
+    async def open(self, plan: new_table.TablePlan) -> Handle:
+        self.count_change()
+        most = self.hall.services.limits.tables_per_address
+        async with self.person.seat_lock:
+            await self._require_room()
+            with refusing_store_errors():
+                if self.address and await self._stored.opened_from(self.address) >= most:
+                    raise Refused(f"Your address has {most} unfinished tables, which is the limit.")
+            table = await self.hall.registry.open(plan, self.address)
+        return self._handle(table, watching=False)
+
+    async def authors_at(self, code: str) -> Sequence[str]:
+        current = (await self._find(code)).current
+        is_seated = self.person.id_at(current.setup.code) in current.seating.people
+        if is_seated or "-" in quoted(code) or current.status != "waiting":
+            return ()
+        is_own = all(account == self.person.id for account, _ in current.setup.settings.uploads)
+        return () if is_own else authors_of(current.game)
+
+    async def join(self, code: str) -> Handle:
+        table = await self._find(code)
+        if "-" in quoted(code):
+            await self._show_ticket(table, quoted(code).upper())
+        seating, is_over = table.current.seating, table.current.status in ("finished", "stopped")
+        # Such as a past game that came with a linked key, and was played under its old account.
+        if seating.start and is_over and self.person.id_at(table.code) not in seating.people:
+            return self._handle(table, watching=True)
+        await self._sit(table)
+        return self._handle(table, watching=False)
+
+    async def watch(self, code: str) -> Handle:
+        return self._handle(await self._find(code), watching=True)
+
+    @abstractmethod
+    async def rematch(self, old: Table, seat: int) -> Handle: ...
+
+    async def _sit(self, table: Table, wanted: str = "") -> None:
+        """Take an open seat, or one's own back from a bot."""
+
+        def plan(seating: Seating) -> list[Entry]:
+            if seats := seating.seats_of(self.person.id_at(table.code)):
+                return seat_rules.come_back(seating, seats) if table.status == "playing" else []
+            label = wanted if seat_rules.is_free(seating, wanted) else ""
+            return seat_rules.sit(seating, table.current.game, table.code, self.person, label)
+
+        seating = table.current.seating
+        if not (own := seating.seats_of(self.person.id_at(table.code))):
+            self.count_change()
+            async with self.person.seat_lock:
+                await self._require_room()
+                async with self.hall.guest_limits.admitting(table, self.person, self.address):
+                    await table.arrange(plan)
+        elif seating.stood_in.intersection(own):
+            # They can still look at the table, and take over once the store works again.
+            with suppress(StoreRefused):
+                await table.arrange(plan)
+
+    async def _show_ticket(self, table: Table, ticket: str) -> None:
+        """A guest plays as whoever first sat down, so an earlier session goes on working. A
+        player with a key takes the seat into their account."""
+        person, seating = self.person, table.current.seating
+        self._wrong_codes.check()
+        holder = seat_rules.with_ticket(seating, ticket)
+        if holder is None or holder.person is None:
+            raise self._wrong_codes.count(Refused("That ticket fits no seat."))
+        if not person.is_guest:
+            await table.arrange(
+                partial(seat_rules.transfer_seats, giver=holder.person, person=person)
+            )
+        elif seating.seats_of(person.id_at(table.code)) not in ([], [holder.seat]):
+            raise Refused("You already have another seat at that table.")
+        elif holder.person != person.id:
+            person.aliases[table.code] = holder.person
+
+    async def _find(self, text: str) -> Table:
+        code = quoted(text).upper().partition("-")[0]
+        with refusing_store_errors():
+            exists = await self._stored.listing(code) is not None
+        # Out of guesses, a visitor still reaches whatever their lobby lists, and learns no more.
+        if self._wrong_codes.wait() and all(table.code != code for table in await self.tables()):
+            self._wrong_codes.check()
+        if not exists:
+            raise self._wrong_codes.count(NoSuchTable(code))
+        return await self.hall.registry.find(code)
+
+    async def _require_room(self) -> None:
+        most = self.hall.services.limits.tables_per_player
+        with refusing_store_errors():
+            if not self.is_local and len(await self._stored.running_of(self.person.id)) >= most:
+                raise Refused(f"You have {most} unfinished tables, which is the limit.")
+
+    def _handle(self, table: Table, *, watching: bool) -> Handle:
+        handle = Handle(table, self, watching=watching)
+        self._handles.add(handle)
+        return handle

@@ -1,0 +1,21 @@
+"""What is published about tables, and about the games on offer."""
+
+from dataclasses import dataclass
+
+from backline_server.bus import Message
+
+
+@dataclass(frozen=True)
+class TableChanged(Message):
+    """Its stored listing has another status, other seats, or others who must move."""
+
+    code: str
+    people: tuple[str, ...] = ()
+    """Those who sit there, or did until this change."""
+    seating_changed: bool = True
+    """False if only the turn has passed, which other people's lobbies need not show."""
+
+
+@dataclass(frozen=True)
+class OffersChanged(Message):
+    """A game or a mod has come, gone or been edited."""
