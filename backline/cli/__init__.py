@@ -25,6 +25,7 @@ from backline.cli import (
     sheets,
     simulate,
     test,
+    train,
 )
 
 app = typer.Typer(
@@ -45,6 +46,7 @@ for command in (
     test.test,
     simulate.simulate,
     compare.compare,
+    train.train,
     sheets.export,
     send.send,
     send.fetch,

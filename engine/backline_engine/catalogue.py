@@ -15,7 +15,7 @@ from backline_rules.diagnostics import ContentError, Diagnostic, listed, suggest
 from backline_rules.loading import game_of_mod
 from backline_rules.text import CONTROL_CHARACTERS
 
-_WATCHED_SUFFIXES = (".toml", ".rules", ".md", "")
+_WATCHED_SUFFIXES = (".toml", ".rules", ".md", ".json", "")
 _QUIET_MILLISECONDS = 150
 """Editors save in several steps. Files are read once they have been left alone this long."""
 

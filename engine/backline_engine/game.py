@@ -9,6 +9,7 @@ from functools import cached_property
 from backline_engine.chance import Chance, Favouring, SystemChance, chance_from, favouring
 from backline_engine.check_lines import failed_checks
 from backline_engine.closures.machine import Machine
+from backline_engine.estimates.trained import estimate_in
 from backline_engine.forcing import Forcing, ids_of
 from backline_engine.playback import Playback, RecordStep
 from backline_engine.playouts import Playouts, play_out
@@ -46,7 +47,8 @@ class Game:
         self.manifest = self.program.manifest
         self.id = self.sources[0].name
         self.name = self.manifest.name
-        self.backend = Backend(self.machine, self.name)
+        self.estimate = estimate_in(self.sources, self.program)
+        self.backend = Backend(self.machine, self.name, self.estimate)
         self.player_counts = self.manifest.player_counts
         help_text = self.sources[0].files.get(HELP_FILE, "").expandtabs(4)
         self.help = CONTROL_CHARACTERS.sub("", help_text)

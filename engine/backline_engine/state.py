@@ -222,7 +222,7 @@ class State(StateFacts):
             "format": RECORD_FORMAT,
             "players": self.players,
             "options": dict(self.options),
-            "sources": [source.to_json() for source in self.game.sources],
+            "sources": [source.untrained().to_json() for source in self.game.sources],
             "steps": self.steps(),
             **({"sealed": sealed} if sealed else {}),
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backline_engine.analysis import risk
 from backline_engine.runtime import layout
-from backline_engine.wasm import abi, tracing
+from backline_engine.wasm import abi, estimate_abi, tracing
 from backline_rules import limits
 
 FOLDER = Path(abi.__file__).parent / "kernel"
@@ -17,6 +17,7 @@ WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Werror
 SEMANTICS = ["-fno-strict-aliasing"]
 WITH_RECORDS = [
     abi,
+    estimate_abi,
     tracing,
 ]
 _STATUSES = ("WAITING", "OVER", "HALTED", "GATHERING", "REFUSED", "REVEALED", "SURPRISED")
@@ -24,7 +25,7 @@ _STATUSES = ("WAITING", "OVER", "HALTED", "GATHERING", "REFUSED", "REVEALED", "S
 
 def header():
     numbers = {name: getattr(layout, name) for name in _STATUSES}
-    for prefix, module in (("", abi), ("", risk), ("LIMIT_", limits)):
+    for prefix, module in (("", abi), ("", estimate_abi), ("", risk), ("LIMIT_", limits)):
         found = vars(module).items()
         numbers |= {prefix + k: it for k, it in found if k[0].isupper() and type(it) is int}
     lines = [f"#define {name} ((i32)({value}))" for name, value in numbers.items()]

@@ -60,7 +60,9 @@ def report_on(
 
 def _has_same_files(one: Game, other: Game) -> bool:
     """Names do not count, as a server puts the author's before the folder's."""
-    return [it.files for it in one.sources] == [it.files for it in other.sources]
+    return [it.untrained().files for it in one.sources] == [
+        it.untrained().files for it in other.sources
+    ]
 
 
 def _difference(playtest: Playtest, game: Game | None) -> str:

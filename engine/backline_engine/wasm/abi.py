@@ -187,6 +187,7 @@ class Game(NamedTuple):
     color_names: int
     boards: int
     """An array with the address of each Geometry, which depends on a table's options."""
+    trained: int
     raise_fault: int
     catch_faults: int
 

@@ -8,6 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from backline_engine.closures.machine import Machine
+from backline_engine.estimates.features import Features
+from backline_engine.estimates.trained import Estimate
 from backline_engine.wasm.errors import TooLarge, Trapped
 
 if TYPE_CHECKING:
@@ -24,8 +26,10 @@ class SlowEngineWarning(UserWarning):
 
 
 class Backend:
-    def __init__(self, machine: Machine, name: str) -> None:
-        self._machine, self._name = machine, name
+    def __init__(
+        self, machine: Machine, name: str, trained: Estimate | Features | None = None
+    ) -> None:
+        self._machine, self._name, self._trained = machine, name, trained
         self._rules: CompiledRules | None = None
         self._has_failed = False
         self._compiling = threading.Lock()
@@ -56,7 +60,7 @@ class Backend:
 
         try:
             with self._compiling:
-                self._rules = self._rules or CompiledRules(self._machine)
+                self._rules = self._rules or CompiledRules(self._machine, self._trained)
             return Sandbox(self._rules)
         except (TooLarge, RecursionError):
             self.report("its rules are too large to compile")

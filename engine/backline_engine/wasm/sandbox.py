@@ -4,6 +4,8 @@ from array import array
 from collections.abc import Iterable
 
 from backline_engine.closures.machine import Machine
+from backline_engine.estimates.features import Features
+from backline_engine.estimates.trained import Estimate
 from backline_engine.runtime.layout import Slots
 from backline_engine.wasm import abi, boards, runtime
 from backline_engine.wasm.data import Data
@@ -21,10 +23,10 @@ is within the limit, and the closures settle any other."""
 class CompiledRules:
     """Shared by all threads. Raises TooLarge or Trapped."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, trained: Estimate | Features | None = None) -> None:
         self.machine = machine
         with machine.layout.compiling:
-            emitted = emit(machine)
+            emitted = emit(machine, trained)
         self.module = runtime.compiled(emitted.text)
         self.emitted = emitted._replace(text="")
         self.steps = Steps(machine, emitted.lines)

@@ -7,6 +7,7 @@ from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 
 SCENARIO_FOLDER = "scenarios"
 HELP_FILE = "help.md"
+ESTIMATE_FILE = "trained-bots.json"
 SCREEN_FILE = "screen.toml"
 SETTINGS_FILES = (GAME_FILE, MOD_FILE, SCREEN_FILE)
 """The TOML files that hold something besides items."""

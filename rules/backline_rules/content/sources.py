@@ -16,6 +16,7 @@ import tomli
 
 from backline_rules import limits
 from backline_rules.content.file_names import (
+    ESTIMATE_FILE,
     HELP_FILE,
     SCENARIO_FOLDER,
     SCREEN_FILE,
@@ -80,6 +81,10 @@ class Source:
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "files": dict(self.files)}
 
+    def untrained(self) -> "Source":
+        """What a record carries. A trained estimate plays no part in replaying a game."""
+        return replace(self, files={k: it for k, it in self.files.items() if k != ESTIMATE_FILE})
+
     @staticmethod
     def from_json(data: Any) -> "Source":
         match data:
@@ -125,6 +130,8 @@ def read_source(folder: Path, *, scenarios: bool = False) -> Source:
         for name, typed in sorted(spellings.items())
         if scenarios or not name.startswith(f"{SCENARIO_FOLDER}/")
     }
+    if ESTIMATE_FILE in unread:
+        unread[ESTIMATE_FILE] = _add_estimate(folder / ESTIMATE_FILE, root, files)
     warnings = (
         Diagnostic(str(folder / typed), 0, 0, message)
         for typed, message in sorted(_doubts(texts, spellings, unread))
@@ -132,6 +139,19 @@ def read_source(folder: Path, *, scenarios: bool = False) -> Source:
     return Source(
         _normal(root.name), files, str(folder), spellings, tuple(warnings)[: limits.MISTAKES]
     )
+
+
+def _add_estimate(path: Path, root: Path, files: dict[str, str]) -> str:
+    """Gives the reason if it is left out. Format 1 refuses no folder for a file of this name."""
+    try:
+        text = _read(path, root)
+    except ContentError as error:
+        return error.diagnostics[0].message
+    size = len(text) + sum(map(len, files.values()))
+    if len(files) >= limits.FOLDER_FILES or size > limits.FOLDER_BYTES:
+        return _TOO_MUCH
+    files[ESTIMATE_FILE] = text
+    return ""
 
 
 def is_game_or_mod(folder: Path) -> bool:

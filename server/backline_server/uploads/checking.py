@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from backline_engine.protocol import Refused
 from backline_rules import limits
-from backline_rules.content.file_names import HELP_FILE, SCENARIO_FOLDER
+from backline_rules.content.file_names import ESTIMATE_FILE, HELP_FILE, SCENARIO_FOLDER
 from backline_rules.content.manifest import GAME_FILE, MOD_FILE
 from backline_rules.content.sources import Source
 from backline_server.limits.defaults import HallLimits
@@ -53,11 +53,11 @@ def source_in(data: bytes) -> Source:
                 f'"{quoted(path)}" is not a plain path inside the folder, of up to {LONGEST_PATH}'
                 " characters."
             )
-        is_content = path == HELP_FILE or path.endswith((".toml", ".rules"))
+        is_content = path in (HELP_FILE, ESTIMATE_FILE) or path.endswith((".toml", ".rules"))
         if not is_content or path.startswith(f"{SCENARIO_FOLDER}/"):
             raise Refused(
-                f'"{quoted(path)}" cannot be sent: only .toml and .rules files and {HELP_FILE}'
-                " can, and no scenarios."
+                f'"{quoted(path)}" cannot be sent: only .toml and .rules files, {HELP_FILE} and'
+                f" {ESTIMATE_FILE} can, and no scenarios."
             )
     if not source.files.keys() & {GAME_FILE, MOD_FILE}:
         raise Refused(f"The folder has no {GAME_FILE} and no {MOD_FILE}.")

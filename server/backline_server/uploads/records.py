@@ -31,7 +31,7 @@ def record_for_author(saved: SavedTable, notes: Sequence[Note]) -> dict[str, Any
         "format": RECORD_FORMAT,
         "players": setup.players,
         "options": dict(setup.options),
-        "sources": [source.to_json() for source in setup.sources],
+        "sources": [source.untrained().to_json() for source in setup.sources],
         "steps": seating.steps,
         "labels": [holder.label for holder in holders],
         "resigned": sorted(seating.resigned),

@@ -4,9 +4,12 @@ from array import array
 from typing import NamedTuple
 
 from backline_engine.closures.machine import Machine
+from backline_engine.estimates.features import Features
+from backline_engine.estimates.trained import Estimate
 from backline_engine.wasm import abi
 from backline_engine.wasm.data import depth_of
 from backline_engine.wasm.emitting import values
+from backline_engine.wasm.emitting.estimates import EstimateWriter, readings_used
 from backline_engine.wasm.emitting.expressions import Compiler
 from backline_engine.wasm.emitting.menus import LineCompiler
 from backline_engine.wasm.emitting.module import Body
@@ -14,7 +17,7 @@ from backline_engine.wasm.emitting.routines import RoutineCompiler
 from backline_engine.wasm.emitting.tables import Tables
 from backline_engine.wasm.slots import SlotMap
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.expressions import YOU, Snippet
+from backline_rules.ir.expressions import YOU, Expr
 from backline_rules.ir.program import PLAYERS
 from backline_rules.ir.types import PLAYER
 from backline_rules.ir.walk import expressions_of
@@ -31,10 +34,11 @@ class Emitted(NamedTuple):
     """For each Line, the position of its `choose` and its place among that one's lines."""
     marked: list[int]
     """The instructions that note their running. Each stands for those up to the next."""
+    estimates: EstimateWriter | None
 
 
-def emit(machine: Machine) -> Emitted:
-    """Raises TooLarge. Hold `layout.compiling`."""
+def emit(machine: Machine, trained: Estimate | Features | None = None) -> Emitted:
+    """Raises TooLarge. Hold `layout.compiling`. With Features, any estimate can be written later."""
     program, layout, code, slots = machine.program, machine.layout, machine.code, SlotMap(machine)
     tables = Tables(machine, slots)
     data, module, routines = tables.data, tables.module, RoutineCompiler(tables)
@@ -53,6 +57,7 @@ def emit(machine: Machine) -> Emitted:
         points.append(abi.Point(*functions, names, len(lines), len(branches), gather))
         lines += [(at, number) for number in range(len(branches))]
         records += [LineCompiler(tables, it).record(at) for it in branches]
+    estimates = trained and _estimate_writer(trained, tables)
     game = abi.Game(
         slots=tables.slot_records(),
         list_slots=data.list(slots.at(slot) for slot, depth in slots.depths.items() if depth),
@@ -67,9 +72,9 @@ def emit(machine: Machine) -> Emitted:
         code_length=len(code),
         reached=tables.reached,
         reached_bytes=tables.reached_bytes,
-        ranking=data.list([_for_seat(it, tables) for it in program.ranking]),
-        worth=_for_seat(program.worth, tables) if program.worth else 0,
-        team=_for_seat(program.team, tables, may_be_nothing=True) if program.team else 0,
+        ranking=data.list([_for_seat(it.body, tables) for it in program.ranking]),
+        worth=_for_seat(program.worth.body, tables) if program.worth else 0,
+        team=_for_seat(program.team.body, tables, may_be_nothing=True) if program.team else 0,
         team_depth=depth_of(program.team.type) if program.team else 0,
         is_cooperative=program.is_cooperative,
         has_secrets=program.has_secrets,
@@ -80,16 +85,33 @@ def emit(machine: Machine) -> Emitted:
         is_watchable=machine.compiled.is_watchable,
         color_names=data.value([text_of(it) for it in ("", *COLORS)]),
         boards=tables.boards,
+        trained=estimates.estimate(trained, data)
+        if estimates and isinstance(trained, Estimate)
+        else 0,
         raise_fault=module.in_table("$raise"),
         catch_faults=module.in_table("$catch"),
     )
     return Emitted(
-        module.text(), data.start, data.words, game, slots, lines, sorted(routines.marked)
+        module.text(),
+        data.start,
+        data.words,
+        game,
+        slots,
+        lines,
+        sorted(routines.marked),
+        estimates,
     )
 
 
-def _for_seat(snippet: Snippet, tables: Tables, *, may_be_nothing: bool = False) -> int:
-    body, expr = Body(tables.module), tables.simplified(snippet.body)
+def _estimate_writer(trained: Estimate | Features, tables: Tables) -> EstimateWriter:
+    features = trained if isinstance(trained, Features) else Features(tables.program)
+    used = readings_used(features, trained) if isinstance(trained, Estimate) else features.readings
+    functions = {it.cell: _for_seat(it.formula, tables) for it in used if it.formula}
+    return EstimateWriter(tables.program, tables.layout, tables.slots, features, functions)
+
+
+def _for_seat(formula: Expr, tables: Tables, *, may_be_nothing: bool = False) -> int:
+    body, expr = Body(tables.module), tables.simplified(formula)
     you = values.of_type("(local.get 0)", PLAYER)._replace(may_be_nothing=False)
     value = Compiler(tables, body, {YOU: you}).plain(expr)
     value = value if may_be_nothing else values.needed(body, value, "beyond")

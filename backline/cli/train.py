@@ -1,0 +1,146 @@
+"""`backline train`."""
+
+import os
+import secrets
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from backline import library
+from backline.cli.common import GameArgument, fail, load_or_fail
+from backline.cli.lab import arguments as given
+from backline_engine.lab.variations import parse_options
+from backline_engine.processes import core_count
+from backline_rules.content.file_names import ESTIMATE_FILE
+
+if TYPE_CHECKING:
+    from backline_engine.training.trainer import Result, Trainer
+
+_MOST_MINUTES = 24 * 60
+
+
+def train(
+    game: GameArgument,
+    minutes: Annotated[float, typer.Option(metavar="N", help="How long to train.")] = 5,
+    players: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Train for this many seats only.", show_default="any"),
+    ] = None,
+    options: given.Options = None,
+    jobs: given.Jobs = None,
+    scheduler: given.Scheduler = None,
+) -> None:
+    """Let bots learn a game or a mod by playing it, and keep what they learn in its folder."""
+    if not 0 < minutes <= _MOST_MINUTES:
+        raise typer.BadParameter(f"give more than 0, up to {_MOST_MINUTES}", param_hint="--minutes")
+    if jobs and scheduler is not None:
+        raise typer.BadParameter("give --jobs or --scheduler, not both: a cluster has its workers")
+    loaded = load_or_fail(game)
+    counts = loaded.player_counts if players is None else [players]
+    with given.blaming("--players"):
+        loaded.manifest.settle(counts[0], {})
+    with given.blaming("--option"):
+        settled = parse_options(loaded, options or ())
+    file = _file_for(game, Path(loaded.sources[-1].folder), is_mod=len(loaded.sources) > 1)
+
+    # NumPy reads this as it is loaded, which no other command should wait for.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(jobs or core_count()))
+    from backline_engine.training.trainer import Trainer
+
+    trainer = Trainer(loaded, counts, settled, secrets.randbits(32))
+    status = _run(trainer, 60 * minutes, jobs or core_count(), scheduler)
+    _finish(trainer, file)
+    raise typer.Exit(status)
+
+
+def _file_for(game: str, folder: Path, *, is_mod: bool) -> Path:
+    """Fails now, rather than after the training, if there is nowhere to keep the result."""
+    if folder == (library.shipped_games() | library.shipped_mods()).get(game):
+        how = f"cp -r {folder} ." if is_mod else f"backline new game my-{game} --from {game}"
+        fail(f"{game} comes with Backline, so it is not changed. Train a copy, made by: {how}")
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        fail(f"{folder}: nothing can be saved here ({error.strerror}). Train a copy of it.")
+    if (folder / ESTIMATE_FILE).is_dir():
+        fail(f"{folder / ESTIMATE_FILE}: this folder is in the way of the file that training makes")
+    # The lab may leave the current folder.
+    return folder.absolute() / ESTIMATE_FILE
+
+
+def _run(trainer: "Trainer", seconds: float, cores: int, scheduler: str | None) -> int:
+    """Gives the exit status."""
+    from rich import progress
+    from rich.console import Console
+
+    from backline.cli.lab.running import INTERRUPTED
+    from backline_engine.lab.batches import WorkersError, on_cores
+    from backline_engine.lab.cluster import on_cluster
+    from backline_engine.training.practice import CannotTrain
+
+    errors = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(12),
+        "{task.description}",
+        console=errors,
+        transient=True,
+        disable=not errors.is_terminal,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    tell = partial(errors.print, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    try:
+        with on_cores(cores) if scheduler is None else on_cluster(scheduler, tell) as workers, bar:
+            task, began = bar.add_task("starting", total=seconds), time.monotonic()
+            for _ in trainer.run(seconds, workers):
+                left = max(0, round(seconds - (gone := time.monotonic() - began)))
+                doing = (
+                    f"{left // 60}:{left % 60:02} left, {trainer.games:,} games,"
+                    f" improvements: {trainer.improvements}; Ctrl-C keeps the best"
+                )
+                bar.update(task, completed=gone, description=doing)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (WorkersError, CannotTrain) as error:
+        if not trainer.best:
+            fail(f"Nothing was learnt: {error}.")
+        typer.echo(f"Training stopped early: {error}.", err=True)
+        return 1
+    return 0
+
+
+def _finish(trainer: "Trainer", file: Path) -> None:
+    from backline_engine.training.trainer import TRIAL_LEVEL
+
+    typer.echo(f"Played {trainer.games:,} games, in {trainer.rounds} rounds.")
+    if trial := trainer.trial:
+        typer.echo(f"A last trial of {trial.games:,} games, between {TRIAL_LEVEL} bots:")
+        typer.echo(_in_words(trial))
+    if not trainer.best or trainer.has_failed_trial:
+        typer.echo(
+            "Nothing beat the bots as they are, so nothing was saved. More minutes may help."
+        )
+        return
+    try:
+        # Whole or not at all, as a server may be watching the folder.
+        draft = file.with_name(f".{file.name}.{os.getpid()}")
+        draft.write_text(trainer.best.text(), encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        fail(f"{file}: this cannot be saved: {error.strerror}")
+    untried = "" if trial else ", without its last trial"
+    typer.echo(f"Saved {file}{untried}. Bots use it from now on; delete it to undo this.")
+
+
+def _in_words(trial: "Result") -> str:
+    verdict = "too close to call"
+    if abs(trial.certainty) >= 2:
+        verdict = f"clearly {'better' if trial.certainty > 0 else 'worse'}"
+    return (
+        f"  a seat won {trial.wins:.0%} with this training and {trial.holder_wins:.0%} without."
+        f" Counting the margins, that is {verdict}."
+    )

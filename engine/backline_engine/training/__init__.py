@@ -1,0 +1,1 @@
+"""Learns the bots' estimate by self-play. Only the process that fits it loads NumPy."""
