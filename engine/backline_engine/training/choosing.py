@@ -78,7 +78,7 @@ def best_clock(
             # It matters most that it tells when the end is near.
             errors += np.minimum(((clock[:, -1] - end) / (end - start)) ** 2, 1)
     # A count of turns depends on how the game is played, so one of the game's own comes first.
-    errors[[it.startswith("(") for it in names]] *= 3
+    errors[[it.startswith("(") for it in names]] += 0.02 * len(games)
     best = int(np.argmax(errors <= 1.05 * errors.min()))
     return names[best], {k: (int(start[best]), int(end[best])) for k, (start, end) in spans.items()}
 

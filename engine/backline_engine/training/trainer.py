@@ -1,11 +1,11 @@
 """The rounds of training. In each, the latest fit plays the best so far, and is fitted again."""
 
 import math
-import statistics
 import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from backline_engine.bots.levels import WORK
@@ -129,21 +129,13 @@ class Trainer:
 def result_of(games: Sequence[Played]) -> Result:
     leads, returns = [], {True: list[float](), False: list[float]()}
     for game, outcome in zip(games, outcomes(games), strict=True):
-        by_team = {
-            it: [
-                float(k)
-                for k, is_own in zip(outcome, game.challengers, strict=True)
-                if is_own == it
-            ]
-            for it in (True, False)
-        }
-        leads.append(_mean(by_team[True]) - _mean(by_team[False]))
-        for is_challenger, share in zip(game.challengers, game.returns, strict=True):
-            returns[is_challenger].append(share)
-    error = statistics.pstdev(leads) / math.sqrt(len(leads))
-    certainty = _mean(leads) / max(error, 1e-9)
-    return Result(len(games), _mean(returns[True]), _mean(returns[False]), certainty)
-
-
-def _mean(numbers: Sequence[float]) -> float:
-    return statistics.fmean(numbers) if numbers else 0
+        lead = 0.0
+        # With no rivals, a game has only one of the two.
+        for is_challenger in set(game.challengers):
+            seats = [at for at, it in enumerate(game.challengers) if it == is_challenger]
+            lead += outcome[seats].mean() * (1 if is_challenger else -1)
+            returns[is_challenger].append(fmean(game.returns[it] for it in seats))
+        leads.append(float(lead))
+    error = max(pstdev(leads) / math.sqrt(len(leads)), 1e-9)
+    wins = (fmean(returns[it] or [0]) for it in (True, False))
+    return Result(len(games), next(wins), next(wins), fmean(leads) / error)

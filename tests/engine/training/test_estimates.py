@@ -1,0 +1,121 @@
+"""How bots use a trained file. Those here are written by hand."""
+
+import json
+import pickle
+
+import pytest
+
+import backline
+from backline_engine.bots import advise
+from backline_rules import limits
+from backline_rules.content.file_names import ESTIMATE_FILE
+from backline_rules.content.sources import Source, read_source
+from backline_server.uploads.checking import source_in
+from tests.support.drafting import write_folder
+from tests.support.orchard import FILES, orchard, trained
+
+
+def choice(game, *moves, players=2):
+    state = game.new(players, 0)
+    for move in moves:
+        state.play(move)
+    return backline.bot("easy", 0).choose(state)
+
+
+@pytest.mark.parametrize(
+    ("weights", "move"),
+    [
+        ({"fruit": 1}, "pick"),
+        ({"grove has stump": 1}, "plant:stump"),
+        ({"grove in crop": 1}, "plant:pear"),
+        ({"harvest >= 1": 2, "harvest >= 2": -1}, "plant:fig"),
+        ({"tree.planter[fig]": 1}, "plant:fig"),
+        ({"tree.planter[any]": 3, "tree.planter[any] in crop": -1}, "plant:stump"),
+        # With no tree, this formula divides by 0.
+        ({"fruit_a_tree": 1, "grove has fig": 1}, "plant:fig"),
+        ({"grove has gone": 9, "grove has fig": 1}, "plant:fig"),
+    ],
+)
+def test_a_bot_seeks_what_has_weight(weights, move):
+    game = orchard(trained(weights))
+
+    assert not game.program.warnings
+    assert choice(game) == move
+
+
+def test_weights_change_as_the_game_goes_on():
+    game = orchard(trained({"grove has fig": [1, 1, 0, 0], "grove has pear": [0, 0, 1, 1]}))
+
+    assert choice(game) == "plant:fig"
+    assert choice(game, *["pick"] * 12) == "plant:pear"
+
+
+def test_a_lead_in_value_becomes_a_chance_to_win():
+    # Each side is 1.5 from the mean, and x + √(1 + x²) is 2 for x = 0.75. So the odds are 4 to 1/4.
+    game = orchard(trained({"grove has fig": 3}))
+
+    best, *_ = advise(game.new(2, 0), level="easy", seed=0)
+
+    assert (best.move, best.chance) == ("plant:fig", pytest.approx(16 / 17, abs=0.001))
+
+
+def test_a_mods_new_card_is_valued_by_what_is_printed_on_it():
+    game = orchard(trained({"grove in crop": 1}), {"more.toml": "[tree.apple]\ncrop = 3\n"})
+
+    assert choice(game) == "plant:apple"
+
+
+def test_a_mods_own_file_comes_first_unless_it_is_damaged():
+    figs, stumps = trained({"grove has fig": 1}), trained({"grove has stump": 1})
+
+    assert choice(orchard(figs, {ESTIMATE_FILE: stumps})) == "plant:stump"
+    assert choice(orchard(figs, {ESTIMATE_FILE: stumps[:-9]})) == "plant:fig"
+
+
+def test_at_a_table_of_another_size_bots_go_by_worth():
+    assert choice(orchard(trained({"grove has fig": 1})), players=3) == "pick"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (trained({"bees >= 2": 1}), 'trained with "bees", which the game no longer has'),
+        (trained({"fruit": 1}, clock="season"), '"season"'),
+        (trained({"fruit": 1}, sizes={"fruit": 3}), '"fruit"'),
+        (trained({"fruit": 1}, format=2), "newer release"),
+        (trained({"fruit": float("nan")}), "damaged"),
+        (trained({"fruit": 10**400}), "damaged"),
+        (trained({"fruit": [1, 2]}), "damaged"),
+        (trained({"fruit": 1}, spans={"99": [0, 1]}), "damaged"),
+        (trained({"fruit": 1}, sharpness=[0] * 4), "damaged"),
+        (trained({f"grove has {it}": 1 for it in range(2_001)}), "damaged"),
+        ("[" * 100_000, "damaged"),
+        ("", "damaged"),
+    ],
+    ids=lambda it: it[:20],
+)
+def test_a_stale_or_damaged_file_is_passed_over_with_a_warning(text, cause):
+    game = orchard(text)
+
+    (warning,) = game.program.warnings
+    assert warning.path.endswith(ESTIMATE_FILE)
+    assert cause in warning.message
+    assert game.estimate is None
+
+
+@pytest.mark.parametrize("data", [b"\xff\xfe", b" " * (limits.FILE_BYTES + 1)], ids=len)
+def test_a_folder_loads_whatever_its_file_of_that_name_holds(tmp_path, data):
+    write_folder(tmp_path / "orchard", FILES)
+    (tmp_path / "orchard" / ESTIMATE_FILE).write_bytes(data)
+
+    with pytest.warns(UserWarning, match=f"{ESTIMATE_FILE}: this file is not read"):
+        assert backline.load(tmp_path / "orchard").estimate is None
+
+
+def test_it_goes_to_other_processes_and_servers_but_not_into_records(tmp_path):
+    write_folder(tmp_path / "orchard", FILES | {ESTIMATE_FILE: trained({"grove has fig": 1})})
+    source, game = read_source(tmp_path / "orchard"), backline.load(tmp_path / "orchard")
+
+    assert choice(pickle.loads(pickle.dumps(game))) == "plant:fig"
+    assert source_in(json.dumps(source.to_json()).encode()) == source
+    assert game.new(2, 0).record()["sources"] == [Source("orchard", FILES).to_json()]
