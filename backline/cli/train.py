@@ -45,7 +45,7 @@ def train(
         loaded.manifest.settle(counts[0], {})
     with given.blaming("--option"):
         settled = parse_options(loaded, options or ())
-    file = _file_for(game, Path(loaded.sources[-1].folder), is_mod=len(loaded.sources) > 1)
+    file = _file_for(game)
 
     # NumPy reads this as it is loaded, which no other command should wait for.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", str(jobs or core_count()))
@@ -57,10 +57,12 @@ def train(
     raise typer.Exit(status)
 
 
-def _file_for(game: str, folder: Path, *, is_mod: bool) -> Path:
+def _file_for(game: str) -> Path:
     """Fails now, rather than after the training, if there is nowhere to keep the result."""
+    base, mods = library.game_and_mods(game)
+    folder = mods[0] if mods else library.game_folder(base)
     if folder == (library.shipped_games() | library.shipped_mods()).get(game):
-        how = f"cp -r {folder} ." if is_mod else f"backline new game my-{game} --from {game}"
+        how = f"cp -r {folder} ." if mods else f"backline new game my-{game} --from {game}"
         fail(f"{game} comes with Backline, so it is not changed. Train a copy, made by: {how}")
     try:
         tempfile.TemporaryFile(dir=folder).close()

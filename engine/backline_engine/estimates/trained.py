@@ -1,7 +1,7 @@
 """The file that holds a trained estimate. It may come from anyone, and from any release."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Final, NamedTuple
 
 from backline_engine.estimates.features import declared_in, declared_names
@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
     """What a side's lead in value is multiplied by, to give its odds."""
     par: Sequence[float]
     """The value at which a side with no rivals has even odds."""
-    weights: dict[str, Sequence[float]]
+    weights: Mapping[str, Sequence[float]]
 
     def text(self) -> str:
         """With a line for each feature, so that it can be read."""
@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
         return f'{{\n{_lines(head)},\n"weights": {{\n{_lines(self.weights)}\n}}\n}}\n'
 
 
-def _lines(table: dict[str, Any]) -> str:
+def _lines(table: Mapping[str, Any]) -> str:
     return ",\n".join(json.dumps({k: it}, ensure_ascii=False)[1:-1] for k, it in table.items())
 
 

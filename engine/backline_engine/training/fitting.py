@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from backline_engine.estimates.features import SCORE, WORTH, Features, split_step
 from backline_engine.estimates.trained import STAGES, Estimate
@@ -157,7 +158,7 @@ def _solved(rows: _Rows, inverse: Floats, weights: Floats | None) -> Floats:
 
 def _worth_their_cost(
     features: Features, names: Sequence[str], sways: Floats, costs: Mapping[int, float]
-) -> Floats:
+) -> NDArray[np.bool_]:
     """Each formula that is read leaves a search less time."""
     cells = [features.named[split_step(it)[0]].cells for it in names]
     totals = dict.fromkeys(costs, 0.0)

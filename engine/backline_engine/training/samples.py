@@ -27,7 +27,7 @@ def leads(game: Played) -> Floats:
     Luck that all share is thus left out. A side that is alone is above nothing.
     """
     members = np.equal.outer(game.sides, np.unique(game.sides))
-    means = (members / members.sum(axis=0)).astype(np.float32)
+    means: Floats = (members / members.sum(axis=0)).astype(np.float32)
     return means - means.mean(axis=1, keepdims=True) if means.shape[1] > 1 else means
 
 

@@ -57,7 +57,7 @@ def emit(machine: Machine, trained: Estimate | Features | None = None) -> Emitte
         points.append(abi.Point(*functions, names, len(lines), len(branches), gather))
         lines += [(at, number) for number in range(len(branches))]
         records += [LineCompiler(tables, it).record(at) for it in branches]
-    estimates = trained and _estimate_writer(trained, tables)
+    estimates = _estimate_writer(trained, tables) if trained else None
     game = abi.Game(
         slots=tables.slot_records(),
         list_slots=data.list(slots.at(slot) for slot, depth in slots.depths.items() if depth),
