@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
+.PHONY: serve play test test-kernel test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
 
 serve: $(VENV)/.product
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(ARGS)
@@ -25,6 +25,10 @@ play: $(VENV)/.product
 # Tests start many processes, and each would otherwise compile every library anew.
 test: $(VENV)/.development
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+# The kernel's C under sanitisers, and whether kernel.wasm is what it gives. Needs a C compiler.
+test-kernel: $(VENV)/.kernel
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest tests/kernel $(ARGS)
 
 # Plays the example games in step with OpenSpiel's, and tests the adapters for it and PettingZoo.
 test-openspiel: $(VENV)/.openspiel

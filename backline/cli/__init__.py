@@ -5,7 +5,8 @@ import contextlib
 import gc
 import io
 import sys
-from typing import Annotated
+import warnings
+from typing import Annotated, Any
 
 import typer
 
@@ -27,6 +28,8 @@ from backline.cli import (
     test,
     train,
 )
+
+_PYTHONS_WORDING = warnings.formatwarning
 
 app = typer.Typer(
     help="Multiplayer board games in the terminal, over SSH.",
@@ -75,7 +78,17 @@ def _options(
     pass
 
 
+def _worded(message: Warning | str, category: type[Warning], *where: Any) -> str:
+    """Python's own form quotes a line of our source, which says nothing about a slow engine."""
+    from backline_engine.wasm.backend import SlowEngineWarning
+
+    if category is SlowEngineWarning:
+        return f"warning: {message}\n"
+    return _PYTHONS_WORDING(message, category, *where)
+
+
 def main() -> None:
+    warnings.formatwarning = _worded  # type: ignore[assignment]
     # Collecting a loaded game on the way out would be a fifth of the time that `check` takes.
     atexit.register(gc.freeze)
     # Cards and charts hold characters that a locale's own encoding may lack.

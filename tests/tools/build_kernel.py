@@ -35,12 +35,16 @@ def header():
     return "\n".join(lines) + "\n"
 
 
+def write_whole(folder):
+    """Writes abi.h, and whole.c: the kernel as one file, so that all of it can be inlined."""
+    Path(folder, "abi.h").write_text(header())
+    includes = (f'#include "{it.name}"\n' for it in sorted(FOLDER.glob("*.c")))
+    Path(folder, "whole.c").write_text("".join(includes))
+
+
 def build(output, flags=("-O2", "-s")):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "abi.h").write_text(header())
-        # As one file, so that the compiler can inline across all of it.
-        includes = (f'#include "{it.name}"\n' for it in sorted(FOLDER.glob("*.c")))
-        Path(folder, "whole.c").write_text("".join(includes))
+        write_whole(folder)
         subprocess.run(
             [
                 *(sys.executable, "-m", "ziglang", "cc", "--target=wasm32-freestanding"),

@@ -110,6 +110,12 @@ def test_the_shipped_games_pass_check():
         assert f"{game}: ok" in checked
 
 
+def test_the_compiled_engine_is_in_use():
+    code = "import backline; assert backline.load('pig').backend.sandbox()"
+
+    subprocess.run([Path(BACKLINE).with_name("python"), "-c", code], check=True)
+
+
 def test_snapshots_are_read_and_written_alike(tmp_path):
     (kept,) = (shutil.copytree(PIG, tmp_path / "pig") / "__snapshots__").iterdir()
     shipped = kept.read_text()

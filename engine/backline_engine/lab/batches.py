@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from backline_engine.processes import die_with_parent, leave_unusable_folder
+from backline_engine.wasm.backend import has_wasmtime
 
 T = TypeVar("T")
 
@@ -66,6 +67,7 @@ def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
     if jobs == 1:
         yield None
         return
+    has_wasmtime()
     leave_unusable_folder()
     earlier = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), die_with_parent)

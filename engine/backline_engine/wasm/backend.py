@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import threading
 import warnings
 from functools import cache
@@ -65,22 +66,22 @@ class Backend:
         except (TooLarge, RecursionError):
             self.report("its rules are too large to compile")
         except Trapped as error:
-            self.report(f"its rules could not be compiled ({_gist(error)})")
+            self.report(f"its compiled rules could not be started ({_gist(error)})")
         self._has_failed = True
         return None
 
 
 @cache
 def has_wasmtime() -> bool:
+    """The first call warns if it has not."""
     try:
         import wasmtime  # noqa: F401
     # On a system that it was not built for, it fails to load its library.
     except (ImportError, OSError, RuntimeError):
-        warnings.warn(
-            "wasmtime is not available here, so bots and the lab use the slower engine",
-            SlowEngineWarning,
-            stacklevel=2,
-        )
+        # Whoever starts worker processes says it for them all.
+        if not multiprocessing.parent_process():
+            message = "wasmtime is not available here, so bots and the lab use the slower engine"
+            warnings.warn(message, SlowEngineWarning, stacklevel=2)
         return False
     return True
 

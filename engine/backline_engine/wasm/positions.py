@@ -16,12 +16,14 @@ from backline_engine.runtime.layout import Slots
 from backline_engine.wasm import abi
 from backline_engine.wasm.data import Data, spans_of
 from backline_engine.wasm.emitting.program import Emitted
-from backline_engine.wasm.errors import TooLarge
+from backline_engine.wasm.errors import TooLarge, Trapped
 from backline_engine.wasm.steps import Steps
 from backline_rules import limits
 from backline_rules.ir.types import TEXT, TRUTH, ListOf, Per, Type
 
 _VERDICTS: Final = ("", "victory", "defeat")
+_MOST_WORDS: Final = 2 * limits.POSITION_ENTRIES
+"""Read for one position, whatever the memory holds."""
 
 
 class Positions:
@@ -40,6 +42,9 @@ class Positions:
         Chance is left for the kernel to seed.
         """
         machine, frames = self._machine, _frames(s)
+        # Many slots can share one long list, which would be gone through for each.
+        if machine.count_entries(s) > limits.POSITION_ENTRIES:
+            raise TooLarge
         held = s[machine.layout.secret.start : self._map.used.stop]
         saved = (it[at.SAVED_LOCALS] for it in frames)
         cards = self._numbered(s, masks.cards_in((*held, *saved, s[at.BURIED])))
@@ -124,13 +129,20 @@ class Positions:
         return [answer.is_complete, *chain.from_iterable(steps)]
 
     def read(self, memory: Sequence[int], address: int) -> Slots:
-        """The position at `address`, with no record. `memory` is in words."""
-        return _Reader(self, memory, address).slots()
+        """The position at `address`, with no record. `memory` is in words.
+
+        Raises TooLarge, or Trapped if what lies there is no position.
+        """
+        try:
+            return _Reader(self, memory, address).slots()
+        except (LookupError, TypeError, ValueError) as error:
+            raise Trapped(f"its memory holds no position: {error!r}") from error
 
 
 class _Reader:
     def __init__(self, positions: Positions, memory: Sequence[int], address: int) -> None:
         self._positions, self._memory, self._map = positions, memory, positions._map
+        self._words_left = _MOST_WORDS
         self._shift = address - abi.STATE_AT
         self._state = abi.State(*self._words(address, len(abi.State._fields)))
         words, size = self._entries(self._state.cards), len(abi.Card._fields)
@@ -159,6 +171,11 @@ class _Reader:
         return s
 
     def _words(self, address: int, count: int) -> Sequence[int]:
+        if address < 0 or count < 0:
+            raise IndexError(address)
+        self._words_left -= 1 + count
+        if self._words_left < 0:
+            raise TooLarge
         return list(self._memory[address // 4 : address // 4 + count])
 
     def _entries(self, address: int) -> Sequence[int]:
@@ -186,6 +203,8 @@ class _Reader:
     def _frame(self) -> Any:
         frame: Any = None
         frames = range(self._map.frames, self._state.frame + 1, abi.size(abi.Frame))
+        if not 0 < len(frames) <= limits.CALL_DEPTH + 1:
+            raise IndexError(self._state.frame)
         for depth, address in enumerate(frames):
             record = abi.Frame(*self._words(address + self._shift, len(abi.Frame._fields)))
             first, *words = self._entries(record.saved) if record.saved else [abi.SLOTS_AT]

@@ -13,7 +13,7 @@ def split(words: Sequence[int]) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Each step's line, or CHANCE_STEP, and its values."""
     at = 0
     while at < len(words):
-        start, at = at, at + 2 + words[at + 1]
+        start, at = at, at + 2 + max(0, words[at + 1])
         yield words[start], tuple(words[start + 2 : at])
 
 

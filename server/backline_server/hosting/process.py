@@ -7,12 +7,14 @@ import os
 import resource
 import signal
 import socket
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from backline_engine.catalogue import Catalogue, CatalogueChange
+from backline_engine.wasm.backend import SlowEngineWarning, has_wasmtime
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest
 from backline_server.hall.hall import Hall
@@ -45,6 +47,7 @@ def host_until_stopped(settings: Settings, data: Path, shipped: Sequence[Path]) 
     with listen_on(settings.host, settings.port) as listener, admin_socket.locking(data):
         access = AccessLists(data, settings.allowed_keys)
         with logging_to_standard_error(settings.log_level):
+            _say_if_bots_are_slow()
             catalogue = _load_content(shipped, settings.content)
             asyncio.run(_host(listener, settings, data, catalogue, access))
 
@@ -104,6 +107,13 @@ def _stop_signal() -> asyncio.Event:
     for number in numbers:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     return stop
+
+
+def _say_if_bots_are_slow() -> None:
+    with warnings.catch_warnings(record=True, action="always", category=SlowEngineWarning) as said:
+        has_wasmtime()
+    for warning in said:
+        log.warning("%s", warning.message)
 
 
 def _load_content(shipped: Sequence[Path], own: Sequence[Path]) -> Catalogue:

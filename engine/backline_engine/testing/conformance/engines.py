@@ -104,7 +104,12 @@ class InStep:
         machine, s = self.state.game.machine, self.state.slots
         # While several decide at once, some names count as needed that hold only leftovers.
         names = [] if s[at.ANSWERS] else sorted(set(machine.compiled.liveness.needed(s)))
-        both = (_facts(machine, it, names) for it in (s, self._sandbox.slots()))
+        try:
+            both = (_facts(machine, it, names) for it in (s, self._sandbox.slots()))
+        except TooLarge:
+            return
+        except Trapped as trap:
+            raise Disagreement(f"the compiled position cannot be read: {trap}") from trap
         for (name, expected), (_, found) in zip(*both, strict=True):
             _require_same(name, expected, found)
 

@@ -20,8 +20,10 @@ from backline_engine.wasm.emitting.wat import (
 )
 from backline_engine.wasm.errors import TooLarge
 
-_MOST_CHARACTERS = 16_000_000
-"""Of text. Garage Rock takes about a twentieth of this."""
+_MOST_CHARACTERS = 6_000_000
+"""Of text. Garage Rock takes about a sixth of this."""
+_LONGEST_FUNCTION = 400_000
+"""The memory that it takes to compile one grows with the square of its length."""
 
 FUEL, TOP = abi.in_run("fuel"), abi.in_run("top")
 
@@ -54,14 +56,15 @@ class Module:
         self._names += 1
         return f"${kind}{self._names}"
 
-    def count(self, characters: int) -> None:
-        self._characters += characters
-        if self._characters > _MOST_CHARACTERS:
+    def check_room(self, characters: int) -> None:
+        """For a function of that length."""
+        if characters > min(_LONGEST_FUNCTION, _MOST_CHARACTERS - self._characters):
             raise TooLarge
 
     def define(self, name: str, parameters: int, locals_: int, body: str) -> str:
         """`body` must leave by `return`."""
-        self.count(len(body))
+        self.check_room(len(body))
+        self._characters += len(body)
         self._functions.append(
             f"(func {name} (param{' i32' * parameters}) (result i32)"
             f" (local $long i64) (local{' i32' * locals_})\n"

@@ -53,7 +53,11 @@ class RoutineCompiler:
         return in_table(function_name(start, "play")), in_table(function_name(start, "probe"))
 
     def compile(self, body: range) -> None:
-        steps = {at: StepCompiler(self._tables, self._records, at).step() for at in body}
+        steps, characters = {}, 0
+        for at in body:
+            steps[at] = StepCompiler(self._tables, self._records, at).step()
+            characters += len(steps[at].before) + len(steps[at].code)
+            self._tables.module.check_room(characters)
         entries = self._entries(body)
         self.functions |= dict.fromkeys(entries, self._in_table(body.start))
         jumps = [(at, to) for at in body for to in self._jumps(at)]
