@@ -142,8 +142,11 @@ class StepCompiler:
         body, graph, code, arguments = self._body, self._compiled.graph, "", []
         if not (callees := graph.groups[graph.group_at[self._at]]):
             return "(br $broken)"
-        if isinstance(call.callee, ir.Routine) and call.callee.length == 1:
-            return ""
+        if isinstance(call.callee, ir.Routine):
+            if call.callee.length == 1:
+                return ""
+            # Before the arguments, as on the closures: look-ahead may stop at one of those.
+            code = body.spend(self._compiled.cost(call.callee.body.start, call.callee.body.stop))
         for name, argument in zip(callees[0].parameters, call.arguments, strict=True):
             hold, held = body.held(self._changes.kept(name, self._changes.value(argument)))
             code += hold
@@ -179,8 +182,7 @@ class StepCompiler:
         if routine in self._compiled.graph.reentrant and own.stop > own.start:
             saved = body.call("save_locals", first, own.stop - own.start)
         deepest = self._tables.slots.frames + limits.CALL_DEPTH * abi.size(abi.Frame)
-        code = body.spend(self._compiled.cost(routine.body.start, routine.body.stop))
-        code += assign(frame, op("add", load(FRAME), abi.size(abi.Frame)))
+        code = assign(frame, op("add", load(FRAME), abi.size(abi.Frame)))
         code += body.fail_if(op("gt_u", frame, deepest), "beyond")
         words = const(self._at + 1), may_fail, saved
         code += "".join(store(4 * at, it, frame) for at, it in enumerate(words)) + store(
