@@ -5,8 +5,7 @@ import contextlib
 import gc
 import io
 import sys
-import warnings
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -28,8 +27,7 @@ from backline.cli import (
     test,
     train,
 )
-
-_PYTHONS_WORDING = warnings.formatwarning
+from backline_engine.wasm.errors import word_warnings_plainly
 
 app = typer.Typer(
     help="Multiplayer board games in the terminal, over SSH.",
@@ -78,17 +76,8 @@ def _options(
     pass
 
 
-def _worded(message: Warning | str, category: type[Warning], *where: Any) -> str:
-    """Python's own form quotes a line of our source, which says nothing about a slow engine."""
-    from backline_engine.wasm.backend import SlowEngineWarning
-
-    if category is SlowEngineWarning:
-        return f"warning: {message}\n"
-    return _PYTHONS_WORDING(message, category, *where)
-
-
 def main() -> None:
-    warnings.formatwarning = _worded  # type: ignore[assignment]
+    word_warnings_plainly()
     # Collecting a loaded game on the way out would be a fifth of the time that `check` takes.
     atexit.register(gc.freeze)
     # Cards and charts hold characters that a locale's own encoding may lack.

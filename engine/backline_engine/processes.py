@@ -5,6 +5,8 @@ import os
 import threading
 from pathlib import Path
 
+from backline_engine.wasm.errors import word_warnings_plainly
+
 
 def core_count() -> int:
     """Those that this process may use, which in a container is fewer than the machine's."""
@@ -26,7 +28,10 @@ def leave_unusable_folder() -> None:
         os.chdir("/")
 
 
-def die_with_parent() -> None:
+def prepare_worker() -> None:
+    """It dies with its parent, and warns as a command does."""
+    word_warnings_plainly()
+
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

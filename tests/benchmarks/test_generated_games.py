@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.support.generated import assert_engines_agree
 
 
-@pytest.mark.filterwarnings("error::backline_engine.wasm.backend.SlowEngineWarning")
+@pytest.mark.filterwarnings("error::backline_engine.wasm.errors.SlowEngineWarning")
 @settings(
     max_examples=500, deadline=None, phases=[Phase.generate], suppress_health_check=[*HealthCheck]
 )

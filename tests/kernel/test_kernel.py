@@ -17,7 +17,7 @@ from tests.support.shipped import GAMES
 from tests.tools import build_kernel
 
 HERE = Path(__file__).parent
-pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.backend.SlowEngineWarning")
+pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.errors.SlowEngineWarning")
 
 
 def test_the_committed_kernel_is_what_its_sources_give_in_any_folder(tmp_path, monkeypatch):

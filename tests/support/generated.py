@@ -67,7 +67,7 @@ def assert_engines_agree(random):
 
 
 def play_both(game, random, moves=100):
-    """Plays in step, and goes back to the main menu whenever the rules break. Counts what it met."""
+    """Plays in step, going back to the main menu whenever the rules break. Counts what it met."""
     options = {"size": random.choice([3, 4])}
     blank = game.before_set_up(random.choice([2, 3]), options, SeededChance(random.getrandbits(32)))
     try:

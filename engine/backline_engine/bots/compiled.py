@@ -6,11 +6,13 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from backline_engine.bots.question import Advice, Question
+from backline_engine.errors import RuleError
 from backline_engine.wasm import abi
 from backline_engine.wasm.errors import TooLarge, Trapped
 from backline_engine.wasm.steps import split
 
 if TYPE_CHECKING:
+    from backline_engine.state import State
     from backline_engine.wasm.sandbox import Sandbox
 
 _SLICE_STEPS = 4_000_000
@@ -32,6 +34,8 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     deadline = None if question.time_cap is None else monotonic() + question.time_cap
     first, *others = question.worlds
     kept = [sandbox.place(first.slots), *(sandbox.add(it.slots) for it in others)]
+    if not _offers_the_same(first, sandbox):
+        return None
     seed = question.seed - (question.seed >> 63 << 64)
     kept = _likely_worlds(question, seed, sandbox) or kept
     sandbox.write(worlds := sandbox.reserve(4 + 4 * len(kept)), [len(kept), *kept])
@@ -48,6 +52,20 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     return _read_report(sandbox.read(abi.STEPS_AT, sandbox.call("report_search")), sandbox)
 
 
+def _offers_the_same(world: State, sandbox: Sandbox) -> bool:
+    """Whether the position in play has the moves of `world`. It warns of a disagreement."""
+    try:
+        expected = world.moves()
+    except RuleError:
+        # Only this sample may be at fault, and the search draws others.
+        return True
+    if sandbox.moves() == expected:
+        return True
+    if sandbox.register("fault") != abi.BEYOND:
+        world.game.backend.report(f"the two engines disagree about the moves at {world.waiting_at}")
+    return False
+
+
 def _likely_worlds(question: Question, seed: int, sandbox: Sandbox) -> list[int]:
     """Kept positions that agree with the seat's past, where that tells it anything."""
     world = question.worlds[0]
@@ -61,10 +79,8 @@ def _likely_worlds(question: Question, seed: int, sandbox: Sandbox) -> list[int]
 
 
 def _place_among_moves(move: str | None, sandbox: Sandbox) -> int:
-    if move is None:
-        return -1
-    steps = sandbox.read(abi.STEPS_AT, sandbox.call("list_as_steps"))
-    return next((at for at, (it, _) in enumerate(sandbox.steps.moves(steps)) if it == move), -1)
+    moves = [] if move is None else sandbox.moves()
+    return next((at for at, it in enumerate(moves) if it == move), -1)
 
 
 def _read_report(words: list[int], sandbox: Sandbox) -> list[Advice]:

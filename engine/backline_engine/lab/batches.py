@@ -9,7 +9,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
-from backline_engine.processes import die_with_parent, leave_unusable_folder
+from backline_engine.processes import leave_unusable_folder, prepare_worker
 from backline_engine.wasm.backend import has_wasmtime
 
 T = TypeVar("T")
@@ -70,7 +70,7 @@ def on_cores(jobs: int) -> Iterator[LabWorkers | None]:
     has_wasmtime()
     leave_unusable_folder()
     earlier = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), die_with_parent)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), prepare_worker)
     try:
         # Ctrl-C goes to the workers too. Started like this, they ignore it from their first moment.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from backline_engine.closures.machine import Machine
 from backline_engine.estimates.features import Features
 from backline_engine.estimates.trained import Estimate
-from backline_engine.wasm.errors import TooLarge, Trapped
+from backline_engine.wasm.errors import SlowEngineWarning, TooLarge, Trapped
 
 if TYPE_CHECKING:
     from backline_engine.wasm.sandbox import CompiledRules, Sandbox
@@ -20,10 +20,6 @@ _SANDBOXES_KEPT = 2
 """By each thread. A sandbox holds on to all the memory that its largest search touched."""
 
 _threads = threading.local()
-
-
-class SlowEngineWarning(UserWarning):
-    """Results are right, but come from the closures."""
 
 
 class Backend:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from backline_engine.closures.machine import Machine
 from backline_engine.estimates.features import Features
 from backline_engine.estimates.trained import Estimate
-from backline_engine.runtime.layout import Slots
+from backline_engine.runtime.layout import Layout, Slots
 from backline_engine.wasm import abi, boards, runtime
 from backline_engine.wasm.data import Data
 from backline_engine.wasm.emitting.program import emit
@@ -25,8 +25,8 @@ class CompiledRules:
 
     def __init__(self, machine: Machine, trained: Estimate | Features | None = None) -> None:
         self.machine = machine
-        with machine.layout.compiling:
-            emitted = emit(machine, trained)
+        # From a twin, as tables need this machine's lock to show a menu or make a move meanwhile.
+        emitted = emit(Machine(machine.program, Layout(machine.program)), trained)
         self.module = runtime.compiled(emitted.text)
         self.emitted = emitted._replace(text="")
         self.steps = Steps(machine, emitted.lines)
@@ -96,6 +96,12 @@ class Sandbox:
     def slots(self) -> Slots:
         """The position in play, for the closures. It has no record."""
         return self.rules.positions.read(self._words, abi.STATE_AT)
+
+    def moves(self) -> list[str]:
+        """The ids of those on offer in the position in play. There are none after a fault."""
+        end = self.call("list_as_steps")
+        steps = () if self.register("fault") else self.read(abi.STEPS_AT, end)
+        return [move for move, _ in self.steps.moves(steps)]
 
     def _lay_out_boards(self, s: Slots) -> None:
         program, slot = self.rules.machine.program, self.rules.machine.layout.slot

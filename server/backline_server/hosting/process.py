@@ -14,7 +14,8 @@ from functools import partial
 from pathlib import Path
 
 from backline_engine.catalogue import Catalogue, CatalogueChange
-from backline_engine.wasm.backend import SlowEngineWarning, has_wasmtime
+from backline_engine.wasm.backend import has_wasmtime
+from backline_engine.wasm.errors import SlowEngineWarning
 from backline_rules.content.manifest import MOD_FILE
 from backline_rules.content.sources import has_manifest
 from backline_server.hall.hall import Hall

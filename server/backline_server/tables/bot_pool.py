@@ -14,7 +14,7 @@ from contextlib import redirect_stderr
 
 from backline_engine.bots import TIME_CAP, bot, on_offer
 from backline_engine.errors import RuleError
-from backline_engine.processes import die_with_parent, leave_unusable_folder
+from backline_engine.processes import leave_unusable_folder, prepare_worker
 from backline_engine.state import State
 
 log = logging.getLogger(__name__)
@@ -102,7 +102,7 @@ def _init_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(10)
-    die_with_parent()
+    prepare_worker()
 
 
 def _think(level: str, sample: State) -> str:

@@ -7,7 +7,7 @@ from backline_engine.chance import SeededChance
 from backline_engine.lab.compiled import CompiledTable
 from backline_engine.lab.playtest import FinishedGame, Playtest
 from backline_engine.lab.tally import items_in_play
-from backline_engine.wasm.backend import SlowEngineWarning
+from backline_engine.wasm.errors import SlowEngineWarning
 from backline_engine.wasm.steps import NotedChance
 from tests.support.drafting import game_of, market
 from tests.support.shipped import GAMES

@@ -10,10 +10,14 @@ import pytest
 import backline
 from backline_engine.chance import SeededChance
 from backline_engine.testing.conformance.engines import InStep
+from backline_engine.wasm import sandbox
+from backline_engine.wasm.emitting.program import emit
+from backline_engine.wasm.errors import SlowEngineWarning
 from tests.support import auction, bazaar, boards, dicey, drafting, fairground
 from tests.support.generated import assert_engines_agree
+from tests.support.sketches import sketch
 
-pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.backend.SlowEngineWarning")
+pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.errors.SlowEngineWarning")
 
 RELEASED = Path(__file__).parents[2] / "fixtures" / "0.1.0" / "content.zip"
 
@@ -56,3 +60,29 @@ def test_the_games_of_the_first_release(tmp_path):
     for manifest in manifests:
         play_in_step(backline.load(manifest.parent))
     assert len(manifests) == 7
+
+
+@pytest.fixture
+def miscompiled(monkeypatch):
+    """A game whose compiled rules offer a move too many, which then breaks."""
+    rules = """
+        to play:
+            turn of players[1]:
+                choose n from 1..{}
+                gain n points
+            turn of players[2]:
+                require players[1].points < 4 because "no"
+    """
+    game, other = sketch(rules.format(3)), sketch(rules.format(4))
+    monkeypatch.setattr(sandbox, "emit", lambda *_: emit(other.machine))
+    return game
+
+
+def test_a_bot_says_that_the_engines_disagree_and_chooses_on_the_closures(miscompiled):
+    with pytest.warns(SlowEngineWarning, match=r"disagree about the moves at sketch/game.rules:3"):
+        assert backline.bot("medium", seed=1).choose(miscompiled.new()) == "3"
+
+
+def test_playouts_say_that_the_engines_disagree(miscompiled):
+    with pytest.raises(backline.RuleError, match=r"game.rules:3: the two engines disagree"):
+        miscompiled.playouts(50, seed=1)

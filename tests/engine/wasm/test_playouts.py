@@ -12,7 +12,7 @@ from tests.support import bazaar, excess, heavy
 from tests.support.runaways import RUNAWAYS
 from tests.support.sketches import SHUFFLED, sketch, turn
 
-pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.backend.SlowEngineWarning")
+pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.errors.SlowEngineWarning")
 
 LIMITS = {name: it[:2] for name, it in RUNAWAYS.items()} | {
     "a sum past the largest number": ("gain sum([999999999, coins]) points", ""),

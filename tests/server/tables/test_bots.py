@@ -8,8 +8,11 @@ from contextlib import closing
 
 import pytest
 
+import backline
 from backline_engine.bots import TIME_CAP, bot
+from backline_engine.game import Game
 from backline_engine.protocol import Preferences, Refused, TableRequest
+from backline_engine.wasm.emitting.routines import RoutineCompiler
 from backline_server.tables import bot_pool
 from tests.support.hall import finish, ladder, until, with_host
 
@@ -69,6 +72,33 @@ def test_a_medium_bot_moves_while_hard_bots_fill_their_pool(pool, monkeypatch):
 
     monkeypatch.setattr(bot_pool, "_think", think)
     asyncio.run(play())
+
+
+def test_a_table_goes_on_while_its_game_is_compiled_for_a_bot(pool, monkeypatch):
+    # Not the loaded one, which may have been compiled already.
+    game = Game(backline.load("kuhn-poker").sources)
+    state, compile_routine = game.new(seed=1), RoutineCompiler.compile
+    begun, released, was_released = threading.Event(), threading.Event(), []
+
+    def held_up(*arguments):
+        begun.set()
+        was_released.append(released.wait(30))
+        released.set()
+        compile_routine(*arguments)
+
+    async def play():
+        thought, table = asyncio.create_task(pool.choose("medium", state)), state.clone()
+        await until(begun.is_set)
+        # Each of these is done for the first time, and so makes closures.
+        table.view(table.to_act)
+        table.play(table.moves()[0])
+        released.set()
+        assert await thought in state.moves()
+
+    monkeypatch.setattr(RoutineCompiler, "compile", held_up)
+    asyncio.run(play())
+
+    assert set(was_released) == {True}
 
 
 @pytest.mark.parametrize("level", ["easy", "medium", "hard"])

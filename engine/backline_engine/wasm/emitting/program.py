@@ -38,7 +38,10 @@ class Emitted(NamedTuple):
 
 
 def emit(machine: Machine, trained: Estimate | Features | None = None) -> Emitted:
-    """Raises TooLarge. Hold `layout.compiling`. Given Features, all of them are compiled."""
+    """Raises TooLarge. No other thread may be using `machine`.
+
+    Given Features, all of them are compiled.
+    """
     program, layout, code, slots = machine.program, machine.layout, machine.code, SlotMap(machine)
     tables = Tables(machine, slots)
     data, module, routines = tables.data, tables.module, RoutineCompiler(tables)
