@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from backline_engine.bots.levels import WORK
 from backline_engine.state import State
 from backline_engine.tracing.review import Review
 from backline_engine.wasm import abi
@@ -12,8 +13,6 @@ from backline_engine.wasm.tracing import TracingSpace
 
 if TYPE_CHECKING:
     from backline_engine.wasm.sandbox import Sandbox
-
-LEVELS_COMPILED = ("random",)
 
 _SLICE_STEPS = 20_000_000
 """For one call of the kernel. Between calls, Ctrl-C is heard."""
@@ -35,6 +34,7 @@ class CompiledTable:
         self._sandbox, self._blank, self._most_moves = sandbox, blank, min(most_moves, _MOST_MOVES)
         self._start = sandbox.place(blank.slots)
         self._tracing = TracingSpace(sandbox, blank.players)
+        self._works = sandbox.reserve(4 * blank.players)
         self._free = sandbox.register("kept_top")
         self._set_up: Sequence[int] = ()
 
@@ -45,8 +45,11 @@ class CompiledTable:
         if set_up:
             sandbox.set_registers(dictated=sandbox.reserve(4 * len(set_up) + 4))
             sandbox.write(sandbox.register("dictated"), [*set_up, 0])
+        sandbox.write(self._works, map(WORK.__getitem__, seating))
         signed = seeds % (1 << 64) - (seeds >> 63 & 1) * (1 << 64)
-        sandbox.call("lab_begin", self._start, self._tracing.address, signed, self._most_moves)
+        sandbox.call(
+            "lab_begin", self._start, self._tracing.address, self._works, signed, self._most_moves
+        )
         moves = -1
         while moves < 0 and not sandbox.register("fault"):
             moves = sandbox.call("lab_play", _SLICE_STEPS)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from backline_engine.bots import LEVELS
 from backline_engine.chance import Chance, Favouring, SeededChance, favouring
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.forcing import ids_of
 from backline_engine.game import Game
-from backline_engine.lab.compiled import LEVELS_COMPILED, CompiledTable
+from backline_engine.lab.compiled import CompiledTable
 from backline_engine.lab.entrants import BotError, enter
 from backline_engine.playback import RecordStep
 from backline_engine.state import State
@@ -165,7 +166,7 @@ class Playtest:
         return FailedGame(number, problem, played[:sound_steps], played[sound_steps:])
 
     def _compiled_table(self) -> CompiledTable | None:
-        if self.game.opening or not set(self.bots) <= set(LEVELS_COMPILED):
+        if self.game.opening or not set(self.bots) <= set(LEVELS):
             return None
         if not (sandbox := self.game.backend.sandbox()):
             return None

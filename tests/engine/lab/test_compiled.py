@@ -52,6 +52,12 @@ def test_the_figures_gathered_are_those_of_a_review(name):
     assert_same_figures(game, ["random"] * game.player_counts[0])
 
 
+def test_what_a_bot_only_imagines_is_not_counted():
+    game = market('[ware.salt]\nvalue = -9\neffect = "lose 1 coins"', "worth = coins\n")
+
+    assert_same_figures(game, ["medium", "easy", "random"])
+
+
 def test_a_score_that_has_no_value_for_a_while_is_followed():
     game = game_of(
         f"{PLAIN}rank players by 12 / points\nto play:\n    for each player in players:\n"

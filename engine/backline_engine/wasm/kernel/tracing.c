@@ -51,16 +51,23 @@ static void look_at_shelves(void) {
     }
 }
 
-void trace_choice(Move chosen, const Move *offered, i32 count) {
-    i32 row = S.you * LENGTH(tracing.memberships), saved = S.answers ? save() : 0;
-    looking_fuel = R.fuel_limit;
+static void count_moves(const Move *moves, i32 count, i32 table) {
+    i32 *row = AT(i32, table) + S.you * LENGTH(tracing.memberships);
     decision_number++;
-    for (i32 at = 0; at < count; at++) count_named(offered[at], AT(i32, tracing.offered) + row);
-    decision_number++;
-    count_named(chosen, AT(i32, tracing.taken) + row);
+    for (i32 at = 0; at < count; at++) count_named(moves[at], row);
+}
+
+void trace_offer(const Move *offered, i32 count) {
+    i32 saved = S.answers ? save() : 0;
+    count_moves(offered, count, tracing.offered);
     if (saved) refuel(), enter_answer();
     look_at_shelves();
     if (saved) restore(saved);
+}
+
+void trace_choice(Move chosen) {
+    count_moves(&chosen, 1, tracing.taken);
+    looking_fuel = R.fuel_limit;
 }
 
 /* Scores */

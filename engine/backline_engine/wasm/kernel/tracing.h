@@ -6,8 +6,9 @@
 
 /* Before set-up. Clears the figures of `record`, a Tracing, and from now on adds to them. */
 void start_tracing(i32 record);
-/* Before `chosen` is played. */
-void trace_choice(Move chosen, const Move *offered, i32 count);
+/* At each decision, first one and then the other. */
+void trace_offer(const Move *offered, i32 count);
+void trace_choice(Move chosen);
 void finish_tracing(void);
 
 /* What runs between these two is only tried out, and so leaves no trace. */
