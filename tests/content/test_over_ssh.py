@@ -14,8 +14,8 @@ def server(tmp_path_factory):
 @pytest.mark.parametrize(
     ("game", "option", "fewest_moves"),
     [
-        # No turn wins 60 of the crowd's 410 fans.
-        ("rock-and-roll", "record_labels", 7),
+        # No turn wins 80 of the crowd's 320 fans.
+        ("rock-and-roll", "record_labels", 4),
         # A deck of 85 refills five hands at least twice, and everyone offers cards each round.
         ("label-legends", "conductor", 15),
     ],

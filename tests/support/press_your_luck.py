@@ -1,7 +1,7 @@
 """Good play at Rock & Roll, worked out apart from the engine and its bots.
 
 Within a turn the solver is exact: it tries every roll of the dice. It looks no further than the
-turn, so it gives a song and a helper a flat worth, and it plans as if it held no helper.
+turn, so it gives a song, a helper and each bonus a flat worth, and plans as if it held no helper.
 """
 
 import re
@@ -17,6 +17,18 @@ FACES = ("vocals", "drums", "guitar", "bass", "solo", "gaffe")
 FANS_FOR_NOTES = (0, 1, 2, 3, 5, 8, 12)
 PENALTY = 1
 SONG_WORTH, HELPER_WORTH = 2, 3
+# For each 1 that a bonus names, the fans that it is worth in a usual turn.
+BONUS_WORTH = {
+    "win_fans": 1,
+    "draw_helpers": HELPER_WORTH,
+    "_steal_fans": 1.5,
+    "_win_for_gaffes": 0.7,
+    "_win_for_free_dice": 0.7,
+    "_win_for_songs_of": 1,
+    "_win_for_genres": 2.5,
+    "_win_for_songs": 5,
+    "_win_if_empty_handed": 0.4,
+}
 SONGS = tomllib.loads((CONTENT / "rock-and-roll/songs.toml").read_text("utf-8"))["song"]
 
 
@@ -32,8 +44,8 @@ def rolls(dice):
 
 @cache
 def bonus(song):
-    amounts = dict(re.findall(r"(\w+)\((\d+)\)", SONGS[song]["bonus"]))
-    return int(amounts.get("win_fans", 0)) + HELPER_WORTH * int(amounts.get("draw_helpers", 0))
+    parts = re.findall(r"(\w+)\(.*?(\d+)\)", SONGS[song]["bonus"])
+    return sum(BONUS_WORTH[name] * int(amount) for name, amount in parts)
 
 
 def payouts(song, mark, part, promised):
