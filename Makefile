@@ -105,5 +105,8 @@ $(VENV)/.development: $(VENV)/.product
 $(VENV)/.openspiel: $(VENV)/.development
 	$(call install_locked,openspiel)
 
+$(VENV)/.browser: $(VENV)/.development
+	$(call install_locked,browser)
+
 $(VENV)/.kernel: $(VENV)/.development
 	$(call install_locked,kernel)
