@@ -12,12 +12,12 @@ from backline_server.hall.hall import Hall
 from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists, Network
 from backline_server.limits.gate import BANNED, origin_of
-from backline_server.ssh.connection import Connection
 from backline_server.ssh.session.reports import columns
 from backline_server.ssh.session.uploading import kind_of
 from backline_server.store import Store
 from backline_server.store.database import has_database
 from backline_server.store.errors import StoreError, refusing_store_errors
+from backline_server.terminal.session import Client
 from backline_server.user_text import suggested_name
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ async def _without_server(data: Path, request: Sequence[str]) -> str:
         if request[0] != "list":
             # A change to a table stores its clock, which must not have run since the server did.
             await hall.discount_downtime()
-        return await AdminCommands(hall, AccessLists(data, None), ()).answer(request)
+        return await AdminCommands(hall, AccessLists(data, None)).answer(request)
     except StoreError as error:
         raise HostingError(f"the database failed: {error}") from error
     finally:
@@ -61,11 +61,16 @@ async def _without_server(data: Path, request: Sequence[str]) -> str:
 
 
 class AdminCommands:
-    def __init__(self, hall: Hall, access: AccessLists, connected: Collection[Connection]) -> None:
+    def __init__(self, hall: Hall, access: AccessLists, *connected: Collection[Client]) -> None:
+        """Each of `connected` is kept up to date by a server."""
         self._admin, self._clock = hall.admin, hall.clock
         self._access = access
         self._senders = hall.offers.senders
-        self._connected = connected
+        self._servers = connected
+
+    @property
+    def _connected(self) -> list[Client]:
+        return [client for clients in self._servers for client in clients]
 
     async def answer(self, request: Sequence[str]) -> str:
         try:
@@ -127,7 +132,7 @@ class AdminCommands:
             outcome += " It is not on the allow-list yet."
         return outcome
 
-    def _dismiss(self, chosen: Callable[[Connection], bool], reason: str) -> None:
+    def _dismiss(self, chosen: Callable[[Client], bool], reason: str) -> None:
         for connection in list(filter(chosen, self._connected)):
             # A banned account's seats go to bots.
             connection.dismiss(reason, may_return=reason != PLAYER_BANNED)
@@ -171,7 +176,7 @@ class AdminCommands:
     async def _connections(self) -> list[list[str]]:
         names = {key: it.name for it in await self._admin.accounts() for key in it.fingerprints}
 
-        def name(connection: Connection) -> str:
+        def name(connection: Client) -> str:
             if (identity := connection.identity) is None:
                 return "(logging in)"
             guest = f"{suggested_name(identity.name)} (guest)"
@@ -189,7 +194,7 @@ class AdminCommands:
         ]
 
 
-def _key_of(connection: Connection) -> str | None:
+def _key_of(connection: Client) -> str | None:
     return connection.identity.fingerprint if connection.identity else None
 
 

@@ -5,7 +5,6 @@ AsyncSSH refuses every kind of forwarding unless a method here allows it, and no
 
 import asyncio
 import logging
-from dataclasses import dataclass
 from typing import Protocol
 
 import asyncssh
@@ -14,23 +13,14 @@ from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.gate import Gate, origin_of
 from backline_server.ssh import asyncssh_internals
-from backline_server.ssh.paced_socket import PacedSocket
+from backline_server.ssh.paced_socket import SshSocket
 from backline_server.ssh.terminal.terminal import Terminal
+from backline_server.terminal.session import Identity
 
 log = logging.getLogger(__name__)
 
 NOT_INVITED = "This server is by invitation. Send your public SSH key to its host."
 USER_NAME_BYTES_KEPT = 1024
-
-
-@dataclass(frozen=True)
-class Identity:
-    name: str
-    """The SSH user name: only a suggestion, and not yet fit to be shown."""
-    fingerprint: str | None
-    """Of the key that the client proved it holds; None for a guest."""
-    origin: str
-    """The address, as far as it tells one client from another."""
 
 
 class ConnectionOwner(Protocol):
@@ -126,7 +116,7 @@ class Connection(asyncssh.SSHServer):
             return
         self.address = peer[0]
         self.share = self._server.gate.new_share(self.address)
-        self._socket = PacedSocket(conn, self.share, self._limits)
+        self._socket = SshSocket(conn, self.share, self._limits)
         asyncssh_internals.divert_user_names(conn, self._take_user_name)
         self._server.arrive(self)
 

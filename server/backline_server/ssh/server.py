@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import asyncssh
@@ -11,17 +11,16 @@ import asyncssh
 from backline_server.limits.cpu_share import meter_tasks
 from backline_server.limits.gate import Gate
 from backline_server.ssh import asyncssh_internals
-from backline_server.ssh.connection import Connection, Identity
+from backline_server.ssh.connection import Connection
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_server.terminal import textual_internals
+from backline_server.terminal.session import CRASHED, STOPPING, Identity, finish_within
 
 log = logging.getLogger(__name__)
 
 Session = Callable[[Terminal, Identity], Awaitable[int]]
 """Serves one terminal, and returns the exit status for its client."""
 
-STOPPING = "The server is stopping. Every move is saved: connect again when it is back."
-CRASHED = "Something went wrong on the server. Every move is saved: connect again to carry on."
 # Dropbear's client guesses that the first is the server's choice too, and fails if it is not.
 # Classic Diffie-Hellman is left out: a client could pick a group that stalls everyone.
 KEY_EXCHANGES = (
@@ -85,9 +84,10 @@ class SshServer:
         self._acceptor.close()
         for connection in list(self.admitted):
             connection.dismiss(STOPPING)
-        await self._wait_for(self._sessions)
+        await finish_within(self._limits.stop_seconds, self._sessions)
         # Closing first could reset the socket before a client has read its last lines.
-        await self._wait_for([asyncio.create_task(each.closed.wait()) for each in self.admitted])
+        leaving = [asyncio.create_task(each.closed.wait()) for each in self.admitted]
+        await finish_within(self._limits.stop_seconds, leaving)
         everyone = [*self.admitted, *self._being_refused]
         for connection in everyone:
             connection.abort()
@@ -129,10 +129,3 @@ class SshServer:
                 terminal.print(terminal.parting_words, error=True)
                 status = 1
             terminal.exit(status)
-
-    async def _wait_for(self, tasks: Collection[asyncio.Task[object]]) -> None:
-        if tasks:
-            _, late = await asyncio.wait(set(tasks), timeout=self._limits.stop_seconds)
-            for task in late:
-                task.cancel()
-            await asyncio.gather(*late, return_exceptions=True)

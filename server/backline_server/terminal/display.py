@@ -33,10 +33,26 @@ class Display:
         """Clear while the terminal is far behind with its reading."""
         self.caught_up.set()
         self.on_frames_lost: Callable[[], object] | None = None
+        self.parting_words = ""
+        self.may_return = True
+        """Whether a client that is sent away should be told its way back."""
         self._on_screen = False
         self._has_mouse = False
         self._unflushed: list[str] = []
         self._last_frame = ""
+
+    def interrupt(self, reason: str, *, may_return: bool = True) -> None:
+        self.parting_words = reason
+        self.may_return = may_return
+        self.interrupted.set()
+
+    def pause_writing(self) -> None:
+        self.caught_up.clear()
+
+    def resume_writing(self) -> None:
+        self.caught_up.set()
+        if self.on_frames_lost:
+            self.on_frames_lost()
 
     def enter_screen(self) -> None:
         if not self.interrupted.is_set():

@@ -5,8 +5,8 @@ import asyncssh
 import pytest
 
 from backline_server.limits.gate import origin_of
-from backline_server.ssh.connection import Identity
 from backline_server.ssh.server import MOST_BEING_REFUSED
+from backline_server.terminal.session import Identity
 from tests.support.loopback import in_event_loop, serving, until
 
 

@@ -2,10 +2,8 @@
 
 import asyncio
 import json
-import logging
 import textwrap
 from collections.abc import Coroutine, Sequence
-from contextlib import closing
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,17 +11,16 @@ from backline_engine.game import Game
 from backline_engine.protocol import Refused, TableHandle, Visitor, authors_of
 from backline_rules.content.manifest import OptionValue
 from backline_server.hall.hall import Hall
-from backline_server.ssh.connection import Identity
 from backline_server.ssh.session import commands, reports, uploading
 from backline_server.ssh.terminal.console import console_of
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_server.terminal.driver import run_app
+from backline_server.terminal.session import Identity, visiting
 from backline_ui.plain.visit import PlainVisit
 from backline_ui.presenting.describe import shared_with
 from backline_ui.textual.app import BacklineApp
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 SUCCESS, REFUSED, WRONG_USAGE = 0, 1, 2
 PAST_GAMES_LISTED = 200
@@ -35,25 +32,19 @@ async def run_session(hall: Hall, terminal: Terminal, identity: Identity) -> int
     except commands.UsageError as error:
         terminal.print(str(error), error=True)
         return WRONG_USAGE
-    # Neither a command's arguments nor a refusal is logged: either may hold a secret code.
-    purpose, began = "plain" if command.plain else command.name, hall.clock.monotonic()
-    name, key = "A visitor", identity.fingerprint or "guest"
+    # A command's arguments are not logged: they may hold a secret code.
+    purpose = "plain" if command.plain else command.name
+    is_playing = command.name in commands.PLAYING
     try:
-        visitor = await hall.visitor(identity.name, identity.fingerprint, address=identity.origin)
-        with closing(visitor):
-            name = repr(visitor.name)
-            log.info("%s came from %s (%s): %s", name, identity.origin, key, purpose)
+        async with visiting(hall, identity, purpose, is_playing=is_playing) as visitor:
             if command.name in uploading.COMMANDS:
                 work = uploading.carry_out(command, hall, visitor, terminal)
                 await _until_interrupted(work, terminal)
             else:
                 await _carry_out(command, visitor, terminal, hall.ssh_command)
     except Refused as refusal:
-        log.info("%s from %s (%s) was refused: %s", name, identity.origin, key, purpose)
         terminal.print(str(refusal), error=True)
         return REFUSED
-    if command.name in commands.PLAYING:
-        log.info("%s left after %d s", name, hall.clock.monotonic() - began)
     return SUCCESS
 
 

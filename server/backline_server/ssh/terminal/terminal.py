@@ -46,16 +46,8 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
         """Where input goes, in place of the keyboard, if there is no screen."""
         self.whole_input: WholeInput | None = None
         """Where it goes instead for `send`, whose input is neither lines nor keys."""
-        self.parting_words = ""
-        self.may_return = True
-        """Whether a client that is sent away should be told its way back."""
         self._channel = channel
         self._connection = connection
-
-    def interrupt(self, reason: str, *, may_return: bool = True) -> None:
-        self.parting_words = reason
-        self.may_return = may_return
-        self.interrupted.set()
 
     def print(self, text: str, *, error: bool = False) -> None:
         """Write lines outside the full screen. They may quote players, so controls are removed."""
@@ -131,14 +123,6 @@ class Terminal(Display, asyncssh.SSHServerSession[bytes]):
         self.keyboard.end()
         # A client with nothing more to type may still be reading.
         return True
-
-    def pause_writing(self) -> None:
-        self.caught_up.clear()
-
-    def resume_writing(self) -> None:
-        self.caught_up.set()
-        if self.on_frames_lost:
-            self.on_frames_lost()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.interrupted.set()
