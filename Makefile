@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-kernel test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
+.PHONY: serve play test test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
 
 serve: $(VENV)/.product
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(ARGS)
@@ -29,6 +29,10 @@ test: $(VENV)/.development
 # The kernel's C under sanitisers, and whether kernel.wasm is what it gives. Needs a C compiler.
 test-kernel: $(VENV)/.kernel
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest tests/kernel $(ARGS)
+
+# The server's tests again, with its data in a PostgreSQL that they start for themselves.
+test-postgres: $(VENV)/.development
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --postgres tests/server $(ARGS)
 
 # Plays the example games in step with OpenSpiel's, and tests the adapters for it and PettingZoo.
 test-openspiel: $(VENV)/.openspiel

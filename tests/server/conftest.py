@@ -10,5 +10,7 @@ def clock():
 
 
 @pytest.fixture
-def host(tmp_path, clock):
+def host(request, tmp_path, clock):
+    if request.config.getoption("--postgres"):
+        return Host(request.getfixturevalue("postgres_url"), clock=clock)
     return Host(tmp_path / "data", clock=clock)

@@ -5,6 +5,8 @@ import functools
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from backline_engine.catalogue import Catalogue
 from backline_engine.loading import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
@@ -134,18 +136,28 @@ class FixedCatalogue(Catalogue):
 
 
 class Host:
-    """A hall on the disk that can be restarted."""
+    """A hall that can be restarted. Its data is in a folder, or at a PostgreSQL URL."""
 
-    def __init__(self, folder, pace=0, clock=SYSTEM_CLOCK):
-        self.folder, self.clock = folder, clock
+    def __init__(self, place, pace=0, clock=SYSTEM_CLOCK):
+        self.place, self.clock = place, clock
         self.hall = self.another_process(pace=pace)
+
+    @property
+    def folder(self):
+        if isinstance(self.place, str):
+            pytest.skip("It reaches into SQLite's file")
+        return self.place
+
+    @folder.setter
+    def folder(self, folder):
+        self.place = folder
 
     def another_process(self, games=None, pace=0, senders="nobody", **limits):
         if not isinstance(games, Catalogue):
             games = FixedCatalogue(games or [high_card(), ladder()])
         given = {"clock": self.clock, "pace": pace, "limits": HallLimits(**limits)}
         given["senders"] = senders
-        return Hall(Store(self.folder, self.clock), games, ssh_command="ssh -t example", **given)
+        return Hall(Store(self.place, self.clock), games, ssh_command="ssh -t example", **given)
 
     async def restart(self, games=None, pace=0, **limits):
         await self.hall.close()

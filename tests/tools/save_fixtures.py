@@ -20,7 +20,7 @@ from backline_engine.loading import opening_with
 from backline_engine.protocol import Preferences, TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.store import Store
-from backline_server.store.database import copy_database
+from backline_server.store.sqlite import copy_database
 from tests.support.steps import step_lines
 
 NAMES = ("ann", "bob", "cy")

@@ -15,8 +15,8 @@ from backline_server.limits.gate import BANNED, origin_of
 from backline_server.ssh.session.reports import columns
 from backline_server.ssh.session.uploading import kind_of
 from backline_server.store import Store
-from backline_server.store.database import has_database
 from backline_server.store.errors import StoreError, refusing_store_errors
+from backline_server.store.sqlite import has_database
 from backline_server.terminal.session import Client
 from backline_server.user_text import suggested_name
 

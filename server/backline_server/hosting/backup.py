@@ -7,9 +7,9 @@ from pathlib import Path
 
 from backline_server.hosting import HostingError, access, host_key, settings
 from backline_server.hosting.admin_commands import require_database
-from backline_server.store.database import FILE_NAME as DATABASE
-from backline_server.store.database import copy_database
 from backline_server.store.errors import StoreError
+from backline_server.store.sqlite import FILE_NAME as DATABASE
+from backline_server.store.sqlite import copy_database
 
 
 def back_up(data: Path, target: Path) -> None:

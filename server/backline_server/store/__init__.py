@@ -1,10 +1,12 @@
-"""Everything that outlives the process, in SQLite. No other package holds SQL."""
+"""Everything that outlives the process, in SQLite or PostgreSQL. No other package holds SQL."""
 
 from pathlib import Path
 
 from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.store.accounts import AccountStore
 from backline_server.store.database import Database
+from backline_server.store.errors import StoreError
+from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.tables import TableStore
 from backline_server.store.uploads import UploadStore
 
@@ -12,10 +14,21 @@ from backline_server.store.uploads import UploadStore
 class Store:
     """All that a hall asks of a database. Any call may raise `StoreError`, as opening does."""
 
-    def __init__(self, folder: Path | None, clock: Clock = SYSTEM_CLOCK) -> None:
-        """Keeps its data in `folder`, or in memory alone if that is None."""
-        database = Database(folder)
+    def __init__(self, place: Path | str | None, clock: Clock = SYSTEM_CLOCK) -> None:
+        """`place` is a folder, a PostgreSQL URL, or None to keep the data in memory alone."""
+        database = _postgres(place) if isinstance(place, str) else SqliteDatabase(place)
         self.accounts = AccountStore(database, clock)
         self.tables = TableStore(database, clock)
         self.uploads = UploadStore(database, clock)
         self.finish_check, self.close = database.finish_check, database.close
+
+
+def _postgres(url: str) -> Database:
+    try:
+        from backline_server.store.postgres import PostgresDatabase
+    except ImportError as error:
+        raise StoreError(
+            "PostgreSQL needs Backline's postgres extra; in Backline's folder, run:"
+            " pip install '.[postgres]'"
+        ) from error
+    return PostgresDatabase(url)

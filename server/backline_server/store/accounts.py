@@ -4,11 +4,10 @@ import json
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from sqlite3 import Connection
 from typing import Any
 
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
 
 
@@ -28,7 +27,7 @@ class AccountStore:
         self._now = clock.now
 
     async def all(self) -> list[Account]:
-        return await self._database.read(lambda db: _select(db, "1 ORDER BY folded_name"))
+        return await self._database.read(lambda db: _select(db, "TRUE ORDER BY folded_name"))
 
     async def named(self, name: str) -> Account | None:
         found = await self._database.read(lambda db: _select(db, "folded_name = ?", _folded(name)))
@@ -91,7 +90,11 @@ class AccountStore:
             if not _select(db, "id = ?", into):
                 raise Conflict("that account no longer exists")
             db.execute("UPDATE keys SET account = ? WHERE account = ?", (into, account))
-            db.execute("UPDATE OR IGNORE seated SET person = ? WHERE person = ?", (into, account))
+            db.execute(
+                "UPDATE seated SET person = ?1 WHERE person = ?2"
+                " AND code NOT IN (SELECT code FROM seated WHERE person = ?1)",
+                (into, account),
+            )
             for table in ("uploads", "upload_tables"):
                 db.execute(f"UPDATE {table} SET author = ? WHERE author = ?", (into, account))
             if any(column(db, "SELECT may_send FROM accounts WHERE id = ?", account)):
@@ -139,7 +142,7 @@ def _select(db: Connection, condition: str, *parameters: str) -> list[Account]:
     rows = db.execute(
         f"SELECT id, name, banned, profile FROM accounts WHERE {condition}", parameters
     ).fetchall()
-    keys = "SELECT fingerprint FROM keys WHERE account = ? ORDER BY rowid"
+    keys = "SELECT fingerprint FROM keys WHERE account = ? ORDER BY fingerprint"
     return [
         Account(account, name, tuple(column(db, keys, account)), bool(banned), json.loads(profile))
         for account, name, banned, profile in rows

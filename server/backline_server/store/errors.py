@@ -17,6 +17,10 @@ class Conflict(StoreError):
     """Another writer got there first."""
 
 
+class UnknownOutcome(StoreError):
+    """The connection was lost during a commit, so the change may have been made after all."""
+
+
 class StoreRefused(Refused):
     """A refusal that is no fault of the player's."""
 
@@ -27,4 +31,5 @@ def refusing_store_errors() -> Iterator[None]:
         yield
     except StoreError as error:
         log.warning("The store failed: %s", error)
-        raise StoreRefused(f"Nothing was changed, as the database failed: {error}.") from error
+        result = "That may not be saved" if type(error) is UnknownOutcome else "Nothing was changed"
+        raise StoreRefused(f"{result}, as the database failed: {error}.") from error

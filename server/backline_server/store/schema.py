@@ -1,4 +1,6 @@
-"""The database's layout, as the scripts that build it."""
+"""The database's layout, as the scripts that build it. `postgres.py` translates their types."""
+
+from backline_server.store.errors import StoreError
 
 APPLICATION_ID = int.from_bytes(b"BkLn")
 
@@ -94,3 +96,11 @@ MIGRATIONS: tuple[str, ...] = (
     );
     """,
 )
+
+
+def refuse_newer(version: int, database: object) -> None:
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{database} was written by a newer Backline (schema {version}, and this one reads up"
+            f" to {len(MIGRATIONS)}); upgrade Backline"
+        )

@@ -7,13 +7,12 @@ starts there, so that none grows with the number of games played.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from sqlite3 import Connection
 from typing import Any
 
 from backline_engine.protocol import Options, Status, author_of
 from backline_rules.content.sources import Source
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
 from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 
@@ -147,15 +146,17 @@ class TableStore:
     ) -> None:
         """Add to a journal that has `length` entries; raises `Conflict` if it has more."""
         await self._database.write(
-            lambda db: _append(db, self._now(), length, entries, listing, chat)
+            lambda db: _append(db, self._now(), length, entries, listing, chat), only=listing.code
         )
 
     async def append_unlisted(self, code: str, length: int, entries: Sequence[Json]) -> None:
         """As `append`, for entries of which the lobby must show no sign, not even their time."""
-        await self._database.write(lambda db: _add_entries(db, self._now(), code, length, entries))
+        await self._database.write(
+            lambda db: _add_entries(db, self._now(), code, length, entries), only=code
+        )
 
     async def add_chat(self, code: str, line: Json) -> None:
-        await self._database.write(lambda db: _add_chat(db, self._now(), code, line))
+        await self._database.write(lambda db: _add_chat(db, self._now(), code, line), only=code)
 
     async def load(self, code: str) -> SavedTable | None:
         def load(db: Connection) -> SavedTable | None:
@@ -188,7 +189,7 @@ class TableStore:
         row = await self._database.read(lambda db: db.execute(query, (code,)).fetchone())
         return (Listing(**json.loads(row[0])), row[1]) if row else None
 
-    async def running(self, *, private: bool, most: int = -1) -> list[Listing]:
+    async def running(self, *, private: bool, most: int = 2**31) -> list[Listing]:
         """The unfinished tables, latest first."""
         query = (
             "SELECT (SELECT listing FROM tables WHERE code = running.code) FROM running"
@@ -214,7 +215,7 @@ class TableStore:
         """The tables where a bot is to move, or whose clock runs out `within` so many seconds."""
         query = (
             "SELECT code FROM running"
-            " WHERE bot_to_act OR (clock_due < ? AND clock_paused_at IS NULL)"
+            " WHERE bot_to_act = 1 OR (clock_due < ? AND clock_paused_at IS NULL)"
         )
         return await self._database.read(lambda db: column(db, query, self._now() + within))
 
@@ -232,7 +233,7 @@ class TableStore:
 
         def discount(db: Connection) -> None:
             # After a crash, a table's last change may be later than the server's last note.
-            went_down = "max(active, coalesce((SELECT last_seen FROM server), 0))"
+            went_down = "greatest(active, coalesce((SELECT last_seen FROM server), 0))"
             db.execute(
                 f"UPDATE running SET clock_paused_at = {went_down}"
                 f" WHERE clock_paused_at IS NULL AND clock_due - {went_down} < ?",
@@ -240,7 +241,8 @@ class TableStore:
             )
             db.execute(
                 f"UPDATE running SET active = active + ?1 - {went_down},"
-                f" clock_due = clock_due + (?1 - {went_down}) * (clock_paused_at IS NULL)",
+                " clock_due = clock_due"
+                f" + CASE WHEN clock_paused_at IS NULL THEN ?1 - {went_down} ELSE 0 END",
                 (self._now(),),
             )
             _note_alive(db, self._now())
@@ -297,7 +299,8 @@ def _append(
     ).rowcount
     if not was_running:
         return
-    if dict(db.execute("SELECT person, seat FROM seated WHERE code = ?", (code,))) != listing.seats:
+    seated = db.execute("SELECT person, seat FROM seated WHERE code = ?", (code,)).fetchall()
+    if dict(seated) != listing.seats:
         db.execute("DELETE FROM seated WHERE code = ?", (code,))
         rows = [(code, person, seat) for person, seat in listing.seats.items()]
         db.executemany("INSERT INTO seated VALUES (?, ?, ?, NULL)", rows)

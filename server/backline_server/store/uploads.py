@@ -2,13 +2,12 @@
 
 import json
 from dataclasses import astuple, dataclass
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from backline_engine.protocol import Refused
 from backline_rules.content.sources import Source
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump
 
 PLAYED_DAYS = 30
 PlayedRoom = tuple[int, int]
@@ -148,7 +147,7 @@ class UploadStore:
                 (code, len(seats) + 1, self._now(), *astuple(note)),
             )
 
-        await self._database.write(add)
+        await self._database.write(add, only=code)
 
     async def notes(self, code: str) -> list[Note]:
         query = "SELECT seat, moves, length, text FROM notes WHERE code = ? ORDER BY number"

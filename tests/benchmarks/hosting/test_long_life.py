@@ -5,7 +5,7 @@ import sqlite3
 import statistics
 import time
 
-from backline_server.store.database import FILE_NAME
+from backline_server.store.sqlite import FILE_NAME
 from tests.benchmarks.baselines import hold, sized
 from tests.benchmarks.hosting.rig import MEGABYTE, lay_tables, report, report_machine, rigged
 from tests.support import marathon

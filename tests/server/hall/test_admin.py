@@ -10,8 +10,8 @@ from backline_server.hosting import admin_commands
 from backline_server.hosting.backup import back_up
 from backline_server.hosting.host_key import FILE_NAME as HOST_KEY
 from backline_server.store import schema
-from backline_server.store.database import copy_database
 from backline_server.store.errors import StoreError
+from backline_server.store.sqlite import copy_database
 from tests.support.hall import finish, move, with_host
 
 

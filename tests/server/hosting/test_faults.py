@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from backline_server.store.database import FILE_NAME
+from backline_server.store.sqlite import FILE_NAME
 from tests.support import marathon
 from tests.support.marathon import ASKED, play_a_move
 from tests.support.openssh import Server, wait_until

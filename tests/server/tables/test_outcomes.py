@@ -252,7 +252,8 @@ async def test_a_named_option_goes_from_the_command_to_the_store_and_the_rematch
     await host.restart([raft()])
     visitor = await host.visitor("ann")
     assert "--option river=calm|wild: River (default calm)" in reports.help_page("ssh", visitor)
-    ann = await dispatch._table_for(parse_command("new raft --option river=Wild", 100), visitor)
+    command = parse_command("new raft --option river=Wild", 100)
+    ann = await dispatch._table_for(command, visitor, terminal=None)
     await move(ann, "row")
 
     await host.restart([raft()])

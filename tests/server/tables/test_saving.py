@@ -5,7 +5,7 @@ import pytest
 
 from backline_engine.protocol import Refused
 from backline_server import codes as random_codes
-from backline_server.store import database
+from backline_server.store import sqlite
 from backline_server.tables import autopilot
 from tests.support.hall import CARD_NAMES, high_card, move, until, with_host
 
@@ -101,7 +101,7 @@ async def test_a_failed_commit_refuses_the_move_and_play_goes_on_once_it_clears(
 
 @with_host
 async def test_a_locked_database_refuses_the_move(host, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_SECONDS", 0.01)
     ann, _ = await host.two_players()
 
     with host.database() as db, pytest.raises(Refused, match="locked"):
@@ -113,7 +113,7 @@ async def test_a_locked_database_refuses_the_move(host, monkeypatch):
 
 @with_host
 async def test_players_come_and_look_while_a_move_waits_for_a_lock(host, monkeypatch):
-    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 50)
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_SECONDS", 50)
     ann, _ = await host.two_players()
 
     with host.database() as db:
@@ -129,6 +129,8 @@ async def test_players_come_and_look_while_a_move_waits_for_a_lock(host, monkeyp
 
 @with_host
 async def test_a_database_that_cannot_grow_refuses_the_move_until_it_can(host):
+    assert host.folder
+
     async def allow(pages):
         await host.hall.services.store.tables._database.write(
             lambda db: db.execute(f"PRAGMA max_page_count = {pages}").fetchall()

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from backline_server.store import Store, database, schema
-from backline_server.store.database import copy_database
+from backline_server.store import Store, schema, sqlite
 from backline_server.store.errors import StoreError
+from backline_server.store.sqlite import copy_database
 from backline_server.store.tables import Listing, TableSettings
 from backline_server.tables.chat import ChatEntry
 
@@ -103,7 +103,7 @@ def test_a_damaged_database_is_refused_untouched(tmp_path, damage):
 
 
 def test_a_large_database_is_checked_after_opening_and_then_takes_no_writes(tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "CHECKED_AT_ONCE_BYTES", 0)
+    monkeypatch.setattr(sqlite, "CHECKED_AT_ONCE_BYTES", 0)
     account(tmp_path)
     [(page,)] = sql(tmp_path, "SELECT rootpage FROM sqlite_master WHERE name = 'journal'")
     with (tmp_path / "backline.db").open("r+b") as file:

@@ -1,0 +1,92 @@
+import asyncio
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from backline_server.store import Store, schema
+from backline_server.store.errors import StoreError
+from backline_server.store.postgres import PostgresDatabase
+from tests.support.postgres import PASSWORD, cut_connections, sql
+
+
+def refusal(url):
+    """All that a log could show of it."""
+    with pytest.raises(StoreError) as refused:
+        Store(url)
+    assert "\n" not in str(refused.value)
+    return "".join(traceback.format_exception(refused.value))
+
+
+def test_of_processes_that_start_at_once_one_migrates(postgres_url, monkeypatch):
+    Store(postgres_url)
+    slow = "SELECT pg_sleep(0.2); CREATE TABLE later (x INTEGER); INSERT INTO later VALUES (1)"
+    monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, slow))
+
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(Store, [postgres_url] * 3))
+
+    assert sql(postgres_url, "SELECT x FROM later") == [(1,)]
+
+
+def test_a_newer_releases_database_is_refused(postgres_url):
+    Store(postgres_url)
+    sql(postgres_url, "UPDATE backline SET version = version + 1")
+
+    assert "written by a newer Backline" in refusal(postgres_url)
+
+
+def test_another_programs_database_is_left_alone(postgres_url):
+    sql(postgres_url, "CREATE TABLE invoices (total INTEGER)")
+
+    assert "another program's database" in refusal(postgres_url)
+    assert sql(postgres_url, "SELECT to_regclass('accounts')") == [(None,)]
+
+
+def test_a_database_that_cannot_hold_every_name_is_refused(postgres):
+    assert "UTF8" in refusal(postgres.new_database("ENCODING 'LATIN1' TEMPLATE template0"))
+
+
+@pytest.mark.parametrize(
+    ("password", "cause"),
+    [
+        ("tiger-lily", "password authentication failed"),
+        ("tiger@lily", "written as %40"),
+        ("tiger/lily", "written as %40"),
+        ("tiger%lily", "written as %40"),
+    ],
+)
+def test_no_error_shows_any_of_a_password(postgres, password, cause):
+    said = refusal(postgres.url("postgres").replace(PASSWORD, password))
+
+    assert cause in said
+    assert "tiger" not in said
+    assert "lily" not in said
+
+
+def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "backline_server.store.postgres", None)
+
+    assert "pip install '.[postgres]'" in refusal("postgresql:///backline")
+
+
+def test_a_lost_connection_fails_only_the_write_that_was_under_way(postgres_url):
+    def note(db, cut=False):
+        db.execute("INSERT INTO server VALUES (?)", (2 if cut else 1,))
+        if cut:
+            cut_connections(postgres_url)
+
+    async def main():
+        database = PostgresDatabase(postgres_url)
+        await database.write(note)
+        cut_connections(postgres_url)
+        await database.write(note)
+        with pytest.raises(StoreError):
+            await database.write(lambda db: note(db, cut=True))
+        await database.write(note)
+        await database.close()
+
+    asyncio.run(main())
+
+    assert sql(postgres_url, "SELECT last_seen FROM server") == [(1,), (1,), (1,)]
