@@ -87,6 +87,8 @@ BASELINES = {
     "check: 50 times the cards, in checks": may_rise(2.9 / 0.6, 0.5),
     "lsp: seconds for a request": limit(0.3),
     "seconds to refuse too much": limit(1),
+    "lab: a report with random bots, in 0.1.0's": at_least(20),
+    "lab: a report with medium bots, in 0.1.0's": at_least(10),
     "lab: two cores, in ones": may_fall(1.73, 0.15),
     "lab: memory for ten times the games": may_rise(1, 0.05),
     "bots: longest thought, ms": limit(2000),

@@ -1,7 +1,8 @@
-"""How the lab scales with cores and with games. Run it on an idle machine."""
+"""The lab against 0.1.0's, and how it scales with cores and games. Cores need an idle machine."""
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -11,8 +12,12 @@ import pytest
 
 from backline_engine.processes import core_count
 from tests.benchmarks.baselines import hold, sized
+from tests.benchmarks.first_release import run_in_first_release
 
 BACKLINE = str(Path(sys.executable).with_name("backline"))
+MAIN = ["-c", "from backline.cli import main; main()"]
+REPORT = 1_000
+"""The games in a report that knows each seat's win rate to 3 points."""
 
 
 def simulate(game, games, jobs):
@@ -27,9 +32,40 @@ def simulate(game, games, jobs):
     return report, time.perf_counter() - began, megabytes
 
 
+def run_today(arguments):
+    return subprocess.check_output([sys.executable, *arguments])
+
+
+def costs(run, level, games):
+    """Processor seconds for the whole command with one game, and for each game more."""
+
+    def seconds(count):
+        command = f"simulate garage-rock --players 4 --bots {level} --games {count} --jobs 1 --json"
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        assert json.loads(run([*MAIN, *command.split()]))["games"] == count
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    # The first run fills the caches of compiled Python and machine code.
+    run([*MAIN, "simulate", "garage-rock", "--games", "1", "--bots", "random", "--jobs", "1"])
+    first = seconds(1)
+    return first, (seconds(1 + games) - first) / games
+
+
+@pytest.mark.parametrize(("level", "old_games"), [("random", 60), ("medium", 6)])
+def test_a_report_is_many_times_as_fast_as_the_first_releases(level, old_games):
+    """`test_bot_targets.py` shows that today's `medium` is as strong as that release's."""
+    old = costs(run_in_first_release, level, sized(old_games, quick=1))
+    new = costs(run_today, level, sized(12 * old_games, quick=1))
+
+    for name, (first, each) in (("0.1.0", old), ("today", new)):
+        print(f"\n{name}, {level}: {first:.1f} s for one game, {1000 * each:.1f} ms for each more")
+    old_report, new_report = (first + each * (REPORT - 1) for first, each in (old, new))
+    hold(f"lab: a report with {level} bots, in 0.1.0's", old_report / new_report)
+
+
 @pytest.mark.skipif(core_count() < 2, reason="needs two cores")
 def test_two_cores_are_nearly_twice_as_fast():
-    games = sized(600, quick=4)
+    games = sized(10_000, quick=4)
     (alone, one, _), (shared, two, _) = (simulate("garage-rock", games, jobs) for jobs in (1, 2))
 
     print(f"\n{games} games of Garage Rock: {one:.1f} s on one core, {two:.1f} s on two")

@@ -8,7 +8,7 @@ from backline_engine.lab.statistics import Json, ratio, wilson, wilson_by_side
 from backline_engine.lab.tally import WIN, Tally
 from backline_engine.tracing.coverage import groups_of
 from backline_rules.ir.expressions import Const, Expr, Operation
-from backline_rules.ir.instructions import Branch, Choose, Gather
+from backline_rules.ir.instructions import NO_PICK, Branch, Choose
 from backline_rules.ir.types import Kind, ListOf
 from backline_rules.text import plain
 
@@ -114,11 +114,9 @@ def _flags(row: Json, usual_take_rate: float, sides: int, comparisons: int) -> l
 
 def _choosable(game: Game) -> dict[str, _Item]:
     """Every item of each kind that some choice is among, whether or not play ever came to it."""
-    code = game.program.code
-    # The move of a player who has nothing to answer is no part of the design.
-    idle = {it.idle.at for it in code if isinstance(it, Gather)}
-    choices = (it for at, it in enumerate(code) if isinstance(it, Choose) and at not in idle)
-    branches = [branch for it in choices for branch in it.branches]
+    choices = (it for it in game.program.code if isinstance(it, Choose))
+    # To decline, or to have nothing to choose, is no line that the designer wrote.
+    branches = [branch for it in choices for branch in it.branches if branch.name != NO_PICK]
     counted = {kind for branch in branches for kind in _kinds_counted(branch)}
     return {
         item: _Item(kind.name, name)

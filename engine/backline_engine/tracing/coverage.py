@@ -73,7 +73,7 @@ class Coverage:
                     entries |= {it.target.at: it.name for it in instruction.branches if it.name}
             elif at in entries:
                 is_reported = True
-                yield Unreached(instruction.place, f'the choice "{entries[at]}"')
+                yield Unreached(instruction.place, _described_choice(entries[at]))
             elif not (is_reported or at in idle or _only_closes_a_block(instruction)):
                 is_reported = True
                 yield Unreached(instruction.place, f"this part of {_described(routine)}")
@@ -103,6 +103,10 @@ def _described(routine: ir.Routine) -> str:
     if routine.effect:
         return f"the effect of {routine.name}"
     return f'the trigger "{routine.name}"' if " " in routine.name else f'"to {routine.name}"'
+
+
+def _described_choice(name: str) -> str:
+    return "the case in which nothing is chosen" if name == ir.NO_PICK else f'the choice "{name}"'
 
 
 def _only_closes_a_block(instruction: ir.Instruction) -> bool:

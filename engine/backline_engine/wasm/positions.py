@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from backline_engine.chance import SeededChance
 from backline_engine.closures.gathering import Answer, SealedMove
@@ -26,6 +26,23 @@ _MOST_WORDS: Final = 2 * limits.POSITION_ENTRIES
 """Read for one position, whatever the memory holds."""
 
 
+class _Shape(NamedTuple):
+    """All that reading needs of a type. Types are slow to compare, and the lab reads each game."""
+
+    entries: "_Shape | None" = None
+    is_text: bool = False
+    is_truth: bool = False
+
+
+def _shape_of(type_: Type) -> _Shape:
+    if isinstance(type_, ListOf | Per):
+        return _Shape(_shape_of(type_.of))
+    return _Shape(None, type_ == TEXT, type_ == TRUTH)
+
+
+_TEXT: Final = _shape_of(TEXT)
+
+
 class Positions:
     def __init__(self, machine: Machine, emitted: Emitted, steps: Steps) -> None:
         self._machine, self._map, self._steps = machine, emitted.slots, steps
@@ -34,6 +51,8 @@ class Positions:
         self._secret_values = {slot for it in values for slot in layout.all_slots(it)}
         self._first_serial = int(bool(self._secret_values))
         """Serial 0 stands for the secret values that are public, which here are no cards."""
+        self._counters = {slot for slot, it in self._map.names.items() if it in self._map.counters}
+        self._shapes = {slot: _shape_of(it) for slot, it in self._map.types.items()}
 
     def write(self, s: Slots, start: int, end: int) -> tuple[Data, int]:
         """Its words, and the address of the position among them. Raises TooLarge.
@@ -159,13 +178,13 @@ class _Reader:
         s[at.YOU], s[at.TURN_SEAT] = (None if it < 0 else it for it in (state.you, state.turn_seat))
         s[at.PC], s[at.TURN], s[at.EXPOSED], s[at.ZERO] = state.pc, state.turn, state.exposed, 0
         s[at.CHANCE] = SeededChance(state.chance_high << 32 | state.chance_low % (1 << 32))
-        s[at.SEAT_NAMES] = tuple(name for (name,) in self._value(state.seat_names, ListOf(TEXT)))
+        s[at.SEAT_NAMES] = tuple(name for (name,) in self._value(state.seat_names, _Shape(_TEXT)))
         s[at.FRAME] = self._frame()
         answers = self._entries(state.answers) if state.answers else ()
         s[at.ANSWERS] = tuple(self._answer(self._entries(it)) for it in answers)
         if state.verdict or state.reason:
             whose = tuple(self._entries(state.whose_verdict)) if state.whose_verdict else None
-            reason = self._value(state.reason or abi.EMPTY, TEXT)
+            reason = self._value(state.reason or abi.EMPTY, _TEXT)
             s[at.ENDING] = Ending(_VERDICTS[state.verdict], whose, reason)
         self._add_knowledge(s)
         return s
@@ -182,23 +201,23 @@ class _Reader:
         return self._words(address + 4, self._memory[address // 4])
 
     def _values(self, first_slot: int, words: Sequence[int]) -> list[Any]:
-        found = []
-        for slot, word in enumerate(words, first_slot):
-            is_counter = self._map.names.get(slot) in self._map.counters
-            found.append(range(word) if is_counter else self._value(word, self._map.types[slot]))
-        return found
+        counters, shapes = self._positions._counters, self._positions._shapes
+        return [
+            range(word) if slot in counters else self._value(word, shapes[slot])
+            for slot, word in enumerate(words, first_slot)
+        ]
 
-    def _value(self, word: int, type_: Type) -> Any:
+    def _value(self, word: int, shape: _Shape) -> Any:
         if word == abi.NOTHING:
             return None
         if word >= abi.HIDDEN:
             number = word - abi.HIDDEN
             return masks.hidden(self._cards[number].value, number + self._positions._first_serial)
-        if isinstance(type_, ListOf | Per):
-            return tuple([self._value(it, type_.of) for it in self._entries(word)])
-        if type_ == TEXT:
+        if shape.entries:
+            return tuple([self._value(it, shape.entries) for it in self._entries(word)])
+        if shape.is_text:
             return spans_of(self._entries(word))
-        return bool(word) if type_ == TRUTH else word
+        return bool(word) if shape.is_truth else word
 
     def _frame(self) -> Any:
         frame: Any = None

@@ -58,6 +58,23 @@ def test_what_a_bot_only_imagines_is_not_counted():
     assert_same_figures(game, ["medium", "easy", "random"])
 
 
+@pytest.mark.parametrize(
+    ("name", "bots"),
+    [
+        ("kuhn-poker", ["medium"] * 2),
+        ("liars-dice", ["medium"] * 2),
+        ("rock-and-roll", ["easy"] * 2),
+    ],
+)
+def test_a_game_does_not_depend_on_those_played_before_it(no_closures, name, bots):
+    """Or else a report would depend on how its games were shared out."""
+    playtest = Playtest(backline.load(name), bots)
+
+    forwards, backwards = (list(playtest.games(it)) for it in ([0, 1, 2], [2, 1, 0]))
+
+    assert forwards == backwards[::-1]
+
+
 def test_a_score_that_has_no_value_for_a_while_is_followed():
     game = game_of(
         f"{PLAIN}rank players by 12 / points\nto play:\n    for each player in players:\n"

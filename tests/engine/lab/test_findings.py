@@ -58,6 +58,20 @@ def test_a_planted_strong_card_and_a_planted_dead_one_are_flagged():
     assert found["never_chosen"] == ["ware.salt"]
 
 
+def test_declining_a_choice_is_not_listed_as_an_action():
+    game = game_of(
+        "kind card\neach player has:\n    points: number\nrank players by points\nto play:\n"
+        "    turn of players[1]:\n        may choose card from every card\n"
+        "        gain (0 if card is nothing else 1) points\n",
+        items="[card]\nace = {}\n",
+    )
+
+    found = simulated(game, 3, ("medium",) * 2)
+
+    assert [it["id"] for it in found["items"]] == ["card.ace"]
+    assert [it["what"] for it in found["never_reached"]] == ["the case in which nothing is chosen"]
+
+
 def test_a_fair_game_shows_nothing_but_noise():
     found = simulated(market(), 400, ("random",) * 3)
 
