@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,9 +14,11 @@ import typer
 from backline import library
 from backline.cli.common import GameArgument, fail, load_or_fail
 from backline.cli.lab import arguments as given
+from backline_engine.estimates.trained import Estimate
 from backline_engine.lab.variations import parse_options
 from backline_engine.processes import core_count
 from backline_rules.content.file_names import ESTIMATE_FILE
+from backline_rules.diagnostics import listed
 
 if TYPE_CHECKING:
     from backline_engine.training.trainer import Result, Trainer
@@ -52,8 +55,11 @@ def train(
     from backline_engine.training.trainer import Trainer
 
     trainer = Trainer(loaded, counts, settled, secrets.randbits(32))
-    status = _run(trainer, 60 * minutes, jobs or core_count(), scheduler)
-    _finish(trainer, file)
+    if loaded.estimate and file.exists():
+        _refuse_to_narrow(loaded.estimate, counts, trainer.sizes, file)
+    saved = _SavedFile(file)
+    status = _run(trainer, saved, 60 * minutes, jobs or core_count(), scheduler)
+    _finish(trainer, saved)
     raise typer.Exit(status)
 
 
@@ -74,7 +80,47 @@ def _file_for(game: str) -> Path:
     return folder.absolute() / ESTIMATE_FILE
 
 
-def _run(trainer: "Trainer", seconds: float, cores: int, scheduler: str | None) -> int:
+def _refuse_to_narrow(
+    old: Estimate, counts: Sequence[int], sizes: dict[str, int], file: Path
+) -> None:
+    """The new one would be tried against it only at some tables, and yet replace it at all."""
+    if lost := [str(it) for it in old.spans if it not in counts]:
+        cause = f"for {listed(lost, 'and')} players would be lost. Leave out --players"
+    elif old.sizes != sizes:
+        options = " ".join(f"--option {name}={it}" for name, it in old.sizes.items())
+        cause = f"on another board would be lost. Give {options}"
+    else:
+        return
+    fail(f"{file}: what this has learnt {cause}, or delete it first.")
+
+
+class _SavedFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._estimate: Estimate | None = None
+        self._earlier = path.read_bytes() if os.access(path, os.R_OK) else None
+
+    def keep(self, estimate: Estimate | None) -> None:
+        """With None, puts back what was there before the training."""
+        if estimate is self._estimate:
+            return
+        data = estimate.text().encode() if estimate else self._earlier
+        try:
+            if data is None:
+                self.path.unlink(missing_ok=True)
+            else:
+                # Whole or not at all, as a server may be watching the folder.
+                draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+                draft.write_bytes(data)
+                draft.replace(self.path)
+        except OSError as error:
+            fail(f"{self.path}: this cannot be saved: {error.strerror}")
+        self._estimate = estimate
+
+
+def _run(
+    trainer: "Trainer", saved: _SavedFile, seconds: float, cores: int, scheduler: str | None
+) -> int:
     """Gives the exit status."""
     from rich import progress
     from rich.console import Console
@@ -99,6 +145,8 @@ def _run(trainer: "Trainer", seconds: float, cores: int, scheduler: str | None) 
         with on_cores(cores) if scheduler is None else on_cluster(scheduler, tell) as workers, bar:
             task, began = bar.add_task("starting", total=seconds), time.monotonic()
             for _ in trainer.run(seconds, workers):
+                # At once, so that a closed terminal or a killed process loses nothing either.
+                saved.keep(trainer.best)
                 left = max(0, round(seconds - (gone := time.monotonic() - began)))
                 doing = (
                     f"{left // 60}:{left % 60:02} left, {trainer.games:,} games,"
@@ -115,27 +163,22 @@ def _run(trainer: "Trainer", seconds: float, cores: int, scheduler: str | None) 
     return 0
 
 
-def _finish(trainer: "Trainer", file: Path) -> None:
+def _finish(trainer: "Trainer", saved: _SavedFile) -> None:
     from backline_engine.training.trainer import TRIAL_LEVEL
 
     typer.echo(f"Played {trainer.games:,} games, in {trainer.rounds} rounds.")
     if trial := trainer.trial:
         typer.echo(f"A last trial of {trial.games:,} games, between {TRIAL_LEVEL} bots:")
         typer.echo(_in_words(trial))
-    if not trainer.best or trainer.has_failed_trial:
+    best = None if trainer.has_failed_trial else trainer.best
+    saved.keep(best)
+    if not best:
         typer.echo(
             "Nothing beat the bots as they are, so nothing was saved. More minutes may help."
         )
         return
-    try:
-        # Whole or not at all, as a server may be watching the folder.
-        draft = file.with_name(f".{file.name}.{os.getpid()}")
-        draft.write_text(trainer.best.text(), encoding="utf-8")
-        draft.replace(file)
-    except OSError as error:
-        fail(f"{file}: this cannot be saved: {error.strerror}")
     untried = "" if trial else ", without its last trial"
-    typer.echo(f"Saved {file}{untried}. Bots use it from now on; delete it to undo this.")
+    typer.echo(f"Saved {saved.path}{untried}. Bots use it from now on; delete it to undo this.")
 
 
 def _in_words(trial: "Result") -> str:

@@ -66,10 +66,16 @@ def against_first_release(name, players, level, games):
     """Both sides play by that release's content, which deals the same from the same seed."""
     game = backline.load(first_release() / "content" / name)
     match = Match(f"{name} for {players}, {level} against 0.1.0's")
+    play_first_release(match, game, players, (level, level), games)
+
+
+def play_first_release(match, game, players, levels, games):
+    """`levels` are ours and theirs. They play their own game of the same name."""
+    name, (level, their_level) = game.id, levels
     for number in range(games):
         seat, seed = number % players, number // players
         state, bot = game.new(players, seed), backline.bot(level, number, time_cap=TIME_CAP)
-        old_level = sized(level, quick="easy")
+        old_level = sized(their_level, quick="easy")
         with subprocess.Popen(
             [sys.executable, "-c", OLD_BOTS, name, old_level, str(players), str(seed)],
             **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True},

@@ -1,5 +1,6 @@
 """A game whose `worth` misleads: it counts only fruit, though a tree planted early bears more."""
 
+import hashlib
 import json
 
 from backline_engine.loading import load_game
@@ -50,6 +51,7 @@ def trained(weights, **changes):
         "clock": "year",
         "spans": {"2": [0, 16]},
         "sizes": {},
+        "worth": hashlib.sha256(b"fruit").hexdigest()[:8],
         "sharpness": [1] * 4,
         "par": [0] * 4,
         "weights": {k: it if isinstance(it, list) else [it] * 4 for k, it in weights.items()},

@@ -1,6 +1,8 @@
 """The file that holds a trained estimate. It may come from anyone, and from any release."""
 
+import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, NamedTuple
 
@@ -24,6 +26,8 @@ class Estimate(NamedTuple):
     """For each number of players that it was trained for, the clock at the start and the end."""
     sizes: dict[str, int]
     """The options that set the size of a board. It is no use on another."""
+    worth: str
+    """The `worth_digest` that it was trained with."""
     sharpness: Sequence[float]
     """What a side's lead in value is multiplied by, to give its odds."""
     par: Sequence[float]
@@ -45,9 +49,19 @@ def size_options(program: Program) -> list[str]:
     return [it for board in program.boards.values() for it in board.size if isinstance(it, str)]
 
 
+def worth_digest(program: Program) -> str:
+    """Of how `worth` itself is written, without what it calls and what mods add to it."""
+    if not program.worth:
+        return ""
+    place = program.worth.place
+    text = re.sub(r"#.*|\s", "", place.file.text[slice(*place.find())])
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
 def estimate_in(sources: Sequence[Source], program: Program) -> Estimate | None:
     """The last that can be used. Adds a warning to `program` for each that is passed over."""
-    for source in reversed(sources):
+    # A mod that writes its own `worth` means bots to go by that, and not by earlier training.
+    for source in reversed(sources[program.worth.place.file.layer if program.worth else 0 :]):
         if ESTIMATE_FILE in source.files:
             try:
                 return _checked(_parsed(source.files[ESTIMATE_FILE]), program)
@@ -63,6 +77,8 @@ def _checked(estimate: Estimate, program: Program) -> Estimate:
         if name not in known or (name in estimate.sizes and name not in program.options):
             shown = json.dumps(name.strip("()")[:40])
             raise ValueError(f"it was trained with {shown}, which the game no longer has")
+    if estimate.worth != worth_digest(program):
+        raise ValueError("worth has been rewritten since the training")
     return estimate
 
 
@@ -79,6 +95,7 @@ def _parsed(text: str) -> Estimate:
             "clock": str(clock),
             "spans": dict(spans),
             "sizes": dict(sizes),
+            "worth": str(worth),
             "sharpness": sharpness,
             "par": par,
             "weights": dict(weights),
@@ -93,7 +110,7 @@ def _parsed(text: str) -> Estimate:
             and spans.keys() <= {str(it + 1) for it in range(limits.SEATS)}
         ):
             spans = {int(players): (start, end) for players, (start, end) in spans.items()}
-            return Estimate(clock, spans, sizes, sharpness, par, weights)
+            return Estimate(clock, spans, sizes, worth, sharpness, par, weights)
     raise ValueError("it is damaged, or was not made by training")
 
 

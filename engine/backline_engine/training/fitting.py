@@ -109,7 +109,11 @@ class _Rows:
 
 
 def fit(
-    features: Features, games: Sequence[Played], costs: Mapping[int, float], sizes: dict[str, int]
+    features: Features,
+    games: Sequence[Played],
+    costs: Mapping[int, float],
+    sizes: dict[str, int],
+    worth: str,
 ) -> Estimate | None:
     """None if nothing ever puts one side ahead. `costs` has each formula's steps, by its cell."""
     counts = np.cumsum(
@@ -140,7 +144,8 @@ def fit(
     named = {name: _rounded(weights[:, at]) for at, name in enumerate(names) if is_used[at]}
     if not named or not np.isfinite(weights).all():
         return None
-    return Estimate(clock, spans, sizes, *_calibrated(rows, rows.values(weights), games), named)
+    sharpness, par = _calibrated(rows, rows.values(weights), games)
+    return Estimate(clock, spans, sizes, worth, sharpness, par, named)
 
 
 def _solved(rows: _Rows, inverse: Floats, weights: Floats | None) -> Floats:

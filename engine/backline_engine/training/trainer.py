@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from backline_engine.bots.levels import WORK
 from backline_engine.estimates.features import Features
-from backline_engine.estimates.trained import Estimate, size_options
+from backline_engine.estimates.trained import Estimate, size_options, worth_digest
 from backline_engine.game import Game
 from backline_engine.lab.batches import LabWorkers, batches
 from backline_engine.state import Options
@@ -44,7 +44,8 @@ class Trainer:
         self, game: Game, player_counts: Sequence[int], options: Options, seed: int
     ) -> None:
         settled = game.manifest.settle(player_counts[0], options)
-        self._sizes = {it: int(settled[it]) for it in size_options(game.program)}
+        self.sizes = {it: int(settled[it]) for it in size_options(game.program)}
+        self._worth = worth_digest(game.program)
         self._features = Features(game.program)
         self._match = Match(
             game, player_counts, options, game.estimate, None, _PRACTICE_WORK, _EXPLORING, seed
@@ -123,7 +124,7 @@ class Trainer:
         if not self._kept:
             raise CannotTrain("its games end before anyone has a choice")
         costs = {cell: steps / self._readings for cell, steps in self._spent.items()}
-        return fit(self._features, [*self._kept], costs, self._sizes)
+        return fit(self._features, [*self._kept], costs, self.sizes, self._worth)
 
 
 def result_of(games: Sequence[Played]) -> Result:

@@ -190,7 +190,9 @@ class Checker:
 
     def _declare_definitions(self, in_scenarios: set[Node]) -> None:
         worths = map(_as_open_formula, self._nodes["worth"])
-        for node in (*self._nodes["procedure"], *self._nodes["formula"], *worths):
+        # A mod may replace the game's `worth` as it would any formula, so that must come first.
+        formulas = sorted((*self._nodes["formula"], *worths), key=lambda it: it.place.file.layer)
+        for node in (*self._nodes["procedure"], *formulas):
             with self._declaring(node.parts[1]):
                 outer = self._outside_scope() if node in in_scenarios else Scope(self.symbols)
                 self._definitions.declare(node, outer)
@@ -218,7 +220,7 @@ class Checker:
 
         check_outcomes(self._nodes["ranking"], self.symbols, at)
         if self._nodes["worth"] and (formula := program.formulas.get(WORTH)):
-            place = self._nodes["worth"][-1].parts[1].place
+            place = self._definitions.place_of_body(WORTH)
             program.worth = Snippet((), formula.body, place)
             if formula.body.type != NUMBER:
                 problems.add(place, f"this is {described(formula.body.type)}, not a number")

@@ -10,7 +10,7 @@ from backline_rules.checking.items import PrintedEffect
 from backline_rules.checking.scope import FormulaName, Rule, Runnable, Scope, Symbols
 from backline_rules.checking.statements import writing
 from backline_rules.checking.values import check, check_condition
-from backline_rules.diagnostics import AlreadyReported, Mistake, listed
+from backline_rules.diagnostics import AlreadyReported, Mistake, Place, listed
 from backline_rules.ir.expressions import (
     YOU,
     Const,
@@ -249,6 +249,10 @@ class Definitions:
             self._failed.add(name)
             raise AlreadyReported
         return formulas[name]
+
+    def place_of_body(self, formula: str) -> Place:
+        """In the last mod that replaces it, if any does."""
+        return self._formulas[formula].body.place
 
     def _change(self, rule: Rule, definition: _Definition, body: Expr) -> Expr:
         name, names, amount_node, condition_node = rule.node.parts

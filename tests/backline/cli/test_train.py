@@ -14,7 +14,7 @@ from backline_engine.training import trainer
 from backline_engine.training.practice import Match
 from backline_rules.content.file_names import ESTIMATE_FILE
 from tests.support.drafting import write_folder
-from tests.support.orchard import FILES
+from tests.support.orchard import FILES, trained
 
 GAMES_A_MINUTE = 500
 SAVED = Path("orchard", ESTIMATE_FILE)
@@ -24,18 +24,20 @@ SAVED = Path("orchard", ESTIMATE_FILE)
 def clock(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_folder(tmp_path / "orchard", FILES)
-    clock, play = SimpleNamespace(games=0, interrupted_at=float("inf")), Match.play
+    clock, play = SimpleNamespace(games=0, interrupted_by=Path("never")), Match.play
     clock.monotonic = lambda: 60 * clock.games / GAMES_A_MINUTE
 
     def counted(match, numbers):
-        if clock.games >= clock.interrupted_at:
+        # So the file must be there before the command knows that it is to end.
+        if clock.interrupted_by.exists():
             raise KeyboardInterrupt
         clock.games += len(numbers)
         return play(match, numbers)
 
     monkeypatch.setattr(Match, "play", counted)
     monkeypatch.setattr(trainer, "time", clock)
-    monkeypatch.setattr(trainer, "_TRIAL_GAMES", 12)
+    monkeypatch.setattr(trainer, "_TRIAL_GAMES", 8)
+    monkeypatch.setattr(trainer, "TRIAL_LEVEL", "easy")
     monkeypatch.setattr("secrets.randbits", lambda _: 1)
     return clock
 
@@ -61,24 +63,43 @@ def with_rules(old, new):
 def test_bots_learn_to_plant_early_and_to_pick_late():
     assert first_and_last_moves(backline.load("orchard")) == ("pick", "pick")
 
-    result = train("orchard --minutes 2")
+    result = train("orchard --minutes 1")
 
     assert result.exit_code == 0
     assert f"Saved {SAVED.absolute()}." in result.stdout
     assert first_and_last_moves(backline.load("orchard")) == ("plant:pear", "pick")
 
 
-def test_ctrl_c_keeps_the_best_so_far_and_a_mod_keeps_its_own(clock):
+def test_ctrl_c_keeps_the_first_that_won_and_a_mod_keeps_its_own(clock):
     manifest = 'format = 1\ngame = "orchard"\nname = "Graft"\n'
     write_folder(Path("graft"), {"mod.toml": manifest, "more.toml": "[tree.apple]\ncrop = 4\n"})
-    clock.interrupted_at = 600
+    clock.interrupted_by = Path("graft", ESTIMATE_FILE)
 
-    result = train("graft --players 2 --minutes 60")
+    result = train("graft --players 2 --minutes 5")
 
     assert result.exit_code == 130
     assert "without its last trial" in result.stdout
     assert not SAVED.exists()
     assert first_and_last_moves(backline.load("orchard", ["graft"]))[0] == "plant:apple"
+
+
+def test_a_lost_trial_puts_the_earlier_file_back(clock, monkeypatch):
+    SAVED.write_text(earlier := trained({"fruit": 1}))
+    monkeypatch.setattr(trainer.Trainer, "has_failed_trial", True)
+
+    result = train("orchard --players 2 --minutes 0.8")
+
+    assert "A last trial" in result.stdout
+    assert SAVED.read_text() == earlier
+
+
+def test_what_was_learnt_for_other_tables_is_not_thrown_away(clock):
+    SAVED.write_text(trained({"fruit": 1}))
+
+    result = train("orchard --players 3")
+
+    assert (result.exit_code, clock.games) == (1, 0)
+    assert "for 2 players would be lost" in result.stderr
 
 
 def test_nothing_is_saved_unless_it_beats_the_bots_as_they_are():

@@ -72,6 +72,21 @@ def test_a_mods_own_file_comes_first_unless_it_is_damaged():
     assert choice(orchard(figs, {ESTIMATE_FILE: stumps[:-9]})) == "plant:fig"
 
 
+@pytest.mark.parametrize(
+    ("rule", "move"),
+    [
+        ("change worth by 100 * copies(stump, grove)", "plant:stump"),
+        ("replace worth = fruit", "pick"),
+        ("replace define worth = 2 * fruit", "pick"),
+    ],
+)
+def test_what_a_mod_does_to_worth_is_heeded(rule, move):
+    game = orchard(trained({"grove has fig": 9, "(worth)": 1}), {"more.rules": f"{rule}\n"})
+
+    assert not game.program.warnings
+    assert choice(game) == move
+
+
 def test_at_a_table_of_another_size_bots_go_by_worth():
     assert choice(orchard(trained({"grove has fig": 1})), players=3) == "pick"
 
@@ -82,6 +97,7 @@ def test_at_a_table_of_another_size_bots_go_by_worth():
         (trained({"bees >= 2": 1}), 'trained with "bees", which the game no longer has'),
         (trained({"fruit": 1}, clock="season"), '"season"'),
         (trained({"fruit": 1}, sizes={"fruit": 3}), '"fruit"'),
+        (trained({"fruit": 1}, worth=""), "worth has been rewritten"),
         (trained({"fruit": 1}, format=2), "newer release"),
         (trained({"fruit": float("nan")}), "damaged"),
         (trained({"fruit": 10**400}), "damaged"),
