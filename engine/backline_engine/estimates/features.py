@@ -14,7 +14,7 @@ from backline_engine.estimates.formulas import formulas_of, is_of_position, name
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.program import Program
-from backline_rules.ir.types import NUMBER, PLAYER, TRUTH, Kind
+from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, Kind
 from backline_rules.ir.walk import entry_type, within
 
 STEPS: Final = 10
@@ -209,7 +209,8 @@ def _places(variable: ex.Variable) -> list[str]:
 def _printed(kind: Kind) -> Iterator[tuple[str, Sequence[int]]]:
     """By these, an item that was never trained on is valued like those that it resembles."""
     for name, field in kind.fields.items():
-        if not field.values:
+        # Rewording a card must not change how bots value it.
+        if not field.values or entry_type(field.type) == TEXT:
             continue
         if field.type in (NUMBER, TRUTH):
             yield name, [int(it or 0) for it in field.values]
