@@ -50,3 +50,5 @@ class Preferences:
     bell: bool = True
     pace: Literal["slow", "normal", "fast"] = "normal"
     """A table's bots move at the slowest pace that anyone seated and present asks for."""
+    invisible: bool = False
+    """Whether others are kept from seeing that they are online."""

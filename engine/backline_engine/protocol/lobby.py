@@ -59,3 +59,10 @@ class TableSummary:
     """The names of the items that are forced into the deal."""
     authors: tuple[str, ...] = ()
     """Those who will get its record."""
+    waiting_for: tuple[str, ...] = ()
+    """At one of the visitor's tables, the labels of the people who must move."""
+    deadline: float | None = None
+    """There too, the `time.monotonic()` at which the visitor's clock runs out, or else the first
+    that will."""
+    unread: int = 0
+    """Others' lines of chat since the visitor last had the table open."""

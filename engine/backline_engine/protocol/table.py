@@ -28,6 +28,8 @@ class Seat:
     """A bot plays this person's seat until they come back."""
     resigned: bool = False
     """A bot plays the seat to the end, and it is placed last."""
+    elsewhere: Literal["", "lobby", "table"] = ""
+    """Where a person who is not present is, if they are online and visible."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class Snapshot:
     """The label of whoever has opened a rematch, once somebody has."""
     moves: int = 0
     """How many stand, for `pin_note` to quote."""
+    spectators: tuple[str, ...] = ()
+    """The names of the `watchers` who are not invisible."""
     workbench: bool = False
     """Set in local play, where the app answers ctrl+r (reload) and ctrl+s (save a scenario)."""
 

@@ -7,7 +7,9 @@ from typing import Protocol
 
 from backline_engine.game import Game
 from backline_engine.protocol.common import Preferences, Unsubscribe
+from backline_engine.protocol.inbox import Inbox
 from backline_engine.protocol.lobby import TableRequest, TableSummary
+from backline_engine.protocol.people import People
 from backline_engine.protocol.table import TableHandle
 from backline_rules.content.manifest import ModManifest
 
@@ -24,6 +26,12 @@ class Visitor(Protocol):
     @property
     def is_local(self) -> bool:
         """Whether nobody else can connect, so that everyone plays at this keyboard."""
+
+    @property
+    def people(self) -> People: ...
+
+    @property
+    def inbox(self) -> Inbox: ...
 
     @property
     def games(self) -> Sequence[Game]: ...

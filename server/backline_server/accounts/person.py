@@ -26,5 +26,9 @@ class Person:
     seat_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from counting their tables to taking a seat at one more."""
 
+    @property
+    def ids(self) -> set[str]:
+        return {self.id, *self.aliases.values()}
+
     def id_at(self, code: str) -> str:
         return self.aliases.get(code, self.id)

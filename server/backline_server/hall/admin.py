@@ -4,10 +4,11 @@ import logging
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import Accounts
-from backline_server.store import Store
+from backline_server.hall.messages import InvitationsChanged, LobbyChatChanged
 from backline_server.store.accounts import Account
 from backline_server.store.errors import Conflict
 from backline_server.store.tables import Listing
@@ -15,6 +16,7 @@ from backline_server.store.uploads import Upload
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import Entry, Seating, StandIn
 from backline_server.tables.registry import Registry
+from backline_server.tables.services import Services
 from backline_server.uploads.offers import Offers
 from backline_server.user_text import one_line, quoted
 
@@ -23,10 +25,10 @@ log = logging.getLogger(__name__)
 
 class Admin:
     def __init__(
-        self, store: Store, registry: Registry, accounts: Accounts, offers: Offers
+        self, services: Services, registry: Registry, accounts: Accounts, offers: Offers
     ) -> None:
         self._offers = offers
-        self._store = store
+        self._store, self._bus = services.store, services.bus
         self._registry = registry
         self._accounts = accounts
 
@@ -47,6 +49,7 @@ class Admin:
         seated = await self._store.tables.running_of(account.id) if banned else []
         log.info("%r is %s", account.name, "banned" if banned else "no longer banned")
         self._accounts.end_link(account.id)
+        self._bus.publish(LobbyChatChanged())
         for listing, _ in seated:
             # A table that cannot be read back keeps nobody waiting.
             with suppress(Refused):
@@ -54,6 +57,17 @@ class Admin:
                 await table.arrange(partial(_unseat, account.id))
         await self._offers.refresh()
         return replace(account, banned=banned)
+
+    async def silence(self, network: IPv4Network | IPv6Network) -> None:
+        """Take away the lobby chat and the invitations that came from a banned address."""
+
+        def is_banned(origin: str) -> bool:
+            return (own := ip_network(origin)).version == network.version and own.overlaps(network)
+
+        await self._store.lobby_chat.remove_from(is_banned)
+        self._bus.publish(LobbyChatChanged())
+        for recipient in await self._store.invitations.remove_from(is_banned):
+            self._bus.publish(InvitationsChanged((recipient,)))
 
     async def replace_key(self, name: str, fingerprint: str) -> Account:
         """For a lost or stolen key: the account's other keys stop working."""

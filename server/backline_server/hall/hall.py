@@ -10,6 +10,7 @@ from backline_server.accounts.accounts import LOCAL_KEY, Accounts
 from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.hall.admin import Admin
 from backline_server.hall.guest_limits import GuestLimits
+from backline_server.hall.lobby import Lobby
 from backline_server.hall.visitor import Visitor
 from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
 from backline_server.limits.rate import RateLimits
@@ -53,8 +54,9 @@ class Hall:
         self.accounts = Accounts(store.accounts, clock)
         self.offers = Offers(catalogue, self.services, senders)
         self.authors = Authors(self.offers, self.services)
-        self.admin = Admin(store, self.registry, self.accounts, self.offers)
+        self.admin = Admin(self.services, self.registry, self.accounts, self.offers)
         self.guest_limits = GuestLimits(self.services)
+        self.lobby = Lobby(self.services)
         self.wrong_codes = RateLimits.of_actions(
             limits.wrong_codes_per_minute, limits.wrong_code_burst, clock
         )
@@ -108,6 +110,8 @@ class Hall:
             for limit in (self.wrong_codes, self.services.chat_limit, self.services.change_limit):
                 limit.forget_full()
             self.authors.rate_limit.forget_full()
+            self.services.invitation_limit.forget_full()
+            self.services.presence.share()
             try:
                 await self._wake_tables()
                 await self._note_alive()

@@ -1,10 +1,14 @@
 """A stored listing, as one visitor's lobby shows it."""
 
+from collections.abc import Container
+from dataclasses import replace
+
 from backline_engine.messages import Standing
 from backline_engine.outcomes import verdict_at
 from backline_engine.protocol import (
     TableSummary,
 )
+from backline_server.store.seats import OwnTable
 from backline_server.store.tables import Listing
 
 
@@ -34,4 +38,20 @@ def summary(listing: Listing, seat: int | None) -> TableSummary:
         forced=tuple(listing.forced),
         your_place=place,
         authors=tuple(listing.authors),
+    )
+
+
+def own_summary(own: OwnTable, now: float, muted: Container[str]) -> TableSummary:
+    """`now` is the clock's `monotonic()`."""
+    listing, table = own.listing, summary(own.listing, own.seat)
+    seats = () if listing.waits_for is None else (listing.waits_for, *listing.also_waits_for)
+    deadline = None
+    if seats and own.clock_left is not None:
+        leads = (lead for seat, lead in listing.clock_leads if seat == own.seat and table.your_move)
+        deadline = now + own.clock_left + sum(leads)
+    return replace(
+        table,
+        waiting_for=tuple(listing.labels[seat] for seat in seats),
+        deadline=deadline,
+        unread=sum(speaker not in muted for speaker in own.unread),
     )

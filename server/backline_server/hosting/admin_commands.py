@@ -96,6 +96,7 @@ class AdminCommands:
                 self._access.ban(network := _network(address))
                 self._dismiss(lambda it: self._access.bans(it.address), BANNED)
                 log.info("%s is banned", network)
+                await self._admin.silence(network)
                 return f"{network} is banned."
             case ["unban address", address]:
                 self._access.unban(network := _network(address))

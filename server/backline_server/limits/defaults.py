@@ -64,6 +64,8 @@ class HallLimits:
     """Seats that guests from one address hold at public tables that they joined."""
     chat_lines_per_minute: float = 20
     chat_burst: int = 8
+    invitations_per_minute: float = 6
+    invitation_burst: int = 10
     changes_per_minute: float = 120
     """Whatever else is written at a player's word, moves aside: tables, seats, names, undos."""
     change_burst: int = 60

@@ -7,6 +7,10 @@ from backline_server.store.accounts import AccountStore
 from backline_server.store.database import Database
 from backline_server.store.errors import StoreError
 from backline_server.store.sqlite import SqliteDatabase
+from backline_server.store.invitations import InvitationStore
+from backline_server.store.lobby_chat import LobbyChatStore
+from backline_server.store.presence import PresenceStore
+from backline_server.store.seats import SeatStore
 from backline_server.store.tables import TableStore
 from backline_server.store.uploads import UploadStore
 
@@ -18,6 +22,10 @@ class Store:
         """`place` is a folder, a PostgreSQL URL, or None to keep the data in memory alone."""
         database = _postgres(place) if isinstance(place, str) else SqliteDatabase(place)
         self.accounts = AccountStore(database, clock)
+        self.invitations = InvitationStore(database, clock)
+        self.lobby_chat = LobbyChatStore(database, clock)
+        self.presence = PresenceStore(database, clock)
+        self.seats = SeatStore(database, clock)
         self.tables = TableStore(database, clock)
         self.uploads = UploadStore(database, clock)
         self.finish_check, self.close = database.finish_check, database.close

@@ -30,7 +30,7 @@ class AccountStore:
         return await self._database.read(lambda db: _select(db, "TRUE ORDER BY folded_name"))
 
     async def named(self, name: str) -> Account | None:
-        found = await self._database.read(lambda db: _select(db, "folded_name = ?", _folded(name)))
+        found = await self._database.read(lambda db: _select(db, "folded_name = ?", folded(name)))
         return found[0] if found else None
 
     async def with_key(self, fingerprint: str) -> Account | None:
@@ -45,7 +45,7 @@ class AccountStore:
             name = next(name for name in names if not _holder_of(db, name))
             db.execute(
                 "INSERT INTO accounts (id, name, folded_name, created) VALUES (?, ?, ?, ?)",
-                (account, name, _folded(name), self._now()),
+                (account, name, folded(name), self._now()),
             )
             db.execute("INSERT INTO keys VALUES (?, ?)", (fingerprint, account))
             return Account(account, name, (fingerprint,), banned=False, profile={})
@@ -59,7 +59,7 @@ class AccountStore:
             if _holder_of(db, name) not in ([], [account]):
                 raise Conflict(f"the name {name} is taken")
             query = "UPDATE accounts SET name = ?, folded_name = ? WHERE id = ?"
-            db.execute(query, (name, _folded(name), account))
+            db.execute(query, (name, folded(name), account))
 
         await self._database.write(rename)
 
@@ -95,6 +95,7 @@ class AccountStore:
                 " AND code NOT IN (SELECT code FROM seated WHERE person = ?1)",
                 (into, account),
             )
+            db.execute("UPDATE lobby_chat SET person = ? WHERE person = ?", (into, account))
             for table in ("uploads", "upload_tables"):
                 db.execute(f"UPDATE {table} SET author = ? WHERE author = ?", (into, account))
             if any(column(db, "SELECT may_send FROM accounts WHERE id = ?", account)):
@@ -123,14 +124,14 @@ class AccountStore:
         return await self._database.write(replace)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """Names that differ only in case, width or spacing count as one."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(c for c in folded if unicodedata.category(c) not in ("Zs", "Cf", "Cs"))
 
 
 def _holder_of(db: Connection, name: str) -> list[str]:
-    return column(db, "SELECT id FROM accounts WHERE folded_name = ?", _folded(name))
+    return column(db, "SELECT id FROM accounts WHERE folded_name = ?", folded(name))
 
 
 def _with_key(db: Connection, fingerprint: str) -> Account | None:

@@ -95,6 +95,41 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (code, number)
     );
     """,
+    """
+    CREATE TABLE presence (process TEXT PRIMARY KEY, seen REAL NOT NULL, sessions TEXT NOT NULL);
+    CREATE TABLE lobby_chat (
+        number INTEGER PRIMARY KEY,
+        written REAL NOT NULL,
+        person TEXT NOT NULL,
+        name TEXT NOT NULL,
+        guest INTEGER NOT NULL,
+        address TEXT NOT NULL,
+        text TEXT NOT NULL,
+        removed INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE invitations (
+        code TEXT NOT NULL REFERENCES tables,
+        sender TEXT NOT NULL,
+        sender_name TEXT NOT NULL,
+        recipient TEXT NOT NULL,
+        recipient_name TEXT NOT NULL,
+        address TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        told INTEGER NOT NULL DEFAULT 0,
+        sent REAL NOT NULL,
+        PRIMARY KEY (recipient, code, sender)
+    );
+    CREATE INDEX invitations_by_sender ON invitations (sender);
+    CREATE TABLE chat_read (
+        code TEXT NOT NULL REFERENCES tables,
+        person TEXT NOT NULL,
+        last_id INTEGER NOT NULL,
+        PRIMARY KEY (code, person)
+    );
+    INSERT INTO chat_read
+        SELECT seated.code, person, max(id) FROM seated JOIN chat ON chat.code = seated.code
+        WHERE ended IS NULL GROUP BY seated.code, person;
+    """,
 )
 
 

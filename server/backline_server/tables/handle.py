@@ -16,9 +16,11 @@ from backline_engine.protocol import (
     Refused,
     Snapshot,
     Unsubscribe,
+    credited,
 )
 from backline_engine.view import View
 from backline_server.accounts.person import Person
+from backline_server.presence import Place
 from backline_server.store.errors import refusing_store_errors
 from backline_server.store.uploads import Note
 from backline_server.subscribers import Subscribers
@@ -48,12 +50,16 @@ class Handle:
 
     def __init__(self, table: Table, visitor: HandleOwner, *, watching: bool) -> None:
         self.table = table
+        self.watching = watching
         self._visitor = visitor
         self._person = person = visitor.person
         self._viewpoint = Viewpoint(table, person, watching=watching)
         self._subscribers = Subscribers()
         self._told = self._viewpoint.version
+        game, private = table.current.game, table.current.setup.settings.private
+        place = Place(table.code, game.id, credited(game), private, not self._viewpoint.own_seats)
         self._subscriptions = [
+            table.services.presence.enter(person, place),
             table.subscribers.add(self._table_changed),
             person.subscribers.add(self._viewer_changed),
             table.load.join(),

@@ -19,3 +19,22 @@ class TableChanged(Message):
 @dataclass(frozen=True)
 class OffersChanged(Message):
     """A game or a mod has come, gone or been edited."""
+
+
+@dataclass(frozen=True)
+class ChatChanged(Message):
+    """Something was said at a table, or one of `people` has read it."""
+
+    code: str
+    people: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Told(Message):
+    """A passing word for one person's banner, unless they have muted `sender`. It is not kept."""
+
+    person: str
+    sender: str
+    text: str
+    code: str = ""
+    """The table that it leads to."""

@@ -42,6 +42,7 @@ class Registry:
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_used: dict[Table, float] = {}
+        services.presence.moved = self._people_moved
 
     async def open(self, plan: TablePlan, address: str) -> Table:
         def prepared(code: str) -> Change:
@@ -116,6 +117,11 @@ class Registry:
     def release_idle(self) -> None:
         since = self._services.clock.monotonic() - self._services.limits.idle_seconds
         self._last_used = {table: at for table, at in self._last_used.items() if at > since}
+
+    def _people_moved(self, people: set[str], codes: set[str]) -> None:
+        for code, table in list(self._tables.items()):
+            if code in codes or not people.isdisjoint(table.current.seating.people):
+                table.follow_presence()
 
     def _lock(self, code: str) -> asyncio.Lock:
         return self._locks.setdefault(code, asyncio.Lock())

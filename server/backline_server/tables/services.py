@@ -11,6 +11,7 @@ from backline_server.bus import Bus
 from backline_server.clock import Clock
 from backline_server.limits.defaults import HallLimits
 from backline_server.limits.rate import PlayerRateLimit
+from backline_server.presence import Presence
 from backline_server.store import Store
 from backline_server.tables.bot_pool import BotPool
 from backline_server.tables.rules_pool import RulesPool
@@ -31,6 +32,10 @@ class Services:
         self.bot_pool = BotPool(limits.bot_processes)
         self.rules_pool = RulesPool()
         self.bus = Bus()
+        self.presence = Presence(store.presence, self.bus, clock, self.unless_closing)
+        self.invitation_limit = PlayerRateLimit(
+            "invitations", limits.invitations_per_minute, limits.invitation_burst, clock
+        )
         self.chat_limit = PlayerRateLimit(
             "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock
         )
@@ -52,6 +57,13 @@ class Services:
     def in_background(self, task: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         return _started(task, self._background)
 
+    def unless_closing(self, task: Coroutine[Any, Any, object]) -> None:
+        """As `in_background`, for what may be asked for while the last visitors leave."""
+        if self.closing:
+            task.close()
+        else:
+            self.in_background(task)
+
     async def shut_down(self) -> None:
         """Finish the commits under way, take no more, and stop the bots and the clocks."""
         self.closing = self.rules_pool.closing = True
@@ -59,6 +71,7 @@ class Services:
         for task in self._background:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
+        await self.presence.close()
         self.bot_pool.close()
         self.rules_pool.close()
 

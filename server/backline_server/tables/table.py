@@ -19,10 +19,11 @@ from backline_server.store.errors import Conflict, StoreRefused, refusing_store_
 from backline_server.store.tables import CHAT_LINES_KEPT, SavedTable
 from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
+from backline_server.tables.attendance import Attendance, attendance
 from backline_server.tables.bot_pool import SLOW_LEVEL
 from backline_server.tables.chat import ChatEntry, notices
 from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
-from backline_server.tables.messages import TableChanged
+from backline_server.tables.messages import ChatChanged, TableChanged
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
@@ -45,6 +46,7 @@ class Table:
         self.chat: deque[ChatEntry] = deque(maxlen=CHAT_LINES_KEPT)
         self.viewers: list[Person] = []
         """A person is here once for each session that they have open on this table."""
+        self.attendance = Attendance()
         self.subscribers = Subscribers()
         self.load = TableLoad(services.clock)
         self.version = 0
@@ -97,7 +99,15 @@ class Table:
 
     def changed(self) -> None:
         self.version += 1
+        self.attendance = self._attendance_now()
         self.subscribers.notify()
+
+    def follow_presence(self) -> None:
+        if self.viewers and self._attendance_now() != self.attendance:
+            self.changed()
+
+    def _attendance_now(self) -> Attendance:
+        return attendance(self.services.presence, self.code, self.current.seating.people)
 
     def wake(self) -> None:
         """Begin to watch a clock that was far from running out when it was last looked at."""
@@ -135,6 +145,7 @@ class Table:
                     await self.services.store.tables.add_chat(self.code, asdict(entry))
                 self.chat.append(entry)
                 self.changed()
+                self.services.bus.publish(ChatChanged(self.code, (*self.current.seating.people,)))
 
         await self.services.shielded(say())
 

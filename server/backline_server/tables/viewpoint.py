@@ -106,7 +106,7 @@ class Viewpoint:
         seating, settings = current.seating, current.setup.settings
         seat, pass_to = self.seat_and_next_holder()
         own = None if seat is None else seating.seats[seat]
-        present = {viewer.id_at(table.code) for viewer in table.viewers}
+        present = {viewer.id_at(table.code) for viewer in table.viewers} | table.attendance.present
         scripted = current.state.scripted_seats if current.state else ()
         offerer = seating.seats[seating.rematch.seat] if seating.rematch else None
         return Snapshot(
@@ -119,7 +119,8 @@ class Viewpoint:
                 *(self._seat(holder, present) for holder in seating.seats),
                 *(Seat(name, "scripted") for name in scripted),
             ),
-            watchers=len(present.difference(seating.people)),
+            watchers=table.attendance.watchers,
+            spectators=table.attendance.spectators,
             seat=seat,
             feed=() if current.state else chat.merged((), self._heard()),
             problem=table.problem,
@@ -178,4 +179,5 @@ class Viewpoint:
             guest=bool(holder.ticket),
             stand_in=holder.seat in seating.stood_in,
             resigned=holder.seat in seating.resigned,
+            elsewhere=self._table.attendance.elsewhere.get(holder.person, ""),
         )

@@ -25,6 +25,7 @@ from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
+from backline_ui.presenting.people import absence, audience
 from backline_ui.presenting.pointer import Mark, Stop, owners
 from backline_ui.presenting.things import Thing
 
@@ -217,6 +218,8 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
     if snapshot.can_undo:
         undo = ln.words("u", "accent") + ln.words(" takes your move back until they act.", "grey")
         paragraphs.append(pressing("u", undo))
+    if snapshot.watchers:
+        paragraphs += [(), ln.words(audience(snapshot), "grey")]
     if snapshot.ssh_command:
         command = f"{snapshot.ssh_command} watch {snapshot.code}"
         paragraphs += [(), ln.words("Friends can watch:", "grey"), ln.words(command, "grey")]
@@ -231,8 +234,11 @@ def _answers(snapshot: Snapshot) -> list[Line]:
     if snapshot.answer and snapshot.can_undo:
         lines.append(pressing("u", ln.words("u", "accent") + ln.words(" changes it.", "grey")))
     seats = snapshot.seats
-    away = [it for it in snapshot.deciding if not (seats[it].present or seats[it].stand_in)]
-    groups = {"Deciding": snapshot.deciding, "Away": away, "Answered": snapshot.answered}
+    groups = {"Deciding": [*snapshot.deciding]}
+    for number in snapshot.deciding:
+        if (where := absence(seats[number])) and not seats[number].stand_in:
+            groups.setdefault(where.capitalize(), []).append(number)
+    groups["Answered"] = [*snapshot.answered]
     return lines + [
         ln.words(f"{title}: ", "grey") + ln.seat_names(group, snapshot.labels)
         for title, group in groups.items()
@@ -252,6 +258,8 @@ def _doing(seat: Seat, *, is_timed: bool) -> str:
     if seat.resigned or seat.stand_in:
         return f" {'has resigned' if seat.resigned else 'is away'}, so a bot is choosing…"
     if seat.kind == "person" and not seat.present:
+        if seat.elsewhere:
+            return f" is {absence(seat)}."
         if is_timed:
             return " is away. A bot stands in when the clock runs out."
         return " is away. The seat is kept until they return."

@@ -14,6 +14,7 @@ from backline_ui.cells.panels import IN_CELLS, aligned_table
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.describe import shared_with
 from backline_ui.presenting.lines import Line, seat_ink
+from backline_ui.presenting.people import absence, audience
 from backline_ui.presenting.topics import WIDEST_PROSE, Topic, board_topics, under_headings
 
 _LONGEST_LOG = 1000
@@ -37,6 +38,7 @@ _KEYS = {
     "? /": "The rules, at the topic in hand, and a search of them.",
     "c": "Chat.",
     "m": "The menu: your name, settings, muting, a bot to play for you, resigning.",
+    "ctrl+g": "Go to the next table that waits for you, or answer an invitation.",
     "q": "Leave. Your seat is kept.",
     "mouse": "Click a move or its card or place to highlight it, and again to play it. "
     "Click anything else to open it.",
@@ -96,6 +98,7 @@ def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
     ]
     sections: dict[str, Sequence[Line]] = {
         "Seats": aligned_table((), seats, room),
+        "Spectators": [ln.words(audience(snapshot))],
         "Invitation": [ln.words(snapshot.invitation)],
         "To get your seat back (keep it secret)": [
             ln.words(snapshot.ticket and f"join {snapshot.ticket}")
@@ -113,7 +116,7 @@ def _who(seat: Seat, is_viewer: bool) -> str:
         return "played by the rules"
     if seat.resigned or seat.stand_in:
         return f"{seat.player} ({'resigned' if seat.resigned else 'a bot stands in'})"
-    return seat.player + (" (you)" if is_viewer else "" if seat.present else " (away)")
+    return seat.player + (" (you)" if is_viewer else "" if seat.present else f" ({absence(seat)})")
 
 
 def keys_topic() -> Topic:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from backline_engine.messages import Move
 from backline_engine.protocol import Refused, Snapshot, TableHandle, authors_of, credited
-from backline_ui.plain import speech
+from backline_ui.plain import social, speech
 from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, numbers_in
 from backline_ui.plain.question import Question
 from backline_ui.plain.secrets import newly_seen
+from backline_ui.plain.social import Social
 from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
 from backline_ui.presenting.feed import new_entries
 
@@ -17,7 +18,8 @@ LINES_ON_ARRIVAL = 10
 
 
 class PlainTable:
-    def __init__(self, table: TableHandle, dialogue: Dialogue) -> None:
+    def __init__(self, table: TableHandle, dialogue: Dialogue, others: Social) -> None:
+        self._others = others
         self._table = table
         self._dialogue = dialogue
         self._changed = asyncio.Event()
@@ -59,6 +61,7 @@ class PlainTable:
             lines.append(f"To get your seat back, use this secret ticket: join {snapshot.ticket}")
         if snapshot.status == "waiting":
             lines.append(f"Invite friends with: {snapshot.invitation}")
+            lines.append("To take a seat, type: sit" if role else "Or type: invite NAME")
         lines += self._if_new("seats", self._seats(snapshot))
         lines += speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)
         return lines + newly_seen(None, snapshot)
@@ -138,6 +141,16 @@ class PlainTable:
         word = first_word(text)
         return word in COMMANDS and (word != "note" or bool(authors_of(self._seen.game)))
 
+    def _is_social(self, typed: InputLine) -> bool:
+        """These words came after games could have them as moves' ids, so a move wins. A script's
+        lone word waits for its question, as it may turn out to be one."""
+        words, question = typed.text.split(), self._question
+        if first_word(typed.text) not in social.COMMANDS:
+            return False
+        if question:
+            return not question.named(typed.text.strip())
+        return len(words) > 1 or not typed.scripted or self._seen.seat is None
+
     def _is_early(self, typed: InputLine) -> bool:
         """Whether a line that came alone would be refused for coming before its question."""
         is_answer = bool(typed.text.strip()) and not self._is_command(typed.text)
@@ -145,7 +158,7 @@ class PlainTable:
         return is_answer and is_before and not typed.scripted
 
     def _must_wait_for_its_question(self, typed: InputLine) -> bool:
-        is_answer = not self._is_command(typed.text)
+        is_answer = not (self._is_command(typed.text) or self._is_social(typed))
         return typed.scripted and is_answer and self._question is None
 
     async def _answer(self, typed: InputLine) -> None:
@@ -154,6 +167,8 @@ class PlainTable:
             if move := self._move_in(typed):
                 await self._table.play(move.id, self._seen.revision)
                 self._question = None
+            elif self._is_social(typed):
+                await self._dialogue.say(*await self._others.obey(text, self._seen))
             elif question and (numbers_in(text) or not text):
                 await self._dialogue.say(*question.lines())
             else:

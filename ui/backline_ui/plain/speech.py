@@ -13,6 +13,7 @@ from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
 from backline_ui.presenting.feed import FeedEntry
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_evaluator import evaluator_for
+from backline_ui.presenting.people import absence, audience
 from backline_ui.presenting.topics import WIDEST_PROSE, Topic
 
 # A game's own texts and its help may be ruled with these, which a screen reader would spell out.
@@ -52,7 +53,7 @@ def seat_lines(snapshot: Snapshot) -> list[str]:
     return [
         f"Seat {number + 1}: {_seat(seat, number == snapshot.seat)}."
         for number, seat in enumerate(snapshot.seats)
-    ]
+    ] + [f"{audience(snapshot)}."] * bool(snapshot.watchers)
 
 
 def named(seats: Iterable[int], snapshot: Snapshot) -> str:
@@ -112,4 +113,4 @@ def _seat(seat: Seat, is_viewer: bool) -> str:
         return f"{seat.label}, played by the rules"
     notes = [seat.label, "you" if is_viewer else seat.player]
     notes += ["resigned"] if seat.resigned else ["a bot stands in"] * seat.stand_in
-    return ", ".join(dict.fromkeys(notes + ["away"] * (not seat.present)))
+    return ", ".join(dict.fromkeys(filter(None, [*notes, absence(seat)])))

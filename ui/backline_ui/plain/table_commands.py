@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from backline_engine.protocol import Refused, Snapshot, TableHandle, authors_of
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
-from backline_ui.plain import speech
+from backline_ui.plain import social, speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
@@ -74,7 +74,7 @@ class TableCommands:
         snapshot = self.snapshot
         match word:
             case "help" | "?":
-                uses = [f"{usage}: {purpose}." for usage, purpose in HELP.items()]
+                uses = [f"{usage}: {purpose}." for usage, purpose in (HELP | social.HELP).items()]
                 return ["Type a move's number to make it. You can also type:", *uses]
             case "moves":
                 return self._asked().lines(in_full=True, with_ids=first_word(rest) == "ids")

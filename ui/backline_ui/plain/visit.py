@@ -1,13 +1,16 @@
 """One player's whole visit: the lobby, a table, and back."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
+from backline_ui.plain import social
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
+from backline_ui.plain.social import GoTo, Social, spoken_time
 from backline_ui.plain.table_questions import open_table
-from backline_ui.presenting.describe import shared_with
+from backline_ui.presenting.describe import counted
 from backline_ui.presenting.verdict import own_result
 
 PAST_GAMES_LISTED = 20
@@ -19,6 +22,7 @@ class PlainVisit:
     def __init__(self, visitor: Visitor, console: Console, table: TableHandle | None = None):
         self._visitor = visitor
         self._dialogue = Dialogue(console)
+        self._social = Social(visitor, self._dialogue)
         self._table = table
         self._ways_back: dict[str, str] = {}
 
@@ -28,19 +32,41 @@ class PlainVisit:
         return "\n".join(filter(None, self._ways_back.values()))
 
     async def run(self) -> None:
+        await self._visitor.people.arrive()
+        following = asyncio.create_task(self._social.follow())
+        try:
+            await self._visit()
+        finally:
+            following.cancel()
+
+    async def _visit(self) -> None:
         with closing(self._dialogue), suppress(Quit):
-            if self._table:
-                await self._sit_at(self._table)
+            if table := self._table:
+                while table:
+                    table = await self._sit_at(table)
                 return
             guest = ", as a guest" if self._visitor.is_guest else ""
             await self._dialogue.say(f"Welcome to Backline. You are {self._visitor.name}{guest}.")
             while True:
                 try:
-                    await self._lobby()
+                    table = await self._lobby()
+                    while table:
+                        table = await self._sit_at(table, offering_rematch=True)
                 except Refused as refusal:
                     await self._dialogue.say(str(refusal))
 
-    async def _lobby(self) -> None:
+    async def _lobby(self) -> TableHandle | None:
+        self._social.is_in_lobby = True
+        try:
+            await self._visitor.inbox.refresh()
+            await self._social.tell_news()
+            return await self._lobby_menu()
+        except GoTo as going:
+            return going.table
+        finally:
+            self._social.is_in_lobby = False
+
+    async def _lobby_menu(self) -> TableHandle | None:
         visitor, tables = self._visitor, await self._visitor.tables()
         running = [each for each in tables if each.status in ("waiting", "playing")]
         own = [each for each in running if each.yours]
@@ -48,45 +74,71 @@ class PlainVisit:
         free = [each for each in others if each.open_seats]
         due = sum(each.your_move for each in own)
         waiting = f", and it is your move at {due}" if due else ""
+        online = sum(not player.you for player in visitor.people.online())
         choices: dict[str, Callable[[], Awaitable[TableHandle | None]]] = {
             "Open a new table": lambda: open_table(visitor, self._dialogue),
             f"Your tables: {len(own)}{waiting}": lambda: self._pick(own, visitor.join),
-            f"Join a table: {len(free)} with a free seat": lambda: self._pick(free, self._join),
+            f"Join a table: {len(free)} with a free seat": lambda: self._pick(
+                free, self._social.join
+            ),
             f"Watch a table: {len(others)}": lambda: self._pick(others, visitor.watch),
             "Enter a table's code, or your ticket": self._by_code,
             "Your past games": self._past_game,
             "Change your name": self._rename,
+            f"Players and chat: {online} online": self._players,
         }
         answer = await self._dialogue.ask(*menu("Lobby", choices, "quit"))
         match first_word(answer), answer.split()[1:], numbers_in(answer):
             case _, _, [number] if 1 <= number <= len(choices):
-                table = await list(choices.values())[number - 1]()
+                return await list(choices.values())[number - 1]()
             case "new", [], _:
-                table = await open_table(visitor, self._dialogue)
+                return await open_table(visitor, self._dialogue)
             case "join", [code], _:
-                table = await self._join(code)
+                return await self._social.join(code)
             case "watch", [code], _:
-                table = await visitor.watch(code)
+                return await visitor.watch(code)
+            case "say", [_, *_] as words, _:
+                await visitor.people.say(" ".join(words))
+            case "mute" | "unmute" as word, [_, *_] as words, _:
+                name = await visitor.people.mute(" ".join(words), word == "mute")
+                await self._dialogue.say(f"{name} is {word}d.")
+            case word, _, _ if word in social.COMMANDS:
+                await self._dialogue.say(*await self._social.obey(answer))
             case "", _, _:
-                return
+                pass
             case _:
                 raise Refused("Type a number, or new, join CODE, watch CODE or quit.")
-        while table:
-            table = await self._sit_at(table, offering_rematch=True)
+        return None
+
+    async def _players(self) -> None:
+        uses = {
+            "say TEXT": "talk in the lobby",
+            "mute NAME": "hide somebody's chat and invitations",
+        }
+        uses |= {usage: purpose for usage, purpose in social.HELP.items() if usage != "sit"}
+        await self._dialogue.say(
+            *await self._social.obey("who"),
+            "In the lobby you can type:",
+            *(f"{usage}: {purpose}." for usage, purpose in uses.items()),
+        )
 
     async def _sit_at(
         self, table: TableHandle, *, offering_rematch: bool = False
     ) -> TableHandle | None:
-        """Returns the table of a rematch, if the player wants one."""
+        """Returns the table that the player goes on to, if any."""
+        self._social.table_code = table.snapshot().code
         try:
-            await PlainTable(table, self._dialogue).run()
+            await PlainTable(table, self._dialogue, self._social).run()
             snapshot = table.snapshot()
             if offering_rematch and snapshot.status == "finished" and snapshot.seat is not None:
                 choices = ["Go to the lobby", "Play a rematch"]
                 if await self._dialogue.choose("What next?", choices) == 1:
                     return await table.rematch()
             return None
+        except GoTo as going:
+            return going.table
         finally:
+            self._social.table_code = ""
             self._remember(table)
             table.close()
 
@@ -107,16 +159,9 @@ class PlainVisit:
         chosen = await self._dialogue.choose("Which table?", [_about(each) for each in tables])
         return None if chosen is None else await enter(tables[chosen].code)
 
-    async def _join(self, code: str) -> TableHandle | None:
-        if authors := await self._visitor.authors_at(code):
-            chosen = await self._dialogue.choose(shared_with(authors), ["Sit down", "Go back"])
-            if chosen != 0:
-                return None
-        return await self._visitor.join(code)
-
     async def _by_code(self) -> TableHandle | None:
         code = await self._dialogue.ask("Type the code or the ticket, or nothing to go back:")
-        return await self._join(code) if code else None
+        return await self._social.join(code) if code else None
 
     async def _past_game(self) -> TableHandle | None:
         past = await self._visitor.past_games(0, PAST_GAMES_LISTED)
@@ -131,6 +176,8 @@ class PlainVisit:
 def _about(table: TableSummary) -> str:
     if table.your_move:
         state = "your move"
+    elif table.waiting_for:
+        state = f"waiting for {' and '.join(table.waiting_for)}"
     elif table.your_place and (table.verdict or own_result(table) == "lost"):
         state = f"you {own_result(table)}"
     elif table.your_place:
@@ -139,5 +186,9 @@ def _about(table: TableSummary) -> str:
         state = f"{table.open_seats} open"
     else:
         state = table.status
+    if table.deadline is not None:
+        state += f", {spoken_time(table.deadline)} left"
+    if table.unread:
+        state += f", {counted(table.unread, 'unread line')} of chat"
     forced = f" (forced into the deal: {', '.join(table.forced)})" if table.forced else ""
     return f"{table.code}, {table.game_name}{forced}, {state}: {', '.join(table.labels)}"

@@ -14,6 +14,7 @@ from backline_rules.diagnostics import listed
 from backline_rules.ir.program import Program
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
+from backline_ui.presenting.people import time_left
 
 _GONE = "No longer on offer. The table's rules say what it changes."
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -158,7 +159,7 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
         for name in table.mods
     )
     return paragraphs(
-        stacked(strong(table.game_name), progress),
+        stacked(strong(table.game_name), progress, *_waiting(table)),
         about_playtest(table.authors if table.status == "waiting" else ()),
         stacked(*seats),
         f"Turn clock: {duration(table.clock)}" if table.clock else "",
@@ -166,6 +167,17 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
         "Private: only its code leads here." if table.private else "",
         *map(about_mod, mods),
     )
+
+
+def _waiting(table: TableSummary) -> list[Line]:
+    lines = []
+    if table.waiting_for:
+        whom = "you" if table.your_move else ", ".join(table.waiting_for)
+        left = "" if table.deadline is None else f", with {time_left(table.deadline)[0]} left"
+        lines.append(ln.words(f"Waiting for {whom}{left}.", "green" if table.your_move else ""))
+    if table.unread:
+        lines.append(ln.words(f"{counted(table.unread, 'unread line')} of chat.", "cyan"))
+    return lines
 
 
 def _introduction(help_text: str) -> list[str]:

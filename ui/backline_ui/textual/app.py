@@ -1,11 +1,12 @@
 """One player's whole visit: the lobby, a waiting room, a table, and back."""
 
 import asyncio
-from contextlib import suppress
-from typing import ClassVar
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, ClassVar
 
-from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.screen import Screen
 
 from backline_engine.protocol import (
     Refused,
@@ -15,9 +16,12 @@ from backline_engine.protocol import (
     Visitor,
     Workbench,
 )
+from backline_ui.textual.banner import Banner
+from backline_ui.textual.canvas import BannerApp
 from backline_ui.textual.dialogs import Note
 from backline_ui.textual.lobby.home import LobbyScreen
-from backline_ui.textual.lobby.waiting_room import WaitingRoom
+from backline_ui.textual.lobby.invitations import AnswerDialog
+from backline_ui.textual.lobby.waiting_room import SatDown, WaitingRoom
 from backline_ui.textual.menu_screen import ASCII, MenuScreen
 from backline_ui.textual.table.base import TableChanged
 from backline_ui.textual.table.inspector import Inspector
@@ -26,7 +30,7 @@ from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
 from backline_ui.textual.theme import THEMES
 
 
-class BacklineApp(App[None]):
+class BacklineApp(BannerApp):
     """Starts at `table`, or else with the game that `wish` names, or else in the lobby."""
 
     TITLE = "Backline"
@@ -39,6 +43,8 @@ class BacklineApp(App[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "quit", priority=True),
+        Binding("ctrl+g", "go"),
+        Binding("ctrl+x", "hide"),
         Binding("ctrl+r", "reload"),
         Binding("ctrl+s", "save"),
         Binding("ctrl+t", "inspect"),
@@ -59,6 +65,8 @@ class BacklineApp(App[None]):
         self._wish = wish
         self._workbench = workbench
         self._table_screen: TableScreen | None = None
+        self._going_to: TableHandle | None = None
+        self._banner: Banner | None = None
         self._parting_lines: dict[str, str] = {}
         self._follow_preferences()
 
@@ -75,10 +83,41 @@ class BacklineApp(App[None]):
                 self.call_later(self._follow_preferences)
 
         self._unsubscribe = self._visitor.subscribe(changed)
+        self._banner = Banner(self, self._visitor)
         self.run_worker(self._visit())
 
     def on_unmount(self) -> None:
         self._unsubscribe()
+        if self._banner:
+            self._banner.close()
+
+    def on_resize(self) -> None:
+        if self._banner:
+            self.call_later(self._banner.update)
+
+    async def action_go(self) -> None:
+        if not (self._banner and (item := self._banner.destination)):
+            if not self._visitor.is_local:
+                self.notify("No other table is waiting for you.")
+        elif item.kind == "invitation" and item.table:
+            if not isinstance(self.screen, AnswerDialog):
+                self.push_screen(AnswerDialog(self._visitor, item, item.table), self._go_later)
+        else:
+            with self._telling_refusals():
+                if item.kind == "news":
+                    self._visitor.inbox.dismiss(item)
+                await self._go_to(await self._visitor.join(item.code))
+
+    async def action_hide(self) -> None:
+        for item in self._banner.items[:1] if self._banner else ():
+            if item.kind == "invitation":
+                with self._telling_refusals():
+                    await self._visitor.inbox.decline(item.code)
+            else:
+                self._visitor.inbox.dismiss(item)
+
+    async def on_sat_down(self, message: SatDown) -> None:
+        await self._go_to(message.table)
 
     async def on_table_changed(self) -> None:
         table, screen = self._table, self._table_screen
@@ -138,17 +177,49 @@ class BacklineApp(App[None]):
 
     async def _visit(self) -> None:
         wish = self._wish
-        while table := self._table or await self.push_screen_wait(LobbyScreen(self._visitor, wish)):
+        await self._visitor.people.arrive()
+        while table := self._table or await self._in_lobby(wish):
             self._table, wish, following = table, None, None
             ready: bool | None = table.snapshot().status != "waiting"
             if not ready:
-                ready = await self.push_screen_wait(WaitingRoom(table))
-            if ready:
+                ready = await self.push_screen_wait(WaitingRoom(self._visitor, table))
+            if ready and not self._going_to:
                 following = await self._play_at(table)
             self._remember(table.snapshot())
             table.close()
-            self._table = following
+            self._table = self._instead_of(following)
         self.exit()
+
+    async def _in_lobby(self, wish: TableRequest | None) -> TableHandle | None:
+        return self._instead_of(await self.push_screen_wait(LobbyScreen(self._visitor, wish)))
+
+    def _instead_of(self, table: TableHandle | None) -> TableHandle | None:
+        """Where `_go_to` has asked to go, if it has, or else `table`."""
+        going_to, self._going_to = self._going_to, None
+        if going_to and table:
+            table.close()
+        return going_to or table
+
+    async def _go_to(self, table: TableHandle) -> None:
+        """From whatever screen is up. Two keys in a row lead to the second table."""
+        self._going_to, earlier = table, self._going_to
+        if earlier:
+            earlier.close()
+        # The first screen is Textual's own, and the second is the one that `_visit` waits for.
+        for screen in self.screen_stack[1:2]:
+            await self._uncover(screen)
+            screen.dismiss(None)
+
+    def _go_later(self, table: TableHandle | None) -> None:
+        if table:
+            self.call_later(self._go_to, table)
+
+    @contextmanager
+    def _telling_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            self.notify(str(refusal), markup=False)
 
     async def _play_at(self, table: TableHandle) -> TableHandle | None:
         def changed() -> None:
@@ -165,7 +236,7 @@ class BacklineApp(App[None]):
             unsubscribe()
             self._table_screen = None
 
-    async def _uncover(self, screen: TableScreen) -> None:
+    async def _uncover(self, screen: Screen[Any]) -> None:
         while self.screen is not screen:
             await self.pop_screen()
 

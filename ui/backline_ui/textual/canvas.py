@@ -7,12 +7,14 @@ from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS
 from rich.segment import Segment
 from rich.style import Style
+from textual import events
+from textual.app import App
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from backline_ui.cells.appearance import Appearance
-from backline_ui.cells.boxes import Area, Block
+from backline_ui.cells.boxes import Area, Block, bare
 from backline_ui.cells.fitting import clip, skip_cells, width_of
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
@@ -20,6 +22,8 @@ from backline_ui.textual import terminal
 
 _Row = dict[tuple[int, int], Line]
 """The pieces of one line of the screen, by the columns at which they start and end."""
+ACTION_TAG = "action:"
+"""Text tagged with this and a name runs that action of the app when it is clicked."""
 
 
 class _Look:
@@ -48,6 +52,11 @@ class _Look:
 _look_for = lru_cache(maxsize=64)(_Look)
 
 
+class BannerApp(App[None]):
+    banner: Line = ()
+    """Every canvas lays it over its last line but one, which is mostly the boxes' edges."""
+
+
 class Canvas(Widget):
     """The whole screen as one widget.
 
@@ -63,6 +72,7 @@ class Canvas(Widget):
         self._look = _look_for(Appearance(), ())
         self._rows: list[_Row] = []
         self._blocks: list[Block] = []
+        self._over: list[Block] = []
         self._shapes: list[tuple[Area, int]] = []
         self._uncovered_rows: list[_Row] = []
         self._painted = False
@@ -80,7 +90,8 @@ class Canvas(Widget):
         width, height = self.app.size
         self._lay_down([*blocks], height)
         rows = [*self._uncovered_rows]
-        for (x, top, size, _), lines in over:
+        self._over = [*over]
+        for (x, top, size, _), lines in self._with_banner(self._over, width, height):
             for y, line in zip(range(top, height), lines, strict=False):
                 rows[y] = {**dict(_uncovered(rows[y], x, x + size)), (x, x + size): line}
         before, self._rows = self._rows, rows
@@ -92,6 +103,23 @@ class Canvas(Widget):
         else:
             self._painted = False
             self.refresh()
+
+    def show_again(self) -> None:
+        self.show(self._blocks, self._over)
+
+    def _with_banner(self, over: list[Block], width: int, height: int) -> list[Block]:
+        if not (isinstance(self.app, BannerApp) and self.app.banner and height > 2):
+            return over
+        size = min(width_of(self.app.banner), width)
+        banner = bare(Area(max(width - size - 1, 0), height - 2, size, 1), [self.app.banner])
+        # A long refusal grows up from the footer, and has to be read first.
+        return [*over, banner, *(it for it in over if it.area.y + it.area.height == height)]
+
+    def on_click(self, event: events.Click) -> None:
+        for tag in self.tags_at(event.screen_x, event.screen_y):
+            if tag.startswith(ACTION_TAG):
+                event.stop()
+                self.app.call_later(self.app.run_action, tag.removeprefix(ACTION_TAG))
 
     def _lay_down(self, blocks: list[Block], height: int) -> None:
         """A cursor key changes few lines, so the rows without one are kept as they are."""

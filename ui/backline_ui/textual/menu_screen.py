@@ -168,12 +168,11 @@ class MenuPage(MenuScreen[T]):
         left = min(ROOMY_MENU_WIDTH if self.is_roomy else MENU_WIDTH, width)
         self._menu_area = area = Area(0, y, left, max(height - y - 1, 0))
         menu = [()] * margin + self.menu.draw(max(area.inner_height - margin, 0))
-        hints = tuple(footer.KeyHint(*hint) for hint in [("↑↓", "choose"), *beside.hints])
-        foot = footer.refusal(self.refusal) if self.refusal else footer.keys(hints, width)
+        foot = self.foot(beside.hints, width)
         blocks = [
             *top,
             boxed(area, menu, ln.words(self._menu_title), ink="accent"),
-            self._side(Area(left, y, width - left, area.height), beside, margin),
+            *self.side(Area(left, y, width - left, area.height), beside),
             bare(Area(0, max(height - 1, y), width, 1), [foot]),
         ]
         self._canvas.restyle(self.appearance, {})
@@ -189,7 +188,12 @@ class MenuPage(MenuScreen[T]):
             self._read_to = 0
             await super().press(key, character)
 
-    def _side(self, area: Area, beside: SideText, margin: int) -> Block:
+    def foot(self, hints: Sequence[tuple[str, str]], width: int) -> Line:
+        keys = tuple(footer.KeyHint(*hint) for hint in [("↑↓", "choose"), *hints])
+        return footer.refusal(self.refusal) if self.refusal else footer.keys(keys, width)
+
+    def side(self, area: Area, beside: SideText) -> list[Block]:
+        margin = int(self.is_roomy)
         # The footer has one line, which may not hold a refusal's whole reason.
         refusal = [ln.words(self.refusal, "red"), ()] if self.refusal else []
         room = min(area.inner_width - 2 * margin, WIDEST_TEXT)
@@ -198,4 +202,4 @@ class MenuPage(MenuScreen[T]):
         last = max(len(text) - area.inner_height, 0)
         self._read_to = at = max(min(self._read_to, last), 0)
         more = "PgDn for more" if at < last else "PgUp" if at else ""
-        return boxed(area, text[at:], ln.words(beside.title), foot=muted(more))
+        return [boxed(area, text[at:], ln.words(beside.title), foot=muted(more))]

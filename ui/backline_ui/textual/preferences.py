@@ -28,6 +28,11 @@ _SETTINGS: dict[str, tuple[str, dict[Any, str], str]] = {
         {"slow": "slow", "normal": "normal", "fast": "fast"},
         "A table keeps to the slowest that its players choose.",
     ),
+    "invisible": (
+        "Invisible",
+        _ON_OFF,
+        "Others cannot see that you are online, except at a table where you play.",
+    ),
 }
 LINK_CODE_LIMIT = 20
 _KEY_ROWS = [

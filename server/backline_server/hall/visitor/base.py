@@ -9,6 +9,7 @@ from backline_engine.protocol import (
 from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
 from backline_server.hall.guest_limits import GuestLimits
+from backline_server.hall.lobby import Lobby
 from backline_server.limits.rate import RateLimits, WrongCodeLimit
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
@@ -24,6 +25,7 @@ class HallParts(Protocol):
     registry: Registry
     accounts: Accounts
     guest_limits: GuestLimits
+    lobby: Lobby
     wrong_codes: RateLimits
 
 

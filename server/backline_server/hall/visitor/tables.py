@@ -1,8 +1,10 @@
 """Listing, opening, joining and watching tables."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from backline_engine.protocol import (
@@ -12,14 +14,17 @@ from backline_engine.protocol import (
     authors_of,
 )
 from backline_server.accounts.person import Person
-from backline_server.hall.summaries import summary
+from backline_server.hall.summaries import own_summary, summary
 from backline_server.hall.visitor.account import AccountArea
 from backline_server.hall.visitor.base import HallParts
 from backline_server.hall.visitor.games import GamesArea
-from backline_server.store.errors import StoreRefused, refusing_store_errors
+from backline_server.store.errors import StoreError, StoreRefused, refusing_store_errors
+from backline_server.store.tables import Listing
+from backline_server.subscribers import Subscribers
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
 from backline_server.tables.journal import Entry, Seating
+from backline_server.tables.messages import ChatChanged
 from backline_server.tables.registry import NoSuchTable
 from backline_server.tables.table import Table
 from backline_server.user_text import quoted
@@ -31,7 +36,14 @@ PAST_GAMES_LISTED = 20
 class TablesArea(AccountArea, GamesArea, ABC):
     def __init__(self, hall: HallParts, person: Person, address: str) -> None:
         super().__init__(hall, person, address)
+        self.handles_changed = Subscribers()
         self._handles: set[Handle] = set()
+        self._noting_read: set[asyncio.Task[None]] = set()
+
+    @property
+    def seated_at(self) -> set[str]:
+        """The codes of the tables that the visitor has open, and not just to watch."""
+        return {it.table.code for it in self._handles if not it.watching}
 
     def close(self) -> None:
         """Let go of every table. Seats are kept."""
@@ -41,21 +53,45 @@ class TablesArea(AccountArea, GamesArea, ABC):
 
     def left(self, handle: Handle) -> None:
         self._handles.discard(handle)
+        table, services = handle.table, self.hall.services
+        is_seated = self.person.id_at(table.code) in table.current.seating.people
+        if is_seated and not services.closing and any(it.person for it in table.chat):
+            noting = services.in_background(self._note_chat_read(table.code))
+            self._noting_read.add(noting)
+            noting.add_done_callback(self._noting_read.discard)
+        self.handles_changed.notify()
         # A table that hit a fault of ours gets another chance when it is next read back.
         if handle.table.status != "stopped":
             self.hall.registry.keep(handle.table)
 
+    async def _note_chat_read(self, code: str) -> None:
+        person, services = self.person.id_at(code), self.hall.services
+        with suppress(StoreError):
+            await services.store.seats.note_chat_read(code, person)
+            services.bus.publish(ChatChanged(code, (person,)))
+
+    async def own_tables(self) -> list[tuple[TableSummary, Listing]]:
+        """The unfinished ones, latest first. Raises the store's errors."""
+        seats, person = self.hall.services.store.seats, self.person
+        own = await seats.of(person.id)
+        for code, alias in list(person.aliases.items()):
+            own += [it for it in await seats.of(alias) if it.listing.code == code]
+        own.sort(key=lambda it: -it.listing.changed)
+        now = self.hall.services.clock.monotonic()
+        return [(own_summary(it, now, person.muted), it.listing) for it in own]
+
     async def tables(self) -> list[TableSummary]:
+        if self._noting_read:
+            await asyncio.wait(self._noting_read)
         with refusing_store_errors():
-            own = await self._stored.running_of(self.person.id)
-            for code, alias in list(self.person.aliases.items()):
-                own += [it for it in await self._stored.running_of(alias) if it[0].code == code]
-            own.sort(key=lambda seated: -seated[0].changed)
-            own += await self._stored.past_of(self.person.id, 0, PAST_GAMES_LISTED)
+            own = [table for table, _ in await self.own_tables()]
+            past = await self._stored.past_of(self.person.id, 0, PAST_GAMES_LISTED)
             public = await self._stored.running(private=False, most=OTHER_TABLES_LISTED)
-        codes = {listing.code for listing, _ in own}
-        others = [summary(listing, None) for listing in public if listing.code not in codes]
-        return [summary(listing, seat) for listing, seat in own] + others
+        in_sight = {it.code for it in self.hall.services.presence.of(self.person.id)}
+        own = [replace(it, unread=0) if it.code in in_sight else it for it in own]
+        own += [summary(listing, seat) for listing, seat in past]
+        codes = {table.code for table in own}
+        return own + [summary(listing, None) for listing in public if listing.code not in codes]
 
     async def past_games(self, skip: int, most: int) -> list[TableSummary]:
         with refusing_store_errors():
@@ -139,6 +175,7 @@ class TablesArea(AccountArea, GamesArea, ABC):
             raise Refused("You already have another seat at that table.")
         elif holder.person != person.id:
             person.aliases[table.code] = holder.person
+            person.subscribers.notify()
 
     async def _find(self, text: str) -> Table:
         code = quoted(text).upper().partition("-")[0]
@@ -160,4 +197,5 @@ class TablesArea(AccountArea, GamesArea, ABC):
     def _handle(self, table: Table, *, watching: bool) -> Handle:
         handle = Handle(table, self, watching=watching)
         self._handles.add(handle)
+        self.handles_changed.notify()
         return handle

@@ -27,6 +27,7 @@ COMMANDS = {
     ),
     "watch": Manual("watch CODE", "Watch a table."),
     "tables": Manual("tables [--json]", "List your tables."),
+    "who": Manual("who [--json]", "List who is online, and where."),
     "plain": Manual(
         "plain [new ... | join CODE | watch CODE]",
         "Play by lines of text and numbered choices, as happens without a terminal.",
@@ -112,7 +113,7 @@ def _parse_words(words: Sequence[str]) -> Command:
             parser.add_argument("code", metavar="CODE")
         case "link":
             parser.add_argument("code", metavar="CODE", nargs="?")
-        case "tables":
+        case "tables" | "who":
             parser.add_argument("--json", action="store_true")
         case _:
             others = [other for other in COMMANDS if other != name]

@@ -61,6 +61,9 @@ async def _carry_out(
                 terminal.print(reports.tables_as_json(yours))
             else:
                 terminal.print(reports.tables_as_text(yours, visitor.is_guest))
+        case "who":
+            report = reports.who_as_json if command.json else reports.who_as_text
+            terminal.print(report(visitor.people.online()))
         case "record":
             terminal.print(json.dumps((await visitor.watch(command.code)).record()))
         case "link" if not command.code:

@@ -7,7 +7,9 @@ from rich.cells import cell_len, set_cell_size
 
 from backline_engine.bots import LEVELS
 from backline_engine.protocol import TableSummary, Visitor
+from backline_engine.protocol.people import OnlinePlayer
 from backline_server.ssh.session.commands import COMMANDS
+from backline_ui.presenting.people import whereabouts
 
 
 def tables_as_json(tables: Sequence[TableSummary]) -> str:
@@ -41,6 +43,26 @@ def tables_as_text(tables: Sequence[TableSummary], is_guest: bool) -> str:
     ]
     result = "RESULT" if any(table.verdict for table in tables) else ""
     return columns(["CODE", "GAME", "STATUS", "MOVES", "PLAYERS", result], rows)
+
+
+def who_as_json(players: Sequence[OnlinePlayer]) -> str:
+    return json.dumps(
+        [
+            {
+                "name": player.name,
+                "guest": player.guest,
+                "doing": player.doing,
+                "table": player.code or None,
+                "game": player.game or None,
+            }
+            for player in players
+        ]
+    )
+
+
+def who_as_text(players: Sequence[OnlinePlayer]) -> str:
+    rows = [[player.name, whereabouts(player)] for player in players]
+    return columns(["NAME", "WHERE"], rows) if rows else "Nobody is online."
 
 
 def how_to_link(ssh_command: str, code: str) -> str:

@@ -1,10 +1,12 @@
 """The lobby's first screen: your tables, the games, and the tables to join or watch."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from textual import work
+from textual.timer import Timer
 from textual.worker import Worker
 
 from backline_engine.game import Game
@@ -16,24 +18,37 @@ from backline_engine.protocol import (
     Visitor,
     credited,
 )
+from backline_engine.protocol.inbox import InboxItem
 from backline_rules.diagnostics import ContentError
-from backline_ui.cells.boxes import Area, Block, bare
+from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.row_list import GAP, Row, heading
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.lines import muted, paragraphs, stacked, strong
+from backline_ui.presenting.lines import Line, muted, paragraphs, stacked, strong
+from backline_ui.presenting.people import time_left
 from backline_ui.textual.dialogs import Note, Pick, Prompt
+from backline_ui.textual.lobby.chat_page import ChatPage, chat_lines
+from backline_ui.textual.lobby.invitations import AnswerDialog
+from backline_ui.textual.lobby.masthead import masthead
 from backline_ui.textual.lobby.new_table import NewTable
 from backline_ui.textual.lobby.past_games import PastGames, table_row
+from backline_ui.textual.lobby.players import Invitee, PlayersPage
 from backline_ui.textual.lobby.playtest import Playtest
-from backline_ui.textual.menu_screen import MenuPage, SideText
+from backline_ui.textual.menu_screen import SideText
 from backline_ui.textual.preferences import AccountDialog, SettingsDialog
 from backline_ui.textual.table.guide import GuideScreen, Learner
 
 CODE_LIMIT = 24
 # On a busy server the tables change all the time, so changes are gathered up.
 REFRESH_SECONDS = 0.5
+CHAT_HEIGHTS = (7, 10)
+NAMES_SHOWN = 3
 
+_PLAYERS = Row(
+    "players",
+    "Players and chat…",
+    about="See who is online, and where. Talk to them, or invite them to a game.",
+)
 _CODE = Row(
     "code",
     "Join by code…",
@@ -61,32 +76,30 @@ _GUEST = Row(
     " and settings. To make one, run ssh-keygen and connect again.",
 )
 _LEAVE = Row("leave", "Leave", about="Every move is saved, and your seats are kept.")
-_LETTERS = (
-    ("█▀▀▄", "▄▀▀▄", "▄▀▀▀", "█ ▄▀", "█   ", "▀█▀", "█▄  █", "█▀▀▀"),
-    ("█▀▀▄", "█▄▄█", "█   ", "█▀▄ ", "█   ", " █ ", "█ ▀▄█", "█▀▀ "),
-    ("▀▀▀ ", "▀  ▀", " ▀▀▀", "▀  ▀", "▀▀▀▀", "▀▀▀", "▀   ▀", "▀▀▀▀"),
-)
-_IN_ASCII = ("", "BACKLINE", "")
-_INKS = ("red", "orange", "yellow", "green", "cyan", "blue", "purple", "pink")
 
 
-class LobbyScreen(MenuPage[TableHandle]):
+class LobbyScreen(ChatPage[TableHandle]):
     """Ends with the table that the visitor goes to, or with None when they leave.
 
     A `wish` opens its game at once: its form, if the wish says more than which game.
     """
 
     def __init__(self, visitor: Visitor, wish: TableRequest | None = None) -> None:
-        super().__init__("Lobby")
-        self._visitor = visitor
+        super().__init__("Lobby", visitor)
         self._wish = wish
         self._games: dict[str, Game] = {}
         self._tables: dict[str, TableSummary] = {}
+        self._invitations: dict[str, InboxItem] = {}
         self._refresh_due = False
+        self._tick: Timer | None = None
         self._starting: Worker[None] | None = None
 
     async def prepare(self) -> None:
-        self._unsubscribe = self._visitor.subscribe(self._hall_changed)
+        await super().prepare()
+        self._unsubscribe = self.visitor.subscribe(self._hall_changed)
+        self._leave_inbox = self.visitor.inbox.subscribe(
+            lambda: self.call_later(self._follow_inbox)
+        )
         await self._catch_up()
         if self._wish and (game := self._games.get(f"game {self._wish.game}")):
             self._starting = self._start(
@@ -95,15 +108,39 @@ class LobbyScreen(MenuPage[TableHandle]):
 
     def on_unmount(self) -> None:
         self._unsubscribe()
+        self._leave_inbox()
+
+    def shown(self) -> object:
+        people = self.visitor.people
+        return _others(self.visitor), people.chat()[-CHAT_HEIGHTS[1] :]
+
+    def side(self, area: Area, beside: SideText) -> list[Block]:
+        others, chat = _others(self.visitor), self.visitor.people.chat()
+        height = CHAT_HEIGHTS[self.is_roomy]
+        if not (others or chat or self.draft) or area.height < 2 * height:
+            return super().side(area, beside)
+        above = area._replace(height=area.height - height)
+        below = area._replace(y=area.y + above.height, height=height)
+        lines = chat_lines(chat, below.inner_width, below.inner_height)
+        title = ln.words(f"Online: {others}" if others else "Lobby chat")
+        box = boxed(below, lines or [muted("Press c to say hello.")], title)
+        return [*super().side(above, beside), box]
+
+    def foot(self, hints: Sequence[tuple[str, str]], width: int) -> Line:
+        social = [] if self.visitor.is_local else [("c", "chat"), ("p", "players")]
+        return super().foot([*hints[:-1], *social, *hints[-1:]], width)
 
     def top(self, width: int) -> list[Block]:
-        return [_masthead(self._visitor, width, roomy=self.is_roomy)]
+        return [masthead(self.visitor, width, roomy=self.is_roomy)]
 
     def beside(self) -> SideText:
-        visitor, row, leave = self._visitor, self.menu.row, ("q", "leave")
+        visitor, row, leave = self.visitor, self.menu.row, ("q", "leave")
         if game := self._games.get(row.key):
             about = describe.about_game(game, visitor.mods(game.id))
             return SideText(credited(game), about, [("enter", "play"), leave])
+        if (item := self._invitations.get(row.key)) and item.table:
+            about = describe.about_table(item.table, visitor.mods(item.table.game))
+            return SideText(f"{item.sender} invites you", about, [("enter", "answer"), leave])
         if table := self._tables.get(row.key):
             hints = [("enter", "go to the table" if table.yours else "watch")]
             if table.open_seats and not table.yours:
@@ -113,23 +150,29 @@ class LobbyScreen(MenuPage[TableHandle]):
         title = ln.text(row.line).rstrip("…")
         return SideText(title, stacked(row.about), [("enter", "confirm"), leave])
 
-    async def press(self, key: str, character: str) -> None:
+    async def command(self, key: str, character: str) -> None:
         # The lobby is on top for a moment between the steps of starting a game. And escape backs
         # out of every other screen: one too many must not end the visit.
         if key == "escape" or (self._starting and not self._starting.is_finished):
             return
         if key == "w" and self.menu.cursor in self._tables:
-            self._arrive(await self._visitor.watch(self.menu.cursor))
+            self._arrive(await self.visitor.watch(self.menu.cursor))
+        elif key == "p" and not self.visitor.is_local:
+            await self.choose("players")
         else:
-            await super().press({"right": "pagedown", "left": "pageup"}.get(key, key), character)
+            await super().command({"right": "pagedown", "left": "pageup"}.get(key, key), character)
 
     async def choose(self, key: str) -> None:
-        visitor, push = self._visitor, self.app.push_screen
+        visitor, push = self.visitor, self.app.push_screen
         if game := self._games.get(key):
             self._starting = self._start(game)
         elif table := self._tables.get(key):
             enter = self._join if table.yours or table.open_seats else visitor.watch
             self._arrive(await enter(table.code))
+        elif (item := self._invitations.get(key)) and item.table:
+            push(AnswerDialog(visitor, item, item.table), self._arrive)
+        elif key == "players":
+            push(PlayersPage(visitor), self._back_from_players)
         elif key == "code":
             prompt = Prompt("Table code or ticket", self._join, CODE_LIMIT)
             push(prompt, self._arrive)
@@ -145,12 +188,38 @@ class LobbyScreen(MenuPage[TableHandle]):
             self.end(None)
 
     async def _join(self, code: str) -> TableHandle | None:
-        if not (authors := await self._visitor.authors_at(code)):
-            return await self._visitor.join(code)
-        question = Playtest(authors, partial(self._visitor.join, code))
+        if not (authors := await self.visitor.authors_at(code)):
+            return await self.visitor.join(code)
+        question = Playtest(authors, partial(self.visitor.join, code))
         # The prompt for a code has to close first.
         self.call_later(self.app.push_screen, question, self._arrive)
         return None
+
+    def _back_from_players(self, outcome: TableHandle | Invitee | None) -> None:
+        if isinstance(outcome, Invitee):
+            self._starting = self._start_with(outcome.name)
+        else:
+            self._arrive(outcome)
+
+    def _follow_inbox(self) -> None:
+        items = self.visitor.inbox.items()
+        invitations = {f"invitation {it.code}": it for it in items if it.kind == "invitation"}
+        if invitations != self._invitations:
+            self._invitations = invitations
+            self._redraw()
+
+    def _list(self) -> None:
+        """Wakes next when a clock in the list reads differently."""
+        self.menu.show(self._rows())
+        if self._tick:
+            self._tick.stop()
+        clocks = (time_left(it.deadline)[1] for it in self._tables.values() if it.deadline)
+        if wait := min(filter(None, clocks), default=None):
+            self._tick = self.set_timer(wait, self._redraw)
+
+    def _redraw(self) -> None:
+        self._list()
+        self.draw()
 
     def _hall_changed(self) -> None:
         if not self._refresh_due:
@@ -160,16 +229,16 @@ class LobbyScreen(MenuPage[TableHandle]):
     async def _catch_up(self) -> None:
         async def read() -> None:
             try:
-                self._tables = {table.code: table for table in await self._visitor.tables()}
+                self._tables = {table.code: table for table in await self.visitor.tables()}
             finally:
-                self.menu.show(self._rows())
+                self._list()
 
         self._refresh_due = False
-        self._games = {f"game {game.id}": game for game in self._visitor.games}
+        self._games = {f"game {game.id}": game for game in self.visitor.games}
         await self.attempt(read())
 
     def _rows(self) -> list[Row]:
-        visitor, tables = self._visitor, self._tables.values()
+        visitor, tables = self.visitor, self._tables.values()
         running = [table for table in tables if table.status in ("waiting", "playing")]
         own = sorted((it for it in running if it.yours), key=lambda table: not table.your_move)
         others = [table for table in running if not table.yours]
@@ -178,6 +247,11 @@ class LobbyScreen(MenuPage[TableHandle]):
             for key, game in self._games.items()
         ]
         sections = {
+            "Invitations": [
+                Row(key, it.table.game_name, strong(f"from {it.sender}", "accent"))
+                for key, it in self._invitations.items()
+                if it.table
+            ],
             "Your tables": [*map(table_row, own)],
             "Play": games,
             "Join": [table_row(table) for table in others if table.open_seats],
@@ -190,13 +264,13 @@ class LobbyScreen(MenuPage[TableHandle]):
         for title, section in sections.items():
             if section:
                 rows += [heading(title), *section, GAP]
-        rows += [_CODE] * (not visitor.is_local) + [_PAST] * (len(running) < len(tables))
+        rows += [_PLAYERS, _CODE] * (not visitor.is_local) + [_PAST] * (len(running) < len(tables))
         account = [] if visitor.is_local else [_GUEST if visitor.is_guest else _ACCOUNT]
         return [*rows, _SETTINGS, *account, _LEAVE]
 
     @work
     async def _start(self, game: Game, wish: TableRequest | None = None) -> None:
-        visitor, ask = self._visitor, self.app.push_screen_wait
+        visitor, ask = self.visitor, self.app.push_screen_wait
         if wish is None:
             has_played = any(it.yours and it.game == game.id for it in self._tables.values())
             ways = _ways_to_play(game, visitor, has_played=has_played)
@@ -212,9 +286,28 @@ class LobbyScreen(MenuPage[TableHandle]):
                 wish = replace(wish, level="easy")
         self._arrive(await ask(NewTable(visitor, game, wish)))
 
+    @work
+    async def _start_with(self, name: str) -> None:
+        visitor, ask = self.visitor, self.app.push_screen_wait
+        rows = [
+            Row(key, credited(game), muted(describe.player_counts(game)), game.manifest.about)
+            for key, game in self._games.items()
+            if max(game.player_counts) > 1
+        ]
+        key = await ask(Pick(f"Play with {name}", rows))
+        if not (game := self._games.get(key or "")):
+            return
+        players = next(count for count in game.player_counts if count > 1)
+        if table := await ask(NewTable(visitor, game, TableRequest(game.id, players))):
+            try:
+                await visitor.people.invite(name, table.snapshot().code)
+            except Refused as refusal:
+                self.notify(f"{name} is not invited. {refusal}", markup=False)
+            self._arrive(table)
+
     async def _teach(self, game: Game) -> bool:
         """Whether the learner wants a real game next."""
-        visitor = self._visitor
+        visitor = self.visitor
         learner = Learner(
             visitor.name,
             visitor.preferences,
@@ -238,8 +331,13 @@ class LobbyScreen(MenuPage[TableHandle]):
             self.end(table)
 
 
+def _others(visitor: Visitor) -> str:
+    names = [player.name for player in visitor.people.online() if not player.you]
+    return ", ".join(names) if len(names) <= NAMES_SHOWN else f"{len(names)} others"
+
+
 def _ways_to_play(game: Game, visitor: Visitor, *, has_played: bool) -> list[Row]:
-    friends = Row("friends", "Play with friends", about="Open a table, and pass on its invitation.")
+    friends = Row("friends", "Play with friends", about="Open a table, and invite them to it.")
     if visitor.is_local:
         friends = Row("friends", "Play with friends", about="Take turns at this keyboard.")
     rows = [Row("bots", "Play against bots", about="You pick how many, and how good."), friends]
@@ -258,13 +356,3 @@ def _ways_to_play(game: Game, visitor: Visitor, *, has_played: bool) -> list[Row
             Row("learn", "Learn to play", note, "Go on with the guide, or repeat a part."),
         ]
     return [*rows, Row("learn", "Learn to play", muted("guided"), about)]
-
-
-def _masthead(visitor: Visitor, width: int, *, roomy: bool) -> Block:
-    letters = _IN_ASCII if visitor.preferences.ascii else _LETTERS
-    left = [ln.join(map(strong, row, _INKS), ln.spaces(1)) for row in letters]
-    who = strong(visitor.name) + muted(" (guest)" if visitor.is_guest else "")
-    right = [muted("board games in the terminal"), who, ()]
-    edge = ln.spaces(2)
-    rows = [(*edge, *a, ln.SPRING, *b, *edge) for a, b in zip(left, right, strict=True)]
-    return bare(Area(0, 0, width, len(rows) + roomy), [()] * roomy + rows)

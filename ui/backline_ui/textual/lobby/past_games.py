@@ -2,14 +2,17 @@
 
 from backline_engine.protocol import TableHandle, TableSummary, Visitor
 from backline_ui.cells.boxes import Block
+from backline_ui.cells.fitting import clip
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import muted, strong
+from backline_ui.presenting.people import time_left
 from backline_ui.presenting.verdict import own_result
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
 PAGE = 50
+NAME_WIDTH = 8
 
 
 class PastGames(MenuPage[TableHandle]):
@@ -52,6 +55,9 @@ class PastGames(MenuPage[TableHandle]):
 def table_row(table: TableSummary) -> Row:
     if table.your_move:
         state = strong("your move", "green")
+    elif table.waiting_for:
+        first, *others = table.waiting_for
+        state = clip(muted(first), NAME_WIDTH) + muted(f" +{len(others)}" if others else "'s move")
     elif table.status == "waiting":
         state = ln.words(f"{describe.counted(table.open_seats, 'seat')} open")
     elif result := own_result(table):
@@ -60,4 +66,8 @@ def table_row(table: TableSummary) -> Row:
         state = muted(describe.ordinal(table.your_place))
     else:
         state = muted(table.status)
+    if table.deadline is not None:
+        state += ln.words(f" {time_left(table.deadline)[0]}", "accent")
+    if table.unread:
+        state += strong(f" “{table.unread}”", "cyan")
     return Row(table.code, muted(f"{table.code} ") + ln.words(table.game_name), state)

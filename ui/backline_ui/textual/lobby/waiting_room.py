@@ -1,13 +1,31 @@
 """A table that still has open seats."""
 
-from backline_engine.protocol import CHAT_LIMIT, ChatLine, Snapshot, TableHandle, authors_of
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from textual.message import Message
+
+from backline_engine.protocol import (
+    CHAT_LIMIT,
+    ChatLine,
+    Refused,
+    Snapshot,
+    TableHandle,
+    Visitor,
+    authors_of,
+)
+from backline_engine.protocol.people import Answer
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.fitting import wrap_prose
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
+from backline_ui.presenting.people import absence, audience
 from backline_ui.textual.dialogs import Prompt
+from backline_ui.textual.lobby.invitations import InviteDialog
+from backline_ui.textual.lobby.playtest import Playtest
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 from backline_ui.textual.table.base import TableChanged
 from backline_ui.textual.table.table_menu import rename_prompt
@@ -15,13 +33,23 @@ from backline_ui.textual.table.table_menu import rename_prompt
 CHAT_LINES_SHOWN = 4
 
 
+class SatDown(Message):
+    """A spectator has taken a seat, and has a new handle on the table."""
+
+    def __init__(self, table: TableHandle) -> None:
+        super().__init__()
+        self.table = table
+
+
 class WaitingRoom(MenuPage[bool]):
     """Ends with True when the wait is over, or with None if the viewer leaves first."""
 
     DEFAULT_CLASSES = "copyable"
 
-    def __init__(self, table: TableHandle) -> None:
+    def __init__(self, visitor: Visitor, table: TableHandle) -> None:
         super().__init__("While you wait")
+        self._visitor = visitor
+        self._invited: Sequence[tuple[str, Answer]] = ()
         self._table = table
         self._snapshot = table.snapshot()
         self.item_colors = self._snapshot.game.screen.item_colors
@@ -29,15 +57,20 @@ class WaitingRoom(MenuPage[bool]):
 
     async def prepare(self) -> None:
         self._unsubscribe = self._table.subscribe(lambda: self.post_message(TableChanged()))
+        self._leave_inbox = self._visitor.inbox.subscribe(lambda: self.post_message(TableChanged()))
 
     def on_unmount(self) -> None:
         self._unsubscribe()
+        self._leave_inbox()
 
     def on_screen_resume(self) -> None:
         # The game may have begun while a dialog was open.
         self.post_message(TableChanged())
 
-    def on_table_changed(self) -> None:
+    async def on_table_changed(self) -> None:
+        if self._table.snapshot().status == "waiting":
+            with suppress(Refused):
+                self._invited = await self._visitor.people.invited(self._snapshot.code)
         snapshot = self._table.snapshot()
         if not self.is_active:
             return
@@ -67,7 +100,7 @@ class WaitingRoom(MenuPage[bool]):
 
     def beside(self) -> SideText:
         hints = [("enter", "confirm"), ("c", "chat"), ("q", "back to the lobby")]
-        return SideText("Seats", _table(self._snapshot), hints)
+        return SideText("Seats", _table(self._snapshot, self._invited), hints)
 
     async def press(self, key: str, character: str) -> None:
         await (self.choose("chat") if key == "c" else super().press(key, character))
@@ -75,6 +108,14 @@ class WaitingRoom(MenuPage[bool]):
     async def choose(self, key: str) -> None:
         table, snapshot = self._table, self._snapshot
         match key.split():
+            case ["invite"]:
+                self.app.push_screen(InviteDialog(self._visitor, table))
+            case ["sit"]:
+                join = partial(self._visitor.join, snapshot.code)
+                if authors := await self._visitor.authors_at(snapshot.code):
+                    self.app.push_screen(Playtest(authors, join), self._sat_down)
+                else:
+                    self._sat_down(await join())
             case ["rename"]:
                 self.app.push_screen(rename_prompt(table))
             case ["chat"]:
@@ -91,6 +132,10 @@ class WaitingRoom(MenuPage[bool]):
                 self.end(None)
             case _:
                 self.end(None)
+
+    def _sat_down(self, table: TableHandle | None) -> None:
+        if table:
+            self.app.post_message(SatDown(table))
 
 
 def _invitation(snapshot: Snapshot) -> Prose:
@@ -110,13 +155,17 @@ def _invitation(snapshot: Snapshot) -> Prose:
     )
 
 
-def _table(snapshot: Snapshot) -> Prose:
+def _table(snapshot: Snapshot, invited: Sequence[tuple[str, Answer]]) -> Prose:
     game, options = snapshot.game, snapshot.game.manifest.options
     said = [line for line in snapshot.feed if isinstance(line, ChatLine)][-CHAT_LINES_SHOWN:]
-    watching = [muted(f"{snapshot.watchers} watching")] if snapshot.watchers else []
+    watching = [muted(audience(snapshot))] if snapshot.watchers else []
     forced = ", ".join(game.names_of(snapshot.forced))
     return paragraphs(
         stacked(*(_seat(snapshot, number) for number in range(len(snapshot.seats))), *watching),
+        section(
+            "Invited",
+            *(ln.words(name) + muted(f"  {answer or 'no answer yet'}") for name, answer in invited),
+        ),
         section("Who gets this game", describe.shared_with(authors_of(game))),
         section("Chat", *(strong(f"<{line.speaker}> ") + ln.words(line.text) for line in said)),
         describe.mods_in(game),
@@ -141,7 +190,7 @@ def _seat(snapshot: Snapshot, number: int) -> Line:
     notes = [
         "you" if number == snapshot.seat else seat.player * (seat.player != seat.label),
         "guest" * seat.guest,
-        "away" * (not seat.present),
+        absence(seat),
     ]
     note = f"{seat.player} bot" if seat.kind == "bot" else ", ".join(filter(None, notes))
     label = strong(f"● {seat.label}", ln.seat_ink(number))
@@ -157,8 +206,10 @@ def _first(snapshot: Snapshot) -> str:
 def _actions(snapshot: Snapshot) -> list[Row]:
     chat = Row("chat", "Say something…")
     if snapshot.seat is None:
-        return [Row("lobby", "Back to the lobby"), chat]
+        return [Row("lobby", "Back to the lobby"), Row("sit", "Take a seat"), chat]
     rows = [Row("rename", f"Change your {snapshot.game.manifest.seat_word} name…"), chat]
+    if snapshot.ssh_command:
+        rows.insert(0, Row("invite", "Invite a player…"))
     if snapshot.is_host:
         rows += [Row("first", "Change who goes first"), Row("bots", "Fill with bots and start")]
         rows += [

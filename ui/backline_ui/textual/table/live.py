@@ -14,12 +14,14 @@ from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.scene import has_stand_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
+from backline_ui.presenting.people import audience
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.table.replay import Replay, ReplayScreen
 from backline_ui.textual.table.table_menu import TableMenu, note_prompt
 from backline_ui.textual.terminal import WindowTitle
 
 _HURRY_SECONDS = 10
+_AUDIENCE_WIDTH = 20
 _MOST_STEPS_BACK = 50
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
@@ -55,6 +57,8 @@ class TableScreen(GameScreen[TableHandle | None]):
     def caption(self) -> Line:
         snapshot = self.snapshot
         watching = f" · {snapshot.watchers} watching" if snapshot.watchers else ""
+        if watching and len(named := audience(snapshot)) <= _AUDIENCE_WIDTH:
+            watching = f" · {named}"
         table = ln.words(f"Table {snapshot.code}") + ln.words(watching, "grey")
         if snapshot.deadline is None:
             return table

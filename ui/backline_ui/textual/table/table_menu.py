@@ -8,6 +8,7 @@ from backline_engine.protocol import LABEL_LIMIT, NOTE_LIMIT, Snapshot, TableHan
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting.lines import muted, strong
+from backline_ui.presenting.people import absence
 from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.textual.preferences import SettingsDialog
 
@@ -100,7 +101,7 @@ def _about_others(snapshot: Snapshot) -> list[Row]:
             f"mute {name}",
             f"{'Unmute' if is_muted else 'Mute'} {name}",
             strong("muted" * is_muted),
-            "Hides their chat from you, at every table. They are not told.",
+            "Hides their chat and invitations from you, everywhere. They are not told.",
         )
         for name, is_muted in snapshot.speakers.items()
     ]
@@ -109,7 +110,7 @@ def _about_others(snapshot: Snapshot) -> list[Row]:
             Row(
                 f"replace {number}",
                 f"Have a bot play for {seat.label}",
-                muted("" if seat.present else "away"),
+                muted(absence(seat)),
                 "Until they come back and take over.",
             )
             for number, seat in enumerate(snapshot.seats)
