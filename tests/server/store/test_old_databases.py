@@ -50,3 +50,25 @@ async def test_a_saved_database_opens_with_every_table_as_it_was_left(host, rele
         if as_left["moves"]:
             await move(table)
     assert (await (await host.guest("di")).join(saved["ticket"])).snapshot().seat == 0
+
+
+@with_host
+async def test_chat_from_before_it_was_counted_is_not_unread(host, tmp_path):
+    await host.hall.close()
+    shutil.copy(FIXTURES / "0.1.0" / "backline.db", tmp_path)
+    host.folder = tmp_path
+    with host.database() as db:
+        (code,) = db.execute(
+            "SELECT code FROM running JOIN seated USING (code)"
+            " JOIN accounts ON id = person WHERE name = 'ann'"
+        ).fetchone()
+        line = json.dumps({"after": 0, "text": "old", "person": "bob", "speaker": "bob"})
+        db.execute("INSERT INTO chat (code, written, line) VALUES (?, 0, ?)", (code, line))
+    host.hall = host.another_process()
+    ann, di = await host.visitor("ann"), await host.guest("di")
+
+    await (await di.watch(code)).say("new")
+    await di.people.say("hello")
+
+    assert {it.code: it.unread for it in await ann.tables() if it.unread} == {code: 1}
+    assert [it.text for it in ann.people.chat()] == ["hello"]

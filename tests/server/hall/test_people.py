@@ -1,0 +1,142 @@
+from ipaddress import ip_network
+
+import pytest
+
+from backline_engine.protocol import Preferences, Refused, TableRequest
+from backline_server.presence import LIFE_SECONDS
+from tests.support.hall import until, with_host
+
+
+async def arrived(coming):
+    visitor = await coming
+    await visitor.people.arrive()
+    return visitor
+
+
+def online(visitor):
+    return [(it.name, it.doing, it.code) for it in visitor.people.online()]
+
+
+def chat(visitor):
+    return [f"{it.speaker}: {it.text}" for it in visitor.people.chat()]
+
+
+@with_host
+async def test_everyone_is_listed_with_their_place_until_they_go(host):
+    ann, bob, cy = [await arrived(host.visitor(name)) for name in ("ann", "bob", "cy")]
+    await host.visitor("only-a-command")
+    code = (await bob.new(TableRequest("ladder", 2))).snapshot().code
+    await cy.watch(code)
+
+    assert online(ann) == [("ann", "lobby", ""), ("bob", "playing", code), ("cy", "watching", code)]
+    bob.close()
+    assert [name for name, *_ in online(ann)] == ["ann", "cy"]
+
+
+@with_host
+async def test_a_private_table_gives_away_neither_its_code_nor_its_game(host):
+    ann = await host.visitor("ann")
+    table = await host.open("bob", private=True, players=2)
+    await host.watch("cy", table)
+
+    assert {(it.code, it.game, it.game_name) for it in ann.people.online()} == {("", "", "")}
+
+
+@with_host
+async def test_the_invisible_are_unlisted_unnamed_and_away(host):
+    ann, bobs_seat = await host.two_players()
+    bob, cy = await arrived(host.visitor("bob")), await host.visitor("cy")
+    bobs_seat.close()
+    await cy.watch(ann.snapshot().code)
+    assert (ann.snapshot().spectators, ann.snapshot().seats[1].elsewhere) == (("cy",), "lobby")
+
+    for visitor in (bob, cy):
+        await visitor.prefer(Preferences(invisible=True))
+
+    now = ann.snapshot()
+    assert (now.watchers, now.spectators, now.seats[1].elsewhere) == (1, (), "")
+    assert [name for name, *_ in online(bob)] == ["ann"]
+
+
+@with_host
+async def test_at_another_table_is_not_away(host):
+    ann, bob = await host.two_players()
+    told = []
+    bob.close()
+    ann.subscribe(lambda: told.append(ann.snapshot().seats[1].elsewhere))
+
+    (await host.open("bob", "ladder", players=1)).close()
+
+    assert told == ["table", ""]
+
+
+@with_host
+async def test_guests_cannot_pass_for_an_account_or_for_each_other(host):
+    ann = await arrived(host.visitor("ann"))
+    await arrived(host.visitor("bob"))
+    await arrived(host.guest("bob"))
+    await arrived(host.guest("di"))
+    assert [name for name, *_ in online(ann)] == ["ann", "bob", "bob (guest)", "di (guest)"]
+    assert [(await ann.people.find(it))[0] for it in ("BOB", "di")] == ["bob", "di (guest)"]
+
+    await arrived(host.guest("Di"))
+
+    with pytest.raises(Refused, match=r"Say which you mean: Di \(guest \w+\), di \(guest \w+\)"):
+        await ann.people.find("di")
+    assert (await ann.people.find(last := online(ann)[-1][0]))[0] == last
+
+
+@with_host
+async def test_processes_share_their_people_and_a_dead_ones_go_away(host, clock):
+    other = host.another_process()
+    ann, bob = await arrived(host.visitor("ann")), await other.visitor("bob", "SHA256:bob")
+    code = (await bob.new(TableRequest("ladder", 2))).snapshot().code
+    other.services.presence.share()
+    await until(lambda: clock.sleeping)
+    host.hall.services.presence.share()
+    await until(lambda: len(online(ann)) == 2 and len(clock.sleeping) == 2)
+    assert online(ann)[1] == ("bob", "playing", code)
+
+    # The other process no longer says that it is alive.
+    clock.advance(LIFE_SECONDS + 1)
+    host.hall.services.presence.share()
+
+    await until(lambda: online(ann) == [("ann", "lobby", "")])
+    await other.close()
+
+
+@with_host
+async def test_the_lobbys_chat_outlives_a_restart_but_not_a_day(host, clock):
+    await (await host.guest("di")).people.say("  anyone\x1b for  Pig? ")
+    await host.restart()
+    ann = await arrived(host.visitor("ann"))
+
+    assert chat(ann) == ["di (guest): anyone for Pig?"]
+    clock.advance(24 * 3600)
+    assert chat(ann) == []
+
+
+@with_host
+async def test_mutes_and_bans_take_lines_out_of_the_chat(host):
+    ann = await arrived(host.visitor("ann"))
+    for coming in (host.visitor("bob"), host.visitor("cy"), host.guest("di", "192.0.2.7")):
+        await (await coming).people.say("hi")
+
+    await ann.people.mute("bob", True)
+    assert chat(ann) == ["cy: hi", "di (guest): hi"]
+    await host.hall.admin.set_banned("cy", True)
+    await host.hall.admin.silence(ip_network("192.0.2.0/24"))
+    await until(lambda: not chat(ann))
+    await ann.people.mute("bob", False)
+    assert chat(ann) == ["bob: hi"]
+
+
+@with_host
+async def test_the_lobby_and_the_tables_share_one_limit_on_chat(host):
+    await host.restart(chat_burst=2)
+    table, ann = await host.open(players=2), await host.visitor("ann")
+    await table.say("one")
+    await ann.people.say("two")
+
+    with pytest.raises(Refused, match="too fast"):
+        await ann.people.say("three")
