@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Callable, Sequence
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from backline_engine.protocol.people import Answer
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column
+from backline_server.store.database import Connection, Database, column
 from backline_server.store.tables import Listing
 
 

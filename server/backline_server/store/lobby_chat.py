@@ -1,11 +1,10 @@
 """The lobby's chat, as stored."""
 
 from collections.abc import Callable
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column
+from backline_server.store.database import Connection, Database, column
 
 LINES_KEPT = 100
 
@@ -36,7 +35,7 @@ class LobbyChatStore:
                 (LINES_KEPT,),
             )
 
-        await self._database.write(add)
+        await self._database.write(add, only="lobby chat")
 
     async def lines(self) -> list[StoredLine]:
         """Oldest first, less those of banned accounts. An account's have its present name."""

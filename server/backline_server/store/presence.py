@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from sqlite3 import Connection
 from typing import Any
 
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump
 
 
 class PresenceStore:
@@ -23,7 +22,7 @@ class PresenceStore:
             if sessions:
                 db.execute("INSERT INTO presence VALUES (?, ?, ?)", (process, now, dump(sessions)))
 
-        await self._database.write(put)
+        await self._database.write(put, only="presence")
 
     async def of_others(self, process: str, life: float) -> list[dict[str, Any]]:
         query = "SELECT sessions FROM presence WHERE process <> ? AND seen >= ? ORDER BY process"

@@ -1,11 +1,10 @@
 """What waits for one person at their unfinished tables: a clock, and chat."""
 
 import json
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from backline_server.clock import Clock
-from backline_server.store.database import Database, column
+from backline_server.store.database import Connection, Database, column
 from backline_server.store.tables import Listing
 
 
@@ -48,4 +47,6 @@ class SeatStore:
             " (?, ?, (SELECT coalesce(max(id), 0) FROM chat WHERE code = ?))"
             " ON CONFLICT (code, person) DO UPDATE SET last_id = excluded.last_id"
         )
-        await self._database.write(lambda db: db.execute(query, (code, person, code)).close())
+        await self._database.write(
+            lambda db: db.execute(query, (code, person, code)).close(), only=code
+        )
