@@ -10,7 +10,7 @@ the table has:
 to take(place: number):
     set taken[place] to true
     set again to count(every n in 1..20 where taken[n] and n % 3 == 0) % 2 == 1
-    if all(taken): end the game
+    if count(every n in 1..20 where taken[n]) == 20: end the game
 to play:
     while true:
         for each player in players:
@@ -43,6 +43,14 @@ def test_an_extra_move_in_a_turn_of_its_own_draws_no_such_advice():
     (lines,) = costs(whole_game(RULES.format(turn=IN_NEW_TURNS)))
 
     assert "sketch/game.rules:16 (" in lines
+
+
+def test_nor_does_one_that_the_rules_have_checked_is_there():
+    rules = RULES.format(turn=IN_ONE_TURN).replace(
+        "count(every n in 1..20 where taken[n]) == 20", "all(taken)"
+    )
+
+    assert len(costs(whole_game(rules))) == 1
 
 
 def test_look_ahead_that_does_refuse_moves_is_not_called_a_waste():

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Final, assert_never
 
+from backline_engine.analysis.guards import Guards
 from backline_rules.ir import instructions as ir
-from backline_rules.ir.expressions import YOU, Apply, Const, Expr, Operation, Read
+from backline_rules.ir.expressions import YOU, Apply, Expr, Operation, Read
 from backline_rules.ir.graph import Graph
 from backline_rules.ir.walk import may_refuse, parts
 
@@ -13,14 +14,12 @@ AS_CALLER: Final = 1
 """Safe as far as the routine's end; after that it depends on who called it."""
 MAY_FAIL: Final = 2
 
-_FARTHEST_GUARD = 40
-
 
 def assess(graph: Graph, simplified: Callable[[Expr], Expr]) -> list[int]:
     """Each instruction's risk."""
-    code = graph.code
+    code, guards = graph.code, Guards(graph, simplified)
     sure = {
-        at: _sure_sets(choice, at, graph, simplified)
+        at: _sure_sets(choice, at, guards)
         for at, choice in enumerate(code)
         if isinstance(choice, ir.Choose)
     }
@@ -79,64 +78,18 @@ def _followed_by_risk(graph: Graph, risks: list[int]) -> set[ir.Routine]:
     return found
 
 
-def _sure_sets(
-    choice: ir.Choose, at: int, graph: Graph, simplified: Callable[[Expr], Expr]
-) -> list[tuple[ir.Branch, ...]]:
+def _sure_sets(choice: ir.Choose, at: int, guards: Guards) -> list[tuple[ir.Branch, ...]]:
     """Sets of lines of which one is always offered: a line alone, or `if x` with `if not x`."""
-
-    def has_entries(values: Expr) -> bool:
-        try:
-            simple = simplified(values)
-        except RecursionError:
-            return False
-        return bool(simple.value) if isinstance(simple, Const) else _is_guarded(values, at, graph)
-
     lines = [it for it in choice.branches if not it.amounts]
-    lines = [it for it in lines if all(has_entries(values) for _, values in it.bindings)]
+    sure: list[tuple[ir.Branch, ...]] = [(it,) for it in lines if guards.has_move(it, at, it.where)]
+    lines = [it for it in lines if it.where and guards.has_move(it, at, None)]
     by_condition = {_name_of(it.where): it for it in lines if it.where}
     by_condition.pop(None, None)
-    sure: list[tuple[ir.Branch, ...]] = [(it,) for it in lines if not it.where]
     for line in lines:
         match line.where:
             case Operation(name="not", operands=[condition]) if _name_of(condition) in by_condition:
                 sure.append((line, by_condition[_name_of(condition)]))
     return sure
-
-
-def _is_guarded(values: Expr, choice: int, graph: Graph) -> bool:
-    """Whether every way to `choice` has just found that `values` is not empty."""
-    if not (name := _name_of(values)):
-        return False
-    behind = [choice]
-    for at in behind:
-        routine = graph.routine_at[at]
-        if len(behind) > _FARTHEST_GUARD or routine is None:
-            return False
-        earlier = [it for it in graph.before[at] if _finds_entries(graph.code[it], it, at) != name]
-        if not all(isinstance(graph.code[it], ir.Jump | ir.Say) for it in earlier):
-            return False
-        if routine.entry.at == at:
-            calls = [it for group in graph.groups_of[routine] for it in graph.calls[group]]
-            if not calls:
-                return False
-            earlier += calls
-        behind += [it for it in earlier if it not in behind]
-    return True
-
-
-def _finds_entries(instruction: ir.Instruction, at: int, following: int) -> object:
-    """The name of the list that must have entries if play goes from `at` to `following`."""
-    match instruction:
-        case ir.Require(condition=condition):
-            holds = True
-        case ir.Jump(unless=tested, target=target) if tested and target.at != at + 1:
-            condition, holds = tested, following == at + 1
-        case _:
-            return None
-    match condition:
-        case Operation(name=test, operands=[Operation(name="length") as size, Const(value=0)]):
-            return _name_of(size.operands[0]) if test == (">" if holds else "==") else None
-    return None
 
 
 def _name_of(values: Expr) -> object:

@@ -3,13 +3,16 @@
 import random
 from textwrap import indent
 
-import pytest
-
-from backline import RuleError
-from backline_engine.runtime.layout import FUEL, PC
-from tests.support.sketches import played, turn
+from tests.support.exhaustive import compared_decisions
+from tests.support.sketches import turn
 
 NUMBERS = ["coins", "points", "count(row)", "count(shelf)", "total", "1", "2", "players[2].coins"]
+GUARDS = [
+    "any({} for each it in row)",
+    "not all(not ({}) for each it in row)",
+    "all({} for each it in row)",
+    "count(every it in row where {}) > 0",
+]
 
 
 def write_block(dice, depth, callable_):
@@ -23,7 +26,19 @@ def write_statement(dice, depth, callable_):
 
     def test():
         compared = f"{number()} {dice.choice(['<', '>=', '!='])} {number()}"
-        return dice.choice([compared, compared, "row is not empty", "lit", "not lit"])
+        return dice.choice([compared, compared, "row is not empty", "lit", "not lit", some()])
+
+    def fits():
+        return dice.choice(["it.value > points", "it.value <= coins", "not lit and it != bee"])
+
+    def some():
+        return dice.choice(GUARDS).format(fits())
+
+    def guarded():
+        fit, between = fits(), dice.choice(simple)()
+        guard = dice.choice(GUARDS).format(dice.choice([fit, fit, fits()]))
+        choice = f"{between}\nchoose it from row where {fit}\nremove it from row"
+        return f"if {guard}:\n{indent(choice, '    ')}"
 
     def block():
         return write_block(dice, depth - 1, callable_)
@@ -47,6 +62,7 @@ def write_statement(dice, depth, callable_):
         lambda: f"choose card from {dice.choice(['row', '[ant, cat]'])}\nlose card.value coins",
         lambda: "if row is not empty:\n    choose card from row\n    remove card from row",
         menu,
+        guarded,
     ]
     return dice.choice(simple + nested * (depth > 0))()
 
@@ -60,40 +76,6 @@ def random_game(seed):
     body += "choose cats from 0..1\nadd [cat] * cats to row\n"
     body += "p3\n" + dice.choice(["p0", "p1", "p2"])
     return turn(body, rules)
-
-
-def can_be_completed(state, move):
-    """By really playing every way on, with no look-ahead at all."""
-    machine, s = state.machine, state.slots[:]
-    option = every_option(state)[move]
-    try:
-        machine.play(s, move, option)
-    except RuleError as error:
-        assert "a requirement failed" in str(error)
-        return False
-    after = type(state)(state.game, state.players, state.options, s)
-    return after.to_act != 0 or any(can_be_completed(after, it) for it in every_option(after))
-
-
-def every_option(state):
-    s = state.slots[:]
-    s[FUEL] = 10_000
-    branches = state.machine.compiled.menus[s[PC]].branches
-    return {move: option for branch in branches for move, option in branch.options(s).items()}
-
-
-def compared_decisions(state):
-    expected = [move for move in every_option(state) if can_be_completed(state, move)]
-    if not expected:
-        with pytest.raises(RuleError, match="stuck"):
-            state.moves()
-        return 1
-    assert state.moves() == expected
-    count = 1
-    for move in expected[:2]:
-        after = played(state.clone(), move)
-        count += compared_decisions(after) if after.to_act == 0 else 0
-    return count
 
 
 def test_the_moves_on_offer_are_just_those_that_real_play_can_complete():
