@@ -69,7 +69,7 @@ def test_games_and_searches_do_nothing_undefined(name):
     game = backline.load(name)
     state, bot = game.new(seed=1), backline.bot("medium", seed=1)
 
-    assert Suite(game, inspections=0).check(game.player_counts[-1], {}, 0) is None
+    assert Suite(game, inspections=1).check(game.player_counts[-1], {}, 0) is None
     assert len(game.playouts(20, seed=1).returns) == 20
     for _ in range(6):
         if not state.over:

@@ -29,17 +29,18 @@ static double value_of_fork(i32 number, double own, double others) {
     const Fork *fork = &whole_tree.forks[number];
     if (fork->seat == NO_FORK) return AT(Payoff, fork->data)[solved_seat].utility;
     if (own == 0 && others == 0) return 0;
-    bool is_own = fork->seat == solved_seat;
-    Alternative *first = AT(Situation, fork->data)->alternatives, *it = first;
+    bool is_own = fork->seat == solved_seat, is_chance = fork->seat == CHANCE_FORK;
+    Alternative *moves = is_chance ? NULL : AT(Situation, fork->data)->alternatives;
+    i32 at = 0;
     double value = 0;
-    for (i32 next = number + 1; next < fork->end; next = whole_tree.forks[next].end, it++) {
-        double odds = fork->seat == CHANCE_FORK ? whole_tree.forks[next].likelihood : it->odds;
+    for (i32 next = number + 1; next < fork->end; next = whole_tree.forks[next].end, at++) {
+        double odds = is_chance ? whole_tree.forks[next].likelihood : moves[at].odds;
         double there =
             value_of_fork(next, is_own ? own * odds : own, is_own ? others : others * odds);
         value += odds * there;
-        if (is_own) it->regret += others * there, it->weight += own * odds;
+        if (is_own) moves[at].regret += others * there, moves[at].weight += own * odds;
     }
-    while (is_own && it > first) (--it)->regret -= others * value;
+    while (is_own && at) moves[--at].regret -= others * value;
     return value;
 }
 
