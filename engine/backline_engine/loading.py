@@ -6,8 +6,7 @@ That scenario travels in the game's sources, so a table, its bots and its record
 import copyreg
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from threading import RLock
+from threading import Lock, RLock
 
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
@@ -21,10 +20,22 @@ from backline_rules.ir.program import Scenario
 _OPENING = "opening"
 """An entry among the last source's files. No file on disk is ever read under this name."""
 
+_GAMES_KEPT, _CHARACTERS_KEPT = 16, 1_000_000
+"""A loaded and compiled game takes about 75 bytes for each character of its files."""
+_kept: dict[tuple[Source, ...], Game] = {}
+"""The one that was last asked for comes last."""
+_keeping = Lock()
+
 
 def load_game(sources: Sequence[Source]) -> Game:
     """`sources` are a game and then its mods. Raises ContentError."""
-    return _cached_game(tuple(sources))
+    key = tuple(sources)
+    game = _kept.get(key) or _new_game(key)
+    with _keeping:
+        _kept[key] = game = _kept.pop(key, game)
+        while len(_kept) > _GAMES_KEPT or (len(_kept) > 1 and _kept_size() > _CHARACTERS_KEPT):
+            del _kept[next(iter(_kept))]
+    return game
 
 
 _loading_own, _loading_sent = RLock(), RLock()
@@ -32,8 +43,11 @@ _loading_own, _loading_sent = RLock(), RLock()
 is called AUTHOR/FOLDER, may be slow to load, and has a queue of its own."""
 
 
-@lru_cache(maxsize=16)
-def _cached_game(sources: tuple[Source, ...]) -> Game:
+def _kept_size() -> int:
+    return sum(len(text) for key in _kept for source in key for text in source.files.values())
+
+
+def _new_game(sources: tuple[Source, ...]) -> Game:
     with _loading_sent if any("/" in it.name for it in sources) else _loading_own:
         return (_OpenedGame if _OPENING in sources[-1].files else Game)(sources)
 

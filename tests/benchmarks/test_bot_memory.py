@@ -1,22 +1,32 @@
-"""How large a hard bot's process grows, once it has served every shipped game."""
+"""How large a hard bot's process grows, once it has served many games."""
 
 import asyncio
 import multiprocessing
 import random
 import re
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import backline
+from backline_engine.loading import load_game
 from backline_server.tables.bot_pool import BotPool
 from tests.support.shipped import GAMES
 
 MOST_MEGABYTES = 200
 
 
-def positions(name):
+def games():
+    yield from map(backline.load, GAMES)
+    # As if each had other mods.
+    (largest,) = backline.load("garage-rock").sources
+    for number in range(20):
+        yield load_game([replace(largest, name=f"garage-rock-{number}")])
+
+
+def positions(game):
     """One early in a random game, and one later."""
-    game, dice = backline.load(name), random.Random(0)
+    dice = random.Random(0)
     state, found = game.new(game.player_counts[-1], seed=0), []
     while not state.over and len(found) < 40:
         if len(moves := state.moves()) > 1:
@@ -34,10 +44,10 @@ def peak_megabytes():
 
 def test_a_hard_bots_process_stays_small():
     with closing(BotPool(1)) as pool:
-        for name in GAMES:
-            for state in positions(name):
+        for game in games():
+            for state in positions(game):
                 assert asyncio.run(pool.advise("hard", state))
             peak = peak_megabytes()
-            print(f"{name:20} {peak:4.0f} MB")
+            print(f"{game.id:20} {peak:4.0f} MB")
 
     assert peak < MOST_MEGABYTES

@@ -1,0 +1,26 @@
+from backline_engine.loading import load_game
+from backline_rules.content.sources import Source
+
+
+def padded(name, characters=0):
+    manifest = 'format = 1\nname = "Padded"\nplayers = [2]\n'
+    rules = "to play:\n    end the game\nrank players by 0\n"
+    rules += f"#{'-' * 98}\n" * (characters // 100)
+    return load_game([Source(name, {"game.toml": manifest, "game.rules": rules})])
+
+
+def test_the_sixteen_games_that_were_last_asked_for_are_kept():
+    first, second = padded("first"), padded("second")
+    for number in range(15):
+        assert padded("first") is first
+        padded(f"other{number}")
+
+    assert padded("first") is first
+    assert padded("second") is not second
+
+
+def test_fewer_are_kept_if_they_are_large():
+    first, second, _ = (padded(name, 400_000) for name in "abc")
+
+    assert padded("b", 400_000) is second
+    assert padded("a", 400_000) is not first
