@@ -81,6 +81,7 @@ BASELINES = {
     "a late clone, in early ones": may_rise(1, 1),
     "chess: a move and the list of replies, ms": Baseline(4, highest=20),
     "a cursor key on a board, in those among things": may_rise(1.2, 0.4),
+    "µs to show a move": limit(6000),
     "garage-rock: keys for a turn": Baseline(3.9, highest=5),
     "check: seconds": may_rise(0.6, 0.7),
     "check: 10 times the cards, in checks": may_rise(1.2 / 0.6, 0.5),

@@ -98,18 +98,17 @@ class MoveList:
         self.pointer, self._is_placed = new, True
         self._marks = ThingMarks(self.things) if self.things else None
 
-    def boxes(self, scene: Scene, touches: frozenset[str]) -> list[Block]:
+    def boxes(self, scene: Scene, touches: Callable[[], frozenset[str]]) -> list[Block]:
         """The game's own boxes, with the cursor on them and whatever else `touches` names lit."""
         if not (self.things and self._marks):
-            return scene.board(touches, self.pointer.marks() if self.pointer.has_places else None)
+            return scene.board(touches(), self.pointer.marks() if self.pointer.has_places else None)
         here = self.things.here
-        if here.refusal or self.chooser.several:
-            touches = frozenset()
-        # Copies elsewhere would look like more cursors.
         key = here.number, *self.chooser.picked
         # A board may have been scrolled.
         if key not in self._boxes or scene.stops:
-            self._boxes[key] = self._marks.drawn_on(scene.board(touches - {here.tag}))
+            # Copies elsewhere would look like more cursors.
+            lit = frozenset() if here.refusal or self.chooser.several else touches() - {here.tag}
+            self._boxes[key] = self._marks.drawn_on(scene.board(lit))
         return self._boxes[key]
 
     def advise(self, move_id: str, word: str) -> None:

@@ -126,7 +126,7 @@ def _inline(body: InlineData) -> Line:
             assert_never(body)
 
 
-def _embedded(panel: PanelData, room: int, growth: int) -> list[Line]:
+def _embedded(panel: PanelData, room: int, growth: int) -> Sequence[Line]:
     """A panel on lines of its own, inside another."""
     title, corner = panel.title, panel.corner
     growth = growth if growth and can_grow(panel, is_inside=True) else 0
@@ -135,7 +135,7 @@ def _embedded(panel: PanelData, room: int, growth: int) -> list[Line]:
     lines = laid_out(panel, room, growth)
     if title or corner:
         return [(*ln.emboldened(ln.tinted(title, panel.ink)), ln.SPRING, *corner), *lines]
-    return [ln.tagged(line, panel.about) for line in lines]
+    return [ln.tagged(line, panel.about) for line in lines] if panel.about else lines
 
 
 def _slots(data: panel_data.SlotsData) -> list[Line]:

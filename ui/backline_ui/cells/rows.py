@@ -186,10 +186,7 @@ class Rows:
 
     def _row(self, columns: Sequence[Column]) -> Row:
         shown = [it for it in columns if any(map(self._is_shown, it.panels))]
-        unsized = sum(column.percent is None for column in shown)
-        left_over = 100 - sum(column.percent or 0 for column in shown)
-        shares = tuple(column.percent or left_over / unsized for column in shown)
-        places = _divide(self._area.x, self._area.width, shares)
+        places = _divide(self._area.x, self._area.width, tuple([it.percent for it in shown]))
         return [
             [band for it in column.panels for band in self._bands(it, x, width)]
             for column, (x, width) in zip(shown, places, strict=True)
@@ -205,7 +202,7 @@ class Rows:
             across = ceil(len(copies) / ceil(len(copies) / panel.across)) if copies else 1
             for start in range(0, len(copies), across):
                 neighbours = copies[start : start + across]
-                places = _divide(x, width, (1,) * len(neighbours))
+                places = _divide(x, width, (None,) * len(neighbours))
                 boxes = [
                     Box(left, size, panel.name, data, _lines(data, size, growth), growth)
                     for data, (left, size) in zip(neighbours, places, strict=True)
@@ -237,7 +234,10 @@ def _lines(panel: PanelData, width: int, growth: int) -> Sequence[Line]:
 
 
 @lru_cache(maxsize=512)
-def _divide(start: int, length: int, shares: tuple[float, ...]) -> list[tuple[int, int]]:
+def _divide(start: int, length: int, percents: tuple[int | None, ...]) -> list[tuple[int, int]]:
+    """Those with no percentage share what the others leave."""
+    left_over = 100 - sum(filter(None, percents))
+    shares = [it or left_over / percents.count(None) for it in percents]
     edges = [start + round(length * part / sum(shares)) for part in accumulate(shares)]
     return [(left, right - left) for left, right in zip([start, *edges], edges, strict=False)]
 

@@ -32,6 +32,8 @@ from backline_ui.presenting.things import Thing
 SMALLEST = NARROW
 _ROOMY = (160, 48)
 """A table that has no more to show stops here, as its moves and log would only grow emptier."""
+_CAPTION_ROOM = 44
+"""A header that leaves this much for a clock and a code needs no shorter form."""
 _REVIEW = {Builtin.POINT_SOURCES: sources_box, Builtin.SCORE_CHART: chart_box}
 
 
@@ -143,7 +145,11 @@ class Scene:
         if snapshot.status == "finished":
             return [], self._final(evaluator)
         page = evaluator.page(snapshot.game.screen)
-        headers = [evaluator.line(header, evaluator.top) for header in page.headers]
+        headers: list[Line] = []
+        for header in page.headers:
+            headers.append(evaluator.line(header, evaluator.top))
+            if width_of(headers[-1]) + len(snapshot.game.name) + _CAPTION_ROOM <= self.body.width:
+                break
         return headers, self._arrange(page, evaluator, self.body)
 
     def _arrange(self, page: Page, evaluator: PanelEvaluator, area: Area) -> DrawnPage:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 
 from backline_rules.screen.model import Sign
 from backline_ui.presenting import lines as ln
@@ -11,11 +13,12 @@ from backline_ui.presenting.panel_data import Renderer
 LEGEND_TITLE = ln.words("Signs")
 _WORD = re.compile("[A-Za-z]+")
 _WIDEST_COLUMN = 5
+_text_and_ink = itemgetter(0, 1)
 
 
 def signs_in(legend: Sequence[Sign], lines: Iterable[Line]) -> list[Sign]:
     """A symbol of letters counts only as a whole word, and an item's only in its colour."""
-    runs = {run[:2] for line in lines for run in line}
+    runs = set(map(_text_and_ink, chain.from_iterable(lines)))
     text = "\n".join([words for words, _ in runs])
     words = set(_WORD.findall(text))
     found = []

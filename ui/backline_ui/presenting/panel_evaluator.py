@@ -113,8 +113,10 @@ class PanelEvaluator(SnippetEvaluator):
 
     def _line(self, template: model.Template, scope: PanelScope) -> Line:
         """The same, without the memo."""
-        line: list[ln.Run] = []
         self.spend(PIECE_COST * len(template.pieces))
+        if len(template.pieces) == 1 and isinstance(only := template.pieces[0], Snippet):
+            return self._styled(only, scope)
+        line: list[ln.Run] = []
         for piece in template.pieces:
             if isinstance(piece, model.Mark):
                 line += (ln.SPRING,)
@@ -239,11 +241,10 @@ class PanelEvaluator(SnippetEvaluator):
 
     def _lines_of(self, template: model.Template, scope: PanelScope) -> Sequence[Line | PanelData]:
         self.spend(PIECE_COST)
-        match template.pieces:
-            case ():
-                return [()]
-            case (model.Panel() as panel,):
-                return self.copies(panel, scope)
+        if not (pieces := template.pieces):
+            return [()]
+        if len(pieces) == 1 and isinstance(pieces[0], model.Panel):
+            return self.copies(pieces[0], scope)
         line = self.line(template, scope)
         return [self._paid_for(line)] if line else []
 

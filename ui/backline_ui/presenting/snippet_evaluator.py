@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from backline_engine.errors import RuleError
 from backline_engine.view import View
-from backline_rules.ir.expressions import Snippet, Variable
+from backline_rules.ir.expressions import YOU, Local, Snippet, Variable
 from backline_rules.ir.types import PLAYER, TEXT
 from backline_rules.screen import model
 from backline_rules.screen.inputs import holes_of, inputs_of
@@ -36,13 +35,24 @@ class PanelScope(NamedTuple):
         return PanelScope(*self[:3], ink, self.has_unseen) if ink else self
 
 
+class _Lazy(dict[Any, Any]):
+    """Quicker to set up than `functools.cache`, and each preview has an evaluator of its own."""
+
+    def __init__(self, work_out: Callable[[Any], Any]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, key: Any) -> Any:
+        value = self[key] = self._work_out(key)
+        return value
+
+
 class SnippetEvaluator:
     def __init__(self, view: View, budget: DrawingBudget | None, *, notes_items: bool) -> None:
         """With `notes_items`, it keeps every item that something is found to be about."""
         self._notes_items = notes_items
         self.view = view
-        self._held = cache(view.held)
-        self._held_by = cache(view.held_by)
+        self._held = _Lazy(view.held).__getitem__
+        self._held_by = _Lazy(lambda it: view.held_by(*it)).__getitem__
         self._drawn_from: dict[tuple[object, int], tuple[Hashable, bool]] = {}
         self.budget = budget or DrawingBudget()
         self.spend = self.budget.spend
@@ -54,7 +64,7 @@ class SnippetEvaluator:
             named, own, uses_you = inputs_of(part)
             held = tuple(map(self._held, named))
             if own:
-                held += tuple(map(self._held_by, own, repeat(you)))
+                held += tuple(map(self._held_by, zip(own, repeat(you))))
             found = self._drawn_from[part, you] = held, uses_you
         return found
 
@@ -76,13 +86,18 @@ class SnippetEvaluator:
     def _reads_unseen(self, snippet: Snippet, scope: PanelScope) -> bool:
         named, own, _ = inputs_of(snippet)
         held: list[Any] = [self._held(it) for it in named if isinstance(it, Variable) and it.secret]
-        held += [self._held_by(it, scope.you) for it in own if it.secret]
+        held += [self._held_by((it, scope.you)) for it in own if it.secret]
         return scope.has_unseen or any(None in cards for slots in held for cards in slots)
 
     def _evaluate(self, snippet: Snippet, scope: PanelScope) -> Any:
         view, budget, before = self.view, self.budget, self.view.effort
         budget.place = snippet.place
         self.spend(EVALUATION_COST)
+        # Most colours and subjects are only a name, which needs no machine.
+        if (body := snippet.body) is YOU:
+            return scope.you
+        if type(body) is Local and body in snippet.parameters:
+            return scope.values[snippet.parameters.index(body)]
         try:
             return view.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
         finally:
@@ -104,6 +119,8 @@ class SnippetEvaluator:
         value = None if color is None else self.value(color, scope)
         if color is None or value is None:
             return ""
+        if color.type is PLAYER:
+            return seat_ink(value)
         text = self.view.text(value, color.type)
         self.spend(len(text))
         for span in text:

@@ -39,7 +39,8 @@ LOOK, RULES, LOG = (
     KeyHint("?", "rules"),
     KeyHint("l", "log", optional=True),
 )
-_BACK = KeyHint("esc", "back")
+_BACK, _SIGNS = KeyHint("esc", "back"), KeyHint("s", "signs")
+_DETAILS = KeyHint("i", "details", optional=True)
 # These do more than skip a moment, or the keys meant for what they open would reach the moves.
 _OPENING_KEYS = ("c", "m", "l", "s", "tab", "question_mark", "slash")
 _MOST_REMARK_LINES = 4
@@ -191,10 +192,11 @@ class GameScreen(Screen[T]):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
             own = moves.draw(scene.moves_area) if moves else self.without_moves(scene)
-            boxes = moves.boxes(scene, self.touches()) if moves else scene.board(self.touches())
+            boxes = moves.boxes(scene, self.touches) if moves else scene.board(self.touches())
             body = [own, *log, *boxes]
         bottom = footer.drawn(scene.footer, self._footer(scene.footer.width))
-        if len(remark := wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES]) > 1:
+        remark = wrap(self.remark, scene.footer.width)[:_MOST_REMARK_LINES] if self.remark else []
+        if len(remark) > 1:
             top = scene.footer.y + 1 - len(remark)
             over = [*over, bare(scene.footer._replace(y=top, height=len(remark)), remark)]
         self._canvas.show([scene.header(self.caption()), bottom, *body], over)
@@ -258,9 +260,9 @@ class GameScreen(Screen[T]):
         can_go_back = moves and (moves.chooser.picked or self.can_step_back())
         if can_go_back and all(it.key != _BACK.key for it in choosing):
             choosing.append(_BACK)
-        details = [KeyHint("i", "details", optional=True)] * bool(choosing)
+        details = [_DETAILS] * bool(choosing)
         has_signs = bool(self.snapshot.game.screen.legend) and self.snapshot.status != "finished"
-        signs = [KeyHint("s", "signs")] * has_signs
+        signs = [_SIGNS] * has_signs
         return footer.keys((*choosing, *signs, *self.hints(), *details), room)
 
     # Keys and the mouse.
