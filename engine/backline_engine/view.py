@@ -101,6 +101,12 @@ class View:
         slots = self._machine.layout.slots_of(variable, owner)
         return tuple(self._slots[slots.start : slots.stop])
 
+    def held_in(
+        self, named: tuple[Variable | Local, ...], own: tuple[Variable, ...], owner: int
+    ) -> object:
+        """`held` for all of `named` and `held_by` for all of `own`, good only for comparing."""
+        return self._machine.layout.reader(named, own, owner)(self._slots)
+
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS
         return self._machine.formatters.of(type_, form)(self._slots, value)

@@ -4,6 +4,7 @@ Every slot but CHANCE holds an immutable value, so copying the list clones a gam
 """
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from threading import RLock
 from typing import Any, Final
 
@@ -91,6 +92,7 @@ class Layout:
         self.size = KNOWN_TO + self.seats
         self._slots: dict[Local | Variable, int] = {expressions.YOU: YOU}
         self._extents: dict[Variable, tuple[range, int]] = {}
+        self._readers: dict[object, Callable[[Slots], object]] = {}
         for local in (PLAYERS, SEATS, *program.options.values()):
             self.slot(local)
         for scripted in program.scripted_seats:
@@ -176,3 +178,15 @@ class Layout:
 
     def all_slots(self, variable: Variable) -> range:
         return self._extents[variable][0]
+
+    def reader(
+        self, named: tuple[Local | Variable, ...], own: tuple[Variable, ...], owner: int
+    ) -> Callable[[Slots], object]:
+        """Copies all of `named`, and `owner`'s share of `own`, out of a state in one step."""
+        if (found := self._readers.get(key := (named, own, owner))) is None:
+            spans = [self.all_slots(it) for it in named if isinstance(it, Variable)]
+            spans += [self.slots_of(it, owner) for it in own]
+            parts = [it.start if len(it) == 1 else slice(it.start, it.stop) for it in spans]
+            parts += [self.slot(it) for it in named if isinstance(it, Local)]
+            found = self._readers[key] = itemgetter(ZERO, *parts)
+        return found

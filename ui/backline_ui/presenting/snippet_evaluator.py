@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from itertools import repeat
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from backline_engine.errors import RuleError
@@ -35,37 +34,21 @@ class PanelScope(NamedTuple):
         return PanelScope(*self[:3], ink, self.has_unseen) if ink else self
 
 
-class _Lazy(dict[Any, Any]):
-    """Quicker to set up than `functools.cache`, and each preview has an evaluator of its own."""
-
-    def __init__(self, work_out: Callable[[Any], Any]) -> None:
-        self._work_out = work_out
-
-    def __missing__(self, key: Any) -> Any:
-        value = self[key] = self._work_out(key)
-        return value
-
-
 class SnippetEvaluator:
     def __init__(self, view: View, budget: DrawingBudget | None, *, notes_items: bool) -> None:
         """With `notes_items`, it keeps every item that something is found to be about."""
         self._notes_items = notes_items
         self.view = view
-        self._held = _Lazy(view.held).__getitem__
-        self._held_by = _Lazy(lambda it: view.held_by(*it)).__getitem__
-        self._drawn_from: dict[tuple[object, int], tuple[Hashable, bool]] = {}
+        self._drawn_from: dict[tuple[object, int], tuple[object, bool]] = {}
         self.budget = budget or DrawingBudget()
         self.spend = self.budget.spend
         self._met: dict[str, tuple[model.Subject, Any]] = {}
 
-    def drawn_from(self, part: object, you: int) -> tuple[Hashable, bool]:
+    def drawn_from(self, part: object, you: int) -> tuple[object, bool]:
         """The values that a part of a screen reads, and whether it matters who `you` is."""
         if (found := self._drawn_from.get((part, you))) is None:
             named, own, uses_you = inputs_of(part)
-            held = tuple(map(self._held, named))
-            if own:
-                held += tuple(map(self._held_by, zip(own, repeat(you))))
-            found = self._drawn_from[part, you] = held, uses_you
+            found = self._drawn_from[part, you] = self.view.held_in(named, own, you), uses_you
         return found
 
     def holds(self, condition: Snippet | None, scope: PanelScope) -> bool:
@@ -85,8 +68,9 @@ class SnippetEvaluator:
 
     def _reads_unseen(self, snippet: Snippet, scope: PanelScope) -> bool:
         named, own, _ = inputs_of(snippet)
-        held: list[Any] = [self._held(it) for it in named if isinstance(it, Variable) and it.secret]
-        held += [self._held_by((it, scope.you)) for it in own if it.secret]
+        view = self.view
+        held: list[Any] = [view.held(it) for it in named if isinstance(it, Variable) and it.secret]
+        held += [view.held_by(it, scope.you) for it in own if it.secret]
         return scope.has_unseen or any(None in cards for slots in held for cards in slots)
 
     def _evaluate(self, snippet: Snippet, scope: PanelScope) -> Any:
