@@ -41,6 +41,12 @@ def test_a_word_that_changes_colour_is_not_broken():
     assert texts(wrap(line, 11, hang=0)) == ["It is", "Moth's turn"]
 
 
+def test_a_name_that_can_be_pointed_at_is_not_broken():
+    line = ln.words("hand ") + ln.tagged(ln.words("Second Take"), ("helper.second_take",))
+
+    assert [ln.text(it) for it in wrap(line, 14, hang=0)] == ["hand", "Second Take"]
+
+
 def test_a_card_keeps_its_edge_on_a_wrapped_line():
     line = ln.words(CARD_EDGE, "red") + ln.words("pays 9 for a song")
 

@@ -9,8 +9,10 @@ from backline_engine.loading import load_game
 from backline_engine.protocol import Preferences
 from backline_rules import limits
 from backline_rules.content.sources import Source
+from backline_rules.screen.model import Sign
 from backline_rules.text import COLORS
 from backline_ui.cells.appearance import Appearance
+from backline_ui.cells.legend_box import captions
 from backline_ui.cells.scene import Scene
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.presenting import lines as ln
@@ -119,6 +121,13 @@ def test_a_small_table_explains_the_signs_that_it_shows_on_its_borders():
     assert "B Bear" in foot
     assert "Motivation" not in foot
     assert "part of a word" not in foot
+
+
+def test_the_glyphs_of_items_are_explained_together_on_one_border():
+    glyphs = [Sign((it[0],), it, "red") for it in ("Ant", "Bear", "Cat")]
+    boxes = ((frozenset(glyphs[:1]), 24, False), (frozenset(glyphs[1:]), 22, False))
+
+    assert [ln.text(it) for it in captions(tuple(glyphs), boxes)] == ["A Ant  B Bear  C Cat", ""]
 
 
 def test_a_legend_takes_the_top_of_a_tall_log_and_is_read_in_plain_play():

@@ -119,7 +119,9 @@ def _words_and_gaps(line: Line, longest: int) -> list[Line]:
     parts: list[list[Run]] = []
     used = 0
     for run in line:
-        for token in re.findall(" +|[^ ]+", run.text):
+        # A name that can be pointed at would become two things if it were broken.
+        is_name = run.about and run.text == run.text.strip() and text_width(run.text) <= longest
+        for token in [run.text] if is_name else re.findall(" +|[^ ]+", run.text):
             for piece in chop_cells(token, longest):
                 part, size = Run(piece, *run[1:]), text_width(piece)
                 in_word = parts and not piece.isspace() and not parts[-1][-1].text.isspace()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from backline_rules.screen.model import Sign
 from backline_ui.cells.boxes import Area, Block, boxed
@@ -15,6 +15,7 @@ from backline_ui.presenting.legend import LEGEND_TITLE, briefly, in_full
 from backline_ui.presenting.lines import Line
 
 Signs = tuple[Sign, ...]
+_Boxes = tuple[tuple[frozenset[Sign], int, bool], ...]
 _LEAST_COLUMN = 48
 _GAP = 2
 _MORE = pressing("s", ln.words("s", "accent") + ln.muted(" in full"))
@@ -54,21 +55,35 @@ def in_columns(signs: Signs, room: int) -> list[Line]:
 
 
 @lru_cache(maxsize=256)
-def captions(legend: Signs, boxes: tuple[tuple[frozenset[Sign], int, bool], ...]) -> Sequence[Line]:
+def captions(legend: Signs, boxes: _Boxes) -> Sequence[Line]:
     """For boxes, each with its signs, its room and whether it has a colour: a line of meanings.
 
     Each sign is explained once, in the legend's order, and on a box that has it if there is room.
     A box in a player's or a place's colour takes no other, which would seem to be about them.
+    The glyphs of items are read as one key, so they share a border if that crowds out nothing.
     """
+    shown = [it for it in legend if any(it in signs for signs, _, _ in boxes)]
+    glyphs = [it for it in shown if it.color]
+    together = _shared_out([glyphs, *([it] for it in shown if not it.color)], boxes)
+    apart = _shared_out([[it] for it in shown], boxes)
+    chosen = together if set(chain(*together)) >= set(chain(*apart)) else apart
+    return [_caption(it) for it in chosen]
+
+
+def _shared_out(groups: Sequence[Sequence[Sign]], boxes: _Boxes) -> list[list[Sign]]:
     left = [room + _GAP for _, room, _ in boxes]
     neutral = [number for number, (_, _, has_colour) in enumerate(boxes) if not has_colour]
-    entries: list[list[Line]] = [[] for _ in boxes]
-    for sign in legend:
-        holders = [number for number, (signs, _, _) in enumerate(boxes) if sign in signs]
-        size = width_of(entry := briefly(sign)) + _GAP
-        for choices in filter(None, (holders, neutral)) if holders else ():
+    placed: list[list[Sign]] = [[] for _ in boxes]
+    for group in filter(None, groups):
+        holders = [number for number, (signs, _, _) in enumerate(boxes) if signs & set(group)]
+        size = width_of(_caption(group)) + _GAP
+        for choices in filter(None, (holders, neutral)):
             if left[home := max(choices, key=left.__getitem__)] >= size:
-                entries[home].append(entry)
+                placed[home] += group
                 left[home] -= size
                 break
-    return [ln.join(it, ln.spaces(_GAP)) for it in entries]
+    return placed
+
+
+def _caption(signs: Sequence[Sign]) -> Line:
+    return ln.join(map(briefly, signs), ln.spaces(_GAP))

@@ -162,7 +162,7 @@ class MoveList:
             elif self.things:
                 # The moves are on the screen too, so what this one does matters more than the rest.
                 below = min(height // 2, below + _MOST_EXPLANATION_LINES)
-            if listed := self._in_full(room, height - below):
+            if listed := self._in_full(room, height - below) or self._opened(room, height - 1):
                 under = self._about_highlighted((), room, height - len(listed))
             else:
                 below = max(below, height - self.chooser.rows)
@@ -213,9 +213,8 @@ class MoveList:
             return None
         lines: list[Line] = []
         for row, move in enumerate(self.chooser.decision.moves):
-            changes = _packed(self._preview(move), room - _PREVIEW_INDENT)
             lines += self._wrapped_row(row, room)
-            lines += (_as_row(ln.spaces(_PREVIEW_INDENT) + change, row) for change in changes)
+            lines += _under_row(tuple(self._preview(move)), row, room)
             if len(lines) > height:
                 return None
         return lines
@@ -228,6 +227,17 @@ class MoveList:
         rows = range(self.chooser.rows if self.chooser.rows < height else 0)
         whole = [*islice((it for row in rows for it in self._wrapped_row(row, room)), height + 1)]
         return whole if len(whole) <= height else []
+
+    def _opened(self, room: int, height: int) -> list[Line]:
+        """Every row on one line, but for the highlighted one, if it needs more and they fit."""
+        cursor, rows = self.chooser.cursor, self.chooser.rows
+        if rows >= height:
+            return []
+        whole = self._wrapped_row(cursor, room)
+        if not 1 < len(whole) <= height - rows + 1:
+            return []
+        cut = [_as_row(self._row(row, room), row) for row in range(rows)]
+        return [*cut[:cursor], *whole, *cut[cursor + 1 :]]
 
     def _scrolled(self, room: int, height: int, foot: list[Line]) -> list[Line]:
         """The rows in view."""
@@ -315,6 +325,12 @@ def _wrapped_words(words: Line, room: int) -> list[Line]:
 def _wrapped(line: Line, row: int, room: int) -> Sequence[Line]:
     indent = len(ln.text(line)) - len(ln.text(line).lstrip(" "))
     return [_as_row(part, row) for part in wrap(line, room, _LABEL_INDENT - indent)]
+
+
+@lru_cache(maxsize=1024)
+def _under_row(changes: tuple[Line, ...], row: int, room: int) -> Sequence[Line]:
+    indent = ln.spaces(_PREVIEW_INDENT)
+    return [_as_row(indent + it, row) for it in _packed(changes, room - _PREVIEW_INDENT)]
 
 
 @lru_cache(maxsize=2048)

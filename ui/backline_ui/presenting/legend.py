@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
@@ -12,7 +13,7 @@ from backline_ui.presenting.panel_data import Renderer
 
 LEGEND_TITLE = ln.words("Signs")
 _WORD = re.compile("[A-Za-z]+")
-_WIDEST_COLUMN = 5
+_WIDEST_COLUMN = 6
 _text_and_ink = itemgetter(0, 1)
 
 
@@ -37,6 +38,7 @@ def symbols_of(sign: Sign) -> Line:
     return ln.strong(" ".join(sign.symbols), sign.color)
 
 
+@lru_cache(maxsize=256)
 def briefly(sign: Sign) -> Line:
     return ln.words(" ".join(sign.symbols), sign.color) + ln.muted(
         f"{':' * (not sign.color)} {sign.briefly}"
