@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
+from platformdirs import user_data_path
 
 from backline import library
 from backline_engine.game import Game
@@ -25,10 +26,21 @@ PathsArgument = Annotated[
         show_default="the game or mod that you are in, or else the shipped ones",
     ),
 ]
+DataOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR", help="Where your games are saved.", show_default="your user data folder"
+    ),
+]
 ModsOption = Annotated[
     list[Path] | None,
     typer.Option("--mod", metavar="DIR", help="A mod's folder. Repeat it to stack mods in order."),
 ]
+
+
+def local_data(given: Path | None) -> Path:
+    """Apart from a server's data, so that a private game is never listed to its visitors."""
+    return given or user_data_path("backline") / "local"
 
 
 def fail(cause: str) -> NoReturn:

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from platformdirs import user_data_path
 
 from backline import library
-from backline.cli.common import ModsOption, fail, load_or_fail
+from backline.cli.common import DataOption, ModsOption, fail, load_or_fail, local_data
 from backline.cli.lab.arguments import blaming
 from backline_engine.bots import DEFAULT_LEVEL, LEVELS
 from backline_engine.game import Game
@@ -56,12 +55,7 @@ def play(
             min=0, max=LONGEST_PACE, metavar="SECONDS", help="The pause before a bot's move."
         ),
     ] = DEFAULT_PACE,
-    data: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="Where your games are saved.", show_default="your user data folder"
-        ),
-    ] = None,
+    data: DataOption = None,
 ) -> None:
     """Play in this terminal, against bots or with several people at one keyboard."""
     import asyncio
@@ -162,8 +156,7 @@ async def _run(start: _Start, request: TableRequest | None, pace: float, data: P
     logging.getLogger("backline_server").setLevel(logging.ERROR)
     catalogue = Catalogue(start.folders)
     try:
-        # Apart from a server's data, so that a private game is never listed to its visitors.
-        hall = Hall(Store(data or user_data_path("backline") / "local"), catalogue, pace=pace)
+        hall = Hall(Store(local_data(data)), catalogue, pace=pace)
     except StoreError as error:
         fail(str(error))
     watching = asyncio.create_task(catalogue.watch(lambda _: hall.content_changed()))

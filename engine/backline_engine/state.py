@@ -241,6 +241,10 @@ class State(StateFacts):
         moves = self.moves(seat)
         return moves[0] if len(moves) == 1 and self._decision_of(seat).is_public else None
 
+    def line_name(self, move: str) -> str:
+        """Of the line of the menu that offers `move`. A plain `choose` has no names."""
+        return self._option(move, None)[0].name or ""
+
     def decision(self, seat: int | None = None) -> Decision | None:
         """For the eyes of that seat alone, which by default is the seat to act."""
         return self._decision_of(seat).worded if self._is_deciding(seat) else None

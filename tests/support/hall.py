@@ -3,10 +3,13 @@
 import asyncio
 import functools
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from backline_engine import coaching
+from backline_engine.bots import advise
 from backline_engine.catalogue import Catalogue
 from backline_engine.loading import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
@@ -16,6 +19,7 @@ from backline_server.clock import SYSTEM_CLOCK
 from backline_server.hall.hall import HOUSEKEEPING_SECONDS, Hall
 from backline_server.limits.defaults import HallLimits
 from backline_server.store import Store
+from backline_server.tables import bot_pool
 
 GAME = """
 format = 1
@@ -208,6 +212,12 @@ def with_host(test):
         asyncio.run(main())
 
     return run
+
+
+def think_on_threads(monkeypatch):
+    """Bots then see what a test patches, and no process starts. The coach thinks only a little."""
+    monkeypatch.setattr(bot_pool, "ProcessPoolExecutor", lambda size, *_: ThreadPoolExecutor(size))
+    monkeypatch.setattr(coaching, "advise", functools.partial(advise, level="medium"))
 
 
 async def until(condition):

@@ -8,6 +8,7 @@ from functools import wraps
 
 from textual.app import App
 
+from backline_engine.coaching import PlannedMove, Suggestion
 from backline_engine.errors import IllegalMove
 from backline_engine.protocol import ChatLine, Preferences, Refused
 from backline_ui.presenting.offline import snapshot_of
@@ -26,6 +27,7 @@ class SeededTable:
     def __init__(self, game, players=2, seed=1, seat=0, names=NAMES, rivals_move=True, bot=None):
         self.state = game.new(players, seed, logged=True)
         self.played = []
+        self.plans = {}
         self.refusal = None
         self.listeners = []
         self.preferences = Preferences()
@@ -85,7 +87,12 @@ class SeededTable:
         self._publish()
 
     async def hint(self):
-        return self.state.moves()[-1]
+        """The last moves on offer, with any of `plans` after them."""
+        moves = self.state.decision(self._seat).moves[::-1]
+        return [
+            Suggestion(PlannedMove(it.id, it.label), chance, self.plans.get(it.id, ()))
+            for it, chance in zip(moves, (0.62, 0.5, 0.07), strict=False)
+        ]
 
     async def say(self, text):
         self._chat += (ChatLine(self._names[self._seat], self._seat, text),)

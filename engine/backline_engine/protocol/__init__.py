@@ -23,7 +23,15 @@ from backline_engine.protocol.common import (
     credited,
 )
 from backline_engine.protocol.lobby import TableRequest, TableSummary
-from backline_engine.protocol.table import ChatLine, Notice, Seat, Snapshot, TableHandle, Workbench
+from backline_engine.protocol.table import (
+    Analysis,
+    ChatLine,
+    Notice,
+    Seat,
+    Snapshot,
+    TableHandle,
+    Workbench,
+)
 from backline_engine.protocol.visitor import Visitor
 
 __all__ = [
@@ -33,6 +41,7 @@ __all__ = [
     "LONGEST_CLOCK",
     "NOTE_LIMIT",
     "SHORTEST_CLOCK",
+    "Analysis",
     "ChatLine",
     "Notice",
     "Options",

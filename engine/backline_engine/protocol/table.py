@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from backline_engine.coaching import Judgement, Suggestion
 from backline_engine.game import Game
 from backline_engine.inspection import Inspection
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
@@ -129,6 +130,31 @@ class Snapshot:
         return f"{self.ssh_command} join {self.code}" if self.ssh_command else ""
 
 
+class Analysis(Protocol):
+    """What a bot makes of each move of a game that has ended. Moves are counted from 0."""
+
+    @property
+    def judgements(self) -> Mapping[int, Judgement]:
+        """Those so far. A move that left no choice has none."""
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the game is so long that some moves are judged only if they are looked at."""
+
+    def has_seen(self, move: int) -> bool:
+        """Whether it has its judgement, or will get none."""
+
+    def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
+        """The work goes on only while somebody subscribes. `changed` runs in another task."""
+
+    def look_at(self, move: int) -> None:
+        """Have this move judged next."""
+
+
 class TableHandle(Protocol):
     """One viewer's place at one table. Whatever is awaited may raise `Refused`."""
 
@@ -152,8 +178,8 @@ class TableHandle(Protocol):
         While several decide at once, take back the viewer's whole answer.
         """
 
-    async def hint(self) -> str:
-        """The id of the move that a bot would make. It may take a second or two."""
+    async def hint(self) -> Sequence[Suggestion]:
+        """The best few moves, best first: one at least. It may take a second or two."""
 
     async def say(self, text: str) -> None: ...
 
@@ -190,6 +216,12 @@ class TableHandle(Protocol):
 
     def record(self) -> dict[str, Any]:
         """The game's record, with `labels` and `resigned` added. Refused until it is finished."""
+
+    def analysis(self) -> Analysis:
+        """Refused until the game is finished, or if the viewer has asked for too many of late."""
+
+    async def play_from(self, moves: int, seat: int) -> TableHandle:
+        """Open a table against bots, where this finished game stood after so many moves."""
 
     def take_keyboard(self) -> None: ...
 

@@ -110,6 +110,7 @@ class Hall:
             for limit in (self.wrong_codes, self.services.chat_limit, self.services.change_limit):
                 limit.forget_full()
             self.authors.rate_limit.forget_full()
+            self.services.analysis_limit.forget_full()
             self.services.invitation_limit.forget_full()
             self.services.presence.share()
             try:

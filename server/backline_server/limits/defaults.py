@@ -92,4 +92,9 @@ class HallLimits:
     played_bytes_in_all: int = 300_000_000
     notes_per_seat: int = 50
     bot_processes: int = 2
-    """For hard bots and hints; the other bots have as many again."""
+    """For hard bots. The other bots have as many again, and so have hints."""
+    analyses_per_minute: float = 2
+    """Finished games whose moves one player has judged."""
+    analysis_burst: int = 10
+    moves_judged: int = 600
+    """Of one game, beside those that a viewer stops at."""

@@ -34,6 +34,8 @@ class TableSettings:
     hints: bool = True
     uploads: Sequence[Sequence[str]] = ()
     """The `UploadKey` of each source that a player sent, in order."""
+    branched_from: str = ""
+    """If it began part of the way through another game: that table's code, or "record"."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class Listing:
     """Each seat whose clock differs from `clock_left`, and how much more it had."""
     verdict: str = ""
     authors: Sequence[str] = ()
+    branched_from: str = ""
 
     @property
     def is_running(self) -> bool:

@@ -1,4 +1,4 @@
-"""Where bots choose their moves."""
+"""Where bots choose their moves, and think for the coach."""
 
 import asyncio
 import logging
@@ -8,15 +8,21 @@ import random
 import secrets
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stderr
+from functools import partial
+from typing import Literal, TypeVar
 
+from backline_engine import coaching
 from backline_engine.bots import TIME_CAP, bot, on_offer
 from backline_engine.errors import RuleError
 from backline_engine.processes import leave_unusable_folder, prepare_worker
 from backline_engine.state import State
 
+T = TypeVar("T")
+Queue = Literal["quick", "slow", "hints"]
 log = logging.getLogger(__name__)
 
 # Picking from a list costs less than sending the position to another process.
@@ -26,13 +32,17 @@ ATTEMPTS = 2
 
 
 class BotPool:
-    """Pools of processes, started when a bot first needs to think. Hard bots and hints share one
-    pool, and queue behind each other. The other bots have a second, so they never wait for those.
+    """Pools of processes, each started when it is first needed.
+
+    Hints have one, hard bots another and the other bots a third, so none waits behind another kind.
+    Finished games are judged among the hard bots, with one move of all of them queued at a time.
     """
 
     def __init__(self, processes: int) -> None:
         self._processes = processes
-        self._pools: dict[bool, ProcessPoolExecutor] = {}
+        self._pools: dict[Queue, ProcessPoolExecutor] = {}
+        self._judging = asyncio.Lock()
+        self._is_closed = False
 
     async def choose(self, level: str, state: State) -> str:
         """One of the moves on offer. A poor one is better than a table that waits for ever."""
@@ -48,14 +58,34 @@ class BotPool:
         # An answer with no choice in it must wait for a process like any other, or it would show.
         if level == INSTANT_LEVEL or (len(moves) == 1 and not state.sealed):
             return bot(INSTANT_LEVEL).choose(state)
+        move = await self._with_sample(state, partial(self._think, level))
+        return move and on_offer(move, moves, random.Random())
+
+    async def suggest(self, state: State) -> list[coaching.Suggestion]:
+        """For a hint. Empty if the bot could not think."""
+        moves = state.moves()
+        found = await self._with_sample(state, partial(self._run, "hints", coaching.suggest))
+        return [it for it in found or () if it.move.id in moves]
+
+    async def judge(self, state: State, played: str) -> coaching.Judgement | None:
+        work = partial(coaching.judge, played=played)
+        async with self._judging:
+            found = await self._with_sample(state, partial(self._run, "slow", work))
+        return found if found and found.best.move.id in state.moves() else None
+
+    def close(self) -> None:
+        self._is_closed = True
+        while self._pools:
+            self._pools.popitem()[1].shutdown(wait=False, cancel_futures=True)
+
+    async def _with_sample(self, state: State, think: Callable[[State], Awaitable[T]]) -> T | None:
         for _ in range(ATTEMPTS):
             try:
                 # A sample is all that leaves this process, so a bot has no secret to misuse.
                 sample = await asyncio.to_thread(_sample_for_bot, state.clone())
-                if state.to_act not in sample.deciding:
-                    # With the secrets dealt afresh, half an answer has become a whole one.
-                    return bot(INSTANT_LEVEL).choose(state)
-                move = await self._think(level, sample)
+                # With the secrets dealt afresh, half an answer may have become a whole one.
+                if state.to_act in sample.deciding and not self._is_closed:
+                    return await think(sample)
             except (BrokenProcessPool, OSError) as error:
                 log.warning("A bot's process failed: %s", error)
             except RuleError as error:
@@ -63,25 +93,23 @@ class BotPool:
                 place = str(error).partition(": ")[0]
                 log.warning("The rules broke in a position that a bot imagined, at %s", place)
                 break
-            else:
-                return on_offer(move, moves, random.Random())
         return None
 
-    def close(self) -> None:
-        while self._pools:
-            self._pools.popitem()[1].shutdown(wait=False, cancel_futures=True)
-
     async def _think(self, level: str, sample: State) -> str:
-        is_slow, pool = level == SLOW_LEVEL, None
+        queue: Queue = "slow" if level == SLOW_LEVEL else "quick"
+        return await self._run(queue, partial(_think, level), sample)
+
+    async def _run(self, queue: Queue, work: Callable[[State], T], sample: State) -> T:
+        pool = None
         try:
             # Starting a process needs stderr's descriptor, and Textual swaps in one that has none.
             with redirect_stderr(sys.__stderr__):
-                pool = self._pools[is_slow] = self._pools.get(is_slow) or self._new_pool()
-                thought = pool.submit(_think, level, sample)
+                pool = self._pools[queue] = self._pools.get(queue) or self._new_pool()
+                thought = pool.submit(work, sample)
             return await asyncio.wrap_future(thought)
         except (BrokenProcessPool, OSError):
-            if pool and self._pools.get(is_slow) is pool:
-                self._pools.pop(is_slow).shutdown(wait=False)
+            if pool and self._pools.get(queue) is pool:
+                self._pools.pop(queue).shutdown(wait=False)
             raise
 
     def _new_pool(self) -> ProcessPoolExecutor:

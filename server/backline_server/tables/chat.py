@@ -15,6 +15,7 @@ _STAND_IN_NOTICES = {
     "host": "The host has a bot stand in for {}",
     "banned": "A bot stands in for {}",
 }
+_BRANCH_NOTICE = "Play goes on from move {} of an earlier game, for practice"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
     after, seats = change.after, change.after.seating.seats
     for entry in change.entries:
         match entry:
+            case Start() if after.setup.settings.branched_from:
+                yield ChatEntry(after.public_lines, _BRANCH_NOTICE.format(entry.moves + 1))
+                continue
             case Start() if names := after.game.names_of(after.setup.settings.forced):
                 yield ChatEntry(after.public_lines, f"Forced into the deal: {', '.join(names)}")
                 continue

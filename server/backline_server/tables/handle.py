@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
+from backline_engine.coaching import Suggestion
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.outcomes import has_no_rivals
 from backline_engine.protocol import (
@@ -25,6 +26,7 @@ from backline_server.store.errors import refusing_store_errors
 from backline_server.store.uploads import Note
 from backline_server.subscribers import Subscribers
 from backline_server.tables import seat_rules
+from backline_server.tables.analysis import Analysis
 from backline_server.tables.journal import Entry, Resign, Seating, StandIn
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
@@ -43,6 +45,7 @@ class HandleOwner(Protocol):
     async def prefer(self, preferences: Preferences) -> None: ...
     async def mute(self, person: str, muted: bool) -> None: ...
     async def rematch(self, old: Table, seat: int) -> Handle: ...
+    async def play_from(self, old: Table, moves: int, seat: int) -> Handle: ...
 
 
 class Handle:
@@ -56,6 +59,7 @@ class Handle:
         self._viewpoint = Viewpoint(table, person, watching=watching)
         self._subscribers = Subscribers()
         self._told = self._viewpoint.version
+        self._has_analysis = False
         game, private = table.current.game, table.current.setup.settings.private
         place = Place(table.code, game.id, credited(game), private, not self._viewpoint.own_seats)
         self._subscriptions = [
@@ -128,7 +132,7 @@ class Handle:
         self._visitor.count_change()
         await self.table.change(plan)
 
-    async def hint(self) -> str:
+    async def hint(self) -> list[Suggestion]:
         if not self.table.current.setup.settings.hints:
             raise Refused("This table does not allow hints.")
         return await self.table.hint(self._deciding_seat(self.table.current))
@@ -140,7 +144,28 @@ class Handle:
         labels = [holder.label for holder in current.seating.seats if holder]
         resigned = sorted(current.seating.resigned)
         record = {**current.state.record(), "labels": labels, "resigned": resigned}
+        if current.setup.settings.branched_from and current.seating.start:
+            record["branched_at"] = current.seating.start.moves
         return record | {"no_rivals": True} if current.seating.no_rivals else record
+
+    def analysis(self) -> Analysis:
+        table, services = self.table, self.table.services
+        if table.status != "finished":
+            raise Refused("A game's moves are judged once it is finished.")
+        if not (self._has_analysis or (table.analysis and table.analysis.progress == 1)):
+            services.analysis_limit.take(self._person, self._visitor.address)
+        self._has_analysis = True
+        table.analysis = table.analysis or Analysis(
+            self.record(), services.bot_pool, services.rules_pool, services.limits.moves_judged
+        )
+        return table.analysis
+
+    async def play_from(self, moves: int, seat: int) -> Handle:
+        if self.table.status != "finished":
+            raise Refused("You can play on from a move once this game is finished.")
+        if self.table.current.setup.settings.uploads and not self._viewpoint.own_seats:
+            raise Refused("A game that a player has sent here is only for those who played it.")
+        return await self._visitor.play_from(self.table, moves, seat)
 
     async def rematch(self) -> Handle:
         if self.table.status != "finished":

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from backline_engine.bots import LEVELS
+from backline_engine.bots import DEFAULT_LEVEL, LEVELS
 from backline_engine.game import Game
+from backline_engine.playback import RecordStep
 from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
 from backline_rules.diagnostics import listed
 from backline_server.accounts.person import Person
@@ -14,6 +15,7 @@ from backline_server.store.tables import Setup, TableSettings
 from backline_server.store.uploads import Upload
 from backline_server.tables import seat_rules
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
+from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.table_state import Change, TableState
 from backline_server.user_text import one_line, quoted
 
@@ -57,12 +59,49 @@ def rematch(
 ) -> TablePlan:
     def plan(code: str) -> Change:
         empty = empty_like(old, game, code, private=private)
+        settings = replace(empty.setup.settings, branched_from="")
+        empty = replace(empty, setup=replace(empty.setup, settings=settings))
         return empty.arranged(same_seats(old, empty, person, 0 if game.opening else None))
 
     # The open seats are for those who played, not for whoever is passing.
     private = old.setup.settings.private or len(set(old.seating.people)) > 1
     private = private or _has_unlisted(uploads)
     return TablePlan(plan, private)
+
+
+def branch(
+    old: TableState, steps: Sequence[RecordStep], moves: int, seat: int, person: Person
+) -> TablePlan:
+    """`person` against bots, after the first `moves` of `steps`. Every card lies where it did.
+
+    A game that no table has held is given as an empty table with no code.
+    """
+    starts = [at for at, step in enumerate(steps) if isinstance(step, str)]
+    if not 0 <= moves < len(starts) + (old.status != "finished"):
+        raise Refused("The game is over here. Go back to an earlier move.")
+    seat_rules.require_seat(old.seating, seat)
+    game, kept = old.game, GivingWay(steps[: [*starts, len(steps)][moves]])
+    origin = old.setup.code or "record"
+    settings = replace(
+        old.setup.settings, private=True, clock=None, hints=True, branched_from=origin
+    )
+
+    def plan(code: str) -> Change:
+        setup = replace(old.setup, code=code, settings=settings)
+        state = game.resume(setup.players, setup.options, kept, logged=True, force=settings.forced)
+        if state.over:
+            raise Refused("The game is over here. Go back to an earlier move.")
+        empty, own = TableState.empty(game, setup), old.seating.seats[seat]
+        bots = [it for it in old.seating.seats if it and not it.person and it.seat != seat]
+        label = own.label if own and own.person == person.id_at(old.setup.code) else person.name
+        made: list[Entry] = [seat_rules.seated(seat, label, person, code)]
+        made += (it for it in bots if it.label.casefold() != label.casefold())
+        level = bots[0].name if bots else DEFAULT_LEVEL
+        seating = empty.seating.after(*made)
+        made += seat_rules.seat_bots(seating, game, seating.open_seats, level)
+        return empty.started(made, 0, state)
+
+    return TablePlan(plan, private=True)
 
 
 def _has_unlisted(uploads: Sequence[Upload]) -> bool:

@@ -42,6 +42,9 @@ class Services:
         self.change_limit = PlayerRateLimit(
             "changes", limits.changes_per_minute, limits.change_burst, clock
         )
+        self.analysis_limit = PlayerRateLimit(
+            "games judged", limits.analyses_per_minute, limits.analysis_burst, clock
+        )
         self.closing = False
         self._shielded: set[asyncio.Task[Any]] = set()
         self._background: set[asyncio.Task[Any]] = set()

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 
+from backline_engine.coaching import Suggestion
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused, Status
@@ -19,8 +20,8 @@ from backline_server.store.errors import Conflict, StoreRefused, refusing_store_
 from backline_server.store.tables import CHAT_LINES_KEPT, SavedTable
 from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
+from backline_server.tables.analysis import Analysis
 from backline_server.tables.attendance import Attendance, attendance
-from backline_server.tables.bot_pool import SLOW_LEVEL
 from backline_server.tables.chat import ChatEntry, notices
 from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
 from backline_server.tables.messages import ChatChanged, TableChanged
@@ -55,11 +56,12 @@ class Table:
         self.bot_problem = ""
         """Why a bot cannot move just now."""
         self.review: Review | None = None
+        self.analysis: Analysis | None = None
         self.rematch_lock = asyncio.Lock()
         self._follow = follow
         self._failure = ""
         self._lock = asyncio.Lock()
-        self._hints: dict[int, tuple[Hashable, asyncio.Task[str]]] = {}
+        self._hints: dict[int, tuple[Hashable, asyncio.Task[list[Suggestion]]]] = {}
 
     async def create(self, change: Change, address: str) -> None:
         """Store a new table. Raises the store's errors, `Conflict` if the code is taken."""
@@ -149,13 +151,13 @@ class Table:
 
         await self.services.shielded(say())
 
-    async def hint(self, seat: int) -> str:
+    async def hint(self, seat: int) -> list[Suggestion]:
         """A position is thought about once, however often its player asks."""
 
-        async def think() -> str:
+        async def think() -> list[Suggestion]:
             with self.stopping_on_failure():
-                if move_id := await self.services.bot_pool.advise(SLOW_LEVEL, state):
-                    return move_id
+                if found := await self.services.bot_pool.suggest(state):
+                    return found
             raise Refused("There is no hint: the bot could not think this position through.")
 
         state = self.current.in_play().reopened(seat)

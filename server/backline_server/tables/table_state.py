@@ -152,6 +152,7 @@ class TableState:
             else [(seat, own - left) for seat, own in clocks_left.items() if own != left],
             forced=self.game.names_of(settings.forced),
             authors=authors_of(self.game),
+            branched_from=settings.branched_from,
         )
 
     def in_play(self, revision: int | None = None, seats: Collection[int] = ()) -> State:

@@ -37,6 +37,7 @@ def record_for_author(saved: SavedTable, notes: Sequence[Note]) -> dict[str, Any
         "resigned": sorted(seating.resigned),
         **({"no_rivals": True} if seating.no_rivals else {}),
         **({"problem": seating.problem} if seating.problem else {}),
+        **({"branched_at": seating.start.moves} if setup.settings.branched_from else {}),
         "table": setup.code,
         "bots": [None if holder.person else holder.name for holder in holders],
         "forced": list(setup.settings.forced),

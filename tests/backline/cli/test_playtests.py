@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 
 from backline.cli import app
 from backline_engine.protocol import Preferences
-from backline_ui.textual.table.replay import Replay, ReplayApp
+from backline_ui.presenting.replay import Replay
+from backline_ui.textual.table.replay import ReplayApp
 from tests.support.hall import ladder
 from tests.support.uploads import mod_files
 from tests.support.visiting import Player

@@ -9,12 +9,13 @@ from contextlib import closing
 import pytest
 
 import backline
+from backline_engine import coaching
 from backline_engine.bots import TIME_CAP, bot
 from backline_engine.game import Game
 from backline_engine.protocol import Preferences, Refused, TableRequest
 from backline_engine.wasm.emitting.routines import RoutineCompiler
 from backline_server.tables import bot_pool
-from tests.support.hall import finish, ladder, until, with_host
+from tests.support.hall import finish, ladder, think_on_threads, until, with_host
 
 
 @with_host
@@ -120,20 +121,23 @@ def test_a_bot_at_a_live_table_thinks_under_the_time_cap(pool, monkeypatch, leve
 async def test_a_hint_is_for_the_player_to_move_and_is_worked_out_once(host, monkeypatch):
     asked = []
 
-    async def think(level, sample):
-        asked.append(level)
-        return bot_pool._think("easy", sample)
+    def suggest(sample):
+        asked.append(sample.to_act)
+        return real(sample)
 
-    monkeypatch.setattr(host.hall.services.bot_pool, "_think", think)
+    real = coaching.suggest
+    think_on_threads(monkeypatch)
+    monkeypatch.setattr(coaching, "suggest", suggest)
     ann, bob = await host.two_players(game="ladder")
     strict, _ = await host.two_players(game="ladder", hints=False)
 
-    assert await ann.hint() == await ann.hint() in ("step", "leap", "gamble")
+    assert await ann.hint() == await ann.hint()
+    assert {it.move.id for it in await ann.hint()} == {"step", "leap", "gamble"}
     with pytest.raises(Refused, match="ann's move"):
         await bob.hint()
     with pytest.raises(Refused, match="does not allow hints"):
         await strict.hint()
-    assert asked == ["hard"]
+    assert asked == [0]
 
 
 @with_host

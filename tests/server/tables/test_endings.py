@@ -7,7 +7,8 @@ import pytest
 import backline
 from backline_engine.protocol import Refused
 from backline_server.tables import table_state
-from backline_ui.textual.table.replay import Replay, ReplayScreen
+from backline_ui.presenting.replay import Replay
+from backline_ui.textual.table.replay import ReplayScreen
 from tests.support.hall import finish, move, read, with_host
 from tests.support.table_screen import showing
 

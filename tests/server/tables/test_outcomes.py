@@ -12,7 +12,7 @@ from backline_server.ssh.session.commands import parse_command
 from backline_server.tables import autopilot
 from backline_server.tables.journal import Resign
 from backline_ui.plain import speech
-from backline_ui.textual.table.replay import Replay
+from backline_ui.presenting.replay import Replay
 from tests.support.hall import move, read, until, with_host
 
 MANIFEST = """

@@ -11,7 +11,7 @@ from backline_engine.protocol import Refused
 from backline_engine.testing.conformance.suite import Suite
 from backline_rules.content.sources import Source
 from backline_server.tables import bot_pool
-from tests.support.hall import finish, move, until, with_host
+from tests.support.hall import finish, move, think_on_threads, until, with_host
 
 COUNTDOWN = """
 each player has:
@@ -55,10 +55,7 @@ def game_of(rules):
 
 @pytest.fixture(autouse=True)
 def thinking_in_this_process(monkeypatch):
-    async def think(_, level, sample):
-        return bot_pool._think("medium", sample)
-
-    monkeypatch.setattr(bot_pool.BotPool, "_think", think)
+    think_on_threads(monkeypatch)
 
 
 @with_host

@@ -2,13 +2,14 @@
 
 import pytest
 
+from backline_engine import coaching
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused, TableRequest
 from backline_engine.records.timeline import Timeline
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
-from backline_server.tables import autopilot, bot_pool
-from tests.support.hall import move, read, until, with_host
+from backline_server.tables import autopilot
+from tests.support.hall import move, read, think_on_threads, until, with_host
 
 RULES = """
 each player has:
@@ -359,12 +360,13 @@ async def test_the_forced_rest_of_an_answer_is_played_and_withdrawn_with_it(host
 
 @with_host
 async def test_a_hint_is_for_the_askers_seat_and_knows_no_other_answer(host, monkeypatch):
-    async def think(_, level, sample):
+    def suggest(sample):
         samples.append((sample.to_act, sample.sealed))
-        return bot_pool._think("easy", sample)
+        return real(sample)
 
-    samples = []
-    monkeypatch.setattr(bot_pool.BotPool, "_think", think)
+    samples, real = [], coaching.suggest
+    think_on_threads(monkeypatch)
+    monkeypatch.setattr(coaching, "suggest", suggest)
     ann, bob, cy = await three(host)
     await move(bob, "1", "4")
     await move(cy, "2")
@@ -372,7 +374,7 @@ async def test_a_hint_is_for_the_askers_seat_and_knows_no_other_answer(host, mon
     hint = await cy.hint()
     await move(ann, "1")
 
-    assert hint in ("4", "5", "6")
+    assert {it.move.id for it in hint} == {"4", "5", "6"}
     assert await cy.hint() == hint
     assert samples == [(2, {0: [], 1: [], 2: ["2"]})]
     assert cy.preview("5").to_json()["seats"][0]["points"] == 0

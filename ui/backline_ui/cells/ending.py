@@ -1,13 +1,12 @@
 """The last screen of a game: who won, where the points came from, and the scores turn by turn."""
 
-from collections.abc import Sequence
-
 from backline_engine.messages import Outcome, Standing
 from backline_engine.protocol import Snapshot
 from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed
 from backline_ui.cells.fitting import centered, width_of, wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import abbreviations, aligned_table
+from backline_ui.cells.plotting import BLANK, apart, plot
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Run, seat_ink
 from backline_ui.presenting.verdict import has_places, has_scores, reason, team_of, verdict
@@ -17,9 +16,6 @@ _REASON_ROOM, _MOST_REASON_LINES = 74, 2
 SOURCES_TITLE = ln.words("Where the points came from")
 _LEAST_LABEL_ROOM = 12
 CHART_TITLE = ln.words("Scores, turn by turn")
-_BLANK = Run(" ")
-_GLYPHS = " ╵╷│╴╯╮┤╶╰╭├─┴┬┼"
-"""Each one's place, in binary, says which of its arms reach right, left, down and up."""
 
 
 def standings_height(snapshot: Snapshot, roomy: bool) -> int:
@@ -156,13 +152,13 @@ def chart(snapshot: Snapshot, room: int, height: int) -> list[Line]:
     def row_of(score: int) -> int:
         return round((high - score) * (height - 1) / (high - low))
 
-    cells = [[_BLANK] * width for _ in range(height)]
+    cells = [[BLANK] * width for _ in range(height)]
     turns = [round(x * (len(history) - 1) / (width - 1)) for x in range(width)]
     # Where lines cross, the viewer's is on top, and then the better player's.
     ranked = [standing.seat for standing in snapshot.standings]
     for seat in sorted(ranked, key=lambda it: (it == snapshot.seat, -ranked.index(it))):
-        _plot(cells, [row_of(history[turn][seat]) for turn in turns], seat_ink(seat))
-    ends = _apart({seat: row_of(history[-1][seat]) for seat in ranked}, height)
+        plot(cells, [row_of(history[turn][seat]) for turn in turns], seat_ink(seat))
+    ends = apart({seat: row_of(history[-1][seat]) for seat in ranked}, height)
     middle = (high + low) // 2
     marks = {row_of(score): str(score) for score in (middle, low, high)}
     return [
@@ -174,28 +170,3 @@ def chart(snapshot: Snapshot, room: int, height: int) -> list[Line]:
         )
         for y, row in enumerate(cells)
     ]
-
-
-def _plot(cells: list[list[Run]], rows: Sequence[int], ink: str) -> None:
-    for x, (before, y) in enumerate(zip([rows[0], *rows], rows, strict=False)):
-        for between in range(min(before, y) + 1, max(before, y)):
-            cells[between][x] = _joined(cells[between][x], "│", ink)
-        leaving, arriving = "──" if y == before else "╯╭" if y < before else "╮╰"
-        cells[before][x] = _joined(cells[before][x], leaving, ink)
-        cells[y][x] = _joined(cells[y][x], arriving, ink)
-
-
-def _joined(under: Run, glyph: str, ink: str) -> Run:
-    """Lines that share a cell merge, or the lower one would show as loose pieces."""
-    return Run(_GLYPHS[_GLYPHS.index(under.text) | _GLYPHS.index(glyph)], ink)
-
-
-def _apart(wanted: dict[int, int], height: int) -> dict[int, int]:
-    """The seat to name on each row: in order, and as near as may be to the row that it wants."""
-    seats = sorted(wanted, key=wanted.__getitem__)[:height]
-    placed: dict[int, int] = {}
-    y = -1
-    for number, seat in enumerate(seats):
-        y = min(max(wanted[seat], y + 1), height - len(seats) + number)
-        placed[y] = seat
-    return placed

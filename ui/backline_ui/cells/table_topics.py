@@ -29,7 +29,7 @@ _KEYS = {
     "esc": "Step back: drop your last pick, or else take back your last choice of this turn.",
     "u": "Take your last move back, if it revealed nothing and nobody has acted since. "
     "While all decide at once, change your answer.",
-    "h": "Go to the move that a bot would make.",
+    "h": "A hint: the best few moves, with your chance to win. Again goes to the next of them.",
     "w": "Why not: every move that you cannot make, and the reason.",
     "tab": "Look around: every card, track and player in full.",
     "i": "Open the card or place that the highlighted move names.",

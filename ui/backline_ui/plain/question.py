@@ -94,6 +94,10 @@ class Question:
             return move
         return None
 
+    def what_to_type(self, move_id: str) -> str:
+        numbers = (n for n, it in enumerate(self.decision.moves, 1) if it.id == move_id)
+        return f"play {move_id}" if self._by_picks else str(next(numbers))
+
     def named(self, typed: str) -> Move | None:
         """By its id or, on a board, by its places. Raises Refused if those make no one move."""
         moves, wanted = self.decision.moves, spelled(typed)

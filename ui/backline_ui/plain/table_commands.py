@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from backline_engine.protocol import Refused, Snapshot, TableHandle, authors_of
 from backline_rules.diagnostics import suggest
 from backline_rules.text import plain
-from backline_ui.plain import social, speech
+from backline_ui.plain import coach, social, speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
@@ -19,7 +19,7 @@ HELP = {
     "play ID": "make a move by its id",
     "why": "the moves that you cannot make, and why",
     "clear": "forget what you have picked so far",
-    "hint": "the move that a bot would make",
+    "hint": "the best few moves, each with your chance to win",
     "undo": "take your last move back, or your answer while others are still deciding",
     "board": "the whole board",
     "look": "list the parts of the board; add a number or a word to read one",
@@ -108,8 +108,7 @@ class TableCommands:
         table, snapshot = self.table, self.snapshot
         match word:
             case "hint":
-                move = self._asked().named(await table.hint())
-                return [f"A bot would choose: {plain(move.label, snapshot.labels)}"] if move else []
+                return coach.hint_lines(self._asked(), await table.hint(), snapshot.labels)
             case "undo":
                 await table.undo(snapshot.revision)
             case "say":

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain import social
 from backline_ui.plain.at_table import PlainTable
+from backline_ui.plain.coach import PlainReview
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
 from backline_ui.plain.social import GoTo, Social, spoken_time
 from backline_ui.plain.table_questions import open_table
@@ -97,6 +98,9 @@ class PlainVisit:
                 return await self._social.join(code)
             case "watch", [code], _:
                 return await visitor.watch(code)
+            case "review", [code], _:
+                with closing(await self._past_table(code)) as past:
+                    return await PlainReview(past, self._dialogue).run()
             case "say", [_, *_] as words, _:
                 await visitor.people.say(" ".join(words))
             case "mute" | "unmute" as word, [_, *_] as words, _:
@@ -107,7 +111,7 @@ class PlainVisit:
             case "", _, _:
                 pass
             case _:
-                raise Refused("Type a number, or new, join CODE, watch CODE or quit.")
+                raise Refused("Type a number, or new, join CODE, watch CODE, review CODE or quit.")
         return None
 
     async def _players(self) -> None:
@@ -131,9 +135,12 @@ class PlainVisit:
             await PlainTable(table, self._dialogue, self._social).run()
             snapshot = table.snapshot()
             if offering_rematch and snapshot.status == "finished" and snapshot.seat is not None:
-                choices = ["Go to the lobby", "Play a rematch"]
-                if await self._dialogue.choose("What next?", choices) == 1:
+                choices = ["Go to the lobby", "Play a rematch", "Review the game with a coach"]
+                chosen = await self._dialogue.choose("What next?", choices)
+                if chosen == 1:
                     return await table.rematch()
+                if chosen == 2:
+                    return await PlainReview(table, self._dialogue).run()
             return None
         except GoTo as going:
             return going.table
@@ -158,6 +165,13 @@ class PlainVisit:
             raise Refused("There are none just now.")
         chosen = await self._dialogue.choose("Which table?", [_about(each) for each in tables])
         return None if chosen is None else await enter(tables[chosen].code)
+
+    async def _past_table(self, code: str) -> TableHandle:
+        """In the visitor's own seat, if they had one. Joining a running game would take a seat."""
+        with closing(await self._visitor.watch(code)) as table:
+            if table.snapshot().status != "finished":
+                raise Refused("A game can be reviewed once it is finished.")
+        return await self._visitor.join(code)
 
     async def _by_code(self) -> TableHandle | None:
         code = await self._dialogue.ask("Type the code or the ticket, or nothing to go back:")

@@ -1,4 +1,4 @@
-"""Playing a finished table's game again."""
+"""Playing a finished table's game again, from the start or from one of its moves."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -39,6 +39,13 @@ class RematchArea(TablesArea):
             with suppress(Refused):
                 await old.arrange(lambda _: [Rematch(seat, handle.table.code)])
             return handle
+
+    async def play_from(self, old: Table, moves: int, seat: int) -> Handle:
+        current = old.current
+        if current.setup.settings.uploads:
+            await self._as_now_sent(current)
+        plan = new_table.branch(current, current.seating.steps, moves, seat, self.person)
+        return await self.open(plan)
 
     async def _as_now_sent(self, current: TableState) -> tuple[Game, Sequence[Upload]]:
         """Whoever played an unlisted upload may play it again, but only while it is on offer."""

@@ -138,6 +138,9 @@ class TablesArea(AccountArea, GamesArea, ABC):
     @abstractmethod
     async def rematch(self, old: Table, seat: int) -> Handle: ...
 
+    @abstractmethod
+    async def play_from(self, old: Table, moves: int, seat: int) -> Handle: ...
+
     async def _sit(self, table: Table, wanted: str = "") -> None:
         """Take an open seat, or one's own back from a bot."""
 

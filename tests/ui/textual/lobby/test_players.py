@@ -5,7 +5,7 @@ import re
 from backline_engine.protocol import Preferences
 from backline_server.tables import autopilot
 from backline_ui.textual.lobby import past_games
-from tests.support.hall import finish, read, until, with_host
+from tests.support.hall import finish, read, think_on_threads, until, with_host
 from tests.support.visiting import visiting
 
 
@@ -47,6 +47,7 @@ async def test_a_link_code_from_one_lobby_is_typed_into_another(host):
 
 @with_host
 async def test_a_past_game_shows_its_result_and_can_be_stepped_through(host, monkeypatch):
+    think_on_threads(monkeypatch)
     monkeypatch.setattr(past_games, "PAGE", 1)
     won, bob = await host.two_players(game="ladder")
     await bob.resign()

@@ -1,6 +1,7 @@
 import pytest
 
-from backline_ui.textual.table.replay import Replay, ReplayScreen
+from backline_ui.presenting.replay import Replay
+from backline_ui.textual.table.replay import ReplayScreen
 from tests.support.auction import auction
 from tests.support.drafting import game_of
 from tests.support.table_screen import SeededTable, in_a_loop, showing, viewing

@@ -4,7 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from backline.cli import app
-from backline_ui.textual.table.replay import Replay, ReplayScreen
+from backline_ui.presenting.replay import Replay
+from backline_ui.textual.table.replay import ReplayScreen
 from tests.support.fairground import fairground
 from tests.support.table_screen import SeededTable, in_a_loop, showing
 

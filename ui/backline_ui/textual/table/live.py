@@ -3,20 +3,24 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 
 from textual.timer import Timer
 
+from backline_engine.coaching import Suggestion
 from backline_engine.messages import Move
 from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
 from backline_engine.view import View
+from backline_ui.cells.boxes import Block
 from backline_ui.cells.footer import FooterInput, KeyHint
-from backline_ui.cells.scene import has_stand_in
+from backline_ui.cells.hint_box import SUGGESTION_KEY, HintBox
+from backline_ui.cells.scene import Scene, has_stand_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.people import audience
+from backline_ui.presenting.replay import Replay
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
-from backline_ui.textual.table.replay import Replay, ReplayScreen
+from backline_ui.textual.table.replay import ReplayScreen
 from backline_ui.textual.table.table_menu import TableMenu, note_prompt
 from backline_ui.textual.terminal import WindowTitle
 
@@ -27,7 +31,7 @@ _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
 class TableScreen(GameScreen[TableHandle | None]):
-    """One viewer's view of a table. It ends when they leave, with any rematch they go to."""
+    """One viewer's view of a table. It ends when they leave, with any other table they go to."""
 
     def __init__(self, table: TableHandle) -> None:
         snapshot = table.snapshot()
@@ -36,6 +40,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._chat: FooterInput | None = None
         self._clock_timer: Timer | None = None
         self._is_asking_for_hint = False
+        self._hint_box: HintBox | None = None
         self._last_mover: int | None = None
         self._played: list[str] = []
 
@@ -75,7 +80,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [
-                KeyHint("v", "step through", briefly="replay")
+                KeyHint("v", "replay, with a coach", briefly="replay")
             ]
         hints += [KeyHint("!", "note")] * snapshot.takes_notes
         hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
@@ -85,14 +90,20 @@ class TableScreen(GameScreen[TableHandle | None]):
             hints += [KeyHint("^t", "inspect", optional=True)]
         return [*hints, LOG]
 
+    def log_and_covers(self, scene: Scene) -> tuple[list[Block], list[Block]]:
+        return self._hint.draw(scene) if self._hint else (scene.log, [])
+
     def foresee(self, move_id: str) -> View | None:
         return self._table.preview(move_id)
 
     async def play(self, move: Move) -> None:
         if self.snapshot.seat != self._last_mover:
             self._last_mover, self._played = self.snapshot.seat, []
+        hint, seat = self._hint, self.snapshot.seat
         if await self._ask(self._table.play(move.id, self.snapshot.revision)):
             self._played = [*self._played[-_MOST_STEPS_BACK:], move.id]
+            if hint and self.snapshot.seat == seat and (rest := hint.rest_after(move.id)):
+                self._show_hint([rest], is_plan=True)
 
     def can_step_back(self) -> bool:
         snapshot = self.snapshot
@@ -119,6 +130,13 @@ class TableScreen(GameScreen[TableHandle | None]):
             self.app.push_screen(TableMenu(self._table), self._menu_closed)
         elif key == "u":
             await self.step_back()
+        elif key == "escape" and self._hint:
+            self._hint_box = None
+        elif key.startswith(SUGGESTION_KEY) and self._hint:
+            if move := self._hint.click(int(key.removeprefix(SUGGESTION_KEY))):
+                await self.play(move)
+        elif key == "h" and self._hint and not self._hint.is_plan:
+            self._hint.go_to_next()
         elif key == "h" and self.move_list and not self._is_asking_for_hint:
             self._is_asking_for_hint, self.remark = True, ln.words(" Thinking…", "grey")
             self.run_worker(self._fetch_hint())
@@ -144,6 +162,17 @@ class TableScreen(GameScreen[TableHandle | None]):
             self._chat.edit(key, character)
         elif await self._ask(self._table.say(self._chat.text)):
             self._chat = None
+
+    @property
+    def _hint(self) -> HintBox | None:
+        """It lasts as long as its decision."""
+        box = self._hint_box
+        return box if box and box.moves is self.move_list else None
+
+    def _show_hint(self, suggestions: Sequence[Suggestion], *, is_plan: bool = False) -> None:
+        moves = self.move_list
+        if moves and any(it.id == suggestions[0].move.id for it in moves.pointer.decision.moves):
+            self._hint_box = HintBox(moves, suggestions, is_plan=is_plan)
 
     @property
     def _may_rematch(self) -> bool:
@@ -175,10 +204,10 @@ class TableScreen(GameScreen[TableHandle | None]):
     async def _fetch_hint(self) -> None:
         asked_of = self.move_list
         try:
-            move_id = await self._table.hint()
+            suggestions = await self._table.hint()
             self.remark = ()
             if asked_of and asked_of is self.move_list:
-                asked_of.advise(move_id, "hint")
+                self._show_hint(suggestions)
         except Refused as refused:
             # Someone who has moved without waiting no longer wants the hint.
             if asked_of is self.move_list:
@@ -193,15 +222,29 @@ class TableScreen(GameScreen[TableHandle | None]):
         # Playing a whole game through would hold up every other table.
         replay = await asyncio.to_thread(Replay, self._table.record())
         preferences, seat = self.snapshot.preferences, self.snapshot.seat
-        self.app.push_screen(ReplayScreen(replay, preferences, seat, paced=self.paced))
+        analysis, remark = None, ln.words("")
+        try:
+            analysis = self._table.analysis()
+        except Refused as refused:
+            remark = ln.words(f" The coach is left out. {refused}", "yellow")
+        play_from = self._table.play_from
+        screen = ReplayScreen(
+            replay, preferences, seat, paced=self.paced, analysis=analysis, play_from=play_from
+        )
+        screen.remark = remark
+        self.app.push_screen(screen, self._replay_closed)
+
+    def _replay_closed(self, table: TableHandle | None) -> None:
+        if table:
+            self.call_later(self._leave, table)
 
     def _menu_closed(self, is_leaving: bool | None) -> None:
         if is_leaving:
             self.call_later(self._leave, None)
 
-    def _leave(self, rematch: TableHandle | None) -> None:
+    def _leave(self, following: TableHandle | None) -> None:
         if self.is_active:
-            self.dismiss(rematch)
+            self.dismiss(following)
 
     def _schedule_tick(self) -> None:
         """Wakes only when the countdown next reads differently."""

@@ -2,60 +2,44 @@
 
 import asyncio
 from bisect import bisect_left, bisect_right
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from backline_engine.messages import Decision, Move, Outcome
-from backline_engine.protocol import LABEL_LIMIT, ChatLine, Preferences, Snapshot
-from backline_engine.records.reader import notes_in
-from backline_engine.records.timeline import Timeline
+from backline_engine.messages import Decision, Move
+from backline_engine.protocol import Analysis, ChatLine, Preferences, Refused, Snapshot, TableHandle
+from backline_ui.cells import chance_chart
 from backline_ui.cells.boxes import Block, boxed, wrap_inside
-from backline_ui.cells.footer import KeyHint
+from backline_ui.cells.feed_box import feed_box
+from backline_ui.cells.footer import KeyHint, pressing
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.chooser import touched_by
+from backline_ui.presenting.coaching import GameReport
 from backline_ui.presenting.lines import Line, seat_ink
-from backline_ui.presenting.offline import default_labels, snapshot_of
-from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
+from backline_ui.presenting.offline import snapshot_of
+from backline_ui.presenting.replay import Replay
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.theme import THEMES
 
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
-_LONGEST_PROBLEM = 2_000
 _SHORT_NOTES = 80
+_SMALL_CHART_HEIGHT, _LEAST_LOG_HEIGHT = 9, 6
+_REDRAW_SECONDS = 0.25
+"""Judgements can come hundreds to the second, where there was no choice or little to search."""
+
+PlayFrom = Callable[[int, int], Awaitable[TableHandle]]
+"""Opens a table after so many moves, in a seat."""
 
 
-class Replay(Timeline):
-    """A record, with what its table added. Raises BadRecord or RuleError."""
+class ReplayScreen(GameScreen[TableHandle | None]):
+    """Ends with the table at which the viewer plays on, if they choose to."""
 
-    def __init__(self, record: Any) -> None:
-        super().__init__(record)
-        if len(self.turn_starts) == 1:
-            # A game without turns is paged by the times that everyone is asked at once.
-            answers = ((at, self.after(at).sealed) for at in range(1, len(self.moves)))
-            self.turn_starts += [at for at, it in answers if it and not any(it.values())]
-        state = self.after(len(self.moves))
-        self.resigned = _seats(record.get("resigned"), state.players)
-        is_finished = state.over or bool(self.resigned)
-        self.review = state.review(unfinished=True) if is_finished else None
-        no_rivals = bool(self.resigned) and record.get("no_rivals") is True
-        standings = state.standings(self.resigned, no_rivals=no_rivals) if is_finished else ()
-        self.standings = tuple(standings)
-        self.outcome = state.outcome(no_rivals=no_rivals) if is_finished else Outcome()
-        self.labels = _labels(record.get("labels"), default_labels(state))
-        self.notes = [
-            it for it in notes_in(record) if it.move <= len(self.moves) and it.seat < state.players
-        ]
-        problem = record.get("problem")
-        self.problem = problem[:_LONGEST_PROBLEM] if isinstance(problem, str) else ""
-        """Why the game went no further, in the record of one that broke."""
-
-
-class ReplayScreen(GameScreen[None]):
     def __init__(
         self,
         replay: Replay,
@@ -63,12 +47,35 @@ class ReplayScreen(GameScreen[None]):
         seat: int | None = None,
         *,
         paced: bool = True,
+        analysis: Analysis | None = None,
+        play_from: PlayFrom | None = None,
     ) -> None:
+        self._report = analysis and GameReport(replay, analysis)
+        self._play_from = play_from
+        self._shows_chart = self._is_redraw_due = False
         self._replay = replay
         self._preferences = preferences or Preferences()
         self._seat = seat
         self._at, self._state = 0, replay.after(0)
         super().__init__(self._current(), paced)
+
+    def on_mount(self) -> None:
+        if self._report:
+            analysis = self._report.analysis
+            self._unsubscribe = analysis.subscribe(lambda: self.post_message(TableChanged()))
+
+    def on_unmount(self) -> None:
+        if self._report:
+            self._unsubscribe()
+
+    def on_table_changed(self) -> None:
+        def redraw() -> None:
+            self._is_redraw_due = False
+            self.draw()
+
+        if not self._is_redraw_due:
+            self._is_redraw_due = True
+            self.set_timer(_REDRAW_SECONDS, redraw)
 
     def caption(self) -> Line:
         return ln.words("Replay")
@@ -81,11 +88,25 @@ class ReplayScreen(GameScreen[None]):
         ]
         view = KeyHint("p", "next player's view", briefly="player")
         steps += [KeyHint("n", "next note", briefly="note")] * bool(self._replay.notes)
-        return [*steps, view, LOOK, RULES, KeyHint("q", "leave"), LOG]
+        coach = [
+            KeyHint("c", "board" if self._shows_chart else "chart"),
+            KeyHint("m", "costly moves", briefly="mistakes"),
+        ] * bool(self._report)
+        coach += [KeyHint("h", "play from here", briefly="play here")] * bool(self._play_from)
+        look, rules = (it._replace(spare=bool(coach)) for it in (LOOK, RULES))
+        return [*steps, view, *coach, look, rules, KeyHint("q", "leave"), LOG]
 
     async def own_key(self, key: str) -> bool:
-        if key in ("q", "escape"):
+        if self._report and (key == "c" or (key == "escape" and self._shows_chart)):
+            self._shows_chart = not self._shows_chart
+        elif key in ("q", "escape"):
             self.dismiss()
+        elif key in ("m", "M") and self._report:
+            await self._go_to_costly_move(self._report, 1 if key == "m" else -1)
+        elif key.startswith(chance_chart.MOVE_KEY):
+            await self._go_to(int(key.removeprefix(chance_chart.MOVE_KEY)))
+        elif key == "h" and self._play_from:
+            await self._play_on(self._play_from)
         elif key == "p":
             seats = [None, *range(len(self._replay.labels))]
             self._seat = seats[(seats.index(self._seat) + 1) % len(seats)]
@@ -106,6 +127,17 @@ class ReplayScreen(GameScreen[None]):
     def touches(self) -> frozenset[str]:
         return frozenset(touched_by(self._next[1]) if self._next else ())
 
+    def log_and_covers(self, scene: Scene) -> tuple[list[Block], list[Block]]:
+        report, area = self._report, scene.log_area
+        if report and self._shows_chart:
+            return scene.log, chance_chart.page(scene.body, report, self._at, self._seat)
+        if not (report and area) or area.height < _SMALL_CHART_HEIGHT + _LEAST_LOG_HEIGHT:
+            return scene.log, []
+        top = area._replace(height=max(_SMALL_CHART_HEIGHT, min(area.height // 2, 15)))
+        rest = area._replace(y=area.y + top.height, height=area.height - top.height)
+        chart = chance_chart.chart_box(top, report, self._at, self._seat)
+        return [chart, feed_box(rest, self.snapshot)], []
+
     def without_moves(self, scene: Scene) -> Block:
         if self.snapshot.status == "finished":
             return scene.without_moves
@@ -124,6 +156,12 @@ class ReplayScreen(GameScreen[None]):
             name = ln.words(names[decision.seat], seat_ink(decision.seat))
             lines.append(name + ln.words(": ") + ln.styled(decision.prompt, names))
             lines.append(ln.words("▶ ", "accent") + ln.emboldened(ln.styled(move.label, names)))
+            if self._report:
+                verdict = self._report.verdict(self._at)
+                if len(wrap_inside(lines + verdict, area)) > area.inner_height:
+                    # The bar says no more than the title does.
+                    del lines[0]
+                lines += verdict
             if self.snapshot.is_simultaneous:
                 lines.append(ln.words("Sealed until everyone has answered.", "grey"))
         else:
@@ -131,7 +169,10 @@ class ReplayScreen(GameScreen[None]):
         viewer = "a spectator" if self._seat is None else names[self._seat]
         title = ln.words(f"Move {min(self._at + 1, last)} of {last}")
         corner = ln.words(f"as {viewer} saw it", "grey")
-        return boxed(area, wrap_inside(lines, area), title, corner, ink="accent")
+        shown = wrap_inside(lines, area)
+        is_cut = bool(self._report) and len(shown) > area.inner_height
+        foot = pressing("c", ln.words("c", "accent") + ln.words(" more", "grey")) * is_cut
+        return boxed(area, shown, title, corner, foot, "accent")
 
     def _current(self) -> Snapshot:
         replay, state = self._replay, self._state
@@ -166,7 +207,27 @@ class ReplayScreen(GameScreen[None]):
         if at != before:
             # Playing on from the nearest checkpoint could hold up every other table.
             self._at, self._state = at, await asyncio.to_thread(self._replay.after, at)
-            self.show(self._current(), with_moments=at == before + 1)
+            if self._report:
+                self._report.analysis.look_at(at)
+            is_next = at == before + 1 and not self._shows_chart
+            self.show(self._current(), with_moments=is_next)
+
+    async def _go_to_costly_move(self, report: GameReport, step: int) -> None:
+        """The costliest comes first."""
+        if not (moves := report.costliest(self._seat)):
+            self.remark = ln.words(f" {report.why_none(self._seat)}", "grey")
+        elif self._at in moves:
+            await self._go_to(moves[(moves.index(self._at) + step) % len(moves)])
+        else:
+            await self._go_to(moves[0 if step > 0 else -1])
+
+    async def _play_on(self, play_from: PlayFrom) -> None:
+        """A spectator takes the seat whose move it is."""
+        seat = self._state.to_act if self._seat is None else self._seat
+        try:
+            self.dismiss(await play_from(self._at, seat or 0))
+        except Refused as refused:
+            self.refuse(refused)
 
     def _start_of_turn(self, turns: int) -> int:
         starts = [*self._replay.turn_starts, len(self._replay.moves)]
@@ -174,32 +235,26 @@ class ReplayScreen(GameScreen[None]):
         return starts[max(0, min(here + turns, len(starts) - 1))]
 
 
-class ReplayApp(App[None]):
+class ReplayApp(App[TableHandle | None]):
     """A replay on its own, with no lobby behind it."""
 
     TITLE = "Backline"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
-    def __init__(self, replay: Replay, preferences: Preferences) -> None:
+    def __init__(
+        self,
+        replay: Replay,
+        preferences: Preferences,
+        analysis: Analysis | None = None,
+        play_from: PlayFrom | None = None,
+    ) -> None:
         super().__init__()
-        self._first_screen = partial(ReplayScreen, replay, preferences)
+        self._first_screen = partial(
+            ReplayScreen, replay, preferences, analysis=analysis, play_from=play_from
+        )
         self.register_theme(theme := THEMES[preferences.theme])
         self.theme = theme.name
 
     def on_mount(self) -> None:
         self.push_screen(self._first_screen(), self.exit)
-
-
-def _seats(given: object, players: int) -> list[int]:
-    return [seat for seat in range(players) if seat in given] if isinstance(given, list) else []
-
-
-def _labels(given: object, defaults: list[str]) -> list[str]:
-    """A record comes from a file, so its labels may be anything or missing."""
-    if not isinstance(given, list) or len(given) < len(defaults):
-        return defaults
-    return [
-        ln.text(ln.words(label[:LABEL_LIMIT])) if isinstance(label, str) and label else default
-        for label, default in zip(given, defaults, strict=False)
-    ]
