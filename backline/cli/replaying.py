@@ -14,6 +14,7 @@ from backline.workshop.workbench import Workbench
 from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Preferences, Refused, TableHandle
 from backline_engine.records.reader import unpack
+from backline_rules.content.sources import read_source
 from backline_server.hall.hall import Hall
 from backline_server.hall.visitor import Visitor
 from backline_server.limits.defaults import HallLimits
@@ -36,6 +37,7 @@ async def show_replay(
 ) -> int:
     """Gives the exit status. Nothing is stored unless the viewer plays on."""
     visitor: Visitor | None = None
+    record = _with_training(record)
 
     async def play_from(moves: int, seat: int) -> TableHandle:
         nonlocal visitor
@@ -67,3 +69,13 @@ async def show_replay(
     if app.farewell and not status:
         typer.echo(app.farewell)
     return status
+
+
+def _with_training(record: Any) -> Any:
+    """A record leaves out what bots have learned, but a shipped game that is unchanged has it."""
+    played = unpack(record)[0].sources[0]
+    if (folder := library.shipped_games().get(played.name)) is None:
+        return record
+    if (shipped := read_source(folder)).untrained().digest != played.digest:
+        return record
+    return {**record, "sources": [shipped.to_json(), *record["sources"][1:]]}

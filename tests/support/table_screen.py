@@ -94,6 +94,12 @@ class SeededTable:
             for it, chance in zip(moves, (0.62, 0.5, 0.07), strict=False)
         ]
 
+    def analysis(self):
+        raise Refused("There is no server.")
+
+    async def play_from(self, moves, seat):
+        raise Refused("There is no server.")
+
     async def say(self, text):
         self._chat += (ChatLine(self._names[self._seat], self._seat, text),)
         self.change(feed=(*self.state.log(self._seat), *self._chat))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from backline_engine.bots.anchoring import anchored
 from backline_engine.bots.question import Advice, Question
 from backline_engine.errors import RuleError
 from backline_engine.wasm import abi
@@ -49,7 +50,8 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
             break
     if sandbox.register("fault"):
         return None
-    return _read_report(sandbox.read(abi.STEPS_AT, sandbox.call("report_search")), sandbox)
+    found = _read_report(sandbox.read(abi.STEPS_AT, sandbox.call("report_search")), sandbox)
+    return anchored(found, question, kept, sandbox, deadline) if question.advised else found
 
 
 def _offers_the_same(world: State, sandbox: Sandbox) -> bool:

@@ -45,11 +45,7 @@ class BotPool:
         self._is_closed = False
 
     async def choose(self, level: str, state: State) -> str:
-        """One of the moves on offer. A poor one is better than a table that waits for ever."""
-        return await self.advise(level, state) or bot(INSTANT_LEVEL).choose(state)
-
-    async def advise(self, level: str, state: State) -> str | None:
-        """One of the moves on offer, or None if the bot could not think.
+        """One of the moves on offer. A poor one is better than a table that waits for ever.
 
         Raises RuleError only for a fault in `state` itself, never in one that the bot imagined.
         """
@@ -59,7 +55,7 @@ class BotPool:
         if level == INSTANT_LEVEL or (len(moves) == 1 and not state.sealed):
             return bot(INSTANT_LEVEL).choose(state)
         move = await self._with_sample(state, partial(self._think, level))
-        return move and on_offer(move, moves, random.Random())
+        return on_offer(move or "", moves, random.Random())
 
     async def suggest(self, state: State) -> list[coaching.Suggestion]:
         """For a hint. Empty if the bot could not think."""

@@ -155,9 +155,13 @@ class Handle:
         if not (self._has_analysis or (table.analysis and table.analysis.progress == 1)):
             services.analysis_limit.take(self._person, self._visitor.address)
         self._has_analysis = True
-        table.analysis = table.analysis or Analysis(
-            self.record(), services.bot_pool, services.rules_pool, services.limits.moves_judged
-        )
+        if not table.analysis:
+            # A record leaves out what the bots have learned of its game.
+            record = self.record() | {
+                "sources": [it.to_json() for it in table.current.game.sources]
+            }
+            most = services.limits.moves_judged
+            table.analysis = Analysis(record, services.bot_pool, services.rules_pool, most)
         return table.analysis
 
     async def play_from(self, moves: int, seat: int) -> Handle:

@@ -77,8 +77,8 @@ def branch(
     A game that no table has held is given as an empty table with no code.
     """
     starts = [at for at, step in enumerate(steps) if isinstance(step, str)]
-    if not 0 <= moves < len(starts) + (old.status != "finished"):
-        raise Refused("The game is over here. Go back to an earlier move.")
+    if not 0 <= moves <= len(starts):
+        raise Refused(f"This game has no move {moves + 1}.")
     seat_rules.require_seat(old.seating, seat)
     game, kept = old.game, GivingWay(steps[: [*starts, len(steps)][moves]])
     origin = old.setup.code or "record"

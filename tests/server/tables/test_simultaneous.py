@@ -281,7 +281,7 @@ async def test_a_bot_moves_at_random_if_its_sample_asks_it_nothing(host, monkeyp
     pool = host.hall.services.bot_pool
     monkeypatch.setattr(pool, "_think", lambda *_: pytest.fail("it thought for another seat"))
 
-    assert await pool.advise("medium", state) in ("4", "5", "6")
+    assert await pool.choose("medium", state) in ("4", "5", "6")
 
 
 @with_host

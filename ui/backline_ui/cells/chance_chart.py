@@ -14,7 +14,6 @@ from backline_ui.presenting.lines import Line, Run, seat_ink
 
 MOVE_KEY = "move:"
 """With a number, what a click on a move presses."""
-_TITLE = ln.words("Chance to win")
 _SCALE = len("100%")
 _HERE_HEIGHT = 4
 
@@ -36,12 +35,12 @@ def page(area: Area, report: GameReport, at: int, seat: int | None) -> list[Bloc
 def chart_box(area: Area, report: GameReport, at: int, seat: int | None) -> Block:
     corner = ln.muted(report.progress or "as each could see it")
     lines = _chart(report, area.inner_width, area.inner_height - 1, at, seat)
-    return boxed(area, lines, _TITLE, corner)
+    return boxed(area, lines, ln.words(report.measure.capitalize()), corner)
 
 
 def _chart(report: GameReport, room: int, height: int, at: int, seat: int | None) -> list[Line]:
     """`height` lines, and an axis that marks the costliest moves and the move `at`."""
-    names = abbreviations(report.names, max(min(room // 6, 12), 3))
+    names = abbreviations(tuple(report.names), max(min(room // 6, 12), 3))
     width = room - _SCALE - 2 - max(width_of(ln.words(name)) for name in names)
     if width < 2 or height < 2:
         return []

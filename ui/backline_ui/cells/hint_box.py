@@ -11,23 +11,27 @@ from backline_ui.cells.footer import pressing
 from backline_ui.cells.move_list import MoveList
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.coaching import percent, plan_words
+from backline_ui.presenting.coaching import move_words, percent
 from backline_ui.presenting.lines import Line
 
 SUGGESTION_KEY = "suggestion:"
 """With a number, what a click on a suggestion presses."""
 _LEAST_LOG_HEIGHT = 5
-_LEAST_HEIGHT = 8
+_MOST_LINES_A_MOVE = 4
+_GROWN_HEIGHT = 14
 _LEAST_WIDTH = 30
 _INDENT = 7
 
 
 class HintBox:
-    def __init__(self, moves: MoveList, suggestions: Sequence[Suggestion], *, is_plan: bool):
+    def __init__(
+        self, moves: MoveList, suggestions: Sequence[Suggestion], measure: str, *, is_plan: bool
+    ) -> None:
         """With `is_plan`, the one suggestion is what is left of a hint that is being followed."""
         self.moves = moves
         self.is_plan = is_plan
         self._suggestions = suggestions
+        self._measure = measure
         self._go_to(0)
 
     def go_to_next(self) -> None:
@@ -50,7 +54,7 @@ class HintBox:
     def draw(self, scene: Scene) -> tuple[list[Block], list[Block]]:
         """What is left of the log, and what lies over it. A small log is outgrown upwards."""
         area = _room_in(scene)
-        lines = self._lines(area.inner_width, max(area.height, _LEAST_HEIGHT) - BORDER_HEIGHT)
+        lines = self._lines(area.inner_width, max(area.height, _GROWN_HEIGHT) - BORDER_HEIGHT)
         height, bottom = len(lines) + BORDER_HEIGHT, area.y + area.height
         log = scene.log
         if area == scene.log_area and area.height - height >= _LEAST_LOG_HEIGHT:
@@ -58,12 +62,12 @@ class HintBox:
         else:
             height = max(height, area.height)
         area = area._replace(y=max(bottom - height, scene.body.y), height=height)
-        keys = {"h": "think again" if self.is_plan else "next", "esc": "close"}
+        keys = {"h": "new hint" if self.is_plan else "next", "esc": "close"}
         if len(self._suggestions) == 1 and not self.is_plan:
             del keys["h"]
         foot = (pressing(k, ln.words(k, "accent") + ln.muted(f" {it}")) for k, it in keys.items())
         title = ln.words("The plan" if self.is_plan else "Hint")
-        corner = ln.muted("chance to win")
+        corner = ln.muted(self._measure)
         return log, [boxed(area, lines, title, corner, ln.join(foot, ln.spaces(2)), "green")]
 
     @property
@@ -97,11 +101,17 @@ class HintBox:
         label, is_here = ln.styled(next(real).label, names), number == self._under_cursor
         head = ln.words("▶ " if is_here else "  ", "accent")
         head += ln.words(percent(it.chance).rjust(4) + " ", "green", bold=True)
-        parts = ln.emboldened(label) if is_here else label, ln.dimmed(plan_words(it, names))
-        width = max(room - _INDENT, 2)
-        lines = [line for part in parts if part for line in wrap(clip(part, 9 * width), width, 0)]
-        first, *rest = lines or [()]
-        return [head + first, *(ln.spaces(_INDENT) + line for line in rest)]
+        lines = _hanging(head, ln.emboldened(label) if is_here else label, room)
+        for move in it.then:
+            step = move_words(move, names)
+            lines += _hanging(ln.muted("  then "), step if is_here else ln.dimmed(step), room)
+        return lines
+
+
+def _hanging(head: Line, words: Line, room: int) -> list[Line]:
+    width = max(room - _INDENT, 2)
+    first, *rest = wrap(clip(words, _MOST_LINES_A_MOVE * width), width, hang=0)
+    return [head + first, *(ln.spaces(_INDENT) + line for line in rest)]
 
 
 def _room_in(scene: Scene) -> Area:

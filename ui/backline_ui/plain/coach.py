@@ -5,14 +5,20 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from backline_engine.coaching import Suggestion
-from backline_engine.protocol import Refused, TableHandle
+from backline_engine.protocol import Refused, Snapshot, TableHandle
 from backline_rules.text import plain
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import Dialogue, first_word, numbered, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
 from backline_ui.plain.speech import spoken
-from backline_ui.presenting.coaching import GameReport, percent, plan_words
+from backline_ui.presenting.coaching import (
+    GameReport,
+    chance_words,
+    measure_at,
+    percent,
+    plan_words,
+)
 from backline_ui.presenting.offline import snapshot_of
 from backline_ui.presenting.replay import Replay
 from backline_ui.presenting.topics import board_topics
@@ -30,13 +36,14 @@ _HELP = (
 )
 
 
-def hint_lines(question: Question, found: Sequence[Suggestion], names: Sequence[str]) -> list[str]:
+def hint_lines(question: Question, found: Sequence[Suggestion], snapshot: Snapshot) -> list[str]:
+    names, measure = snapshot.labels, measure_at(snapshot)
     labels = {it.id: plain(it.label, names) for it in question.decision.moves}
     lines = []
     for it in (it for it in found if it.move.id in labels):
         words = ", ".join(filter(None, (labels[it.move.id], spoken(plan_words(it, names)))))
         how = question.what_to_type(it.move.id)
-        lines.append(f"{percent(it.chance)} to win: {words}. Type {how}.")
+        lines.append(f"{chance_words(it.chance, measure)}: {words}. Type {how}.")
     return lines and [f"A bot would choose: {labels.get(found[0].move.id)}", *lines]
 
 
@@ -120,7 +127,8 @@ class PlainReview:
         report = self._report
         last = len(report.replay.moves)
         note = f" ({report.progress})" if report.progress else ""
-        lines = [f"Chance to win through {last} moves, as each player could see it{note}:"]
+        title = report.measure.capitalize()
+        lines = [f"{title} through {last} moves, as each player could see it{note}:"]
         for name, points in zip(report.names, report.chances(), strict=True):
             lines.append(f"{name}: {_stretches(points, last) or 'no move judged'}.")
         self._listed = report.costliest(self._seat)

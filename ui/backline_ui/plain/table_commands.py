@@ -108,7 +108,7 @@ class TableCommands:
         table, snapshot = self.table, self.snapshot
         match word:
             case "hint":
-                return coach.hint_lines(self._asked(), await table.hint(), snapshot.labels)
+                return coach.hint_lines(self._asked(), await table.hint(), snapshot)
             case "undo":
                 await table.undo(snapshot.revision)
             case "say":

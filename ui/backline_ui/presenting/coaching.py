@@ -3,21 +3,37 @@
 from collections.abc import Sequence
 
 from backline_engine.coaching import PlannedMove, Suggestion
-from backline_engine.protocol import Analysis
+from backline_engine.outcomes import has_verdicts
+from backline_engine.protocol import Analysis, Snapshot
+from backline_rules.ir.program import Program
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, seat_ink
 from backline_ui.presenting.replay import Replay
 
 MOST_COSTLY_MOVES = 9
+_CHANCE = "chance to win"
 
 
 def percent(chance: float) -> str:
     return f"{chance:.0%}"
 
 
+def measure_of(program: Program, players: int) -> str:
+    """What the percentages are. A solo game that only keeps score cannot be won."""
+    return _CHANCE if players > 1 or has_verdicts(program) else "merit"
+
+
+def measure_at(snapshot: Snapshot) -> str:
+    return measure_of(snapshot.game.program, sum(it.kind != "scripted" for it in snapshot.seats))
+
+
+def chance_words(chance: float, measure: str) -> str:
+    return f"{percent(chance)} {'to win' if measure == _CHANCE else measure}"
+
+
 def move_words(move: PlannedMove, names: Sequence[str]) -> Line:
     """For a move that is shown away from its question."""
-    prompt = ln.styled(move.prompt, names)
+    prompt = ln.dimmed(ln.styled(move.prompt, names))
     joint = ln.words(" " if ln.text(prompt).endswith(("?", ":", ".")) else ": ")
     return ln.join((prompt, ln.styled(move.label, names)), joint)
 
@@ -25,7 +41,7 @@ def move_words(move: PlannedMove, names: Sequence[str]) -> Line:
 def plan_words(suggestion: Suggestion, names: Sequence[str]) -> Line:
     """Empty if nothing follows the move."""
     moves = ln.join((move_words(it, names) for it in suggestion.then), ln.words("; "))
-    return moves and ln.words("then ") + moves
+    return moves and ln.words("then: ") + moves
 
 
 class GameReport:
@@ -34,19 +50,21 @@ class GameReport:
     def __init__(self, replay: Replay, analysis: Analysis) -> None:
         self.replay = replay
         self.analysis = analysis
+        self.measure = measure_of(replay.program, len(replay.labels))
 
     @property
     def names(self) -> Sequence[str]:
         """Of the lines of a chart."""
-        return ["Everyone"] if self.replay.is_cooperative else self.replay.labels
+        return ["Everyone"] if self.replay.program.is_cooperative else self.replay.labels
 
     def chances(self) -> list[list[tuple[int, float]]]:
         """For each of `names`: after so many moves, the chance to win as it looked from there."""
         series: list[list[tuple[int, float]]] = [[] for _ in self.names]
         for at, it in sorted(self.analysis.judgements.items()):
-            points = series[0 if self.replay.is_cooperative else it.seat]
+            points = series[0 if self.replay.program.is_cooperative else it.seat]
             points += (at, it.best.chance), (at + 1, it.played.chance)
-        for points, result in zip(series, self.replay.returns, strict=False):
+        results = self.replay.returns if self.measure == _CHANCE else []
+        for points, result in zip(series, results, strict=False):
             points += [(len(self.replay.moves), result)] * bool(points)
         return series
 
@@ -79,7 +97,7 @@ class GameReport:
     def verdict(self, at: int) -> list[Line]:
         if not (it := self.analysis.judgements.get(at)):
             return [] if self.analysis.has_seen(at) else [ln.muted("The coach is thinking…")]
-        played, names = f"{percent(it.played.chance)} to win", self.replay.seat_names
+        played, names = chance_words(it.played.chance, self.measure), self.replay.seat_names
         if it.best.move.id == it.played.move.id:
             return [ln.words("✓ The coach's choice", "green") + ln.muted(f": {played}")]
         if not it.is_costly:

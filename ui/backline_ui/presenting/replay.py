@@ -31,7 +31,7 @@ class Replay(Timeline):
         self.outcome = state.outcome(no_rivals=no_rivals) if is_finished else Outcome()
         self.returns = state.returns if state.over and not self.resigned else []
         """Empty unless the rules ended the game."""
-        self.is_cooperative = state.machine.program.is_cooperative
+        self.program = state.machine.program
         self.labels = _labels(record.get("labels"), default_labels(state))
         self.seat_names = [*self.labels, *state.scripted_seats]
         self.notes = [

@@ -16,6 +16,7 @@ from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.hint_box import SUGGESTION_KEY, HintBox
 from backline_ui.cells.scene import Scene, has_stand_in
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.coaching import measure_at
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.people import audience
 from backline_ui.presenting.replay import Replay
@@ -172,7 +173,7 @@ class TableScreen(GameScreen[TableHandle | None]):
     def _show_hint(self, suggestions: Sequence[Suggestion], *, is_plan: bool = False) -> None:
         moves = self.move_list
         if moves and any(it.id == suggestions[0].move.id for it in moves.pointer.decision.moves):
-            self._hint_box = HintBox(moves, suggestions, is_plan=is_plan)
+            self._hint_box = HintBox(moves, suggestions, measure_at(self.snapshot), is_plan=is_plan)
 
     @property
     def _may_rematch(self) -> bool:

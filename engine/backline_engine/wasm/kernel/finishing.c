@@ -1,0 +1,38 @@
+/* Plays a game to its end between quick bots, for `bots/anchoring.py`. */
+#include "search.h"
+
+static struct {
+    i32 seat, work;
+    u64 deadline;
+    Dice dice;
+} playing_on;
+
+static i32 play_to_end(i32 unused) {
+    i32 returns[MOST_SEATS];
+    sample(playing_on.seat, next_number(&playing_on.dice));
+    while (!is_over() && effort < playing_on.deadline) {
+        tidy();
+        play(choose_move(S.you, playing_on.work, next_number(&playing_on.dice)));
+    }
+    if (!is_over()) return unused;
+    find_returns(returns);
+    return returns[playing_on.seat];
+}
+
+/* Whether the position in play has an estimate that only says how much better another would be. */
+EXPORT i32 is_estimate_relative(void) {
+    return !trained_for_table() && side_of(S.you) == (Seats)((1u << player_count()) - 1);
+}
+
+/* From a sample of the kept `world`. Gives the seat's share of WIN, or -1 if the game took more
+   than `most_steps` or broke. */
+EXPORT i32 finish_game(i32 world, i32 seat, i32 work, u64 seed, i32 most_steps) {
+    recover();
+    load(world);
+    playing_on.seat = seat;
+    playing_on.work = work;
+    playing_on.deadline = effort + (u64)most_steps;
+    playing_on.dice.state = seed;
+    i32 share = catching(play_to_end, -1);
+    return R.fault ? -1 : share;
+}
