@@ -110,6 +110,9 @@ BASELINES = {
         f"{match_name(*match)}: mean thought, ms": Baseline(mean, highest=1.5 * mean + 1)
         for match, (_, _, mean) in MATCHES.items()
     },
+    # To say "even" every time would score 0.25.
+    "coach: Brier score": limit(0.25),
+    "coach: the slowest hint on a busy server, s": limit(2),
     # These games are seeded. The margins are for an edit that deals them differently.
     "garage-rock for 2: winners with a Rock Star": may_fall(0.72, 0.15),
     "garage-rock for 4: winners with a Rock Star": may_fall(0.81, 0.15),

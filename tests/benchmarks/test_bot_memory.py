@@ -46,7 +46,7 @@ def test_a_hard_bots_process_stays_small():
     with closing(BotPool(1)) as pool:
         for game in games():
             for state in positions(game):
-                assert asyncio.run(pool.advise("hard", state))
+                assert asyncio.run(pool.choose("hard", state))
             peak = peak_megabytes()
             print(f"{game.id:20} {peak:4.0f} MB")
 
