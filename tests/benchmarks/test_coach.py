@@ -13,6 +13,7 @@ from backline_engine.bots import advise, bot
 from backline_server.tables.bot_pool import BotPool
 from tests.benchmarks.baselines import hold, sized
 
+PLAYERS = {"soundcheck": 3, "garage-rock": 2, "werewolf": 6, "liars-dice": 2, "connect-four": 2}
 GAMES = sized(30, quick=1)
 POSITIONS_A_GAME = 3
 BANDS = 5
@@ -35,16 +36,7 @@ def forecasts(name, players):
                 yield advice.chance, state.returns[then.to_act]
 
 
-@pytest.mark.parametrize(
-    ("name", "players"),
-    [
-        ("garage-rock", 2),
-        ("connect-four", 2),
-        ("liars-dice", 2),
-        ("werewolf", 6),
-        ("soundcheck", 3),
-    ],
-)
+@pytest.mark.parametrize(("name", "players"), PLAYERS.items())
 def test_chances_come_true(name, players):
     found = list(forecasts(name, players))
 
@@ -85,7 +77,5 @@ def test_a_hint_while_hard_bots_queue_and_games_are_judged():
         first, alone, busy = asyncio.run(asyncio.wait_for(measure(pool), 300))
 
     print(f"\nA hint, in s: the first {first:.2f}, alone {alone:.2f}, beside {TABLES} tables of")
-    print(
-        f"hard bots and as many analyses {fmean(busy):.2f} on average and {max(busy):.2f} at most"
-    )
+    print(f"hard bots and as many analyses {fmean(busy):.2f} on average, {max(busy):.2f} at most")
     hold("coach: the slowest hint on a busy server, s", max(busy))

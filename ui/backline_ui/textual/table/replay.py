@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Analysis, ChatLine, Preferences, Refused, Snapshot, TableHandle
 from backline_ui.cells import chance_chart
-from backline_ui.cells.boxes import Block, boxed, wrap_inside
+from backline_ui.cells.boxes import Area, Block, boxed, wrap_inside
 from backline_ui.cells.feed_box import feed_box
 from backline_ui.cells.footer import KeyHint, pressing
 from backline_ui.cells.scene import Scene
@@ -29,7 +29,9 @@ from backline_ui.textual.theme import THEMES
 _BY_MOVE = {"right": 1, "space": 1, "enter": 1, "left": -1, "backspace": -1}
 _BY_TURN = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
 _SHORT_NOTES = 80
-_SMALL_CHART_HEIGHT, _LEAST_LOG_HEIGHT = 9, 6
+_SMALL_CHART_HEIGHTS = range(8, 15, 2)
+"""Each has a row for 50%."""
+_LEAST_HEIGHT_BESIDE_CHART = 6
 _REDRAW_SECONDS = 0.25
 """Judgements can come hundreds to the second, where there was no choice or little to search."""
 
@@ -128,20 +130,27 @@ class ReplayScreen(GameScreen[TableHandle | None]):
         return frozenset(touched_by(self._next[1]) if self._next else ())
 
     def log_and_covers(self, scene: Scene) -> tuple[list[Block], list[Block]]:
-        report, area = self._report, scene.log_area
+        report, (moves, chart, log) = self._report, self._areas(scene)
         if report and self._shows_chart:
             return scene.log, chance_chart.page(scene.body, report, self._at, self._seat)
-        if not (report and area) or area.height < _SMALL_CHART_HEIGHT + _LEAST_LOG_HEIGHT:
+        if not (report and chart):
             return scene.log, []
-        top = area._replace(height=max(_SMALL_CHART_HEIGHT, min(area.height // 2, 15)))
-        rest = area._replace(y=area.y + top.height, height=area.height - top.height)
-        chart = chance_chart.chart_box(top, report, self._at, self._seat)
-        return [chart, feed_box(rest, self.snapshot)], []
+        logs = [feed_box(log, self.snapshot)] if log and moves == scene.moves_area else scene.log
+        return [chance_chart.chart_box(chart, report, self._at, self._seat), *logs], []
+
+    def _areas(self, scene: Scene) -> tuple[Area, Area | None, Area | None]:
+        """For the move, a small chart and the log. The chart takes room that either can spare."""
+        moves, log = scene.moves_area, scene.log_area
+        if self._report and self.snapshot.status != "finished" and (parts := _halves(moves)):
+            return *parts, log
+        if self._report and log and (parts := _halves(log)):
+            return moves, parts[1], parts[0]
+        return moves, None, log
 
     def without_moves(self, scene: Scene) -> Block:
         if self.snapshot.status == "finished":
             return scene.without_moves
-        area, last, names = scene.moves_area, len(self._replay.moves), self.snapshot.labels
+        area, last, names = self._areas(scene)[0], len(self._replay.moves), self.snapshot.labels
         done = area.inner_width * self._at // max(last, 1)
         lines = [
             ln.words("━" * done, "accent") + ln.words("─" * (area.inner_width - done), "frame")
@@ -258,3 +267,12 @@ class ReplayApp(App[TableHandle | None]):
 
     def on_mount(self) -> None:
         self.push_screen(self._first_screen(), self.exit)
+
+
+def _halves(area: Area) -> tuple[Area, Area] | None:
+    """The top of `area`, and under it room for a chart, if there is enough."""
+    room = min(area.height - _LEAST_HEIGHT_BESIDE_CHART, area.height * 3 // 5)
+    if not (height := max((it for it in _SMALL_CHART_HEIGHTS if it <= room), default=0)):
+        return None
+    top = area._replace(height=area.height - height)
+    return top, area._replace(y=top.y + top.height, height=height)
