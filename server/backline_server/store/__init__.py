@@ -6,11 +6,11 @@ from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.store.accounts import AccountStore
 from backline_server.store.database import Database
 from backline_server.store.errors import StoreError
-from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.invitations import InvitationStore
 from backline_server.store.lobby_chat import LobbyChatStore
 from backline_server.store.presence import PresenceStore
 from backline_server.store.seats import SeatStore
+from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.tables import TableStore
 from backline_server.store.uploads import UploadStore
 
