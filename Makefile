@@ -6,6 +6,8 @@ PYTHON ?= $(shell for name in python3 python3.15 python3.14 python3.13 python3.1
 # Left empty, these come from the settings file, or else are 127.0.0.1 and 2222.
 LISTEN =
 PORT =
+# The port for browsers. Left empty, it is the settings file's, or else 8022 while on loopback.
+WEB =
 ARGS ?=
 BENCH ?= tests/benchmarks
 
@@ -14,10 +16,11 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
+.PHONY: serve play test test-browser test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
 
 serve: $(VENV)/.product
-	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(ARGS)
+	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(WEB:%=--web %) \
+		--offer-web 8022 $(ARGS)
 
 play: $(VENV)/.product
 	@exec $(BIN)/backline play $(ARGS)
@@ -33,6 +36,10 @@ test-kernel: $(VENV)/.kernel
 # The server's tests again, with its data in a PostgreSQL that they start for themselves.
 test-postgres: $(VENV)/.development
 	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --postgres tests/server $(ARGS)
+
+# Plays in a real browser, at desktop and phone sizes. It needs `chromium` on the PATH, or CHROMIUM.
+test-browser: $(VENV)/.browser
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest tests/browser $(ARGS)
 
 # Plays the example games in step with OpenSpiel's, and tests the adapters for it and PettingZoo.
 test-openspiel: $(VENV)/.openspiel

@@ -37,6 +37,26 @@ def serve(
     port: Annotated[
         int | None, typer.Option(metavar="N", help="0 picks a free one.", show_default="2222")
     ] = None,
+    web: Annotated[
+        int | None,
+        typer.Option(metavar="PORT", help="Also serve browsers, on this port. 0 picks a free one."),
+    ] = None,
+    web_host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Where that port listens.", show_default="as --host"),
+    ] = None,
+    web_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The page's public address, which invitations give."),
+    ] = None,
+    web_proxy: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ADDRESS", help="Believe this proxy's X-Forwarded-For. May be repeated."
+        ),
+    ] = None,
+    # For `make serve`, whose port must give way to the settings file's.
+    offer_web: Annotated[int | None, typer.Option(hidden=True)] = None,
     data: DataOption = None,
     content: Annotated[
         list[Path] | None,
@@ -86,13 +106,17 @@ def serve(
         ),
     ] = None,
 ) -> None:
-    """Host games for players who connect with ssh."""
+    """Host games for players who connect with ssh, or in a browser."""
     from backline_server.hosting.process import host_until_stopped
     from backline_server.hosting.settings import read_settings
 
     flags = {
         "host": host,
         "port": port,
+        "web": web,
+        "web_host": web_host,
+        "web_url": web_url,
+        "web_proxies": web_proxy or None,
         "content": content or None,
         "pace": pace,
         "public_host": public_host,
@@ -110,7 +134,7 @@ def serve(
             chosen = from_file.with_values(given, Path())
         except ValueError as error:
             raise typer.BadParameter(str(error)) from error
-        host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()])
+        host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()], offer_web)
 
 
 @contextmanager

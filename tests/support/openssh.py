@@ -244,6 +244,11 @@ class Server:
     def log(self):
         return (self.folder / "server.log").read_text()
 
+    @property
+    def url(self):
+        """Of the page, for a server that was given --web."""
+        return re.search(r"http://\S+", self.announcement)[0]
+
     def wait_for_log(self, words):
         """The log, once it has `words`. It is written a moment after the event."""
         wait_until(lambda: words in self.log, [], f"the log to say {words}")

@@ -84,6 +84,8 @@ class Snapshot:
     """Why a table is stopped, or why its bots cannot move just now."""
     ssh_command: str = ""
     """What reaches this server, to go before `join CODE` and the like. Empty in local play."""
+    link: str = ""
+    """Opens this table in a browser, if the server has a page."""
     ticket: str = ""
     """For a seated guest: the secret that, given in place of the code, gets the seat back."""
     is_host: bool = False

@@ -74,6 +74,10 @@ class Visitor(Protocol):
     async def link_code(self) -> str:
         """A secret that works once, for ten minutes, to add another key to this account."""
 
+    @property
+    def can_link(self) -> bool:
+        """Whether `link` has something to add: an SSH key, or a browser."""
+
     async def link(self, code: str) -> None:
         """Make this connection's key a key of the account that gave out `code`."""
 

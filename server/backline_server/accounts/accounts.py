@@ -1,17 +1,18 @@
 """Who is behind a connection, and what an account remembers."""
 
 import asyncio
+import hashlib
 import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import count
-from typing import get_args, get_type_hints
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
 from backline_server.accounts.person import Person
+from backline_server.accounts.profile import ALLOWED, load_profile, profile_of
 from backline_server.clock import Clock
 from backline_server.codes import new_secret
 from backline_server.store.accounts import Account, AccountStore
@@ -25,9 +26,12 @@ LOCAL_KEY = "local"
 LINK_SECONDS = 600
 MUTES_KEPT = 200
 CHAPTERS_KEPT = 100
-_ALLOWED = {
-    name: get_args(hint) or (False, True) for name, hint in get_type_hints(Preferences).items()
-}
+_BROWSER = "browser:"
+
+
+def browser_key(secret: str) -> str:
+    """What stands for a browser where a fingerprint would. The secret itself is never kept."""
+    return _BROWSER + hashlib.sha256(secret.encode()).hexdigest()[:48]
 
 
 class Accounts:
@@ -46,6 +50,8 @@ class Accounts:
         with refusing_store_errors():
             # Reading first lets known players in while the disk is full.
             if not (account := await self._stored.with_key(fingerprint)):
+                if fingerprint.startswith(_BROWSER):
+                    return self._browsers_guest(name, fingerprint)
                 account = await self._stored.create(new_id, fingerprint, _numbered(name))
                 log.info("%r has a new account", account.name)
         if account.banned:
@@ -53,6 +59,12 @@ class Accounts:
         person = Person(account.id, account.name, is_guest=False, is_local=fingerprint == LOCAL_KEY)
         _load_account(person, account)
         return self._connected.setdefault(account.id, person)
+
+    def _browsers_guest(self, name: str, key: str) -> Person:
+        """The id follows from the key, so any process gives a reload the same seats."""
+        guest_id = hashlib.sha256(key.encode()).hexdigest()[:24]
+        guest = Person(guest_id, name, is_guest=True, browser_key=key)
+        return self._connected.setdefault(guest_id, guest)
 
     async def rename(self, person: Person, text: str) -> None:
         name = typed_name(text)
@@ -68,7 +80,7 @@ class Accounts:
 
     async def prefer(self, person: Person, preferences: Preferences) -> None:
         for name, value in asdict(preferences).items():
-            if value not in _ALLOWED[name]:
+            if value not in ALLOWED[name]:
                 raise Refused(f'The setting "{name}" cannot be "{quoted(str(value))}".')
         person.preferences = preferences
         await self._remember(person)
@@ -108,10 +120,11 @@ class Accounts:
     async def merge(self, person: Person, into: Person) -> None:
         """`person` becomes `into`, in every session that they have open."""
         with refusing_store_errors():
-            account = await self._stored.merge(person.id, into.id)
+            account = await self._stored.merge(person.id, into.id, person.browser_key)
         log.info("%r added a key, which was %r", account.name, person.name)
         self._connected.pop(person.id, None)
         self.end_link(person.id)
+        person.is_guest, person.browser_key, person.aliases = False, "", {}
         _load_account(person, account)
         person.subscribers.notify()
 
@@ -120,24 +133,15 @@ class Accounts:
         person.subscribers.notify()
         if not person.is_guest:
             async with self._saving:
-                profile = {
-                    "preferences": asdict(person.preferences),
-                    "muted": person.muted,
-                    "learned": dict(person.learned),
-                }
                 with suppress(StoreError):
-                    await self._stored.set_profile(person.id, profile)
+                    await self._stored.set_profile(person.id, profile_of(person))
                     return
             raise Refused("That holds until you leave, but the database could not save it.")
 
 
 def _load_account(person: Person, account: Account) -> None:
-    stored = account.profile.get("preferences", {})
-    known = {name: value for name, value in stored.items() if value in _ALLOWED.get(name, ())}
     person.id, person.name = account.id, account.name
-    person.preferences = replace(Preferences(), **known)
-    person.muted = tuple(account.profile.get("muted", ()))
-    person.learned = {game: tuple(it) for game, it in account.profile.get("learned", {}).items()}
+    load_profile(person, account.profile)
 
 
 def _numbered(name: str) -> Iterator[str]:

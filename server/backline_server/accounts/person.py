@@ -15,6 +15,8 @@ class Person:
     name: str
     is_guest: bool
     is_local: bool = False
+    browser_key: str = ""
+    """Of a guest in a browser, which a link code can make a key of an account."""
     preferences: Preferences = field(default_factory=Preferences)
     learned: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each game with a guide that they have begun or passed over, the chapters done."""

@@ -44,12 +44,13 @@ class Hall:
         clock: Clock = SYSTEM_CLOCK,
         pace: float = DEFAULT_PACE,
         ssh_command: str = "",
+        web_url: str = "",
         limits: HallLimits = HallLimits(),  # noqa: B008 (it is frozen)
         senders: Senders = "nobody",
     ) -> None:
         self.clock, self.ssh_command = clock, ssh_command
         self.catalogue = catalogue
-        self.services = Services(store, clock, limits, pace, ssh_command)
+        self.services = Services(store, clock, limits, pace, ssh_command, web_url)
         self.registry = Registry(self.services)
         self.accounts = Accounts(store.accounts, clock)
         self.offers = Offers(catalogue, self.services, senders)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,27 @@ from backline_server.hosting import HostingError
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 DEFAULT_PORT = 2222
+_PAGE_URL = re.compile(
+    r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?(/[A-Za-z0-9._~%/-]*)?", re.IGNORECASE
+)
+
+
+def page_url(text: str) -> str:
+    """`text` as a browser would write it, with a closing slash; or nothing, if it is no address."""
+    if not (found := _PAGE_URL.fullmatch(text.strip())) or int(found[3] or 0) > 65535:
+        return ""
+    scheme, host, port, path = found[1].lower(), found[2].lower(), found[3], found[4] or ""
+    try:
+        host = (
+            f"[{ipaddress.IPv6Address(host[1:-1])}]"
+            if "[" in host
+            else host.encode("idna").decode()
+        )
+    except ValueError:
+        return ""
+    if port and int(port) != {"http": 80, "https": 443}[scheme]:
+        host += f":{int(port)}"
+    return f"{scheme}://{host}{path.rstrip('/')}/"
 
 
 def listen_on(host: str, port: int) -> socket.socket:
@@ -47,6 +69,11 @@ class ServerAddress:
     public_host: str = ""
     public_port: int = 0
 
+    @classmethod
+    def of(cls, listener: socket.socket, public_host: str, public_port: int = 0) -> "ServerAddress":
+        host, port, *_ = listener.getsockname()
+        return cls(ipaddress.ip_address(host), port, own_addresses(), public_host, public_port)
+
     @property
     def addresses(self) -> list[IpAddress]:
         """Those that a player could use, likeliest first."""
@@ -71,28 +98,44 @@ class ServerAddress:
         """What comes before a command such as `join CODE`."""
         return f"ssh -t -p {self.public_port or self.port} {self.host}"
 
-    def announcement(self, fingerprint: str, *, by_invitation: bool = False) -> str:
+    @property
+    def http_url(self) -> str:
+        """For a server of pages."""
+        reached = replace(self, public_host="") if self.bound.is_loopback else self
+        host = reached.host.partition("%")[0]
+        return page_url(f"http://{f'[{host}]' if ':' in host else host}:{self.port}")
+
+    def announcement(
+        self, fingerprint: str, *, by_invitation: bool = False, web_port: int = 0, web_url: str = ""
+    ) -> str:
+        in_browser = ["or, in a browser:", f"    {web_url}"] * bool(web_url)
         connect = f"    ssh -p {self.public_port or self.port} {self.host}"
         first, *others = self.addresses
         if self.bound.is_loopback:
             port = "" if self.port == DEFAULT_PORT else f" PORT={self.port}"
+            flags, variables = f" --web {web_port}", f" WEB={web_port}"
+            if not web_port:
+                flags = variables = ""
             lines = [
                 "Only this machine can connect. To play, in another terminal:",
                 f"    ssh -p {self.port} {replace(self, public_host='').host}",
-                "To let friends in, start it again with --host 0.0.0.0 added, or with make:",
-                f"    make serve LISTEN=0.0.0.0{port}",
+                *in_browser,
+                f"To let friends in, start it again with --host 0.0.0.0{flags} added,"
+                " or with make:",
+                f"    make serve LISTEN=0.0.0.0{port}{variables}",
             ]
             return "\n".join(lines)
         who = "Only the allowed keys" if by_invitation else "Anyone who can reach this machine"
-        lines = [f"{who} can connect. Send your friends:", connect]
+        lines = [f"{who} can connect. Send your friends:", connect, *in_browser]
         if others:
             lines.append(f"This machine is also at {', '.join(map(str, others))}.")
         if first.is_loopback:
             lines.append("This machine is on no network just now, so that line works only here.")
         elif not first.is_global and not self.public_host:
+            ports = f"ports {self.port} and {web_port}" if web_port else f"port {self.port}"
             lines.append(
                 "That address is private to your network. For friends outside it, forward"
-                f" port {self.port}\non your router and give its public address as --public-host."
+                f" {ports}\non your router and give its public address as --public-host."
             )
         lines += ["The first time, ssh shows them this host key:", f"    {fingerprint}"]
         return "\n".join(lines)

@@ -12,8 +12,8 @@ import tomli
 from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import listed, suggest
 from backline_server.hosting import HostingError
-from backline_server.hosting.access import NOT_UTF_8
-from backline_server.hosting.address import DEFAULT_PORT
+from backline_server.hosting.access import NOT_UTF_8, Network, network_in
+from backline_server.hosting.address import DEFAULT_PORT, page_url
 from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE, ClientLimits, HallLimits
 from backline_server.uploads.offers import Senders
 
@@ -48,6 +48,12 @@ class Settings:
     public_host: str = ""
     """What invitations name, where that is not an address of this machine."""
     public_port: int = 0
+    web: int | None = None
+    """The port for browsers."""
+    web_host: str = ""
+    """Where that listens, if not at `host`."""
+    web_url: str = ""
+    web_proxies: Sequence[Network] = ()
     content: Sequence[Path] = ()
     pace: float = DEFAULT_PACE
     allowed_keys: Path | None = None
@@ -105,14 +111,27 @@ def absolute(path: str | Path) -> Path:
 
 def _checked(name: str, value: Any, folder: Path) -> Any:
     match name, value:
-        case "host" | "public_host", str() if _HOST_NAME.fullmatch(value.partition("%")[0]):
+        case "host" | "public_host" | "web_host", str() if _HOST_NAME.fullmatch(
+            value.partition("%")[0]
+        ):
             return value
-        case "host" | "public_host", _:
+        case "host" | "public_host" | "web_host", _:
             expected = "a host name or an address, without a port"
-        case "port" | "public_port", _:
+        case "port" | "public_port" | "web", _:
             if type(value) is int and 0 <= value <= 65535:
                 return value
             expected = "a whole number from 0 to 65535"
+        case "web_url", _:
+            if isinstance(value, str) and (url := page_url(value)):
+                return url
+            expected = 'an address such as "https://games.example.org"'
+        case "web_proxies", list() if all(isinstance(each, str) for each in value):
+            try:
+                return [network_in(each) for each in value]
+            except ValueError as error:
+                raise ValueError(f"web_proxies: {error}") from None
+        case "web_proxies", _:
+            expected = 'a list of addresses or ranges, such as ["127.0.0.1"]'
         case "pace", _:
             if type(value) in (int, float) and 0 <= value <= LONGEST_PACE:
                 return value

@@ -83,12 +83,16 @@ class AccountStore:
         query = "UPDATE accounts SET may_send = ? WHERE id = ?"
         await self._database.write(lambda db: db.execute(query, (int(allowed), account)).close())
 
-    async def merge(self, account: str, into: str) -> Account:
-        """Hand an account's keys, uploads and past games to another, and remove it."""
+    async def merge(self, account: str, into: str, new_key: str = "") -> Account:
+        """Hand an account's keys, uploads and past games to another, and remove it. A guest's id
+        does as well, with the key that they are to have."""
 
         def merge(db: Connection) -> Account:
             if not _select(db, "id = ?", into):
                 raise Conflict("that account no longer exists")
+            if new_key:
+                db.execute("DELETE FROM keys WHERE fingerprint = ?", (new_key,))
+                db.execute("INSERT INTO keys VALUES (?, ?)", (new_key, into))
             db.execute("UPDATE keys SET account = ? WHERE account = ?", (into, account))
             db.execute(
                 "UPDATE seated SET person = ?1 WHERE person = ?2"

@@ -22,13 +22,20 @@ log = logging.getLogger(__name__)
 
 class Services:
     def __init__(
-        self, store: Store, clock: Clock, limits: HallLimits, pace: float, ssh_command: str
+        self,
+        store: Store,
+        clock: Clock,
+        limits: HallLimits,
+        pace: float,
+        ssh_command: str,
+        web_url: str,
     ) -> None:
         self.store = store
         self.clock = clock
         self.limits = limits
         self.pace = pace
         self.ssh_command = ssh_command
+        self.web_url = web_url
         self.bot_pool = BotPool(limits.bot_processes)
         self.rules_pool = RulesPool()
         self.bus = Bus()

@@ -125,6 +125,7 @@ class Viewpoint:
             feed=() if current.state else chat.merged((), self._heard()),
             problem=table.problem,
             ssh_command=table.services.ssh_command,
+            link=table.services.web_url and f"{table.services.web_url}#{table.code}",
             ticket=own.ticket if own else "",
             is_host=own is not None and seating.host == own.person,
             first=seating.first,

@@ -229,6 +229,7 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
     if snapshot.ssh_command:
         command = f"{snapshot.ssh_command} watch {snapshot.code}"
         paragraphs += [(), ln.words("Friends can watch:", "grey"), ln.words(command, "grey")]
+        paragraphs += [ln.words(snapshot.link, "grey")] * bool(snapshot.link)
     return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting for ") + name, corner)
 
 

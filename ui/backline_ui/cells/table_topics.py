@@ -99,7 +99,7 @@ def _about_table(snapshot: Snapshot, room: int) -> list[Line]:
     sections: dict[str, Sequence[Line]] = {
         "Seats": aligned_table((), seats, room),
         "Spectators": [ln.words(audience(snapshot))],
-        "Invitation": [ln.words(snapshot.invitation)],
+        "Invitation": [ln.words(it) for it in (snapshot.invitation, snapshot.link) if it],
         "To get your seat back (keep it secret)": [
             ln.words(snapshot.ticket and f"join {snapshot.ticket}")
         ],

@@ -61,6 +61,7 @@ class PlainTable:
             lines.append(f"To get your seat back, use this secret ticket: join {snapshot.ticket}")
         if snapshot.status == "waiting":
             lines.append(f"Invite friends with: {snapshot.invitation}")
+            lines += [f"Or in a browser: {snapshot.link}"] * bool(snapshot.link)
             lines.append("To take a seat, type: sit" if role else "Or type: invite NAME")
         lines += self._if_new("seats", self._seats(snapshot))
         lines += speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)

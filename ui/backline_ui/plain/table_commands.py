@@ -192,6 +192,7 @@ class TableCommands:
             lines += [f"Mod {mod.name}: {mod.about}".strip(), *mod.summary]
         lines += shared_with(authors_of(snapshot.game)).splitlines()
         lines.append(f"Invitation: {snapshot.invitation}")
+        lines += [f"In a browser: {snapshot.link}"] * bool(snapshot.link)
         if snapshot.ticket:
             lines.append(f"Your secret way back: join {snapshot.ticket}")
         return lines + snapshot.game.manifest.notice.strip().splitlines()

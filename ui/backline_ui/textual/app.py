@@ -18,12 +18,12 @@ from backline_engine.protocol import (
 )
 from backline_ui.textual.banner import Banner
 from backline_ui.textual.canvas import BannerApp
-from backline_ui.textual.dialogs import Note
+from backline_ui.textual.dialogs import Note, Prompt
 from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.waiting_room import SatDown, WaitingRoom
 from backline_ui.textual.menu_screen import ASCII, MenuScreen
-from backline_ui.textual.table.base import TableChanged
+from backline_ui.textual.table.base import GameScreen, TableChanged
 from backline_ui.textual.table.inspector import Inspector
 from backline_ui.textual.table.live import TableScreen
 from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
@@ -76,6 +76,18 @@ class BacklineApp(BannerApp):
         if self._table:
             self._remember(self._table.snapshot())
         return "\n".join(filter(None, self._parting_lines.values()))
+
+    @property
+    def table(self) -> TableHandle | None:
+        return self._table
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether the screen is asking for a line of text."""
+        screen = self.screen_stack[-1] if self.screen_stack else None
+        return isinstance(screen, Prompt) or (
+            isinstance(screen, GameScreen) and screen.typing() is not None
+        )
 
     def on_mount(self) -> None:
         def changed() -> None:

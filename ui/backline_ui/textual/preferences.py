@@ -43,6 +43,11 @@ _KEY_ROWS = [
         about="Make this key, with its games, part of the account that gave you the code.",
     ),
 ]
+_BROWSER_ROW = Row(
+    "link",
+    "I have a link code…",
+    about='Join this browser to your account. Over SSH, "Your name and keys" gives the code.',
+)
 
 
 class SettingsDialog(MenuDialog[None]):
@@ -82,7 +87,8 @@ class AccountDialog(MenuDialog[None]):
     def rows(self) -> list[Row]:
         about = "New seats take this name. Those that you have keep theirs."
         name = Row("name", "Change your name…", muted(self._visitor.name), about)
-        return [name, *([] if self._visitor.is_guest else _KEY_ROWS), GAP, Row("done", "Done")]
+        keys = [_BROWSER_ROW] * self._visitor.can_link if self._visitor.is_guest else _KEY_ROWS
+        return [name, *keys, GAP, Row("done", "Done")]
 
     async def choose(self, key: str) -> None:
         visitor, push = self._visitor, self.app.push_screen
@@ -91,7 +97,7 @@ class AccountDialog(MenuDialog[None]):
         elif key == "give":
             text = paragraphs(
                 strong(await visitor.link_code(), "accent"),
-                'Connect with the other key, open "Your name and keys", and give this code there.',
+                'Connect with the other key or in a browser, open "Your name", and give it there.',
                 "It works once, for ten minutes. Whoever has it can play as you.",
             )
             push(Note("Your link code", text))
@@ -102,5 +108,6 @@ class AccountDialog(MenuDialog[None]):
             self.end(None)
 
     async def _link(self, code: str) -> None:
+        what = "browser" if self._visitor.is_guest else "key"
         await self._visitor.link(code)
-        self.notify(f"This key now plays as {self._visitor.name}.", markup=False)
+        self.notify(f"This {what} now plays as {self._visitor.name}.", markup=False)

@@ -36,8 +36,12 @@ class AccountArea(Visit):
     async def link_code(self) -> str:
         return self.hall.accounts.link_code(self.person)
 
+    @property
+    def can_link(self) -> bool:
+        return not self.is_guest or bool(self.person.browser_key)
+
     async def link(self, code: str) -> None:
-        if self.is_guest:
+        if not self.can_link:
             raise Refused("You came without an SSH key, so there is none to add.")
         self._wrong_codes.check()
         if (owner := self.hall.accounts.owner_of(code)) is None:
@@ -52,6 +56,8 @@ class AccountArea(Visit):
     async def _become(self, owner: Person) -> None:
         with refusing_store_errors():
             own, theirs = [await self._stored.running_of(it.id) for it in (self.person, owner)]
+            for code, alias in list(self.person.aliases.items()):
+                own += [it for it in await self._stored.running_of(alias) if it[0].code == code]
         if shared := {it.code for it, _ in own} & {it.code for it, _ in theirs}:
             raise Refused(f"Both keys have a seat at table {min(shared)}. Finish that game first.")
         with refusing_store_errors():
@@ -62,6 +68,8 @@ class AccountArea(Visit):
         for listing, _ in own:
             table = await self.hall.registry.find(listing.code)
             await table.arrange(
-                partial(seat_rules.transfer_seats, giver=self.person.id, person=owner)
+                partial(
+                    seat_rules.transfer_seats, giver=self.person.id_at(table.code), person=owner
+                )
             )
         await self.hall.accounts.merge(self.person, owner)

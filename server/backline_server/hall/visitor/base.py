@@ -36,12 +36,15 @@ class Visit:
         self.hall = hall
         self.person = person
         self.address = address
-        self.is_guest = person.is_guest
         self.is_local = person.is_local
         self.pace = hall.services.pace
         self._wrong_codes = WrongCodeLimit(hall.wrong_codes, person, address)
         self._stored = hall.services.store.tables
         self._subscriptions: set[Unsubscribe] = set()
+
+    @property
+    def is_guest(self) -> bool:
+        return self.person.is_guest
 
     def until_closed(self, *removals: Unsubscribe) -> Unsubscribe:
         """Call `removals` when the visit ends, or sooner if the result is called."""

@@ -67,13 +67,21 @@ _SETTINGS = Row(
     about="A light, dark or colourless screen; plain ASCII; the bell; animations; and how fast"
     " bots move.",
 )
-_ACCOUNT = Row("account", "Your name and keys…", about="Change your name, or add a second SSH key.")
+_ACCOUNT = Row(
+    "account", "Your name and keys…", about="Change your name, or add another SSH key or a browser."
+)
 _GUEST = Row(
     "account",
     "Your name…",
     about="You came without an SSH key, so you are a guest: the server forgets you when you go,"
     " and a ticket gets you back to a seat.\n\nWith a key it remembers your name, tables, results"
     " and settings. To make one, run ssh-keygen and connect again.",
+)
+_BROWSERS_GUEST = Row(
+    "account",
+    "Your name and account…",
+    about="You are a guest. This browser keeps your name, seats and settings.\n\nIf you also play"
+    " here over SSH, a link code joins this browser to that account.",
 )
 _LEAVE = Row("leave", "Leave", about="Every move is saved, and your seats are kept.")
 
@@ -265,7 +273,8 @@ class LobbyScreen(ChatPage[TableHandle]):
             if section:
                 rows += [heading(title), *section, GAP]
         rows += [_PLAYERS, _CODE] * (not visitor.is_local) + [_PAST] * (len(running) < len(tables))
-        account = [] if visitor.is_local else [_GUEST if visitor.is_guest else _ACCOUNT]
+        guest = _BROWSERS_GUEST if visitor.can_link else _GUEST
+        account = [] if visitor.is_local else [guest if visitor.is_guest else _ACCOUNT]
         return [*rows, _SETTINGS, *account, _LEAVE]
 
     @work

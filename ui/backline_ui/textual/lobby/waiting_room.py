@@ -142,6 +142,7 @@ def _invitation(snapshot: Snapshot) -> Prose:
     missing = sum(seat.kind == "open" for seat in snapshot.seats)
     text = stacked(
         strong(snapshot.invitation or f"Code {snapshot.code}", "accent"),
+        *[muted("or in a browser: ") + strong(snapshot.link, "accent")] * bool(snapshot.link),
         f"The game starts as soon as {describe.counted(missing, 'more seat')}"
         f" {'is' if missing == 1 else 'are'} taken.",
     )
