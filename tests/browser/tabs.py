@@ -18,7 +18,8 @@ PHONE = {"viewport": {"width": 667, "height": 331}, **_TOUCH}
 UPRIGHT = {"viewport": {"width": 375, "height": 553}, **_TOUCH}
 _ROWS = """async () => {
     const { terminal } = await import("./screen.js");
-    const line = (_, row) => terminal.buffer.active.getLine(row).translateToString();
+    const { active } = terminal.buffer;
+    const line = (_, row) => active.getLine(row).translateToString(false, 0, terminal.cols);
     return Array.from({ length: terminal.rows }, line);
 }"""
 

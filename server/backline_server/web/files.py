@@ -24,23 +24,25 @@ class File:
 def load_files() -> dict[str, File]:
     """By their paths."""
     page = files(__package__) / "page"
+    package = files("textual_serve") / "static"
+    script = (package / "js" / "textual.js").read_text("utf-8")
     loaded = {
         "/": _file("text/html", (page / "index.html").read_text("utf-8")),
         "/page.css": _file("text/css", (page / "page.css").read_text("utf-8")),
-        "/emulator.js": _file("text/javascript", _emulator()),
+        "/emulator.js": _file("text/javascript", _exporting(script)),
+        "/emulator.css": _file("text/css", (package / "css" / "xterm.css").read_text("utf-8")),
     }
-    for script in page.iterdir():
-        if script.name.endswith(".js"):
-            loaded[f"/{script.name}"] = _file("text/javascript", script.read_text("utf-8"))
+    for module in page.iterdir():
+        if module.name.endswith(".js"):
+            loaded[f"/{module.name}"] = _file("text/javascript", module.read_text("utf-8"))
     return loaded
 
 
-def _emulator() -> str:
-    script = (files("textual_serve") / "static" / "js" / "textual.js").read_text("utf-8")
+def _exporting(script: str) -> str:
     before, after = script.split(_START)
     exports = []
     for name in _CLASSES:
-        (module,) = re.findall(rf"new (\w+)\.{name}\b", before[before.rindex("class w{") :])
+        (module,) = re.findall(rf"new (\w+)\.{name}\b", before[before.rindex("constructor(") :])
         exports.append(f"{name}:{module}.{name}")
     return f"{before}window.xterm={{{','.join(exports)}}};{after}"
 

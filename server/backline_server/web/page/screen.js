@@ -24,6 +24,9 @@ export const terminal = new xterm.Terminal({
 terminal.loadAddon(new xterm.Unicode11Addon());
 terminal.unicode.activeVersion = "11";
 terminal.open(document.getElementById("screen"));
+// Chromium gets this wrong while it plays a phone, and all is then drawn too large. The canvas can
+// do without it, as it must in Safari.
+delete ResizeObserverEntry.prototype.devicePixelContentBoxSize;
 // It draws borders and blocks itself, so they join up in any font.
 terminal.loadAddon(new xterm.CanvasAddon());
 terminal.attachCustomKeyEventHandler(

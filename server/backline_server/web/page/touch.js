@@ -20,12 +20,14 @@ const CLICK = 0;
 const WHEEL_UP = 64;
 const WHEEL_DOWN = 65;
 const SWIPE_PIXELS = 20;
+const DOUBLE_TAP_MILLISECONDS = 1000;
 const CHAT_OPENS_MILLISECONDS = 3000;
 
 export const line = document.getElementById("line");
 const field = line.querySelector("input");
 let isTyping = false;
 let touch = null;
+let sentAt = -Infinity;
 
 // The server says whether the screen is asking for text.
 export function followTyping(typing) {
@@ -43,6 +45,7 @@ function openLine() {
 function closeLine() {
   if (line.hidden) return;
   field.value = "";
+  sentAt = -Infinity;
   line.hidden = true;
   terminal.focus();
 }
@@ -59,6 +62,9 @@ document.getElementById("keys").onclick = ({ target }) => {
 
 line.onsubmit = (event) => {
   event.preventDefault();
+  // After a double tap, the second enter could arrive in time to play a move.
+  if (event.timeStamp - sentAt < DOUBLE_TAP_MILLISECONDS) return;
+  sentAt = event.timeStamp;
   send("line", { text: field.value });
   // A refusal would be under the keyboard.
   field.blur();

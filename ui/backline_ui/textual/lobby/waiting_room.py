@@ -148,11 +148,14 @@ def _invitation(snapshot: Snapshot) -> Prose:
     )
     if not snapshot.ticket:
         return text
+    how = "if you drop out, join with it in place of the code"
+    if snapshot.link:
+        how = "to come back by ssh or in another browser, join with it"
     return stacked(
         text,
         "",
         ln.words("Your ticket is ") + strong(snapshot.ticket) + ln.words(". Keep it to yourself."),
-        muted("You are a guest: if you drop out, join with it in place of the code."),
+        muted(f"You are a guest: {how}."),
     )
 
 
