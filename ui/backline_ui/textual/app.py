@@ -19,6 +19,7 @@ from backline_engine.protocol import (
 from backline_ui.textual.banner import Banner
 from backline_ui.textual.canvas import BannerApp
 from backline_ui.textual.dialogs import Note, Prompt
+from backline_ui.textual.lobby.chat_page import ChatPage
 from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.waiting_room import SatDown, WaitingRoom
@@ -85,9 +86,11 @@ class BacklineApp(BannerApp):
     def is_typing(self) -> bool:
         """Whether the screen is asking for a line of text."""
         screen = self.screen_stack[-1] if self.screen_stack else None
-        return isinstance(screen, Prompt) or (
-            isinstance(screen, GameScreen) and screen.typing() is not None
-        )
+        if isinstance(screen, GameScreen):
+            return screen.typing() is not None
+        if isinstance(screen, ChatPage):
+            return screen.draft is not None
+        return isinstance(screen, Prompt)
 
     def on_mount(self) -> None:
         def changed() -> None:

@@ -8,8 +8,8 @@ const COMFORTABLE_FONT = 14;
 const SMALLEST_FONT = 5;
 const LEGIBLE_FONT = 10;
 const FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', 'Liberation Mono', monospace";
-// With control, these edit a line. All others stay the browser's: reload, copy, paste, zoom.
-const EDITING_KEYS = ["a", "e", "u", "k", "Backspace", "Delete", "ArrowLeft", "ArrowRight"];
+// With control, these are the screens'. All others stay the browser's: reload, copy, paste, zoom.
+const OUR_KEYS = [..."aeukgx", "Backspace", "Delete", "ArrowLeft", "ArrowRight"];
 
 export const isTouch = matchMedia("(pointer: coarse)").matches;
 export const terminal = new xterm.Terminal({
@@ -32,7 +32,7 @@ terminal.loadAddon(new xterm.CanvasAddon());
 terminal.attachCustomKeyEventHandler(
   ({ key, ctrlKey, altKey, metaKey }) =>
     // Windows reports AltGr as control and alt.
-    !(metaKey || /^F\d+$/.test(key) || (ctrlKey && !altKey && !EDITING_KEYS.includes(key))),
+    !(metaKey || /^F\d+$/.test(key) || (ctrlKey && !altKey && !OUR_KEYS.includes(key))),
 );
 terminal.onTitleChange((title) => (document.title = title));
 terminal.onBell(ring);
