@@ -5,9 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import aiohttp
 import asyncssh
 import pytest
 
+from tests.support.loopback import in_event_loop
 from tests.support.openssh import (
     BACKLINE,
     ENTER,
@@ -17,6 +19,7 @@ from tests.support.openssh import (
     play_to_the_end,
     wait_until,
 )
+from tests.support.pages import Page
 
 PIG = Path(__file__).parents[2] / "content" / "examples" / "pig"
 NEW_OPTION = '[option.snout]\nabout = "Unused."\ndefault = false\n\n[option.goal]'
@@ -29,7 +32,7 @@ def outside_the_checkout(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server")) as server:
+    with Server(tmp_path_factory.mktemp("server"), "--web", "0") as server:
         yield server
     assert "Warning" not in server.log
 
@@ -58,6 +61,19 @@ def test_each_main_game_is_played_to_its_end_over_ssh(server, game, seats):
     (listed,) = server.tables(game)
     assert (listed["game"], listed["status"]) == (game, "finished")
     assert listed["moves"] >= 7
+
+
+@in_event_loop
+async def test_a_browser_gets_the_emulator_and_a_seat(server):
+    code = server.connect("host", "new", "tic-tac-toe").table_code()
+    async with aiohttp.ClientSession(server.url, raise_for_status=True) as browser:
+        await browser.get("/")
+        assert "window.xterm={" in await (await browser.get("/emulator.js")).text()
+        page = Page(await browser.ws_connect("/socket", origin=server.url.rstrip("/")))
+        await page.send("hello", columns=80, rows=24, table=code)
+        await page.sees(f"Table {code}")
+
+    assert server.tables("host")[0]["status"] == "playing"
 
 
 def test_forty_players_who_connect_at_once_all_get_in(server):

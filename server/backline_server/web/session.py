@@ -13,6 +13,7 @@ from backline_server.limits.gate import Access
 from backline_server.store.errors import refusing_store_errors
 from backline_server.terminal.driver import run_app
 from backline_server.terminal.session import Identity, visiting
+from backline_server.user_text import quoted
 from backline_server.web.messages import Hello
 from backline_server.web.terminal import PageTerminal
 from backline_ui.presenting.describe import shared_with
@@ -68,13 +69,14 @@ async def _require_welcome(hall: Hall, access: Access, identity: Identity, link_
 async def _table_for(hall: Hall, visitor: Visitor, hello: Hello) -> TableHandle | None:
     if not hello.table:
         return None
+    code = quoted(hello.table).upper().partition("-")[0]
     # First, as it counts a wrong code against the visitor.
-    authors = await visitor.authors_at(hello.table)
+    authors = await visitor.authors_at(code)
     if hello.ticket:
         # It has ended if the seat has since gone to an account.
         with suppress(Refused):
             return await visitor.join(hello.ticket)
-    table = await hall.registry.find(hello.table)
+    table = await hall.registry.find(code)
     seating = table.current.seating
     if visitor.person.id_at(table.code) not in seating.people:
         if hello.returning or table.status != "waiting":

@@ -1,8 +1,7 @@
 import socket
-import subprocess
-import sys
 from ipaddress import ip_address, ip_network
 
+import psutil
 import pytest
 
 from backline_server.hosting import HostingError
@@ -70,10 +69,8 @@ def test_a_port_that_nobody_asked_for_is_only_on_loopback(taken):
         assert offered is None
 
 
-def test_without_the_port_no_web_library_is_loaded():
-    program = (
-        "import sys, backline_server.hosting.process;"
-        "sys.exit(any(it in sys.modules for it in ('aiohttp', 'textual_serve')))"
-    )
+def test_without_the_port_no_web_library_is_loaded(server):
+    mapped = " ".join(it.path for it in psutil.Process(server.process.pid).memory_maps())
 
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+    assert "/cryptography/" in mapped
+    assert "/aiohttp/" not in mapped

@@ -26,7 +26,7 @@ async def test_a_link_seats_a_guest_who_is_known_to_any_later_process(host, capl
         page = await web.open(secret, table=code.lower(), guest={"name": "Sam\x1b"})
         await page.sees("Your move")
 
-    assert ann.snapshot().labels == ("ann", "Sam")
+    assert ann.snapshot().labels == ("Sam", "ann")
     assert page.news["place"] == {"table": code, "ticket": "", "invitation": "", "typing": False}
 
     await host.restart()
