@@ -103,11 +103,6 @@ def test_hard_beats_a_table_of_the_first_releases(name, players):
     against_first_release(name, players, "hard", GAMES)
 
 
-def test_medium_is_as_strong_as_the_first_releases():
-    """The lab's speed is measured with this level."""
-    against_first_release("garage-rock", 4, "medium", GAMES)
-
-
 def connect_four_move(action):
     return str(action + 1)
 

@@ -7,17 +7,36 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import fmean, stdev
 
 import pytest
 
+import backline
+from backline_engine.lab.statistics import critical_for_mean
 from backline_engine.processes import core_count
 from tests.benchmarks.baselines import hold, sized
-from tests.benchmarks.first_release import run_in_first_release
+from tests.benchmarks.first_release import (
+    first_release,
+    first_release_environment,
+    run_in_first_release,
+)
 
 BACKLINE = str(Path(sys.executable).with_name("backline"))
 MAIN = ["-c", "from backline.cli import main; main()"]
 REPORT = 1_000
 """The games in a report that knows each seat's win rate to 3 points."""
+
+# Follows games move by move, and answers an empty line with a move of its own.
+OLD_MEDIUM = """
+import itertools, backline
+game = backline.load("garage-rock")
+for seed in itertools.count():
+    state, bot = game.new(4, seed), backline.bot("medium", seed)
+    while not state.over:
+        if (move := input()) == "stop":
+            raise SystemExit
+        state.play(move) if move else print(bot.choose(state), flush=True)
+"""
 
 
 def simulate(game, games, jobs):
@@ -53,7 +72,6 @@ def costs(run, level, games):
 
 @pytest.mark.parametrize(("level", "old_games"), [("random", 60), ("medium", 6)])
 def test_a_report_is_many_times_as_fast_as_the_first_releases(level, old_games):
-    """`test_bot_targets.py` shows that today's `medium` is as strong as that release's."""
     old = costs(run_in_first_release, level, sized(old_games, quick=1))
     new = costs(run_today, level, sized(12 * old_games, quick=1))
 
@@ -61,6 +79,36 @@ def test_a_report_is_many_times_as_fast_as_the_first_releases(level, old_games):
         print(f"\n{name}, {level}: {first:.1f} s for one game, {1000 * each:.1f} ms for each more")
     old_report, new_report = (first + each * (REPORT - 1) for first, each in (old, new))
     hold(f"lab: a report with {level} bots, in 0.1.0's", old_report / new_report)
+
+
+def test_todays_medium_is_as_strong_as_the_first_releases():
+    """The old bot is the slow one, so it has one seat of the four. All play by the old content."""
+    game, leads, wins = backline.load(first_release() / "content" / "garage-rock"), [], 0
+    with subprocess.Popen(
+        [sys.executable, "-c", OLD_MEDIUM],
+        **{"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True},
+        cwd=first_release(),
+        env=first_release_environment(),
+    ) as old:
+        for seed in range(int(os.environ.get("BENCH_GAMES", sized(200, quick=2)))):
+            seat, state, bot = seed % 4, game.new(4, seed), backline.bot("medium", seed)
+            while not state.over:
+                if state.to_act == seat:
+                    print(file=old.stdin, flush=True)
+                    move = old.stdout.readline().strip()
+                else:
+                    move = bot.choose(state)
+                state.play(move)
+                print(move, file=old.stdin)
+            scores = list(state.scores)
+            leads.append(scores.pop(seat) - fmean(scores))
+            wins += state.returns[seat]
+            print(f" {state.returns[seat]:g} ({leads[-1]:+.1f})", end="", flush=True)
+        print("stop", file=old.stdin)
+
+    reach = critical_for_mean(len(leads)) * stdev(leads) / len(leads) ** 0.5
+    print(f"\nit wins {wins:g} of {len(leads)}, and leads by {fmean(leads):+.1f} ± {reach:.1f}")
+    hold("lab: the lead of 0.1.0's medium over today's, in fans", fmean(leads) - reach)
 
 
 @pytest.mark.skipif(core_count() < 2, reason="needs two cores")
