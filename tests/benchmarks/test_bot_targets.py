@@ -50,6 +50,7 @@ class Match:
         self.shares.append(state.returns[seat])
         others = [score for at, score in enumerate(state.scores) if at != seat]
         self.leads.append(state.scores[seat] - fmean(others))
+        print(f" {self.shares[-1]:g} ({self.leads[-1]:+.0f})", end="", flush=True)
 
     def finish(self):
         low, high = wilson(sum(self.shares), len(self.shares))
@@ -111,6 +112,9 @@ def hex_move(action):
     return f"place:{'abcdefg'[action % 7]}{action // 7 + 1}"
 
 
+FIRST_RATE = 100_000
+"""Simulations a second, until that has been measured."""
+
 OPEN_SPIEL = {
     "connect-four": ("connect_four", {}, connect_four_move),
     "hex": ("hex(board_size=7)", {"size": 7, "swap_rule": False}, hex_move),
@@ -119,7 +123,8 @@ OPEN_SPIEL = {
 
 @pytest.mark.parametrize("name", OPEN_SPIEL)
 def test_hard_beats_open_spiels_tree_search_at_equal_time(name):
-    """Its solver is on. Its clock is set before each move so that its mean CPU time is ours."""
+    """Its solver is on. Before each move it is given as many simulations as have so far taken our
+    mean CPU time. Its own clock is the wall's, by which a busy machine would weaken it."""
     pyspiel = pytest.importorskip("pyspiel")
     their_name, options, move_of = OPEN_SPIEL[name]
     game, theirs = backline.load(name), pyspiel.load_game(their_name)
@@ -137,18 +142,17 @@ def test_hard_beats_open_spiels_tree_search_at_equal_time(name):
                 move = match.choose(bot, state)
             else:
                 playouts = pyspiel.RandomRolloutEvaluator(1, dice.getrandbits(30))
-                stretch = sum(allowed) / sum(match.theirs) if allowed else 1
-                allowed.append(fmean(match.own) * stretch)
+                rate = sum(allowed) / sum(match.theirs) if allowed else FIRST_RATE
+                allowed.append(max(2, round(fmean(match.own) * rate)))
                 rival = pyspiel.MCTSBot(
                     theirs,
                     playouts,
                     uct_c=2**0.5,
-                    max_simulations=10**7,
+                    max_simulations=allowed[-1],
                     max_memory_mb=1000,
                     solve=True,
                     seed=dice.getrandbits(30),
                     verbose=False,
-                    max_wall_clock_time=allowed[-1],
                 )
                 began = time.process_time()
                 move = move_of(rival.step(mirror))

@@ -2,7 +2,7 @@
 
 from tests.support.drafting import game_of
 
-_TRICKS = """
+TRICKS = """
 kind suit is {suits}
 kind card:
     suit: suit
@@ -148,7 +148,7 @@ rank players by tries
 """
 
 
-def _cards(field, sorts, ranks):
+def cards_of(field, sorts, ranks):
     return "".join(
         f"[card.{name}{rank}]\n{field} = {value}\nrank = {rank}\n"
         for name, value in sorts.items()
@@ -158,18 +158,18 @@ def _cards(field, sorts, ranks):
 
 def tricks(suits="abc", ranks=3, each=3):
     """For three, who must follow suit. A card is called by its suit and rank, as in `a1`."""
-    rules = _TRICKS.format(suits=", ".join(f"suit_{it}" for it in suits), each=each)
-    return game_of(rules, 3, _cards("suit", {it: f'"suit_{it}"' for it in suits}, ranks))
+    rules = TRICKS.format(suits=", ".join(f"suit_{it}" for it in suits), each=each)
+    return game_of(rules, 3, cards_of("suit", {it: f'"suit_{it}"' for it in suits}, ranks))
 
 
 def fireworks():
     """Each sees only the other's hand. One clue is a line of the log, the other a public count."""
     hues = {it: f'"{it}"' for it in ("red", "green", "blue")}
-    return game_of(_FIREWORKS, 2, _cards("hue", hues, 4))
+    return game_of(_FIREWORKS, 2, cards_of("hue", hues, 4))
 
 
 def draft():
-    return game_of(_DRAFT, 3, _cards("suit", {"a": 1, "b": 2, "c": 3}, 7))
+    return game_of(_DRAFT, 3, cards_of("suit", {"a": 1, "b": 2, "c": 3}, 7))
 
 
 def missions():

@@ -9,7 +9,7 @@ from backline_engine.chance import checked_seed
 from backline_engine.state import State
 from backline_rules.diagnostics import listed
 
-WORK = {"random": 0, "easy": 80, "medium": 2_000, "hard": 220_000}
+WORK = {"random": 0, "easy": 80, "medium": 2_000, "hard": 180_000}
 """For a decision, in microseconds of a nominal machine."""
 
 LEVELS = tuple(WORK)
