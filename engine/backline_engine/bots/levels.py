@@ -93,9 +93,6 @@ def _search(state: State, seat: int | None, question: Question) -> list[Advice]:
     assert seat is not None
     # From here on the true state is out of reach, which is what makes every search fair.
     world = state.reopened(seat).for_bot(seat, random.Random(question.seed).getrandbits(64))
-    if seat not in world.deciding:
-        # With the unseen cards of this sample, its answer so far was already whole.
-        return []
     question = question._replace(worlds=[world])
     # A search starts its clock after this, so compiling takes none of its time.
     sandbox = state.game.backend.sandbox()

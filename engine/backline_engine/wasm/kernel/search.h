@@ -89,7 +89,8 @@ void redraw(u64 seed);
 
 /* search_steps.c */
 
-/* What has been learned of one seat's move, wherever it was on offer. */
+/* What has been learned of one seat's move, wherever it was on offer. In a duel, a move that has
+   been made before in the trial counts as another: the third piece on a stack is not the first. */
 typedef struct KnownMove {
     u64 hash;
     Move move;
@@ -99,7 +100,6 @@ typedef struct KnownMove {
     /* For rollouts. */
     i32 glances, picks;
     /* For the tree. */
-    bool recurs;
     i32 trial, played_at, plays;
     double total;
     struct KnownMove *reply;
@@ -111,6 +111,9 @@ extern Move imagined[LIMIT_MOVES];
 void forget_moves(void);
 /* For S.you. */
 KnownMove *known_move(Move move);
+/* The `hash` that `known_move` would look for. */
+u64 known_hash(Move move);
+void count_in_trial(Move move);
 i32 list_imagined(void);
 void play_imagined(Move move);
 /* False if the rules broke, which ruins the position: a search must outlive what it imagines. */

@@ -15,7 +15,7 @@ Trial this_trial;
 static const Moments *usual_values;
 
 void play_in_trial(KnownMove *known, Move move) {
-    known->recurs |= known->trial == this_trial.number;
+    if (survey.is_duel) count_in_trial(move);
     known->trial = this_trial.number;
     known->played_at = this_trial.length;
     if (this_trial.length < LONGEST_TRIAL) {
@@ -51,8 +51,8 @@ static bool is_disliked(const KnownMove *known) {
 static void play_by_habit(void) {
     KnownMove *known =
         this_trial.length ? this_trial.moves[this_trial.length - 1].known->reply : NULL;
-    if (known && known->hash == hashed(move_hash(known->move), S.you) &&
-        fraction(&search.dice) < REPLY_ODDS && is_on_offer(known->move)) {
+    if (known && known->hash == known_hash(known->move) && fraction(&search.dice) < REPLY_ODDS &&
+        is_on_offer(known->move)) {
         play_in_trial(known, known->move);
         return;
     }

@@ -3,6 +3,7 @@
 #include "search.h"
 
 #define MOST_FAULTS 64
+#define COUNTED_MOVES 256
 /* How much the score counts beside winning, so that a lost game is still played well. */
 #define MARGIN 0.05
 
@@ -14,18 +15,39 @@ static struct {
     u32 size, count;
 } known_moves;
 
+/* How often each move has been made in this trial, by anyone. A clash only loses a count. */
+static struct Repeats {
+    u64 hash;
+    i32 trial, count;
+} repeats[COUNTED_MOVES];
+
+static i32 times_made(u64 hash) {
+    const struct Repeats *it = &repeats[hash % COUNTED_MOVES];
+    return it->hash == hash && it->trial == this_trial.number ? it->count : 0;
+}
+
+void count_in_trial(Move move) {
+    u64 hash = move_hash(move);
+    repeats[hash % COUNTED_MOVES] = (struct Repeats){hash, this_trial.number, times_made(hash) + 1};
+}
+
+u64 known_hash(Move move) {
+    u64 hash = move_hash(move);
+    return hashed(hash, S.you + MOST_SEATS * times_made(hash));
+}
+
 void forget_moves(void) {
+    __builtin_memset(repeats, 0, sizeof repeats);
     u32 size = table_size(1024, 1 << 15);
     known_moves.places = AT(KnownMove *, keep_bytes((i32)(size * sizeof(KnownMove *))));
     known_moves.spare = AT(KnownMove, keep_bytes(sizeof(KnownMove)));
-    known_moves.spare->recurs = true;
     known_moves.spare->move.line = -1;
     known_moves.size = size;
     known_moves.count = 0;
 }
 
 KnownMove *known_move(Move move) {
-    u64 hash = hashed(move_hash(move), S.you);
+    u64 hash = known_hash(move);
     u32 at = (u32)hash & (known_moves.size - 1);
     effort += 4;
     for (; known_moves.places[at]; at = (at + 1) & (known_moves.size - 1)) {

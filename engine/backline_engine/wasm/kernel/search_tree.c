@@ -9,7 +9,7 @@
 #define EXPLORATION 1.0
 #define GUIDED_EXPLORATION 0.5
 /* How many of a move's own trials it takes to outweigh those in which it was played later. They say
-   much only of a move that can be made once, as when a place is taken for good. */
+   much only in a duel, where no luck comes between. */
 #define LATER_TRUST 100.0
 #define SLIGHT_TRUST 2.0
 /* How much the estimate at the end of the best line counts, beside playouts and without them. */
@@ -119,7 +119,8 @@ static float judged_for(i32 seat, const Node *node) {
     return search.sides[seat] == search.sides[node->seat] ? value : 1 - value;
 }
 
-INLINE bool is_guided(const Edge *edge) { return survey.is_duel && !edge->known->recurs; }
+/* Moves for which there was no room share one record, which says nothing of any of them. */
+INLINE bool is_guided(const Edge *edge) { return survey.is_duel && edge->known->hash; }
 
 INLINE float promise_of(const Node *node, const Edge *edge, float usual) {
     if (edge->proof) return edge->proof[node->seat];
