@@ -37,30 +37,6 @@ def limit(figure):
     return Baseline(figure, highest=figure)
 
 
-# By game, players, level and rivals: the win rate, the low end of its interval, and the mean
-# milliseconds of thought. A match fails if its own interval lies wholly below that one.
-MATCHES = {
-    ("garage-rock", 4, "medium", "random"): (1.00, 0.99, 10),
-    ("rock-and-roll", 3, "medium", "random"): (0.95, 0.93, 16),
-    ("label-legends", 4, "medium", "random"): (0.86, 0.84, 19),
-    ("garage-rock", 4, "hard", "easy"): (0.63, 0.55, 79),
-    ("rock-and-roll", 3, "hard", "easy"): (0.69, 0.59, 159),
-    ("label-legends", 4, "hard", "easy"): (0.71, 0.62, 188),
-    ("garage-rock", 4, "easy", "random"): (1.00, 0.99, 2),
-    ("garage-rock", 4, "medium", "easy"): (0.63, 0.58, 9),
-    ("garage-rock", 4, "hard", "medium"): (0.33, 0.28, 80),
-    ("connect-four", 2, "easy", "random"): (0.83, 0.82, 2),
-    ("connect-four", 2, "medium", "easy"): (0.87, 0.85, 17),
-    ("kuhn-poker", 2, "easy", "random"): (0.67, 0.65, 1),
-    # No time is on record for this one, so it has the most that its level allows.
-    ("pig", 2, "hard", "optimal"): (0.472, 0.470, 300),
-}
-
-
-def match_name(game, players, level, rivals):
-    return f"{game} for {players}, {level} against {rivals}"
-
-
 BASELINES = {
     # A ratio within one run can differ by a fifth between machines.
     "tic-tac-toe: times OpenSpiel's rate": may_fall(3.8, 0.25),
@@ -98,6 +74,8 @@ BASELINES = {
     "leduc poker: exploitability": limit(0.05),
     "bluffing: longest thought, ms": limit(300),
     "points gained from the past, top of the interval": at_least(0),
+    "easy: mean thought, ms": limit(3),
+    "medium: mean thought, ms": limit(30),
     "hard: mean thought, ms": limit(300),
     "garage-rock for 2, hard against 0.1.0's: top of the interval": at_least(0.7),
     "rock-and-roll for 3, hard against 0.1.0's: top of the interval": at_least(1.5 / 3),
@@ -105,15 +83,10 @@ BASELINES = {
     "trained hard against 0.1.0's medium: top of the interval": at_least(0.5),
     "connect-four, hard against OpenSpiel: top of the interval": at_least(0.55),
     "hex, hard against OpenSpiel: top of the interval": at_least(0.55),
-    **{
-        f"{match_name(*match)}: top of the interval": Baseline(rate, lowest=low)
-        for match, (rate, low, _) in MATCHES.items()
-    },
-    # The extra millisecond covers the rounding of the smallest.
-    **{
-        f"{match_name(*match)}: mean thought, ms": Baseline(mean, highest=1.5 * mean + 1)
-        for match, (_, _, mean) in MATCHES.items()
-    },
+    "a level in a main game: top of the interval, in even shares": at_least(1.5),
+    "a level in another game: top of the interval, in even shares": at_least(1),
+    "a level's gain in a common score: top of the interval": at_least(0),
+    "pig, hard against the best possible: top of the interval": at_least(0.47),
     # To say "even" every time would score 0.25.
     "coach: Brier score": limit(0.25),
     "coach: the slowest hint on a busy server, s": limit(2),

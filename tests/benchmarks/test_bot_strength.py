@@ -1,8 +1,9 @@
 """How well the bots play and how long they think. docs/measurements.md has the figures.
 
-Each match lasts BENCH_MINUTES (15 unless set) on BENCH_JOBS processes (every core unless set).
+BENCH_GAMES sets the length of a match, and BENCH_JOBS its processes (every core unless set).
 """
 
+import math
 import os
 import random
 import time
@@ -17,11 +18,17 @@ import backline
 from backline_engine.lab.batches import batches, on_cores
 from backline_engine.lab.statistics import critical_for_mean, wilson
 from backline_engine.processes import core_count
-from tests.benchmarks.baselines import MATCHES, hold, match_name, sized
+from tests.benchmarks.baselines import hold, sized
+from tests.support import unseen_games
 
-MINUTES = float(os.environ.get("BENCH_MINUTES", sized(15, quick=0)))
 JOBS = int(os.environ.get("BENCH_JOBS", core_count()))
-MOST_GAMES = sized(4_000, quick=4)
+BELOW = {"easy": "random", "medium": "easy", "hard": "medium"}
+GAMES = {it: sized(120 if it == "hard" else 600, quick=2) for it in ("random", *BELOW)}
+OTHER_GAMES = {
+    **{"sowing": 2, "columns": 2, "runs": 3, "sets": 3, "partners": 4},
+    **{"connect-four": 2, "goofspiel": 2, "liars-dice": 2, "spades": 4},
+}
+OPTIONS = {"spades": {"length": "one_hand"}}
 TIME_CAP = sized(None, quick=0.002)
 GOAL = 100
 
@@ -75,25 +82,34 @@ class OptimalPig:
 class Result(NamedTuple):
     share: float
     lead: float
-    """In points, over the mean of the others."""
+    """In points, over the mean of the rivals. With none, it is the score."""
     thinking: list
     given_away: float
     """At pig, how much of its chance to win the bot's moves cost it."""
 
 
+@cache
+def load(name):
+    game = unseen_games.GAMES[name]() if name in unseen_games.GAMES else backline.load(name)
+    game.backend.sandbox()
+    return game
+
+
 def play(name, players, level, rivals, numbers):
-    game, results = backline.load(name), {}
+    """The bot's whole side is of its level. Each deal is played from every seat."""
+    results = {}
     for number in numbers:
         dice, seat, thinking, given_away = random.Random(number), number % players, [], 0
-        state = game.new(players, dice.getrandbits(64))
+        state = load(name).new(players, number // players, OPTIONS.get(name, {}))
+        side = [it == state.sides[seat] for it in state.sides]
         bots = [
             OptimalPig()
             if it == "optimal"
             else backline.bot(it, dice.getrandbits(64), time_cap=TIME_CAP)
-            for it in (level if at == seat else rivals for at in range(players))
+            for it in (level if is_own else rivals for is_own in side)
         ]
         while not state.over:
-            is_timed = state.to_act == seat and len(state.moves()) > 1
+            is_timed = side[state.to_act] and len(state.moves()) > 1
             began = time.process_time()
             move = bots[state.to_act].choose(state)
             if is_timed:
@@ -102,50 +118,79 @@ def play(name, players, level, rivals, numbers):
                 chances = pig_chances(state)
                 given_away += max(chances.values()) - chances[move]
             state.play(move)
-        lead = (state.scores[seat] - fmean(state.scores)) * players / (players - 1)
-        share = (seat in state.winners) / len(state.winners)
-        results[number] = Result(share, lead, thinking, given_away)
+        others = [score for score, is_own in zip(state.scores, side, strict=True) if not is_own]
+        lead = state.scores[seat] - fmean(others or [0])
+        results[number] = Result(state.returns[seat], lead, thinking, given_away)
     return results
 
 
-def play_for_a_while(name, players, level, rivals):
-    deadline, results = time.monotonic() + 60 * MINUTES, {}
+def play_match(name, players, level, rivals):
+    games = math.ceil(int(os.environ.get("BENCH_GAMES", GAMES[level])) / players) * players
     with on_cores(JOBS) as workers:
-        for _, batch in batches(partial(play, name, players, level, rivals), MOST_GAMES, workers):
-            results |= batch
-            if time.monotonic() > deadline and all(it in results for it in range(players)):
-                break
-    # Whole rotations only, with no game skipped for having been slow.
-    games = next(it for it in range(MOST_GAMES + 1) if it not in results) // players * players
-    return [results[number] for number in range(games)]
+        played = batches(partial(play, name, players, level, rivals), games, workers)
+        results = [it for _, batch in played for it in batch.values()]
+    times = [1000 * seconds for it in results for seconds in it.thinking]
+    lead, reach = mean_and_reach([it.lead for it in results])
+    print(
+        f"\n{name} for {players}, {level} against {rivals}: {len(results)} games;"
+        f" lead {lead:+.1f} ± {reach:.1f}; thinks {fmean(times):.1f} ms, at most {max(times):.0f}"
+    )
+    return results, times
 
 
 def mean_and_reach(values):
     return fmean(values), critical_for_mean(len(values)) * stdev(values) / len(values) ** 0.5
 
 
-@pytest.mark.parametrize(("name", "players", "level", "rivals"), MATCHES)
-def test_a_level_is_as_strong_and_as_quick_as_its_baseline(name, players, level, rivals):
-    """One bot against a table of others, taking each seat in turn."""
-    results = play_for_a_while(name, players, level, rivals)
-    rate = fmean(it.share for it in results)
-    low, high = wilson(rate * len(results), len(results))
-    lead, reach = mean_and_reach([it.lead for it in results])
-    times = [1000 * seconds for it in results for seconds in it.thinking]
-    print(
-        f"\n{name}, {players} players, {level} against {rivals}: {rate:.1%}"
-        f" ({low:.1%} to {high:.1%}) of {len(results)} games; lead {lead:+.1f} ± {reach:.1f};"
-        f" thinks {fmean(times):.1f} ms a decision, at most {max(times):.0f} ms"
-    )
-    if rivals == "optimal":
-        # An even chance, less what was given away, is the same win rate with the dice taken out.
-        rate, reach = mean_and_reach([0.5 - it.given_away for it in results])
-        low, high = rate - reach, rate + reach
-        print(f"  from its mistakes: {rate:.1%} ({low:.1%} to {high:.1%})")
-    match = match_name(name, players, level, rivals)
-    hold(f"{match}: top of the interval", high)
-    hold(f"{match}: mean thought, ms", fmean(times))
+def hold_thinking(level, times):
+    hold(f"{level}: mean thought, ms", fmean(times))
     hold("bots: longest thought, ms", max(times))
+
+
+def against_the_level_below(name, players, level):
+    """The top of the interval of its win rate."""
+    results, times = play_match(name, players, level, BELOW[level])
+    wins = sum(it.share for it in results)
+    low, high = wilson(wins, len(results))
+    print(f"  wins {wins / len(results):.1%} ({low:.1%} to {high:.1%})")
+    return high, times
+
+
+@pytest.mark.parametrize("level", BELOW)
+@pytest.mark.parametrize(
+    ("name", "players"), [("garage-rock", 4), ("rock-and-roll", 3), ("label-legends", 4)]
+)
+def test_each_level_beats_a_table_of_the_one_below(name, players, level):
+    high, times = against_the_level_below(name, players, level)
+    hold("a level in a main game: top of the interval, in even shares", high * players)
+    hold_thinking(level, times)
+
+
+@pytest.mark.parametrize("level", BELOW)
+@pytest.mark.parametrize(("name", "players"), OTHER_GAMES.items())
+def test_more_time_gives_more_strength(name, players, level):
+    high, _ = against_the_level_below(name, players, level)
+    sides = len(set(load(name).new(players).sides))
+    hold("a level in another game: top of the interval, in even shares", high * sides)
+
+
+@pytest.mark.parametrize("level", BELOW)
+def test_more_time_raises_a_common_score(level):
+    own, below = (
+        mean_and_reach([it.lead for it in play_match("fireworks", 2, who, who)[0]])
+        for who in (level, BELOW[level])
+    )
+    gain = own[0] - below[0] + math.hypot(own[1], below[1])
+    hold("a level's gain in a common score: top of the interval", gain)
+
+
+def test_hard_is_near_the_best_possible_at_pig():
+    """An even chance, less what was given away, is the win rate with the dice taken out."""
+    results, times = play_match("pig", 2, "hard", "optimal")
+    rate, reach = mean_and_reach([0.5 - it.given_away for it in results])
+    print(f"  wins {rate:.1%} ({rate - reach:.1%} to {rate + reach:.1%}), from its mistakes")
+    hold("pig, hard against the best possible: top of the interval", rate + reach)
+    hold_thinking("hard", times)
 
 
 def test_the_optimal_pig_policy_is_the_published_one():

@@ -62,11 +62,19 @@ def test_advice_gives_the_best_moves_and_the_one_asked_about():
 def test_advice_gives_the_chance_to_win_and_the_turn_up_to_its_gamble(worth):
     state = game_of(POINTS + ONE_THROW + worth).new(2, 0)
 
-    best, other = advise(state, seed=0, level="medium")
+    best, other = advise(state, seed=0)
 
     assert (best.move, other.move, other.chance) == ("prepare", "settle", 0)
     assert best.then == ("2", "throw")
     assert best.chance == pytest.approx(3 / 5, abs=0.12)
+
+
+def test_a_good_line_that_began_unluckily_is_tried_again():
+    state = game_of(POINTS + ONE_THROW).new(2, 0)
+
+    lines = Counter(advise(state, seed=seed, level="medium")[0].then for seed in range(50))
+
+    assert lines["2", "throw"] >= 46
 
 
 def test_an_only_move_still_gets_its_chance():

@@ -1,6 +1,7 @@
-"""What goes wrong only in a bot's or a player's imagination leaves the real game alone."""
+"""What a bot at a table imagines agrees with what it saw, and cannot harm the real game."""
 
 import asyncio
+import pickle
 
 import pytest
 
@@ -11,6 +12,7 @@ from backline_engine.protocol import Refused
 from backline_engine.testing.conformance.suite import Suite
 from backline_rules.content.sources import Source
 from backline_server.tables import bot_pool
+from tests.support import secretive_games
 from tests.support.hall import finish, move, think_on_threads, until, with_host
 
 COUNTDOWN = """
@@ -111,3 +113,79 @@ async def test_nobody_is_told_why_a_bots_move_was_not_on_offer(host, monkeypatch
     await until(lambda: ann.snapshot().problem)
 
     assert ann.snapshot().problem == "Moth cannot move yet. Its move was not on offer."
+
+
+CLUES = """
+kind card is ant, bee, cat, dog
+each player has:
+    points: number
+the table has:
+    deck: pile of card, seen by nobody
+    shown: pile of card
+to play:
+    repeat 4 times:
+        clear deck
+        clear shown
+        add every card to deck
+        shuffle deck
+        say "Its name is number {position(first(deck), every card)} in the alphabet"
+        as each of players:
+            choose guess from every card
+            if guess is first(deck): gain 1 points
+        deal 1 from deck to shown
+rank players by points
+"""
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Each sample as the bot's process receives it."""
+    samples = []
+
+    async def think(_, level, sample):
+        samples.append(pickle.loads(pickle.dumps(sample)))
+        return bot_pool._think("medium", samples[-1])
+
+    monkeypatch.setattr(bot_pool.BotPool, "_think", think)
+    return samples
+
+
+@with_host
+async def test_a_bot_at_a_table_acts_on_a_clue_in_the_log(host, sent):
+    await host.restart([game_of(CLUES)])
+    ann = await host.open(game="sketch", bots=1, level="medium")
+
+    await finish(ann)
+
+    assert {it.seat: it.score for it in ann.snapshot().standings}[1] == 4
+
+
+def hand_in(state, seat):
+    return set(state.view(seat)["seats"][seat]["hand"])
+
+
+@with_host
+async def test_a_bot_at_a_table_knows_the_hand_that_it_passed(host, sent):
+    await host.restart([secretive_games.draft()])
+
+    await finish(await host.open(game="trial", bots=2, level="medium"))
+
+    first, second, *_ = (it for it in sent if it.to_act == 1)
+    for seed in range(5):
+        assert hand_in(second.sample(1, seed), 2) < hand_in(first, 1)
+
+
+@with_host
+async def test_a_bot_at_a_table_knows_who_did_not_follow_suit(host, sent):
+    """The deal is the table's own, but with so many suits somebody nearly always fails to."""
+    await host.restart([secretive_games.tricks("abcdefgh", ranks=3, each=7)])
+
+    await finish(await host.open(game="trial", bots=2, level="medium"))
+
+    lacking = set()
+    for sample in sent:
+        trick = sample.view(None)["table"]["trick"]
+        if len(trick) == 2 and trick[1][0] != trick[0][0]:
+            lacking.add(((sample.to_act - 1) % 3, trick[0][0]))
+        world = sample.sample(sample.to_act, 0)
+        assert not lacking & {(seat, it[0]) for seat in range(3) for it in hand_in(world, seat)}

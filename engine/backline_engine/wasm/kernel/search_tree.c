@@ -8,6 +8,9 @@
 
 #define EXPLORATION 1.0
 #define GUIDED_EXPLORATION 0.5
+/* A move's first trials are played on badly, and may be unlucky too. Exploring that grew only as a
+   logarithm would never come back to it, however long the search. */
+#define SECOND_LOOK 0.2
 /* How many of a move's own trials it takes to outweigh those in which it was played later. They say
    much only in a duel, where no luck comes between. */
 #define LATER_TRUST 100.0
@@ -142,7 +145,9 @@ static Edge *select_edge(Node *node) {
             if ((!it->visits || is_neglected) && !it->proof) return it;
         }
     }
-    float reach = (float)(tree.spread * root_of(log_of(node->visits + 2))), best_bound = -1;
+    double doubt =
+        log_of(node->visits + 2) + (survey.is_duel ? 0 : SECOND_LOOK * root_of(node->visits));
+    float reach = (float)(tree.spread * root_of(doubt)), best_bound = -1;
     float usual = (float)tree.usual[node->seat].mean;
     for (Edge *it = best; it < node->edges + node->count; it++) {
         float bound = promise_of(node, it, usual);
