@@ -79,8 +79,7 @@ class BotPool:
             try:
                 # A sample is all that leaves this process, so a bot has no secret to misuse.
                 sample = await asyncio.to_thread(_sample_for_bot, state.clone())
-                # With the secrets dealt afresh, half an answer may have become a whole one.
-                if state.to_act in sample.deciding and not self._is_closed:
+                if not self._is_closed:
                     return await think(sample)
             except (BrokenProcessPool, OSError) as error:
                 log.warning("A bot's process failed: %s", error)
