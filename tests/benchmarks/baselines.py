@@ -114,6 +114,8 @@ BASELINES = {
     "100 players: memory, in processes for each": may_rise(1 / 33, 0.25),
     "200 players: memory, in processes for each": may_rise(1 / 46, 0.25),
     "load: moves made, of those due": may_fall(1, 0.2),
+    "presence: load, in that without": limit(1.1),
+    "presence: idle CPU, %": limit(1),
     "load: MB for rough clients": limit(50),
     "ceiling: moves a second": may_fall(40, 0.25),
     "heavy rows: seconds of wait": may_rise(0.2, 2),

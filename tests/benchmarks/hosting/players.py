@@ -24,6 +24,7 @@ TITLE = re.compile(rb"\x1b\]2;([^\x1b]*)")
 DRAWN = b" leave"
 PATIENCE = 60
 LONGEST_REPLY = 3
+MINGLE_SECONDS = 2
 KEY_SECONDS, KEYS_PER_MOVE = 0.5, 4
 
 
@@ -67,6 +68,7 @@ class Players:
     def __init__(self, port):
         self.port = port
         self.tables = []
+        self.in_lobby = []
         self.figures = defaultdict(list)
 
     async def connect(self, name, command, household, size=(120, 36)):
@@ -128,6 +130,25 @@ class Players:
                 await player.channel.wait_closed()
             player.connection.abort()
             await asyncio.sleep(pause)
+
+    async def enter_lobby(self, count):
+        self.in_lobby = [await self.connect(f"l{it}", "", 500 + it) for it in range(count)]
+
+    async def mingle(self, seconds):
+        """By turns, somebody says a line in the lobby, and somebody comes or goes."""
+        newcomer = None
+        for step in range(int(seconds / MINGLE_SECONDS)):
+            if step % 2 == 0:
+                speaker = random.choice(self.in_lobby)
+                await speaker.press(b"c")
+                speaker.channel.write(b"\x1b[200~who is up for game %d?\x1b[201~\r" % step)
+            elif newcomer:
+                newcomer = newcomer.connection.abort()
+            else:
+                newcomer = await self.connect("newcomer", "", 499)
+            await asyncio.sleep(MINGLE_SECONDS)
+        if newcomer:
+            newcomer.connection.abort()
 
     async def misbehave(self, seconds, code):
         """From one address: flood keys, paste, send broken sequences, resize, and stop reading."""

@@ -153,9 +153,12 @@ class Rig:
 
 
 @contextlib.contextmanager
-def rigged(folder, *arguments):
+def rigged(folder, *arguments, **how):
     """The server runs as shipped, with its usual pace and animations."""
-    with Server(folder, "--pace", "0.8", *arguments) as server, contextlib.ExitStack() as stack:
+    with (
+        Server(folder, "--pace", "0.8", *arguments, **how) as server,
+        contextlib.ExitStack() as stack,
+    ):
         *crowds, outsider = (
             stack.enter_context(contextlib.closing(Crowd(server.port))) for _ in range(CROWDS + 1)
         )

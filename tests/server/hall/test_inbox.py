@@ -127,9 +127,11 @@ async def test_going_on_and_on_reaches_every_table_the_nearest_clock_first(host)
 
 
 @with_host
-async def test_a_game_against_bots_stops_calling_after_an_hour(host, clock):
+async def test_a_game_against_bots_comes_last_and_stops_calling_after_an_hour(host, clock):
     await host.open(players=2, bots=1)
     with_bob, _ = await host.two_players()
+    first, _ = await read(await host.visitor("ann"))
+    assert first == ("turn", with_bob.snapshot().code)
     clock.advance(3601)
 
     assert await read(await host.visitor("ann")) == [("turn", with_bob.snapshot().code)]

@@ -38,6 +38,7 @@ class BacklineApp(BannerApp):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     CSS = """
+    ToastRack { margin-bottom: 2; }
     Toast { width: 44; max-width: 90%; padding: 0 1; background: $background; }
     Toast.-information { border: round $primary; }
     .ascii Toast.-information { border: ascii $primary; }

@@ -71,7 +71,7 @@ def _line(items: Sequence[InboxItem], clock: str, room: int) -> Line:
         return (Run(text, ink, bold, True, (ACTION_TAG + action,)),) if text else ()
 
     go, hide = _KEYS[item.kind]
-    notes = [f" · {clock} left"] * bool(clock) + [f" · +{len(items) - 1}"] * (len(items) > 1)
+    notes = [f" · {clock} left"] * bool(clock) + [f" · +{len(items) - 1} more"] * (len(items) > 1)
     tail = part("".join(notes), "go") + part(f"  ^g {go}" * bool(item.code), "go")
     tail += part(f"  ^x {hide} ", "hide")
     words = part(ln.text(ln.words(f" {inbox_line(item)}")), "go", bold=True)

@@ -104,8 +104,10 @@ class Canvas(Widget):
             self._painted = False
             self.refresh()
 
-    def show_again(self) -> None:
-        self.show(self._blocks, self._over)
+    def show_again(self, *changed: Block) -> None:
+        """Each of `changed` takes the place of the block that has its area."""
+        by_area = {block.area: block for block in changed}
+        self.show([by_area.get(it.area, it) for it in self._blocks], self._over)
 
     def _with_banner(self, over: list[Block], width: int, height: int) -> list[Block]:
         if not (isinstance(self.app, BannerApp) and self.app.banner and height > 2):

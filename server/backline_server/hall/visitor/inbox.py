@@ -33,7 +33,7 @@ class Inbox:
         self._visit, self._person = visit, visit.person
         self._services = services = visit.hall.services
         self._turns: dict[str, tuple[TableSummary, bool]] = {}
-        """Each with whether it has been put aside."""
+        """Each with whether nobody else, and no clock, is kept waiting."""
         self._invitations: list[tuple[Invitation, Listing]] = []
         self._news: dict[str, Told] = {}
         self._numbers = count()
@@ -65,9 +65,8 @@ class Inbox:
                 own = await self._visit.own_tables()
                 invitations = self._services.store.invitations
                 self._invitations = await invitations.involving([*self._person.ids])
-            since = self._services.clock.now() - SOLO_SECONDS
             self._turns = {
-                it.code: (it, len(listing.seats) == 1 and not it.clock and it.changed < since)
+                it.code: (it, len(listing.seats) == 1 and not it.clock)
                 for it, listing in own
                 if it.your_move and it.code not in self._open
             }
@@ -174,11 +173,17 @@ class Inbox:
         return [*(news(key, it.text, it.code) for key, it in self._news.items()), *answers]
 
     def _calls(self) -> list[InboxItem]:
+        since = self._services.clock.now() - SOLO_SECONDS
         turns = [
             InboxItem(
-                _turn_key(code), "turn", code, table, is_known=code in self._left, is_hidden=aside
+                _turn_key(code),
+                "turn",
+                code,
+                table,
+                is_known=code in self._left,
+                is_hidden=is_solo and table.changed < since,
             )
-            for code, (table, aside) in self._turns.items()
+            for code, (table, is_solo) in self._turns.items()
         ]
         first = {it.code: (it, listing) for it, listing in reversed(self._standing())}
         return turns + [
@@ -200,12 +205,10 @@ class Inbox:
         """Tables that were just left come last, so that going on and on reaches them all."""
         left = self._left.index(item.code) if item.is_known else -1
         deadline = item.table and item.table.deadline
-        return (
-            left,
-            deadline or math.inf,
-            item.kind == "turn",
-            item.table.changed if item.table else 0,
-        )
+        is_turn = item.kind == "turn"
+        is_solo = is_turn and self._turns[item.code][1]
+        changed = item.table.changed if item.table else 0
+        return left, deadline or math.inf, is_turn, is_solo, changed
 
 
 def _turn_key(code: str) -> str:

@@ -1,10 +1,14 @@
 """A page that shows the lobby's chat, and takes a line for it."""
 
+import asyncio
 from collections.abc import Sequence
+from contextvars import copy_context
+from functools import lru_cache
 from typing import TypeVar
 
 from backline_engine.protocol import CHAT_LIMIT, Visitor
 from backline_engine.protocol.people import LobbyLine
+from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import FooterInput
 from backline_ui.presenting import lines as ln
@@ -22,7 +26,7 @@ class ChatPage(MenuPage[T]):
         super().__init__(menu_title)
         self.visitor = visitor
         self.draft: FooterInput | None = None
-        self._is_due = False
+        self._due: asyncio.TimerHandle | None = None
         self._last_shown: object = None
 
     def shown(self) -> object:
@@ -30,10 +34,21 @@ class ChatPage(MenuPage[T]):
         raise NotImplementedError
 
     async def prepare(self) -> None:
+        # Textual finds the app by the context, and a change arrives in another player's.
+        self._own_context = copy_context()
         self._stop_following = self.visitor.people.subscribe(self._people_changed)
 
     def on_unmount(self) -> None:
         self._stop_following()
+        if self._due:
+            self._due.cancel()
+
+    def draw(self) -> None:
+        self._last_shown = self.shown()
+        super().draw()
+
+    def draw_people(self) -> None:
+        self.draw()
 
     def begin_chat(self) -> None:
         self.draft = FooterInput("Say", "send", CHAT_LIMIT)
@@ -68,15 +83,16 @@ class ChatPage(MenuPage[T]):
             await super().press(key, character)
 
     def _people_changed(self) -> None:
-        if not self._is_due:
-            self._is_due = True
-            self.call_later(self.set_timer, GATHER_SECONDS, self._follow_people)
+        # Every lobby does this for every line, and Textual's timers cost more than the drawing.
+        self._due = self._due or asyncio.get_running_loop().call_later(
+            GATHER_SECONDS, self._follow_people, context=self._own_context
+        )
 
     def _follow_people(self) -> None:
-        self._is_due = False
-        if (shown := self.shown()) != self._last_shown:
+        self._due = None
+        if self.is_attached and (shown := self.shown()) != self._last_shown:
             self._last_shown = shown
-            self.draw()
+            self.draw_people()
 
 
 def chat_lines(chat: Sequence[LobbyLine], room: int, most: int) -> list[Line]:
@@ -87,3 +103,11 @@ def chat_lines(chat: Sequence[LobbyLine], room: int, most: int) -> list[Line]:
             break
         lines[:0] = wrap(strong(f"<{said.speaker}> ", "cyan") + ln.words(said.text), max(room, 4))
     return lines[max(len(lines) - most, 0) :]
+
+
+@lru_cache(maxsize=16)
+def chat_box(area: Area, online: str, chat: tuple[LobbyLine, ...]) -> Block:
+    """Most lobbies show the same one."""
+    lines = chat_lines(chat, area.inner_width, area.inner_height)
+    title = ln.words(f"Online: {online}" if online else "Lobby chat")
+    return boxed(area, lines or [ln.muted("Press c to say hello.")], title)

@@ -19,15 +19,16 @@ from backline_engine.protocol import (
     credited,
 )
 from backline_engine.protocol.inbox import InboxItem
+from backline_engine.protocol.people import LobbyLine
 from backline_rules.diagnostics import ContentError
-from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.cells.boxes import Area, Block
 from backline_ui.cells.row_list import GAP, Row, heading
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, muted, paragraphs, stacked, strong
 from backline_ui.presenting.people import time_left
 from backline_ui.textual.dialogs import Note, Pick, Prompt
-from backline_ui.textual.lobby.chat_page import ChatPage, chat_lines
+from backline_ui.textual.lobby.chat_page import ChatPage, chat_box
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.masthead import masthead
 from backline_ui.textual.lobby.new_table import NewTable
@@ -98,6 +99,7 @@ class LobbyScreen(ChatPage[TableHandle]):
         self._games: dict[str, Game] = {}
         self._tables: dict[str, TableSummary] = {}
         self._invitations: dict[str, InboxItem] = {}
+        self._chat_area: Area | None = None
         self._refresh_due = False
         self._tick: Timer | None = None
         self._starting: Worker[None] | None = None
@@ -118,21 +120,22 @@ class LobbyScreen(ChatPage[TableHandle]):
         self._unsubscribe()
         self._leave_inbox()
 
-    def shown(self) -> object:
-        people = self.visitor.people
-        return _others(self.visitor), people.chat()[-CHAT_HEIGHTS[1] :]
+    def shown(self) -> tuple[str, tuple[LobbyLine, ...]]:
+        return _others(self.visitor), tuple(self.visitor.people.chat()[-CHAT_HEIGHTS[1] :])
+
+    def draw_people(self) -> None:
+        if self._chat_area and any(shown := self.shown()):
+            self._canvas.show_again(chat_box(self._chat_area, *shown))
+        else:
+            self.draw()
 
     def side(self, area: Area, beside: SideText) -> list[Block]:
-        others, chat = _others(self.visitor), self.visitor.people.chat()
-        height = CHAT_HEIGHTS[self.is_roomy]
-        if not (others or chat or self.draft) or area.height < 2 * height:
+        shown, height, self._chat_area = self.shown(), CHAT_HEIGHTS[self.is_roomy], None
+        if not (any(shown) or self.draft) or area.height < 2 * height:
             return super().side(area, beside)
         above = area._replace(height=area.height - height)
-        below = area._replace(y=area.y + above.height, height=height)
-        lines = chat_lines(chat, below.inner_width, below.inner_height)
-        title = ln.words(f"Online: {others}" if others else "Lobby chat")
-        box = boxed(below, lines or [muted("Press c to say hello.")], title)
-        return [*super().side(above, beside), box]
+        self._chat_area = area._replace(y=area.y + above.height, height=height)
+        return [*super().side(above, beside), chat_box(self._chat_area, *shown)]
 
     def foot(self, hints: Sequence[tuple[str, str]], width: int) -> Line:
         social = [] if self.visitor.is_local else [("c", "chat"), ("p", "players")]

@@ -28,6 +28,10 @@ class InviteDialog(MenuDialog[None]):
     def on_unmount(self) -> None:
         self._unsubscribe()
 
+    def on_screen_resume(self) -> None:
+        # The game may have begun while a name was being typed.
+        self.call_later(self._table_changed)
+
     def rows(self) -> list[Row]:
         seats = self._table.snapshot().seats
         seated = {it.player + " (guest)" * it.guest for it in seats if it.kind == "person"}

@@ -69,5 +69,5 @@ def table_row(table: TableSummary) -> Row:
     if table.deadline is not None:
         state += ln.words(f" {time_left(table.deadline)[0]}", "accent")
     if table.unread:
-        state += strong(f" “{table.unread}”", "cyan")
+        state += strong(f" ✉{table.unread}", "cyan")
     return Row(table.code, muted(f"{table.code} ") + ln.words(table.game_name), state)
