@@ -1,20 +1,21 @@
 """Judges the moves of a game that has ended, for as long as somebody is looking."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from contextvars import Context
 from functools import partial
 from typing import Any
 
 from backline_engine.coaching import Judgement
-from backline_engine.errors import BadRecord, RuleError
 from backline_engine.protocol import Refused, Unsubscribe
 from backline_engine.records.timeline import Timeline
 from backline_engine.state import State
 from backline_server.subscribers import Subscribers
 from backline_server.tables.bot_pool import BotPool
 from backline_server.tables.rules_pool import GivingWay, RulesPool
+
+log = logging.getLogger(__name__)
 
 MOST_LOOKED_AT = 8
 """How many of the moves that viewers have stopped at are remembered, to be judged first."""
@@ -74,12 +75,19 @@ class Analysis:
     async def _work(self) -> None:
         """It finishes the move in hand when the last viewer goes, and then stops."""
         while self._viewers and not self._rules.closing and (move := self._next()) is not None:
-            with suppress(BadRecord, RuleError, Refused):
+            try:
                 if judgement := await self._judge(move):
                     self.judgements[move] = judgement
+            except Refused:
+                return
+            except Exception:
+                # The rest can still be judged, and plain play is waiting for them.
+                log.exception("Move %d of a game could not be judged", move + 1)
             self._seen.add(move)
             self._due.pop(move, None)
             self._subscribers.notify()
+        if len(self._seen) == len(self._moves):
+            self._timeline = None
 
     def _next(self) -> int | None:
         self._looked_at = [it for it in self._looked_at if it not in self._seen]

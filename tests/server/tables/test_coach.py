@@ -9,7 +9,9 @@ import backline
 from backline_engine import coaching
 from backline_engine.protocol import Refused
 from backline_rules.text import plain
-from backline_server.tables import bot_pool
+from backline_server.store.tables import Setup, TableSettings
+from backline_server.tables import bot_pool, new_table
+from backline_server.tables.table_state import TableState
 from tests.support.hall import finish, ladder, move, read, think_on_threads, until, with_host
 
 
@@ -202,3 +204,16 @@ async def test_playing_on_from_among_sealed_answers_asks_for_them_all_again(host
     assert len(again.snapshot().decision.moves) == 4
     await finish(again)
     assert backline.replay(again.record()).over
+
+
+@with_host
+async def test_play_goes_on_from_a_record_that_no_table_has_held(host):
+    game, visitor = ladder(), await host.hall.local_visitor("ann")
+    old = TableState.empty(game, Setup("", game.sources, 2, {}, TableSettings()))
+    steps = ["gamble", {"chance": ["1"]}, "leap", "step"]
+
+    table = await visitor.open(new_table.branch(old, steps, 2, 1, visitor.person))
+
+    assert [it["points"] for it in table.snapshot().view.to_json()["seats"]] == [3, 0]
+    assert table.snapshot().decision.seat == 1
+    assert table.table.current.setup.settings.branched_from == "record"

@@ -52,10 +52,15 @@ class HintBox:
         return None
 
     def draw(self, scene: Scene) -> tuple[list[Block], list[Block]]:
-        """What is left of the log, and what lies over it. A small log is outgrown upwards."""
+        """What is left of the log, and the hint. That may grow upwards, short of the moves."""
         area = _room_in(scene)
-        lines = self._lines(area.inner_width, max(area.height, _GROWN_HEIGHT) - BORDER_HEIGHT)
-        height, bottom = len(lines) + BORDER_HEIGHT, area.y + area.height
+        bottom, moves = area.y + area.height, scene.moves_area
+        is_under_moves = moves.y < area.y and moves.x < area.x + area.width
+        is_under_moves &= area.x < moves.x + moves.width
+        most = bottom - (moves.y + moves.height if is_under_moves else scene.body.y)
+        most = max(area.height, min(most, _GROWN_HEIGHT))
+        lines = self._lines(area.inner_width, most - BORDER_HEIGHT)
+        height = len(lines) + BORDER_HEIGHT
         log = scene.log
         if area == scene.log_area and area.height - height >= _LEAST_LOG_HEIGHT:
             log = [feed_box(area._replace(height=area.height - height), scene.snapshot)]
@@ -82,7 +87,7 @@ class HintBox:
     def _lines(self, room: int, height: int) -> list[Line]:
         """Each has a line. What is left goes first to the one that the cursor is on."""
         whole = [self._entry(number, room) for number in range(len(self._suggestions))]
-        spare, entries = height - len(whole), list(whole)
+        spare, entries = max(height - len(whole), 0), list(whole)
         for number in sorted(range(len(whole)), key=lambda it: it != self._under_cursor):
             entry = entries[number] = whole[number][: 1 + spare]
             spare -= len(entry) - 1

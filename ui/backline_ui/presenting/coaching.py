@@ -55,7 +55,7 @@ class GameReport:
     @property
     def names(self) -> Sequence[str]:
         """Of the lines of a chart."""
-        return ["Everyone"] if self.replay.program.is_cooperative else self.replay.labels
+        return ["All"] if self.replay.program.is_cooperative else self.replay.labels
 
     def chances(self) -> list[list[tuple[int, float]]]:
         """For each of `names`: after so many moves, the chance to win as it looked from there."""

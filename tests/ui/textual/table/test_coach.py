@@ -106,15 +106,15 @@ async def test_the_replay_fills_in_and_m_goes_to_the_seats_costliest_move_first(
 
 
 @in_a_loop
-async def test_h_plays_on_in_the_seat_being_looked_at_or_says_why_not():
+async def test_t_plays_on_in_the_seat_being_looked_at_or_says_why_not():
     async def play_from(moves, seat):
         if not moves:
             raise Refused("Not from here.")
         return moves, seat
 
     async with showing(lambda: ReplayScreen(replay(), play_from=play_from)) as viewer:
-        await viewer.press("h")
+        await viewer.press("t")
         assert "Not from here." in viewer.footer
 
-        await viewer.press("right", "p", "p", "h")
+        await viewer.press("right", "p", "p", "t")
         assert viewer.app.left_with == (1, 1)

@@ -94,7 +94,7 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             KeyHint("c", "board" if self._shows_chart else "chart"),
             KeyHint("m", "costly moves", briefly="mistakes"),
         ] * bool(self._report)
-        coach += [KeyHint("h", "play from here", briefly="play here")] * bool(self._play_from)
+        coach += [KeyHint("t", "play from here", briefly="play here")] * bool(self._play_from)
         look, rules = (it._replace(spare=bool(coach)) for it in (LOOK, RULES))
         return [*steps, view, *coach, look, rules, KeyHint("q", "leave"), LOG]
 
@@ -107,7 +107,7 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             await self._go_to_costly_move(self._report, 1 if key == "m" else -1)
         elif key.startswith(chance_chart.MOVE_KEY):
             await self._go_to(int(key.removeprefix(chance_chart.MOVE_KEY)))
-        elif key == "h" and self._play_from:
+        elif key == "t" and self._play_from:
             await self._play_on(self._play_from)
         elif key == "p":
             seats = [None, *range(len(self._replay.labels))]
