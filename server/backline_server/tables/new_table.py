@@ -92,10 +92,10 @@ def branch(
         if state.over:
             raise Refused("The game is over here. Go back to an earlier move.")
         empty, own = TableState.empty(game, setup), old.seating.seats[seat]
-        bots = [it for it in old.seating.seats if it and not it.person and it.seat != seat]
+        bots = [it for it in old.seating.seats if it and not it.person]
         label = own.label if own and own.person == person.id_at(old.setup.code) else person.name
         made: list[Entry] = [seat_rules.seated(seat, label, person, code)]
-        made += (it for it in bots if it.label.casefold() != label.casefold())
+        made += (it for it in bots if it.seat != seat and it.label.casefold() != label.casefold())
         level = bots[0].name if bots else DEFAULT_LEVEL
         seating = empty.seating.after(*made)
         made += seat_rules.seat_bots(seating, game, seating.open_seats, level)

@@ -190,6 +190,7 @@ async def test_a_resigned_game_can_be_played_on_from_where_it_was_given_up(host)
     again = await ann.play_from(1, 0)
 
     assert again.snapshot().seats[1] == ann.snapshot().seats[1]
+    assert (await ann.play_from(1, 1)).snapshot().seats[0].player == "easy"
     await finish(again)
 
 

@@ -81,7 +81,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [
-                KeyHint("v", "replay, with a coach", briefly="replay")
+                KeyHint("v", "step through", briefly="replay")
             ]
         hints += [KeyHint("!", "note")] * snapshot.takes_notes
         hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
