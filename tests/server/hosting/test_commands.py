@@ -87,6 +87,17 @@ def test_tables_lists_only_ones_own(server):
     assert server.run("dee", "tables", "--json", guest=True).stdout == "[]\n"
 
 
+def test_who_lists_those_online_but_no_private_code(server):
+    server.connect("hermit", "new", "tic-tac-toe", "--private").wait_for("waiting for players")
+
+    listed = {it["name"]: it for it in json.loads(server.run("asker", "who", "--json").stdout)}
+
+    where = {"doing": "playing", "table": None, "game": None}
+    assert listed["hermit"] == {"name": "hermit", "guest": False, **where}
+    assert "asker" not in listed
+    assert re.search(r"hermit +at a private table", server.run("asker", "who").stdout)
+
+
 def test_a_table_gets_the_mods_that_new_names(server):
     table = ["marathon", "--mod", "Golden", "--bots", "1", "--level", "random"]
 

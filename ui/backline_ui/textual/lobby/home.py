@@ -1,8 +1,6 @@
 """The lobby's first screen: your tables, the games, and the tables to join or watch."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from textual import work
@@ -11,7 +9,6 @@ from textual.worker import Worker
 
 from backline_engine.game import Game
 from backline_engine.protocol import (
-    Refused,
     TableHandle,
     TableRequest,
     TableSummary,
@@ -20,24 +17,22 @@ from backline_engine.protocol import (
 )
 from backline_engine.protocol.inbox import InboxItem
 from backline_engine.protocol.people import LobbyLine
-from backline_rules.diagnostics import ContentError
 from backline_ui.cells.boxes import Area, Block
 from backline_ui.cells.row_list import GAP, Row, heading
 from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, muted, paragraphs, stacked, strong
 from backline_ui.presenting.people import time_left
-from backline_ui.textual.dialogs import Note, Pick, Prompt
+from backline_ui.textual.dialogs import Note, Prompt
 from backline_ui.textual.lobby.chat_page import ChatPage, chat_box
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.masthead import masthead
-from backline_ui.textual.lobby.new_table import NewTable
 from backline_ui.textual.lobby.past_games import PastGames, table_row
 from backline_ui.textual.lobby.players import Invitee, PlayersPage
 from backline_ui.textual.lobby.playtest import Playtest
+from backline_ui.textual.lobby.starting import start_game, start_game_with
 from backline_ui.textual.menu_screen import SideText
 from backline_ui.textual.preferences import AccountDialog, SettingsDialog
-from backline_ui.textual.table.guide import GuideScreen, Learner
 
 CODE_LIMIT = 24
 # On a busy server the tables change all the time, so changes are gathered up.
@@ -282,61 +277,12 @@ class LobbyScreen(ChatPage[TableHandle]):
 
     @work
     async def _start(self, game: Game, wish: TableRequest | None = None) -> None:
-        visitor, ask = self.visitor, self.app.push_screen_wait
-        if wish is None:
-            has_played = any(it.yours and it.game == game.id for it in self._tables.values())
-            ways = _ways_to_play(game, visitor, has_played=has_played)
-            way = await ask(Pick(game.name, ways)) if len(ways) > 1 else ways[0].key
-            if way is None or (way == "learn" and not await self._teach(game)):
-                return
-            if visitor.has_guide(game.id):
-                with suppress(Refused):
-                    await visitor.learn(game.id)
-            players = next((count for count in game.player_counts if count > 1), 1)
-            wish = TableRequest(game.id, players, bots=0 if way == "friends" else players - 1)
-            if way == "learn":
-                wish = replace(wish, level="easy")
-        self._arrive(await ask(NewTable(visitor, game, wish)))
+        has_played = any(it.yours and it.game == game.id for it in self._tables.values())
+        self._arrive(await start_game(self, game, wish, has_played=has_played))
 
     @work
     async def _start_with(self, name: str) -> None:
-        visitor, ask = self.visitor, self.app.push_screen_wait
-        rows = [
-            Row(key, credited(game), muted(describe.player_counts(game)), game.manifest.about)
-            for key, game in self._games.items()
-            if max(game.player_counts) > 1
-        ]
-        key = await ask(Pick(f"Play with {name}", rows))
-        if not (game := self._games.get(key or "")):
-            return
-        players = next(count for count in game.player_counts if count > 1)
-        if table := await ask(NewTable(visitor, game, TableRequest(game.id, players))):
-            try:
-                await visitor.people.invite(name, table.snapshot().code)
-            except Refused as refusal:
-                self.notify(f"{name} is not invited. {refusal}", markup=False)
-            self._arrive(table)
-
-    async def _teach(self, game: Game) -> bool:
-        """Whether the learner wants a real game next."""
-        visitor = self.visitor
-        learner = Learner(
-            visitor.name,
-            visitor.preferences,
-            visitor.learned(game.id) or (),
-            partial(visitor.learn, game.id),
-        )
-        try:
-            guide = await visitor.guide(game.id)
-            screen = GuideScreen(guide, learner, paced=visitor.pace > 0) if guide else None
-        except ContentError as error:
-            self.refusal = f"The guide is broken: {error.diagnostics[0].message}"
-        except (Refused, LookupError) as error:
-            self.refusal = str(error)
-        else:
-            return screen is not None and await self.app.push_screen_wait(screen)
-        self.draw()
-        return False
+        self._arrive(await start_game_with(self, name))
 
     def _arrive(self, table: TableHandle | None) -> None:
         if table:
@@ -346,25 +292,3 @@ class LobbyScreen(ChatPage[TableHandle]):
 def _others(visitor: Visitor) -> str:
     names = [player.name for player in visitor.people.online() if not player.you]
     return ", ".join(names) if len(names) <= NAMES_SHOWN else f"{len(names)} others"
-
-
-def _ways_to_play(game: Game, visitor: Visitor, *, has_played: bool) -> list[Row]:
-    friends = Row("friends", "Play with friends", about="Open a table, and invite them to it.")
-    if visitor.is_local:
-        friends = Row("friends", "Play with friends", about="Take turns at this keyboard.")
-    rows = [Row("bots", "Play against bots", about="You pick how many, and how good."), friends]
-    if max(game.player_counts) == 1:
-        rows = [Row("bots", "Play", about="The game starts at once.")]
-    if not visitor.has_guide(game.id):
-        return rows
-    passed = visitor.learned(game.id)
-    about = "The guide teaches you the game as you play. Leave it whenever you like."
-    if passed is None and not has_played:
-        return [Row("learn", "Learn to play", muted("new? start here"), about), *rows]
-    if passed:
-        note = muted(f"{describe.counted(len(passed), 'chapter')} done")
-        return [
-            *rows,
-            Row("learn", "Learn to play", note, "Go on with the guide, or repeat a part."),
-        ]
-    return [*rows, Row("learn", "Learn to play", muted("guided"), about)]
