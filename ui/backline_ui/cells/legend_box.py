@@ -63,11 +63,11 @@ def captions(legend: Signs, boxes: _Boxes) -> Sequence[Line]:
     The glyphs of items are read as one key, so they share a border if that crowds out nothing.
     """
     shown = [it for it in legend if any(it in signs for signs, _, _ in boxes)]
-    glyphs = [it for it in shown if it.color]
-    together = _shared_out([glyphs, *([it] for it in shown if not it.color)], boxes)
-    apart = _shared_out([[it] for it in shown], boxes)
-    chosen = together if set(chain(*together)) >= set(chain(*apart)) else apart
-    return [_caption(it) for it in chosen]
+    placed = _shared_out([[it] for it in shown], boxes)
+    if len(glyphs := [it for it in shown if it.color]) > 1:
+        together = _shared_out([glyphs, *([it] for it in shown if not it.color)], boxes)
+        placed = together if set(chain(*together)) >= set(chain(*placed)) else placed
+    return [_caption(it) for it in placed]
 
 
 def _shared_out(groups: Sequence[Sequence[Sign]], boxes: _Boxes) -> list[list[Sign]]:

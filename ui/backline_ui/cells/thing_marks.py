@@ -99,7 +99,12 @@ class ThingMarks:
         edits: dict[tuple[int, int], list[tuple[int, _Edit]]] = {}
         for thing in pointer.here.things:
             edits.setdefault(thing.box, []).extend(_over(thing, "cursor"))
-        return [_with(self._with_keys(it), edits.get(it.area[:2], ())) for it in blocks]
+        return [
+            _with(self._with_keys(it), edits.get(corner, ()))
+            if (corner := it.area[:2]) in self._boxes or corner in edits
+            else it
+            for it in blocks
+        ]
 
     def _with_keys(self, block: Block) -> Block:
         """And with the picks."""
@@ -159,6 +164,7 @@ def _edited(line: Line, edit: _Edit) -> Line:
     return before + inside + after
 
 
+@lru_cache(maxsize=1024)
 def _marked(run: Run, does: str) -> Run:
     is_border = len(run.about) == 1 and run.about[0].startswith(ln.TILE_TAG)
     if does == "picked":

@@ -45,7 +45,8 @@ async def test_the_highlighted_move_lights_its_place_and_shows_what_it_changes(t
 @in_a_loop
 async def test_a_move_that_is_not_on_offer_is_listed_with_its_reason(table):
     async with viewing(table) as viewer:
-        assert "✗ Ride the coaster (it costs 9)" in viewer.text
+        assert "✗ Ride the coaster (it costs 9" in viewer.text
+        assert "coins)" in viewer.text
 
 
 @in_a_loop
