@@ -52,9 +52,10 @@ def test_the_font_fits_the_window(server, browsers):
 
 
 def choose(tab, words):
-    tab.click(words)
-    tab.wait_for(f"▶ {words}")
-    tab.page.keyboard.press("Enter")
+    tab.wait_for(words)
+    if f"▶ {words}" not in tab.text:
+        tab.click(words)
+    tab.click(f"▶ {words}")
 
 
 def test_a_guests_name_lasts_and_a_link_code_joins_the_account_for_good(tmp_path, browsers):

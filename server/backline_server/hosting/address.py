@@ -6,6 +6,7 @@ import re
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
 
 import ifaddr
 
@@ -124,6 +125,9 @@ class ServerAddress:
                 " or with make:",
                 f"    make serve LISTEN=0.0.0.0{port}{variables}",
             ]
+            if urlsplit(web_url).hostname not in (None, "localhost", "::1"):
+                lines[0] = "Only this machine can connect by ssh. To play, in another terminal:"
+                lines[2] = "Others may be able to connect in a browser:"
             return "\n".join(lines)
         who = "Only the allowed keys" if by_invitation else "Anyone who can reach this machine"
         lines = [f"{who} can connect. Send your friends:", connect, *in_browser]

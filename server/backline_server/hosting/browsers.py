@@ -55,6 +55,8 @@ def web_port(
     host = settings.web_host or settings.host
     is_private = ipaddress.ip_address(ssh.getsockname()[0]).is_loopback and host == settings.host
     port = offered if settings.web is None and is_private else settings.web
+    if port is None and (settings.web_host or settings.web_url or settings.web_proxies):
+        raise HostingError("the settings for browsers need a port: add --web PORT, or web = PORT")
     try:
         listener = None if port is None else listen_on(host, port)
     except HostingError as error:

@@ -69,6 +69,25 @@ def test_a_port_that_nobody_asked_for_is_only_on_loopback(taken):
         assert offered is None
 
 
+def test_settings_for_browsers_need_a_port(taken):
+    settings = Settings(web_url="https://games.example/")
+
+    with pytest.raises(HostingError, match="need a port"), web_port(settings, taken, None):
+        pass
+
+
+def test_a_server_that_is_open_only_to_browsers_does_not_claim_to_be_closed():
+    ssh = ServerAddress(ip_address("127.0.0.1"), 2222, [])
+
+    closed = ssh.announcement("", web_port=81, web_url="http://localhost:81/")
+    opened = ssh.announcement("", web_port=81, web_url="https://games.example/")
+
+    assert "Only this machine can connect." in closed
+    assert closed.endswith("make serve LISTEN=0.0.0.0 WEB=81")
+    assert "Only this machine can connect." not in opened
+    assert "Others may be able to connect in a browser:\n    https://games.example/" in opened
+
+
 def test_without_the_port_no_web_library_is_loaded(server):
     mapped = " ".join(it.path for it in psutil.Process(server.process.pid).memory_maps())
 

@@ -50,7 +50,10 @@ function closeLine() {
   terminal.focus();
 }
 
-document.getElementById("keys").onclick = ({ target }) => {
+const keys = document.getElementById("keys");
+// The focus stays where a real keyboard, or the phone's own, is typing.
+keys.onmousedown = (event) => event.preventDefault();
+keys.onclick = ({ target }) => {
   const key = target.dataset.key;
   if (key === "enter" && isTyping && field.value) line.requestSubmit();
   else if (key && !(isTyping && ["chat", "menu"].includes(key))) sendKeys(KEYS[key]);
