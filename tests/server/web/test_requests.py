@@ -206,6 +206,23 @@ async def test_frames_are_skipped_for_a_slow_reader_who_then_gets_a_whole_screen
 
 
 @in_event_loop
+async def test_a_page_that_never_reads_is_cut():
+    async def telling(terminal, identity, hello):
+        for _ in range(400):
+            terminal.tell(words="x" * 30_000)
+            await asyncio.sleep(0)
+        return await waiting(terminal, identity, hello)
+
+    async with serving(session=telling) as web:
+        web.listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        page = await web.socket()
+        await until(lambda: web.server.admitted)
+        await page.send("hello", columns=80, rows=24)
+
+        await until(lambda: not web.server.admitted)
+
+
+@in_event_loop
 async def test_a_sessions_work_is_charged_to_its_connection():
     async def working(terminal, identity, hello):
         done = terminal.share.clock.cpu_time() + 0.05

@@ -97,7 +97,8 @@ class Canvas(Widget):
         before, self._rows = self._rows, rows
         if self._strips and rows != before:
             self._strips.clear()
-        is_on_top = self.screen.is_active and not terminal.has_toasts(self.app)
+        # A screen that opens as its app closes never gets its widgets.
+        is_on_top = self.is_attached and self.screen.is_active and not terminal.has_toasts(self.app)
         if self._painted and is_on_top and len(before) == height:
             terminal.write(self.app, "".join(self._patches(before, width)))
         else:
