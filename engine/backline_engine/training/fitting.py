@@ -20,7 +20,8 @@ _SMOOTHING = 500
 """The prices of a weight's square, and of the square of its change from one stage to the next."""
 _ITEM_DOUBT = 4
 """What is printed on an item should explain its worth before its name does, as mods change it."""
-_MOST_ROWS = 120_000
+_MOST_GAMES, _MOST_ROWS, _MOST_WORDS = 10_000, 120_000, 40_000_000
+"""In one fit. They bound its time and its memory."""
 _ROWS_A_GAME = 80
 """Positions close together say much the same, so a long game gives only about so many."""
 _LEAST_SWAY = 0.0005
@@ -108,6 +109,24 @@ class _Rows:
         return found
 
 
+def room_taken(game: Played) -> float:
+    """As a part of all that one fit can take."""
+    sides = len(set(game.sides))
+    rows = min(len(game.explored), _ROWS_A_GAME) * (sides if sides > 2 else 1)
+    return max(1 / _MOST_GAMES, rows / _MOST_ROWS, len(game.pairs) / _MOST_WORDS)
+
+
+def averaged(old: Estimate, new: Estimate, part: float) -> Estimate:
+    """With `part` from the new. Its noise shrinks as if one fit had had the games of both."""
+    if old.clock != new.clock:
+        return new
+    weights = {
+        name: _rounded(part * np.array(it) + (1 - part) * np.array(old.weights.get(name, 0)))
+        for name, it in new.weights.items()
+    }
+    return new._replace(weights=weights)
+
+
 def fit(
     features: Features,
     games: Sequence[Played],
@@ -116,10 +135,6 @@ def fit(
     worth: str,
 ) -> Estimate | None:
     """None if nothing ever puts one side ahead. `costs` has each formula's steps, by its cell."""
-    counts = np.cumsum(
-        [min(len(it.explored), _ROWS_A_GAME) * distinct_leads(it).shape[1] for it in games[::-1]]
-    )
-    games = games[-1 - int(np.searchsorted(counts, _MOST_ROWS)) :]
     clock, spans = best_clock(features, games)
     games = [it for it in games if len(it.sides) in spans]
     if not (names := useful_features(features, games)):

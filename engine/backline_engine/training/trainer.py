@@ -14,18 +14,20 @@ from backline_engine.estimates.trained import Estimate, size_options, worth_dige
 from backline_engine.game import Game
 from backline_engine.lab.batches import LabWorkers, batches
 from backline_engine.state import Options
-from backline_engine.training.fitting import fit
+from backline_engine.training.fitting import averaged, fit, room_taken
 from backline_engine.training.practice import CannotTrain, Match, Played
 from backline_engine.training.samples import outcomes
 
 TRIAL_LEVEL = "medium"
 _PRACTICE_WORK = 150
 _EXPLORING = 0.06
-_FIRST_GAMES, _GROWTH, _MOST_GAMES = 80, 1.25, 20_000
+_FIRST_GAMES, _GROWTH = 80, 1.25
 _FEWEST_GAMES = 8
 _TRIAL_PART = 0.15
 _TRIAL_GAMES = 2_000
-_KEPT_WORDS = 40_000_000
+_AVERAGED_FITS = 4
+_PLAY_FOR_A_FIT = 2
+"""Workers are idle during a fit, so a round should play for at least so many times as long."""
 
 
 class Result(NamedTuple):
@@ -50,7 +52,9 @@ class Trainer:
         self._match = Match(
             game, player_counts, options, game.estimate, None, _PRACTICE_WORK, _EXPLORING, seed
         )
-        self._kept, self._kept_words = deque[Played](), 0
+        self._kept = deque[Played]()
+        self._full_fits = 0
+        """How many have had all the games that there is room for."""
         self._spent, self._readings = Counter[int](), 0
         self.best: Estimate | None = None
         """None until one has beaten the bots as they were."""
@@ -72,11 +76,14 @@ class Trainer:
         while self.rounds < 2 or time.monotonic() + fit_seconds < practice_end:
             holder = self.best or self._match.holder
             match = replace(self._match, holder=holder, challenger=challenger)
-            count = min(_FIRST_GAMES * _GROWTH ** min(self.rounds, 100), _MOST_GAMES)
+            count = _FIRST_GAMES * _GROWTH ** min(self.rounds, 50)
             games = list[Played]()
             # A slow game must still have time for several rounds.
-            until = min(practice_end, time.monotonic() + seconds / 8)
+            until = min(practice_end, (began := time.monotonic()) + seconds / 8)
             yield from self._play(match, round(count), until, workers, games)
+            # More games would not fit, so spare workers go to playing them better.
+            if self._full_fits and time.monotonic() - began < _PLAY_FOR_A_FIT * fit_seconds:
+                self._match = replace(self._match, work=min(2 * match.work, WORK[TRIAL_LEVEL]))
             if challenger is not holder:
                 self.last = result_of(games)
                 # A loss to chance costs one round. A false first win would replace better bots.
@@ -86,7 +93,7 @@ class Trainer:
             yield
             if self.rounds < 2 or time.monotonic() + fit_seconds < practice_end:
                 began = time.monotonic()
-                challenger = self._fitted(games) or challenger
+                challenger = self._fitted(games, challenger) or challenger
                 fit_seconds = time.monotonic() - began
         if self.best:
             match = replace(self._match, work=WORK[TRIAL_LEVEL], exploring=0, is_recorded=False)
@@ -99,14 +106,15 @@ class Trainer:
     def _play(
         self, match: Match, count: int, end: float, workers: LabWorkers | None, games: list[Played]
     ) -> Iterator[None]:
-        match, tried = replace(match, seed=match.seed * 100_003 + self.rounds), 0
+        match, tried, room = replace(match, seed=match.seed * 100_003 + self.rounds), 0, 1.0
         for size, batch in batches(match.play, count, workers):
             games += batch.games
             self._spent += batch.spent
             self._readings += sum(len(it.explored) * len(it.sides) for it in batch.games)
             self.games, tried = self.games + len(batch.games), tried + size
+            room -= sum(map(room_taken, batch.games))
             yield
-            if time.monotonic() > end and tried >= _FEWEST_GAMES:
+            if (room <= 0 or time.monotonic() > end) and tried >= _FEWEST_GAMES:
                 break
         if len(games) <= tried // 4:
             raise CannotTrain(
@@ -114,17 +122,22 @@ class Trainer:
                 " backline simulate shows where"
             )
 
-    def _fitted(self, games: Sequence[Played]) -> Estimate | None:
-        for game in (it for it in games if it.explored):
-            self._kept.append(game)
-            self._kept_words += len(game.pairs)
-        # Older games were played worse, so they go even while there is room.
-        while self._kept_words > _KEPT_WORDS or len(self._kept) > 5 * len(games):
-            self._kept_words -= len(self._kept.popleft().pairs)
+    def _fitted(self, games: Sequence[Played], last: Estimate | None) -> Estimate | None:
+        self._kept.extend(it for it in games if it.explored)
         if not self._kept:
             raise CannotTrain("its games end before anyone has a choice")
+        # Older games were played worse, so they go even while there is room.
+        while len(self._kept) > 5 * len(games):
+            self._kept.popleft()
+        taken = sum(map(room_taken, self._kept))
+        self._full_fits += taken >= 1
+        while taken > 1 and len(self._kept) > 1:
+            taken -= room_taken(self._kept.popleft())
         costs = {cell: steps / self._readings for cell, steps in self._spent.items()}
-        return fit(self._features, [*self._kept], costs, self.sizes, self._worth)
+        new = fit(self._features, [*self._kept], costs, self.sizes, self._worth)
+        if not (new and last and self._full_fits > 1):
+            return new
+        return averaged(last, new, 1 / min(self._full_fits, _AVERAGED_FITS))
 
 
 def result_of(games: Sequence[Played]) -> Result:

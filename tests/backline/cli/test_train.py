@@ -10,11 +10,11 @@ from typer.testing import CliRunner
 
 import backline
 from backline.cli import app
-from backline_engine.training import trainer
+from backline_engine.training import fitting, trainer
 from backline_engine.training.practice import Match
 from backline_rules.content.file_names import ESTIMATE_FILE
 from tests.support.drafting import write_folder
-from tests.support.orchard import FILES, trained
+from tests.support.orchard import FILES, orchard, trained
 
 GAMES_A_MINUTE = 500
 SAVED = Path("orchard", ESTIMATE_FILE)
@@ -68,6 +68,32 @@ def test_bots_learn_to_plant_early_and_to_pick_late():
     assert result.exit_code == 0
     assert f"Saved {SAVED.absolute()}." in result.stdout
     assert first_and_last_moves(backline.load("orchard")) == ("plant:pear", "pick")
+
+
+def test_long_training_holds_no_more_games_than_a_fit_has_room_for(monkeypatch):
+    sizes = []
+
+    def fit(features, games, *rest):
+        sizes.append(len(games))
+        return fitting.fit(features, games, *rest)
+
+    monkeypatch.setattr(trainer, "fit", fit)
+    monkeypatch.setattr(fitting, "_MOST_GAMES", 64)
+    monkeypatch.setattr("backline_engine.lab.batches._LARGEST_BATCH", 1)
+    run = trainer.Trainer(backline.load("orchard"), [2], {}, 1)
+
+    for _ in run.run(600, None):
+        if run.rounds == 4:
+            break
+
+    assert (sizes, run.games) == ([64] * 3, 4 * 64)
+
+
+def test_an_average_keeps_the_features_of_the_newer_fit():
+    old, new = (orchard(trained(it)).estimate for it in ({"fruit": 8, "year": 1}, {"fruit": 4}))
+
+    assert fitting.averaged(old, new, 0.25).weights == {"fruit": [7] * 4}
+    assert fitting.averaged(new, old, 0.25).weights == {"fruit": [5] * 4, "year": [0.25] * 4}
 
 
 def test_ctrl_c_keeps_the_first_that_won_and_a_mod_keeps_its_own(clock):
