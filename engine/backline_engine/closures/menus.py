@@ -201,8 +201,7 @@ class MenuLine:
         at, options = len(bound), {}
         if at + 1 == len(self.slots):
             return last(s, bound)
-        values = self.offered[at](s)
-        values = dict.fromkeys(values) if self._likenesses[at] else values
+        values = dict.fromkeys(self.offered[at](s))
         spend(s, 1 + len(values))
         for s[self.slots[at]] in values:
             options.update(self._combinations(s, (*bound, int(s[self.slots[at]])), last))

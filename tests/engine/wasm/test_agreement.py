@@ -15,7 +15,7 @@ from backline_engine.wasm.emitting.program import emit
 from backline_engine.wasm.errors import SlowEngineWarning
 from tests.support import auction, bazaar, boards, dicey, drafting, fairground
 from tests.support.generated import assert_engines_agree
-from tests.support.sketches import sketch
+from tests.support.sketches import sketch, turn
 
 pytestmark = pytest.mark.filterwarnings("error::backline_engine.wasm.errors.SlowEngineWarning")
 
@@ -60,6 +60,15 @@ def test_the_games_of_the_first_release(tmp_path):
     for manifest in manifests:
         play_in_step(backline.load(manifest.parent))
     assert len(manifests) == 7
+
+
+def test_repeats_in_a_menus_first_list_cost_the_closures_no_more_than_compiled_rules():
+    line = 'go "Go" for each a in [coins] * 200, b in 1..9 where b > points + a: stop'
+    engines = InStep(turn(f"choose one:\n    {line}"))
+
+    assert len(engines.moves()) == 6
+    closures, compiled = engines.steps
+    assert closures <= 2 * compiled
 
 
 @pytest.fixture

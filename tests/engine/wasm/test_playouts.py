@@ -89,6 +89,13 @@ def test_a_limit_stops_a_playout_with_the_words_of_a_move(body, rules):
     assert message_of(lambda: game.playouts(1)) == message_of(lambda: game.new().moves())
 
 
+def test_asking_nobody_breaks_a_playout_as_it_does_a_move():
+    asked = "[first(every p in players where p.coins > 5)]"
+    game = one_turn(f"as each of {asked}: gain 0 players[1].points")
+
+    assert message_of(lambda: game.playouts(1)) == message_of(game.new)
+
+
 def test_a_mod_that_runs_away_in_mid_game_is_named():
     rules, _ = excess.RUNAWAYS["huge number"]
     game = bazaar.load(bazaar.mod(rules=rules))

@@ -71,6 +71,7 @@ static void replay(i32 seat, List answer) {
 
 bool ask_for_answers(void) {
     const Gather *gather = waiting_gather();
+    EACH(player, WORD(gather->players_at)) needed(player);
     if (!gather->leads_to_choice) return false;
     List answers = new_list(player_count()), unanswered = list_of_one(false);
     i32 saved = save(), mover = R.mover, had_peeked = R.has_peeked;
