@@ -45,7 +45,7 @@ def test_chances_come_true(name, players):
         if rows := [it for it in found if min(int(it[0] * BANDS), BANDS - 1) == band]:
             said, won = map(fmean, zip(*rows, strict=True))
             print(f"  said {said:.0%}, won {won:.0%}, of {len(rows)}")
-    hold("coach: Brier score", fmean((said - won) ** 2 for said, won in found))
+    hold(f"coach: Brier score at {name}", fmean((said - won) ** 2 for said, won in found))
 
 
 def test_a_hint_while_hard_bots_queue_and_games_are_judged():

@@ -19,9 +19,10 @@ static i32 play_to_end(i32 unused) {
     return returns[playing_on.seat];
 }
 
-/* Whether the position in play has an estimate that only says how much better another would be. */
-EXPORT i32 is_estimate_relative(void) {
-    return !trained_for_table() && side_of(S.you) == (Seats)((1u << player_count()) - 1);
+/* Whether a search's values, in the position in play, are no chances to win. */
+EXPORT i32 needs_anchoring(void) {
+    bool has_rivals = side_of(S.you) != (Seats)((1u << player_count()) - 1);
+    return !trained_for_table() && (!has_rivals || (G.has_secrets && !G.worth));
 }
 
 /* From a sample of the kept `world`. Gives the seat's share of WIN, or -1 if the game took more
