@@ -71,7 +71,8 @@ extern const Method planning, tree_search;
 
 /* What a few random games from the root have shown. All 0 if there was no time for any. */
 typedef struct {
-    bool is_duel; /* Two sides, nothing hidden, and no chance. */
+    bool is_duel;      /* Two sides, nothing hidden, and no chance. */
+    bool is_orderless; /* A duel in which a seat's moves can mostly be made in either order. */
     float moves_a_turn;
     u64 playout_cost; /* 0 if none came to an end. */
     float spread;
@@ -89,8 +90,9 @@ void redraw(u64 seed);
 
 /* search_steps.c */
 
-/* What has been learned of one seat's move, wherever it was on offer. In a duel, a move that has
-   been made before in the trial counts as another: the third piece on a stack is not the first. */
+/* What has been learned of one seat's move, wherever it was on offer. If the game `is_orderless`, a
+ * move that has been made before in the trial counts as another: the third piece on a stack is not
+ * the first. */
 typedef struct KnownMove {
     u64 hash;
     Move move;

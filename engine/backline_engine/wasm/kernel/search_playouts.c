@@ -15,7 +15,7 @@ Trial this_trial;
 static const Moments *usual_values;
 
 void play_in_trial(KnownMove *known, Move move) {
-    if (survey.is_duel) count_in_trial(move);
+    if (survey.is_orderless) count_in_trial(move);
     known->trial = this_trial.number;
     known->played_at = this_trial.length;
     if (this_trial.length < LONGEST_TRIAL) {

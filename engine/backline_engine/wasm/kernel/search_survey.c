@@ -2,12 +2,16 @@
 #include "search.h"
 
 #define MOST_SURVEYED 24
+#define MOST_SWAPS 32
+#define LONGEST_SWAP 6
+/* So many random moves must go alike for two positions to be taken as the same. */
+#define MOVES_COMPARED 8
 
 Survey survey;
 
 static struct {
     u64 deadline, cost;
-    i32 moves, stints, finished;
+    i32 moves, stints, finished, swaps, harmless_swaps;
     bool has_chance;
     double squares, games;
 } surveyed;
@@ -44,6 +48,53 @@ static i32 survey_game(i32 number) {
     return 0;
 }
 
+static bool play_if_listed(Move move) {
+    for (i32 at = is_over() ? 0 : list_imagined(); at--;) {
+        if (move_hash(imagined[at]) == move_hash(move)) return play_imagined(move), true;
+    }
+    return false;
+}
+
+/* Positions are compared by how they play on, as their values may note the order for the screen. */
+static u64 hash_of_sequel(Dice dice) {
+    u64 hash = 0;
+    for (i32 count = 0; count < MOVES_COMPARED && !is_over(); count++) {
+        Move move = random_move(&dice);
+        hash = hashed(hash ^ move_hash(move), S.you);
+        play_imagined(move);
+    }
+    for (i32 seat = 0; seat < player_count(); seat++) hash = hashed(hash, score_of(seat));
+    return hash;
+}
+
+/* Plays on until the seat has made the same choice again, and then with those two exchanged. */
+static i32 survey_swap(i32 number) {
+    draw_world((u64)number);
+    Move moves[LONGEST_SWAP];
+    i32 start = save(), choice = S.pc, count = 0;
+    for (bool is_again = false; !is_again; count++) {
+        if (is_over() || count == LONGEST_SWAP) return 0;
+        is_again = count && S.you == search.seat && S.pc == choice;
+        play_imagined(moves[count] = random_move(&search.dice));
+    }
+    Move first = moves[0], last = moves[count - 1];
+    if (is_over() || move_hash(first) == move_hash(last)) return 0;
+    u64 sequel = hash_of_sequel(search.dice);
+    restore(start);
+    moves[0] = last, moves[count - 1] = first;
+    bool is_legal = true;
+    for (i32 at = 0; at < count && is_legal; at++) is_legal = play_if_listed(moves[at]);
+    surveyed.swaps++;
+    surveyed.harmless_swaps += is_legal && hash_of_sequel(search.dice) == sequel;
+    return 0;
+}
+
+static bool is_order_harmless(u64 steps) {
+    u64 deadline = effort + steps;
+    for (i32 swap = 0; swap < MOST_SWAPS && effort < deadline; swap++) survives(survey_swap, swap);
+    return 3 * surveyed.harmless_swaps > 2 * surveyed.swaps;
+}
+
 void take_survey(u64 steps) {
     __builtin_memset(&surveyed, 0, sizeof surveyed);
     surveyed.deadline = effort + steps;
@@ -58,4 +109,5 @@ void take_survey(u64 steps) {
         /* One or two games may come out level by luck. */
         .spread = surveyed.games < 4 ? 0 : (float)root_of(surveyed.squares / surveyed.games),
     };
+    survey.is_orderless = survey.is_duel && is_order_harmless(steps);
 }

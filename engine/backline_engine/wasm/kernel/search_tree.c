@@ -7,14 +7,16 @@
 #include "search.h"
 
 #define EXPLORATION 1.0
-#define GUIDED_EXPLORATION 0.5
+#define GUIDED_EXPLORATION 0.35
 /* A move's first trials are played on badly, and may be unlucky too. Exploring that grew only as a
    logarithm would never come back to it, however long the search. */
 #define SECOND_LOOK 0.2
 /* How many of a move's own trials it takes to outweigh those in which it was played later. They say
-   much only in a duel, where no luck comes between. */
-#define LATER_TRUST 100.0
+   much only where the order of moves matters little. */
+#define LATER_TRUST 300.0
 #define SLIGHT_TRUST 2.0
+/* There they also stand in for so many of its own, so that not every move need be tried. */
+#define MOST_STAND_INS 60.0f
 /* How much the estimate at the end of the best line counts, beside playouts and without them. */
 #define JUDGED_SHARE 0.2
 #define JUDGED_SHARE_ALONE 0.7
@@ -123,7 +125,7 @@ static float judged_for(i32 seat, const Node *node) {
 }
 
 /* Moves for which there was no room share one record, which says nothing of any of them. */
-INLINE bool is_guided(const Edge *edge) { return survey.is_duel && edge->known->hash; }
+INLINE bool is_guided(const Edge *edge) { return survey.is_orderless && edge->known->hash; }
 
 INLINE float promise_of(const Node *node, const Edge *edge, float usual) {
     if (edge->proof) return edge->proof[node->seat];
@@ -152,7 +154,9 @@ static Edge *select_edge(Node *node) {
     for (Edge *it = best; it < node->edges + node->count; it++) {
         float bound = promise_of(node, it, usual);
         float width = (float)(is_guided(it) ? GUIDED_EXPLORATION : EXPLORATION);
-        if (!it->proof) bound += width * reach / __builtin_sqrtf((float)it->visits + 0.5f);
+        float tries = (float)it->visits + 0.5f, later = (float)it->later_visits;
+        if (is_guided(it)) tries += MOST_STAND_INS * later / (later + (float)LATER_TRUST);
+        if (!it->proof) bound += width * reach / __builtin_sqrtf(tries);
         /* Advice needs a figure for the other moves too. */
         if (it->proof && search.advised && node == tree.root) bound = -0.5f;
         if (bound > best_bound) best = it, best_bound = bound;
