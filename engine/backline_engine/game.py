@@ -8,6 +8,7 @@ from functools import cached_property
 
 from backline_engine.chance import Chance, Favouring, SystemChance, chance_from, favouring
 from backline_engine.check_lines import failed_checks
+from backline_engine.closures import gathering
 from backline_engine.closures.machine import Machine
 from backline_engine.estimates.trained import estimate_in
 from backline_engine.forcing import Forcing, ids_of
@@ -111,6 +112,19 @@ class Game:
         chance = Favouring(playback, ids_of(self.forcing.in_full(force)), is_replay=True)
         state = self.before_set_up(players, options, chance if force else playback, logged=logged)
         self.begin(state)
+        playback.play_moves(state.play)
+        state.slots[CHANCE] = favouring(SystemChance(), chance.waiting)
+        return state
+
+    def carried_on(self, state: State, steps: Sequence[RecordStep]) -> State:
+        """As `resume`, for the `steps` that come after those of `state`, which is left as it is."""
+        state, playback = state.clone(), Playback(steps)
+        # A record has answers only once they are all in, so `steps` hold these again.
+        for seat in state.sealed:
+            gathering.withdraw(state.slots, seat)
+            state.position_changed()
+        waiting = fair.waiting if isinstance(fair := state.slots[CHANCE], Favouring) else ()
+        state.slots[CHANCE] = chance = Favouring(playback, waiting, is_replay=True)
         playback.play_moves(state.play)
         state.slots[CHANCE] = favouring(SystemChance(), chance.waiting)
         return state

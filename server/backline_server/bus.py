@@ -8,15 +8,14 @@ import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from backline_engine.protocol import Unsubscribe
+from backline_server.known_fields import from_known_fields
+from backline_server.store.database import LONGEST_MESSAGE_BYTES, Channel
 
 log = logging.getLogger(__name__)
-
-# PostgreSQL's NOTIFY takes fewer than 8,000.
-LONGEST_MESSAGE_BYTES = 7999
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,11 @@ class Message:
             raise TypeError(f"another message is called {cls.__name__}")
 
 
+@dataclass(frozen=True)
+class Reconnected(Message):
+    """This process may have missed messages, so whatever follows the store must look again."""
+
+
 M = TypeVar("M", bound=Message)
 
 
@@ -49,19 +53,34 @@ def from_json(text: str) -> Message | None:
     name, sent = json.loads(text)
     if (kind := Message.kinds.get(name)) is None:
         return None
-    known = {it.name: sent[it.name] for it in fields(kind) if it.name in sent}
-    return kind(**{key: tuple(it) if isinstance(it, list) else it for key, it in known.items()})
+    return from_known_fields(
+        kind, {key: tuple(it) if isinstance(it, list) else it for key, it in sent.items()}
+    )
 
 
 class Bus:
-    def __init__(self) -> None:
+    def __init__(self, channel: Channel | None = None) -> None:
+        self._channel = channel
         self._callbacks: defaultdict[type, dict[object, Callable[[Any], object]]]
         self._callbacks = defaultdict(dict)
 
     def publish(self, message: Message) -> None:
         """Never waits. Subscribers in this process have been called when it returns."""
         # By way of JSON, so that what works in one process works in several.
-        self.deliver(to_json(message))
+        text = to_json(message)
+        if self._channel:
+            self._channel.send(text)
+        self.deliver(text)
+
+    def tell_others(self, message: Message) -> None:
+        """Publish to the other processes alone, if there can be any."""
+        if self._channel:
+            self._channel.send(to_json(message))
+
+    def listen(self) -> None:
+        """Hear the other processes from now on."""
+        if self._channel:
+            self._channel.listen(self.deliver, lambda: self.deliver(to_json(Reconnected())))
 
     def subscribe(self, kind: type[M], callback: Callable[[M], object]) -> Unsubscribe:
         """`callback` runs in the publisher's task, so it should only note that there is work."""

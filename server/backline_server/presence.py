@@ -8,14 +8,15 @@ import logging
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from backline_engine.protocol import Unsubscribe
 from backline_server.accounts.person import Person
-from backline_server.bus import Bus, Message
+from backline_server.bus import Bus, Message, Reconnected
 from backline_server.clock import Clock
 from backline_server.coalescing import Coalesced, Start
+from backline_server.known_fields import from_known_fields
 from backline_server.store.errors import StoreError
 from backline_server.store.presence import PresenceStore
 from backline_server.subscribers import Subscribers
@@ -79,6 +80,7 @@ class Presence:
         self._is_sharing = False
         self._exchange_soon = Coalesced(start, self._exchange)
         bus.subscribe(PresenceChanged, self._heard)
+        bus.subscribe(Reconnected, lambda _: self._exchange_soon())
 
     def everyone(self) -> list[Session]:
         return [*self._others, *self._own.values()]
@@ -176,6 +178,4 @@ class Presence:
 
 
 def _session(stored: dict[str, Any]) -> Session:
-    known = {it.name: stored[it.name] for it in fields(Session) if it.name in stored}
-    known["aliases"] = tuple(known["aliases"])
-    return Session(**known)
+    return from_known_fields(Session, {**stored, "aliases": tuple(stored["aliases"])})

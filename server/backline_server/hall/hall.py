@@ -8,6 +8,7 @@ from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import LOCAL_KEY, Accounts
 from backline_server.clock import SYSTEM_CLOCK, Clock
+from backline_server.coalescing import Coalesced
 from backline_server.hall.admin import Admin
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.lobby import Lobby
@@ -16,6 +17,7 @@ from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
 from backline_server.limits.rate import RateLimits
 from backline_server.store import Store
 from backline_server.store.errors import StoreError, StoreRefused
+from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
 from backline_server.tables.messages import OffersChanged
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
@@ -71,6 +73,10 @@ class Hall:
         close those that nobody comes back to. To be awaited before any visitor is let in."""
         await self.discount_downtime()
         self._noted_alive = self.clock.monotonic()
+        if self.services.store.channel:
+            await self.services.store.processes.beat()
+            self.services.bus.listen()
+            self.services.in_background(self._keep_beating())
         self.services.in_background(self._housekeeping())
         if self.offers.senders != "nobody":
             self.services.in_background(self._follow_uploads())
@@ -101,7 +107,28 @@ class Hall:
         if self._noted_alive is not None:
             with suppress(StoreError):
                 await self.services.store.tables.note_alive()
+                await self.services.store.processes.leave()
         await self.services.store.close()
+
+    async def _keep_beating(self) -> None:
+        """Tell the other processes that this one is alive, and take over from any that is not."""
+
+        async def take_over() -> None:
+            with suppress(StoreError):
+                await self._wake_tables(own_too=False)
+
+        take_over_soon = Coalesced(self.services.unless_closing, take_over)
+        beats = LIFE_SECONDS / BEAT_SECONDS
+        while True:
+            await self.clock.sleep(BEAT_SECONDS)
+            try:
+                await self.services.store.processes.beat()
+            except StoreError:
+                beats = 0
+            else:
+                # When the database comes back, every process looks dead until it has noticed.
+                if (beats := beats + 1) > LIFE_SECONDS / BEAT_SECONDS:
+                    take_over_soon()
 
     async def _housekeeping(self) -> None:
         while True:
@@ -115,6 +142,7 @@ class Hall:
             self.services.invitation_limit.forget_full()
             self.services.presence.share()
             try:
+                await self.registry.compare()
                 await self._wake_tables()
                 await self._note_alive()
                 await self._close_abandoned_tables()
@@ -135,8 +163,9 @@ class Hall:
                 log.exception("Uploads could not be loaded, and will be tried again")
             await self.clock.sleep(UPLOADS_SECONDS)
 
-    async def _wake_tables(self) -> None:
-        for code in await self.services.store.tables.needing_attention(SOON_SECONDS):
+    async def _wake_tables(self, *, own_too: bool = True) -> None:
+        tables = self.services.store.tables
+        for code in await tables.needing_attention(SOON_SECONDS, own_too=own_too):
             if code not in self._broken and code not in self._waking:
                 self._waking.add(code)
                 # A table that is slow to replay must not keep the others asleep.
@@ -145,11 +174,12 @@ class Hall:
 
     async def _wake(self, code: str) -> None:
         try:
+            await self.registry.take_over(code)
             table = await self.registry.find(code)
             table.wake()
             if table.status == "stopped":
                 self._broken.add(code)
-        except StoreRefused:
+        except (StoreError, StoreRefused):
             pass
         except Refused:
             self._broken.add(code)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from backline_engine.protocol.people import LobbyLine, OnlinePlayer
+from backline_server.bus import Reconnected
 from backline_server.coalescing import Coalesced
 from backline_server.hall.messages import LobbyChatChanged
 from backline_server.presence import Session
@@ -34,6 +35,7 @@ class Lobby:
         self._shown: _Shown | None = None
         read_soon = Coalesced(services.unless_closing, self.read_chat)
         services.bus.subscribe(LobbyChatChanged, lambda _: read_soon())
+        services.bus.subscribe(Reconnected, lambda _: read_soon())
         services.presence.subscribers.add(self._changed)
 
     @property

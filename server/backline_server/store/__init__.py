@@ -9,6 +9,7 @@ from backline_server.store.errors import StoreError
 from backline_server.store.invitations import InvitationStore
 from backline_server.store.lobby_chat import LobbyChatStore
 from backline_server.store.presence import PresenceStore
+from backline_server.store.processes import ProcessStore
 from backline_server.store.seats import SeatStore
 from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.tables import TableStore
@@ -25,9 +26,11 @@ class Store:
         self.invitations = InvitationStore(database, clock)
         self.lobby_chat = LobbyChatStore(database, clock)
         self.presence = PresenceStore(database, clock)
+        self.processes = ProcessStore(database, clock)
         self.seats = SeatStore(database, clock)
-        self.tables = TableStore(database, clock)
+        self.tables = TableStore(database, clock, self.processes.own)
         self.uploads = UploadStore(database, clock)
+        self.channel = database.channel
         self.finish_check, self.close = database.finish_check, database.close
 
 

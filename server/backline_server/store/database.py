@@ -15,6 +15,8 @@ from backline_server.store.errors import StoreError
 T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 2.0
+# PostgreSQL's NOTIFY takes fewer than 8,000, and the sender's name is among them.
+LONGEST_MESSAGE_BYTES = 7900
 
 
 class Cursor(Protocol):
@@ -39,9 +41,23 @@ class Connection(Protocol):
 Work = Callable[[Connection], T]
 
 
+class Channel(Protocol):
+    """Carries lines of ASCII text to the other processes that share a database."""
+
+    def send(self, line: str) -> None:
+        """Never waits. Lines arrive in order, but those who are cut off just then miss them."""
+
+    def listen(self, heard: Callable[[str], object], connected: Callable[[], object]) -> None:
+        """`connected` is called whenever listening begins, or begins again."""
+
+
 class Database(Protocol):
     """Each call is one transaction, on a thread, so that a slow disk stalls no screen. Once a
     write returns, it is on the disk. Reads have their own thread, and go on while writes wait."""
+
+    @property
+    def channel(self) -> Channel | None:
+        """None if only one server process can use the database."""
 
     async def read(self, work: Work[T]) -> T:
         """`work` sees the database as it was at one instant."""

@@ -1,13 +1,12 @@
 """Invitations by name, as stored. They are kept until their table ends."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from backline_engine.protocol.people import Answer
 from backline_server.clock import Clock
 from backline_server.store.database import Connection, Database, column
-from backline_server.store.tables import Listing
+from backline_server.store.tables import Listing, read_listing
 
 
 class Invitation(NamedTuple):
@@ -56,7 +55,7 @@ class InvitationStore:
         rows = await self._database.read(
             lambda db: db.execute(query, (*people, *people)).fetchall()
         )
-        return [(Invitation(*row), Listing(**json.loads(listing))) for *row, listing in rows]
+        return [(Invitation(*row), read_listing(listing)) for *row, listing in rows]
 
     async def answer(self, code: str, recipient: str, answer: Answer) -> None:
         query = "UPDATE invitations SET answer = ? WHERE code = ? AND recipient = ? AND answer = ''"

@@ -16,6 +16,7 @@ from psycopg.types.numeric import IntLoader
 from backline_server.store import schema
 from backline_server.store.database import LOCK_WAIT_SECONDS, DatabaseThread, Work
 from backline_server.store.errors import StoreError, UnknownOutcome
+from backline_server.store.notifications import Notifications
 
 T = TypeVar("T")
 
@@ -58,6 +59,7 @@ class PostgresDatabase:
         with self.address.connect() as connection:
             migrate(connection, self.address)
         self._reader, self._writer = _Session(self.address), _Session(self.address)
+        self.channel = Notifications(self.address.conninfo)
 
     async def read(self, work: Work[T]) -> T:
         return await self._reader.transaction(
@@ -72,6 +74,7 @@ class PostgresDatabase:
         """PostgreSQL looks after its own pages."""
 
     async def close(self) -> None:
+        await self.channel.close()
         await self._reader.close()
         await self._writer.close()
 

@@ -130,6 +130,10 @@ MIGRATIONS: tuple[str, ...] = (
         SELECT seated.code, person, max(id) FROM seated JOIN chat ON chat.code = seated.code
         WHERE ended IS NULL GROUP BY seated.code, person;
     """,
+    """
+    CREATE TABLE processes (id TEXT PRIMARY KEY, alive_until REAL NOT NULL);
+    ALTER TABLE running ADD COLUMN runner TEXT NOT NULL DEFAULT '';
+    """,
 )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from backline_server.clock import Clock
 from backline_server.store.database import Connection, Database, column
-from backline_server.store.tables import Listing
+from backline_server.store.tables import Listing, read_listing
 
 
 class OwnTable(NamedTuple):
@@ -33,7 +33,7 @@ class SeatStore:
         def read(db: Connection) -> list[OwnTable]:
             found = []
             for text, seat, left, last_id in db.execute(tables, (self._now(), person)).fetchall():
-                listing = Listing(**json.loads(text))
+                listing = read_listing(text)
                 lines = map(json.loads, column(db, chat, listing.code, last_id))
                 speakers = [it["person"] for it in lines if it.get("person") not in (None, person)]
                 found.append(OwnTable(listing, seat, left, speakers))

@@ -31,6 +31,8 @@ _SMALLEST_PAGE = 512
 class SqliteDatabase:
     """A `Database` in `folder`, or in memory alone if that is None."""
 
+    channel = None
+
     def __init__(self, folder: Path | None) -> None:
         self._path = folder and folder / FILE_NAME
         self._writer = _ConnectionThread(

@@ -5,20 +5,27 @@ starts there, so that none grows with the number of games played.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from backline_engine.protocol import Options, Status, author_of
 from backline_rules.content.sources import Source
 from backline_server.clock import Clock
+from backline_server.known_fields import from_known_fields
 from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
+from backline_server.store.processes import ALIVE, alive, forget_dead
 from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 
 Json = Mapping[str, Any]
 
 CHAT_LINES_KEPT = 200
+_CODES_AT_ONCE = 50
+_PROGRESS = (
+    "length, (SELECT coalesce(max(id), 0) FROM chat WHERE code = tables.code), runner"
+    " FROM tables LEFT JOIN running ON running.code = tables.code WHERE tables.code"
+)
 
 
 @dataclass(frozen=True)
@@ -92,17 +99,39 @@ class Listing:
         return self.status in ("waiting", "playing")
 
 
+def read_listing(text: str) -> Listing:
+    return from_known_fields(Listing, json.loads(text))
+
+
+class Progress(NamedTuple):
+    """How far a table has come."""
+
+    length: int = 0
+    """Of its journal."""
+    last_chat: int = 0
+    is_run_here: bool = False
+    """Whether this process plays its bots and watches its clock."""
+
+
 @dataclass(frozen=True)
-class SavedTable:
-    setup: Setup
+class Latest:
+    """What has been added to a table since some earlier `Progress`."""
+
     journal: Sequence[Json]
     chat: Sequence[Json]
+    progress: Progress
     clock_left: float | None
-    clock_leads: Sequence[Sequence[float]] = ()
+    clock_leads: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True)
+class SavedTable(Latest):
+    setup: Setup
 
 
 class TableStore:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, process: str) -> None:
+        self._process = process
         self._database = database
         self._now = clock.now
 
@@ -140,16 +169,20 @@ class TableStore:
                     db.execute("INSERT INTO sources VALUES (?, ?)", (source.digest, body))
                 if author_of(source.name) and (key := next(uploads, None)):
                     note_played(db, UploadKey(*key), code, len(body.encode()), now, room)
-            _append(db, now, 0, entries, listing, chat)
+            _append(db, now, self._process, 0, entries, listing, chat)
 
         await self._database.write(create)
 
     async def append(
         self, length: int, entries: Sequence[Json], listing: Listing, chat: Sequence[Json] = ()
     ) -> None:
-        """Add to a journal that has `length` entries; raises `Conflict` if it has more."""
+        """Add to a journal that has `length` entries; raises `Conflict` if it has more.
+
+        This process becomes the one that runs the table, as it is the first to know the position.
+        """
         await self._database.write(
-            lambda db: _append(db, self._now(), length, entries, listing, chat), only=listing.code
+            lambda db: _append(db, self._now(), self._process, length, entries, listing, chat),
+            only=listing.code,
         )
 
     async def append_unlisted(self, code: str, length: int, entries: Sequence[Json]) -> None:
@@ -163,34 +196,52 @@ class TableStore:
 
     async def load(self, code: str) -> SavedTable | None:
         def load(db: Connection) -> SavedTable | None:
-            query = "SELECT sources, players, options, settings, listing FROM tables WHERE code = ?"
+            query = "SELECT sources, players, options, settings FROM tables WHERE code = ?"
             if (row := db.execute(query, (code,)).fetchone()) is None:
                 return None
-            digests, players, options, settings, listing = row
+            digests, players, options, settings = row
             sources = [
                 Source.from_json(body)
                 for digest in json.loads(digests)
                 for body in _json(db, "SELECT body FROM sources WHERE digest = ?", digest)
             ]
-            query = "SELECT clock_due - coalesce(clock_paused_at, ?) FROM running WHERE code = ?"
-            clock = column(db, query, self._now(), code)
-            chat = "SELECT line FROM chat WHERE code = ? ORDER BY id"
-            settings = TableSettings(**json.loads(settings))
-            return SavedTable(
-                Setup(code, sources, players, json.loads(options), settings),
-                _json(db, "SELECT entry FROM journal WHERE code = ? ORDER BY number", code),
-                _json(db, chat, code),
-                clock[0] if clock else None,
-                json.loads(listing).get("clock_leads", ()),
-            )
+            settings = from_known_fields(TableSettings, json.loads(settings))
+            setup = Setup(code, sources, players, json.loads(options), settings)
+            return SavedTable(**vars(self._since(db, code, Progress())), setup=setup)
 
         return await self._database.read(load)
+
+    async def since(self, code: str, known: Progress) -> Latest:
+        return await self._database.read(lambda db: self._since(db, code, known))
+
+    async def progress(self, codes: Sequence[str]) -> dict[str, Progress]:
+        # Always as many, so that the database prepares one query.
+        query = f"SELECT tables.code, {_PROGRESS} IN ({', '.join('?' * _CODES_AT_ONCE)})"
+
+        def read(db: Connection) -> Iterator[tuple[str, Progress]]:
+            for at in range(0, len(codes), _CODES_AT_ONCE):
+                some = [*codes[at : at + _CODES_AT_ONCE], *[""] * _CODES_AT_ONCE][:_CODES_AT_ONCE]
+                for code, length, last_chat, runner in db.execute(query, some).fetchall():
+                    yield code, Progress(length, last_chat, runner == self._process)
+
+        return await self._database.read(lambda db: dict(read(db)))
+
+    async def take_over(self, code: str) -> bool:
+        """Become the process that runs a table, unless a living one does. A paused clock runs."""
+        query = (
+            "UPDATE running SET runner = ?2, clock_paused_at = NULL,"
+            " clock_due = clock_due + (?1 - coalesce(clock_paused_at, ?1))"
+            f" WHERE code = ?3 AND runner <> ?2 AND runner NOT IN ({ALIVE})"
+        )
+        return await self._database.write(
+            lambda db: db.execute(query, (self._now(), self._process, code)).rowcount > 0, only=code
+        )
 
     async def listing(self, code: str) -> tuple[Listing, int] | None:
         """A table's listing and the length of its journal."""
         query = "SELECT listing, length FROM tables WHERE code = ?"
         row = await self._database.read(lambda db: db.execute(query, (code,)).fetchone())
-        return (Listing(**json.loads(row[0])), row[1]) if row else None
+        return (read_listing(row[0]), row[1]) if row else None
 
     async def running(self, *, private: bool, most: int = 2**31) -> list[Listing]:
         """The unfinished tables, latest first."""
@@ -198,8 +249,8 @@ class TableStore:
             "SELECT (SELECT listing FROM tables WHERE code = running.code) FROM running"
             " WHERE private <= ? ORDER BY active DESC LIMIT ?"
         )
-        rows = await self._database.read(lambda db: _json(db, query, private, most))
-        return [Listing(**fields) for fields in rows]
+        rows = await self._database.read(lambda db: column(db, query, private, most))
+        return [*map(read_listing, rows)]
 
     async def running_of(self, person: str) -> list[tuple[Listing, int]]:
         """A person's unfinished tables, each with their seat."""
@@ -214,13 +265,17 @@ class TableStore:
         query = "SELECT count(*) FROM running WHERE address = ?"
         return int((await self._database.read(lambda db: column(db, query, address)))[0])
 
-    async def needing_attention(self, within: float) -> list[str]:
-        """The tables where a bot is to move, or whose clock runs out `within` so many seconds."""
+    async def needing_attention(self, within: float, *, own_too: bool = True) -> list[str]:
+        """The tables where a bot is to move, or whose clock runs out `within` so many seconds,
+        but for those that another living process runs."""
         query = (
             "SELECT code FROM running"
-            " WHERE bot_to_act = 1 OR (clock_due < ? AND clock_paused_at IS NULL)"
+            " WHERE (bot_to_act = 1 OR (clock_due < ?1 + ?2 AND clock_paused_at IS NULL))"
+            f" AND CASE WHEN runner = ?3 THEN ?4 = 1 ELSE runner NOT IN ({ALIVE}) END"
         )
-        return await self._database.read(lambda db: column(db, query, self._now() + within))
+        return await self._database.read(
+            lambda db: column(db, query, self._now(), within, self._process, own_too)
+        )
 
     async def idle_for(self, seconds: float) -> list[str]:
         query = "SELECT code FROM running WHERE active < ?"
@@ -232,9 +287,16 @@ class TableStore:
     async def discount_downtime(self, pause_within: float) -> None:
         """Nobody could move while the server was down, so that time runs no clock and leaves no
         table idle. A clock that had under `pause_within` seconds left is paused as well, until
-        its table is next read: its players need time to find that the server is back."""
+        its table is next read: its players need time to find that the server is back.
+
+        While any process is alive, the server has not been down.
+        """
 
         def discount(db: Connection) -> None:
+            last_beat = forget_dead(db, self._now())
+            if alive(db, self._now()):
+                return
+            db.execute("UPDATE server SET last_seen = greatest(last_seen, ?)", (last_beat,))
             # After a crash, a table's last change may be later than the server's last note.
             went_down = "greatest(active, coalesce((SELECT last_seen FROM server), 0))"
             db.execute(
@@ -252,13 +314,26 @@ class TableStore:
 
         await self._database.write(discount)
 
+    def _since(self, db: Connection, code: str, known: Progress) -> Latest:
+        query = f"SELECT listing, clock_due - coalesce(clock_paused_at, ?), {_PROGRESS} = ?"
+        listing, left, length, last_chat, runner = db.execute(query, (self._now(), code)).fetchone()
+        entries = "SELECT entry FROM journal WHERE code = ? AND number > ? ORDER BY number"
+        chat = "SELECT line FROM chat WHERE code = ? AND id > ? ORDER BY id"
+        return Latest(
+            _json(db, entries, code, known.length) if length > known.length else [],
+            _json(db, chat, code, known.last_chat) if last_chat > known.last_chat else [],
+            Progress(length, last_chat, runner == self._process),
+            left,
+            json.loads(listing).get("clock_leads", ()),
+        )
+
     async def _seated(self, condition: str, *parameters: str | int) -> list[tuple[Listing, int]]:
         query = (
             "SELECT (SELECT listing FROM tables WHERE code = seated.code), seat FROM seated"
             f" WHERE person = ? AND {condition}"
         )
         rows = await self._database.read(lambda db: db.execute(query, parameters).fetchall())
-        return [(Listing(**json.loads(listing)), seat) for listing, seat in rows]
+        return [(read_listing(listing), seat) for listing, seat in rows]
 
 
 def _json(db: Connection, query: str, *parameters: str | int) -> list[Any]:
@@ -285,6 +360,7 @@ def _add_entries(
 def _append(
     db: Connection,
     now: float,
+    process: str,
     length: int,
     entries: Sequence[Json],
     listing: Listing,
@@ -297,8 +373,8 @@ def _append(
         _add_chat(db, now, code, line)
     was_running = db.execute(
         "UPDATE running SET active = ?1, bot_to_act = ?2, clock_due = ?1 + ?3,"
-        " clock_paused_at = NULL WHERE code = ?4",
-        (now, listing.waits_for_bot, listing.clock_left, code),
+        " clock_paused_at = NULL, runner = ?4 WHERE code = ?5",
+        (now, listing.waits_for_bot, listing.clock_left, process, code),
     ).rowcount
     if not was_running:
         return

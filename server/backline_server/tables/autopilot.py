@@ -27,7 +27,7 @@ class Autopilot:
         self._bots, self._clock = _Job(), _Job()
 
     def follow(self, table: Table, quiet: bool) -> None:
-        current, is_playing = table.current, table.status == "playing"
+        current, is_playing = table.current, table.status == "playing" and table.is_run_here
         revision, bots = current.seating.revision, current.bots_deciding
         playing = (revision, bots) if is_playing and bots else None
         if playing != self._bots.key:

@@ -69,6 +69,8 @@ class Handle:
             table.load.join(),
         ]
         table.viewers.append(person)
+        if table.is_behind:
+            table.services.unless_closing(table.catch_up())
         table.changed()
 
     @property

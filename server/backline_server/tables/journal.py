@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+from backline_server.known_fields import from_known_fields
+
 Mover = Literal["person", "bot", "rules"]
 
 
@@ -130,13 +132,18 @@ Entry = Sit | Vacate | ChooseFirst | Start | Move | Undo | Stop | Aside | Privat
 _KINDS: dict[str, type[Entry]] = {kind.__name__: kind for kind in get_args(Entry)}
 
 
+class UnknownKind(Exception):
+    """A later release wrote the entry."""
+
+
 def to_json(entry: Entry) -> dict[str, Any]:
     return {"kind": type(entry).__name__, **vars(entry)}
 
 
 def from_json(data: Mapping[str, Any]) -> Entry:
-    fields = dict(data)
-    return _KINDS[fields.pop("kind")](**fields)
+    if data["kind"] not in _KINDS:
+        raise UnknownKind
+    return from_known_fields(_KINDS[data["kind"]], data)
 
 
 @dataclass(frozen=True)

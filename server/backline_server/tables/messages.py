@@ -17,6 +17,13 @@ class TableChanged(Message):
 
 
 @dataclass(frozen=True)
+class TableWritten(Message):
+    """Another process has added to its journal or its chat, or has taken it over."""
+
+    code: str
+
+
+@dataclass(frozen=True)
 class OffersChanged(Message):
     """A game or a mod has come, gone or been edited."""
 

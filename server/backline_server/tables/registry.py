@@ -10,11 +10,12 @@ from weakref import WeakValueDictionary
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused
 from backline_server import codes
-from backline_server.store.errors import Conflict, refusing_store_errors
+from backline_server.bus import Reconnected
+from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
 from backline_server.tables.journal import Entry, Seating, Stop
-from backline_server.tables.messages import TableChanged
+from backline_server.tables.messages import TableChanged, TableWritten
 from backline_server.tables.new_table import TablePlan
 from backline_server.tables.services import Services
 from backline_server.tables.table import Table
@@ -42,6 +43,9 @@ class Registry:
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_used: dict[Table, float] = {}
+        self._written_while_loading: dict[str, bool] = {}
+        services.bus.subscribe(TableWritten, lambda message: self._follow(message.code))
+        services.bus.subscribe(Reconnected, lambda _: services.unless_closing(self.compare()))
         services.presence.moved = self._people_moved
 
     async def open(self, plan: TablePlan, address: str) -> Table:
@@ -71,13 +75,42 @@ class Registry:
             async with self._lock(code):
                 if table := self._tables.get(code):
                     return table
-                with refusing_store_errors():
-                    saved = await self._services.store.tables.load(code)
-                if saved is None:
-                    raise NoSuchTable(code)
-                return self.keep(await Table.restore(self._services, saved, Autopilot().follow))
+                self._written_while_loading[code] = False
+                try:
+                    with suppress(StoreError):
+                        await self.take_over(code)
+                    with refusing_store_errors():
+                        saved = await self._services.store.tables.load(code)
+                    if saved is None:
+                        raise NoSuchTable(code)
+                    table = await Table.restore(self._services, saved, Autopilot().follow)
+                    table.is_behind = self._written_while_loading[code]
+                    return self.keep(table)
+                finally:
+                    del self._written_while_loading[code]
 
-        return self._tables.get(code) or await self._services.shielded(load())
+        table = self._tables.get(code) or await self._services.shielded(load())
+        if table.is_behind:
+            await table.catch_up()
+        return table
+
+    async def take_over(self, code: str) -> None:
+        """Run a table's bots and clock from now on, if no living process does."""
+        store, held = self._services.store, self._tables.get(code)
+        if not store.channel or (held and held.is_run_here):
+            return
+        if await store.tables.take_over(code):
+            self._services.bus.tell_others(TableWritten(code))
+            if table := self._tables.get(code):
+                table.is_behind = True
+
+    async def compare(self) -> None:
+        """Catch up with whatever other processes have written without this one hearing of it."""
+        if self._services.store.channel and (tables := dict(self._tables)):
+            with suppress(StoreError):
+                for code, stored in (await self._services.store.tables.progress([*tables])).items():
+                    if stored != tables[code].progress:
+                        self._follow(code)
 
     async def close(self, code: str, reason: str) -> None:
         """Stop an unfinished table. One that is not in memory is not replayed for this, so even
@@ -103,6 +136,7 @@ class Registry:
                 listing = replace(listing, status="stopped", waits_for=None, changed=now)
                 await tables.append(length, [journal.to_json(Stop(reason))], listing)
         log.info("Table %s is stopped", code)
+        self._services.bus.tell_others(TableWritten(code))
         self._services.bus.publish(TableChanged(code, tuple(listing.seats)))
 
     def keep(self, table: Table) -> Table:
@@ -122,6 +156,15 @@ class Registry:
         for code, table in list(self._tables.items()):
             if code in codes or not people.isdisjoint(table.current.seating.people):
                 table.follow_presence()
+
+    def _follow(self, code: str) -> None:
+        if code in self._written_while_loading:
+            self._written_while_loading[code] = True
+        if table := self._tables.get(code):
+            table.is_behind = True
+            # One that is merely kept can wait until it is asked for.
+            if table.viewers or table.is_run_here:
+                self._services.unless_closing(table.catch_up())
 
     def _lock(self, code: str) -> asyncio.Lock:
         return self._locks.setdefault(code, asyncio.Lock())

@@ -38,7 +38,7 @@ class Services:
         self.web_url = web_url
         self.bot_pool = BotPool(limits.bot_processes)
         self.rules_pool = RulesPool()
-        self.bus = Bus()
+        self.bus = Bus(store.channel)
         self.presence = Presence(store.presence, self.bus, clock, self.unless_closing)
         self.invitation_limit = PlayerRateLimit(
             "invitations", limits.invitations_per_minute, limits.invitation_burst, clock

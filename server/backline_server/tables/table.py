@@ -9,22 +9,22 @@ from dataclasses import asdict
 from functools import partial
 
 from backline_engine.coaching import Suggestion
-from backline_engine.errors import BadRecord, IllegalMove, RuleError
-from backline_engine.loading import load_game
+from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused, Status
 from backline_engine.tracing.review import Review
-from backline_rules.diagnostics import ContentError
 from backline_server.accounts.person import Person
+from backline_server.known_fields import from_known_fields
 from backline_server.limits.cpu_share import TableLoad
 from backline_server.store.errors import Conflict, StoreRefused, refusing_store_errors
-from backline_server.store.tables import CHAT_LINES_KEPT, SavedTable
+from backline_server.store.tables import CHAT_LINES_KEPT, Latest, Progress, SavedTable
 from backline_server.subscribers import Subscribers
 from backline_server.tables import journal
 from backline_server.tables.analysis import Analysis
 from backline_server.tables.attendance import Attendance, attendance
 from backline_server.tables.chat import ChatEntry, notices
 from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
-from backline_server.tables.messages import ChatChanged, TableChanged
+from backline_server.tables.messages import ChatChanged, TableChanged, TableWritten
+from backline_server.tables.reading import followed, read_back, reading
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
@@ -34,9 +34,15 @@ from backline_server.user_text import one_line
 log = logging.getLogger(__name__)
 
 PACE_FACTORS = {"slow": 2.0, "normal": 1.0, "fast": 0.3}
+# Enough for every seat of the largest table to answer at one instant, each on its own process.
+MOST_ATTEMPTS = 20
 
 Follow = Callable[["Table", bool], None]
 """Starts the bot or the timer that a table needs. Is told whether the last change was quiet."""
+
+
+class _Overtaken(Exception):
+    """Another process added to the journal first."""
 
 
 class Table:
@@ -58,6 +64,12 @@ class Table:
         self.review: Review | None = None
         self.analysis: Analysis | None = None
         self.rematch_lock = asyncio.Lock()
+        self.is_run_here = True
+        """Whether this process plays the bots and watches the clock. See `TableStore.append`."""
+        self.is_behind = False
+        """Another process has written to the table, and this one has yet to read it."""
+        self._stored_chat: deque[ChatEntry] = deque(maxlen=CHAT_LINES_KEPT)
+        self._last_chat = 0
         self._follow = follow
         self._failure = ""
         self._lock = asyncio.Lock()
@@ -78,11 +90,10 @@ class Table:
 
     @classmethod
     async def restore(cls, services: Services, saved: SavedTable, follow: Follow) -> "Table":
-        current, chat_entries = await services.rules_pool.run(partial(_read_back, saved))
-        table = cls(services, current, follow)
-        table.chat.extend(chat_entries)
-        table.turn_clock = table.turn_clock.with_left(saved.clock_left, saved.clock_leads)
-        await table._show(current)
+        table = cls(services, await services.rules_pool.run(partial(read_back, saved)), follow)
+        with reading(table.code):
+            table._take_in(saved)
+        await table._show(table.current, stored=saved)
         return table
 
     @property
@@ -115,6 +126,18 @@ class Table:
         """Begin to watch a clock that was far from running out when it was last looked at."""
         self._follow(self, False)
 
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.current.seating.length, self._last_chat, self.is_run_here)
+
+    async def catch_up(self) -> None:
+        async def catch_up() -> None:
+            async with self._lock:
+                if self.is_behind:
+                    await self._catch_up()
+
+        await self.services.shielded(catch_up())
+
     async def arrange(self, plan: Callable[[Seating], Sequence[Entry]]) -> None:
         """Commit the entries that `plan` returns. The game starts once its seats are full."""
         await self.change(lambda current: current.arranged(plan(current.seating)))
@@ -122,20 +145,27 @@ class Table:
     async def change(self, plan: Callable[[TableState], Change]) -> None:
         """Commit what `plan` makes of the table, with no other change in between.
 
-        `plan` is called on another thread.
+        `plan` is called on another thread, and again if another process gets there first.
         """
+
+        async def attempt() -> None:
+            planned = await self.services.rules_pool.run(lambda: plan(self.current).prepared())
+            plays = any(isinstance(it, Move | Undo | Private) for it in planned.entries)
+            if self._failure and plays:
+                raise Refused(f"This table has stopped. {self.problem}")
+            if planned.entries:
+                await self._commit(planned)
 
         async def change() -> None:
             async with self._lock:
                 with self.stopping_on_failure():
-                    planned = await self.services.rules_pool.run(
-                        lambda: plan(self.current).prepared()
-                    )
-                    plays = any(isinstance(it, Move | Undo | Private) for it in planned.entries)
-                    if self._failure and plays:
-                        raise Refused(f"This table has stopped. {self.problem}")
-                    if planned.entries:
-                        await self._commit(planned)
+                    for _ in range(MOST_ATTEMPTS):
+                        if self.is_behind:
+                            await self._catch_up()
+                        with suppress(_Overtaken):
+                            return await attempt()
+                        self.is_behind = True
+                    raise Refused("The table is too busy just now. Try again.")
 
         await self.services.shielded(change())
 
@@ -145,6 +175,7 @@ class Table:
                 entry = ChatEntry(self.current.public_lines, text, person, speaker, seat)
                 with refusing_store_errors():
                     await self.services.store.tables.add_chat(self.code, asdict(entry))
+                self.services.bus.tell_others(TableWritten(self.code))
                 self.chat.append(entry)
                 self.changed()
                 self.services.bus.publish(ChatChanged(self.code, (*self.current.seating.people,)))
@@ -216,20 +247,20 @@ class Table:
                     else:
                         await tables.append(length, stored, listing, [*map(asdict, news)])
                 except Conflict:
-                    if saved := await tables.load(self.code):
-                        await self._catch_up(saved)
-                    raise Refused("The table has moved on since you saw it.") from None
+                    raise _Overtaken from None
         except StoreRefused:
             # Nobody should lose their turn to a full disk.
             if self.turn_clock.deadline is not None:
                 self.turn_clock = self.turn_clock.with_left()
                 self.changed()
             raise
+        self.services.bus.tell_others(TableWritten(self.code))
         if is_private:
             self._become(after)
             # With `version` as it was, only the handles of the seat that moved pass this on.
             self.subscribers.notify()
             return
+        self.is_run_here = True
         self.chat.extend(news)
         await self._show(after, quiet=after.public_lines == before.public_lines, undone=undone)
         if after.status != before.status:
@@ -240,13 +271,52 @@ class Table:
             people = tuple({*before.seating.people, *listing.seats})
             self.services.bus.publish(TableChanged(self.code, people, reseated))
 
-    async def _catch_up(self, saved: SavedTable) -> None:
-        current, chat_entries = await self.services.rules_pool.run(partial(_read_back, saved))
-        self.chat = deque(chat_entries, maxlen=CHAT_LINES_KEPT)
-        await self._show(current)
+    async def _catch_up(self) -> None:
+        before, was_run_here = self.current, self.is_run_here
+        known = Progress(before.seating.length, self._last_chat)
+        self.is_behind = False
+        try:
+            with refusing_store_errors():
+                latest = await self.services.store.tables.since(self.code, known)
+            change = Change((), before)
+            if latest.journal:
+                change = await self.services.rules_pool.run(partial(followed, before, latest))
+        except Refused as refusal:
+            self.is_behind = True
+            if not isinstance(refusal, StoreRefused):
+                self._fail(str(refusal), for_good=False)
+            raise
+        has_news = self._take_in(latest)
+        after, is_private = change.after, change.is_private(before)
+        if not is_private or self.is_run_here != was_run_here:
+            undone = any(isinstance(it, Undo) for it in change.entries)
+            quiet = after.public_lines == before.public_lines
+            await self._show(after, quiet=quiet, undone=undone, stored=latest)
+            return
+        self._become(after)
+        if has_news:
+            self.changed()
+        else:
+            self.subscribers.notify()
+
+    def _take_in(self, latest: Latest) -> bool:
+        """All but the journal. Returns whether the chat has changed."""
+        self.is_run_here = latest.progress.is_run_here or not self.services.store.channel
+        if not latest.chat:
+            return False
+        # Lines that were said here come back too, now in their place among the others.
+        self._stored_chat.extend(from_known_fields(ChatEntry, line) for line in latest.chat)
+        self._last_chat = latest.progress.last_chat
+        before, self.chat = self.chat, self._stored_chat.copy()
+        return self.chat != before
 
     async def _show(
-        self, current: TableState, *, quiet: bool = False, undone: bool = False
+        self,
+        current: TableState,
+        *,
+        quiet: bool = False,
+        undone: bool = False,
+        stored: Latest | None = None,
     ) -> None:
         if current.status == "finished" and (state := current.state) and not self.review:
             # The game is over all the same if its points cannot be traced.
@@ -258,6 +328,8 @@ class Table:
                 )
         self._become(current)
         self.turn_clock = self.turn_clock.at(current, undone=undone)
+        if stored:
+            self.turn_clock = self.turn_clock.with_left(stored.clock_left, stored.clock_leads)
         self._follow(self, quiet)
         self.changed()
 
@@ -267,21 +339,3 @@ class Table:
             if key != current.decision_key(seat):
                 thinking.cancel()
                 del self._hints[seat]
-
-
-def _read_back(saved: SavedTable) -> tuple[TableState, list[ChatEntry]]:
-    code, setup = saved.setup.code, saved.setup
-    try:
-        game = load_game(setup.sources)
-        seating = TableState.empty(game, setup).seating.after(
-            *map(journal.from_json, saved.journal)
-        )
-        current = TableState.replayed(game, setup, seating)
-        current.prepare()
-        return current, [ChatEntry(**line) for line in saved.chat]
-    except ContentError as error:
-        raise Refused(f"Table {code} cannot be read back: {error.summary}") from error
-    except (BadRecord, IllegalMove, RuleError, LookupError, TypeError, ValueError) as error:
-        # The cause may quote the record, which holds every hand.
-        log.warning("Table %s cannot be read back: %s", code, type(error).__name__)
-        raise Refused(f"Table {code} cannot be read back: its journal is damaged.") from error

@@ -53,10 +53,18 @@ class TableState:
             return TableState(game, setup, seating)
         force, steps = setup.settings.forced, GivingWay(seating.steps)
         state = game.resume(setup.players, setup.options, steps, logged=True, force=force)
-        for seal in seating.sealed:
-            give_way()
-            state.play(seal.move, seal.seat)
-        return TableState(game, setup, seating, state)
+        return TableState(game, setup, seating, _with_answers(state, seating))
+
+    def followed(self, entries: Sequence[Entry]) -> "TableState":
+        """After entries that were made elsewhere. Only an undo costs a replay."""
+        seating = self.seating.after(*entries)
+        if self.state is None or any(isinstance(it, Undo) for it in entries):
+            return self.replayed(self.game, self.setup, seating)
+        if not any(isinstance(it, Move | Private) for it in entries):
+            return replace(self, seating=seating)
+        steps = GivingWay(step for it in entries if isinstance(it, Move) for step in it.steps)
+        state = self.game.carried_on(self.state, steps)
+        return TableState(self.game, self.setup, seating, _with_answers(state, seating))
 
     @cached_property
     def status(self) -> Status:
@@ -241,6 +249,13 @@ class Change:
         """Whether only the seat that made it may know that anything has happened."""
         is_sealed = all(isinstance(it, Private) for it in self.entries)
         return is_sealed and self.after.deciding == before.deciding
+
+
+def _with_answers(state: State, seating: Seating) -> State:
+    for seal in seating.sealed:
+        give_way()
+        state.play(seal.move, seal.seat)
+    return state
 
 
 def _play(state: State, seat: int, move_id: str, by: Mover) -> Move | Seal:

@@ -186,7 +186,7 @@ async def test_a_code_in_use_is_not_given_out_again(host, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "entry", ['{"kind":"Unheard"}', '{"kind":"Move","seat":0,"by":"bot","steps":["nonsense"]}']
+    "entry", ['{"kind":"Sit"}', '{"kind":"Move","seat":0,"by":"bot","steps":["nonsense"]}']
 )
 @with_host
 async def test_a_damaged_journal_refuses_its_own_table_only(host, entry):

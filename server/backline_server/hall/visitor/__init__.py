@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from backline_engine.protocol import Unsubscribe
+from backline_server.bus import Reconnected
 from backline_server.hall.visitor.inbox import Inbox
 from backline_server.hall.visitor.people import People
 from backline_server.hall.visitor.rematch import RematchArea
@@ -39,5 +40,6 @@ class Visitor(RematchArea):
             bus.subscribe(TableChanged, table_changed),
             bus.subscribe(ChatChanged, chat_changed),
             bus.subscribe(OffersChanged, lambda _: changed()),
+            bus.subscribe(Reconnected, lambda _: changed()),
             self.person.subscribers.add(changed),
         )

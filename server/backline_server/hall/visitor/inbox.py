@@ -10,6 +10,7 @@ from itertools import count
 from backline_engine.protocol import Refused, TableSummary, Unsubscribe
 from backline_engine.protocol.inbox import InboxItem
 from backline_engine.protocol.people import Answer
+from backline_server.bus import Reconnected
 from backline_server.coalescing import Coalesced
 from backline_server.hall.messages import InvitationsChanged
 from backline_server.hall.summaries import summary
@@ -48,6 +49,7 @@ class Inbox:
         visit.until_closed(
             services.bus.subscribe(TableChanged, self._table_changed),
             services.bus.subscribe(InvitationsChanged, self._invitations_changed),
+            services.bus.subscribe(Reconnected, lambda _: self._refresh_soon()),
             services.bus.subscribe(Told, self._told),
             visit.handles_changed.add(self._moved),
             self._person.subscribers.add(self._refresh_soon),

@@ -1,0 +1,230 @@
+"""Two halls on one PostgreSQL database, as two processes would be."""
+
+import asyncio
+import functools
+
+import pytest
+
+from backline_engine.protocol import ChatLine, Refused, TableRequest
+from backline_server.hall.hall import HOUSEKEEPING_SECONDS
+from backline_server.store.processes import BEAT_SECONDS
+from tests.support.auction import auction
+from tests.support.hall import Host, high_card, ladder, move, until
+from tests.support.postgres import cut_connections, sql
+
+
+def with_two_processes(test):
+    @functools.wraps(test)
+    def run(postgres_url, clock):
+        async def main():
+            hosts = [Host(postgres_url, clock=clock) for _ in range(2)]
+            try:
+                async with asyncio.timeout(60):
+                    for host in hosts:
+                        await host.restart([high_card(), ladder(), auction()])
+                        await host.hall.start()
+                    await until(lambda: listeners(postgres_url) == 2)
+                    await test(*hosts)
+            finally:
+                for host in hosts:
+                    await host.hall.close()
+
+        asyncio.run(main())
+
+    del run.__wrapped__
+    return run
+
+
+def listeners(url):
+    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query = "
+    return len(sql(url, f"{query} 'LISTEN backline'"))
+
+
+async def seconds_pass(host, seconds, beating=2):
+    for _ in range(seconds):
+        await until(lambda: host.clock.sleeping.count(BEAT_SECONDS) >= beating)
+        host.clock.advance(BEAT_SECONDS)
+
+
+async def die(host):
+    """With no word to the others."""
+    await host.hall.services.shut_down()
+    await host.hall.services.store.close()
+
+
+def public(table):
+    snapshot = table.snapshot()
+    state = table.table.current.state
+    return snapshot.status, snapshot.deciding, state and (state.record(), state.log(None))
+
+
+def said(table):
+    return [line.text for line in table.snapshot().feed if isinstance(line, ChatLine)]
+
+
+@with_two_processes
+async def test_players_on_different_processes_finish_a_game(one, other):
+    for game in ("high-card", "ladder"):
+        ann = await one.open(game=game, players=2)
+        bob = await other.join("bob", ann)
+        await until(lambda ann=ann: ann.snapshot().status == "playing")
+
+        while ann.snapshot().status == "playing":
+            mover = ann if ann.snapshot().decision else bob
+            await mover.play(mover.snapshot().decision.moves[-1].id, mover.snapshot().revision)
+            await until(lambda ann=ann, bob=bob: public(ann) == public(bob))
+
+        assert ann.snapshot().standings == bob.snapshot().standings != ()
+
+
+@with_two_processes
+async def test_an_undo_and_chat_cross_in_one_order(one, other):
+    ann = await one.open(game="ladder", players=2)
+    bob = await other.join("bob", ann)
+    await until(lambda: ann.snapshot().decision)
+    before = public(ann)
+
+    await move(ann)
+    await until(lambda: public(bob) != before)
+    await ann.undo(ann.snapshot().revision)
+    await asyncio.gather(*(it.say(f"{n}") for n, it in enumerate([ann, bob] * 2)))
+
+    await until(lambda: public(bob) == before and said(ann) == said(bob))
+    assert sorted(said(ann)) == ["0", "1", "2", "3"]
+
+
+@with_two_processes
+async def test_answers_given_at_one_instant_both_stand(one, other):
+    ann = await one.open(game=auction().id, players=3)
+    bob, cy = await other.join("bob", ann), await other.join("cy", ann)
+    await until(lambda: ann.snapshot().decision)
+
+    await asyncio.gather(move(ann), move(bob))
+    await until(lambda: public(ann) == public(bob))
+    assert len(ann.table.current.seating.sealed) == 2
+
+    while not cy.table.current.seating.moves:
+        for it in (ann, bob, cy):
+            if it.snapshot().decision:
+                await move(it)
+            await until(lambda: public(ann) == public(bob))
+
+
+@with_two_processes
+async def test_one_move_sent_to_two_processes_is_played_once(one, other):
+    here = await one.open(game="ladder", bots=1)
+    there = await other.join("ann", here)
+
+    results = await asyncio.gather(move(here), move(there), return_exceptions=True)
+
+    assert [type(it) for it in results].count(Refused) == 1
+    await until(lambda: public(here) == public(there))
+    assert here.snapshot().moves == 1
+
+
+@with_two_processes
+async def test_only_one_process_runs_a_clock_and_another_takes_over_within_five_seconds(one, other):
+    ann = await one.open(game="ladder", players=2, clock=60)
+    bob = await other.join("bob", ann)
+    await until(lambda: ann.snapshot().status == "playing")
+    await seconds_pass(one, 6)
+    assert (ann.table.is_run_here, bob.table.is_run_here) == (False, True)
+
+    await die(other)
+    await seconds_pass(one, 4, beating=1)
+
+    await until(lambda: ann.table.is_run_here)
+    assert ann.table.turn_clock.left == pytest.approx(50, abs=0.1)
+    one.clock.advance(51)
+    await until(lambda: ann.snapshot().moves)
+
+
+@with_two_processes
+async def test_a_bot_moves_on_when_its_process_dies_and_nobody_is_looking(one, other):
+    other.hall.services.pace = 1000
+    code = (await other.open(game="ladder", bots=1, first=1)).snapshot().code
+
+    await die(other)
+    await seconds_pass(one, 4, beating=1)
+
+    await until(lambda: len(sql(one.place, "SELECT 1 FROM journal WHERE entry LIKE '%Move%'")) == 2)
+    assert (await (await one.visitor("ann")).join(code)).snapshot().decision
+
+
+@with_two_processes
+async def test_a_table_catches_up_after_a_missed_message_or_a_lost_connection(one, other):
+    ann = await one.open(game="ladder", players=2)
+    bob = await other.join("bob", ann)
+    await until(lambda: ann.snapshot().decision)
+    one.hall.services.store.channel.send = lambda line: None
+
+    await move(ann)
+    await until(lambda: HOUSEKEEPING_SECONDS in one.clock.sleeping)
+    one.clock.advance(HOUSEKEEPING_SECONDS)
+    await until(lambda: bob.snapshot().moves == 1)
+
+    await move(ann)
+    await ann.say("Still there?")
+    cut_connections(one.place)
+    await until(lambda: bob.snapshot().decision and said(bob) == ["Still there?"])
+
+
+@with_two_processes
+async def test_starting_a_process_shifts_no_clock(one, other):
+    await other.hall.close()
+    await one.two_players(game="ladder", clock=7200)
+    await seconds_pass(one, 3, beating=1)
+    before = sql(one.place, "SELECT clock_due, clock_paused_at, active FROM running")
+
+    await other.restart()
+    await other.hall.start()
+
+    assert sql(one.place, "SELECT clock_due, clock_paused_at, active FROM running") == before
+
+
+@with_two_processes
+async def test_presence_the_lobbys_chat_and_invitations_cross(one, other):
+    ann, bob = await one.visitor("ann"), await other.visitor("bob")
+    for it in (ann, bob):
+        await it.people.arrive()
+    bob.inbox.subscribe(lambda: None)
+    while "bob" not in [it.name for it in ann.people.online()]:
+        one.clock.advance(0.1)
+        await asyncio.sleep(0.01)
+
+    await ann.people.say("Anyone for a game?")
+    table = await ann.new(TableRequest("ladder", players=2))
+    await ann.people.invite("bob", table.snapshot().code)
+
+    await until(lambda: [it.text for it in bob.people.chat()] == ["Anyone for a game?"])
+    await until(lambda: bob.inbox.items())
+
+
+@with_two_processes
+async def test_fields_of_a_later_release_are_ignored(one, other):
+    ann = await one.open(game="ladder", bots=1)
+    await ann.say("Hello")
+    await move(ann)
+    columns = [("tables", "listing"), ("tables", "settings"), ("journal", "entry")]
+    for table, column in [*columns, ("chat", "line")]:
+        sql(one.place, f"""UPDATE {table} SET {column} = {column}::jsonb || '{{"later": 1}}'""")
+
+    there = await other.join("ann", ann)
+
+    assert (public(there), said(there)) == (public(ann), ["Hello"])
+    assert len(await (await other.visitor("ann")).tables()) == 1
+
+
+@with_two_processes
+async def test_an_entry_of_a_later_release_stops_the_table_only_here(one, other):
+    ann = await one.open(game="ladder", bots=1)
+    there = await other.join("ann", ann)
+    length = ann.table.current.seating.length
+
+    await one.hall.services.store.tables.append_unlisted(
+        ann.table.code, length, [{"kind": "Later"}]
+    )
+    await other.hall.registry.compare()
+
+    await until(lambda: "needs a newer version" in there.snapshot().problem)
+    assert sql(one.place, "SELECT length FROM tables") == [(length + 1,)]
