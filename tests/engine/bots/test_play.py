@@ -50,6 +50,19 @@ def test_a_bot_takes_a_win(level):
     assert {backline.bot(level, seed).choose(state) for seed in range(5)} == {"top_right"}
 
 
+def test_easy_finds_the_one_win_among_many_moves():
+    rules = """
+to play:
+    turn of first(players):
+        choose number from 1..200
+        if number == 137: end the game in victory for you
+    end the game in defeat for first(players)
+"""
+    state = game_of(rules + SCORED).new(2, 0)
+
+    assert {backline.bot("easy", seed).choose(state) for seed in range(5)} == {"137"}
+
+
 def test_hard_finds_the_only_answer_to_a_corner():
     assert backline.bot("hard", 0).choose(after("tic-tac-toe", "top_left")) == "centre"
 

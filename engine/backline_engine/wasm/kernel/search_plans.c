@@ -298,8 +298,10 @@ static void conclude_plans(void) {
 static bool step_plans(void) {
     if (plan.phase == ROLLING_OUT) return step_rollouts();
     Decision *root = plan.root;
-    /* However little the work, a bot has a look at some of its moves. */
-    i32 fewest = search.advised ? root->count : lesser(root->count, 4 + root->count / 8);
+    /* However little the work, a bot has a look at some of its moves. Where all is in view it looks
+       at each, as to pass over a win there would seem absurd. */
+    bool is_thorough = search.advised || !G.has_secrets;
+    i32 fewest = is_thorough ? root->count : lesser(root->count, 4 + root->count / 8);
     bool is_stuck = root->is_settled || !has_room();
     if (plan.phase == PLANNING &&
         (is_stuck || (effort >= plan.pause && root->tried == root->count))) {
