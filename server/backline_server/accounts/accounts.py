@@ -6,14 +6,15 @@ import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from itertools import count
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
 from backline_server.accounts.person import Person
 from backline_server.accounts.profile import ALLOWED, load_profile, profile_of
-from backline_server.clock import Clock
+from backline_server.bus import Bus, Message
+from backline_server.coalescing import Start
 from backline_server.codes import new_secret
 from backline_server.store.accounts import Account, AccountStore
 from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
@@ -34,14 +35,19 @@ def browser_key(secret: str) -> str:
     return _BROWSER + hashlib.sha256(secret.encode()).hexdigest()[:48]
 
 
+@dataclass(frozen=True)
+class AccountChanged(Message):
+    person: str
+    account: str
+    """Another than `person`'s own, if a link code has merged the two."""
+
+
 class Accounts:
-    def __init__(self, stored: AccountStore, clock: Clock) -> None:
-        self._stored = stored
-        self._clock = clock
+    def __init__(self, stored: AccountStore, bus: Bus, start: Start) -> None:
+        self._stored, self._bus = stored, bus
         self._connected: WeakValueDictionary[str, Person] = WeakValueDictionary()
-        self._links: dict[str, tuple[str, Person, float]] = {}
-        """For an account's id, its link code and when that ends. A restart ends them all."""
         self._saving = asyncio.Lock()
+        bus.subscribe(AccountChanged, lambda it: start(self._read_again(it.person, it.account)))
 
     async def person(self, user_name: str, fingerprint: str | None) -> Person:
         name, new_id = suggested_name(user_name), secrets.token_hex(12)
@@ -75,6 +81,7 @@ class Accounts:
                 except Conflict:
                     raise Refused(f"Another player is called {name}.") from None
             log.info("%r is now called %r", person.name, name)
+            self._bus.tell_others(AccountChanged(person.id, person.id))
         person.name = name
         person.subscribers.notify()
 
@@ -98,35 +105,42 @@ class Accounts:
             person.learned[game] = passed
             await self._remember(person)
 
-    def link_code(self, person: Person) -> str:
+    async def link_code(self, person: Person) -> str:
         if person.is_guest:
             raise Refused("A guest has no account to add a key to. Connect with an SSH key first.")
         code = "-".join(new_secret(4) for _ in range(3))
-        self._links[person.id] = (code, person, self._clock.monotonic() + LINK_SECONDS)
+        with refusing_store_errors():
+            await self._stored.put_link(person.id, _link_digest(code), LINK_SECONDS)
         return code
 
-    def owner_of(self, link_code: str) -> Person | None:
-        self.forget_old_links()
-        wanted = quoted(link_code).upper().replace(" ", "-")
-        return next((owner for code, owner, _ in self._links.values() if code == wanted), None)
-
-    def end_link(self, account: str) -> None:
-        self._links.pop(account, None)
-
-    def forget_old_links(self) -> None:
-        now = self._clock.monotonic()
-        self._links = {key: link for key, link in self._links.items() if link[2] > now}
+    async def use_link(self, link_code: str, user: Person) -> Person | None:
+        """Whose code it is. It is used up, unless that is `user`."""
+        with refusing_store_errors():
+            account = await self._stored.use_link(_link_digest(link_code), user.id)
+        return Person(account.id, account.name, is_guest=False) if account else None
 
     async def merge(self, person: Person, into: Person) -> None:
         """`person` becomes `into`, in every session that they have open."""
         with refusing_store_errors():
             account = await self._stored.merge(person.id, into.id, person.browser_key)
         log.info("%r added a key, which was %r", account.name, person.name)
-        self._connected.pop(person.id, None)
-        self.end_link(person.id)
-        person.is_guest, person.browser_key, person.aliases = False, "", {}
+        self._bus.tell_others(AccountChanged(person.id, into.id))
+        self._become(person, account)
+
+    def _become(self, person: Person, account: Account) -> None:
+        if person.id != account.id:
+            self._connected.pop(person.id, None)
+            self._connected.setdefault(account.id, person)
+            person.is_guest, person.browser_key, person.aliases = False, "", {}
         _load_account(person, account)
         person.subscribers.notify()
+
+    async def _read_again(self, person_id: str, account_id: str) -> None:
+        if person := self._connected.get(person_id):
+            async with self._saving:
+                with suppress(StoreError):
+                    if account := await self._stored.with_id(account_id):
+                        self._become(person, account)
 
     async def _remember(self, person: Person) -> None:
         """The change holds for this visit even if it cannot be stored."""
@@ -135,8 +149,14 @@ class Accounts:
             async with self._saving:
                 with suppress(StoreError):
                     await self._stored.set_profile(person.id, profile_of(person))
+                    self._bus.tell_others(AccountChanged(person.id, person.id))
                     return
             raise Refused("That holds until you leave, but the database could not save it.")
+
+
+def _link_digest(code: str) -> str:
+    """Whoever reads a backup must not find a code that still works."""
+    return hashlib.sha256(quoted(code).upper().replace(" ", "-").encode()).hexdigest()
 
 
 def _load_account(person: Person, account: Account) -> None:

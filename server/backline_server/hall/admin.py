@@ -7,7 +7,6 @@ from functools import partial
 from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from backline_engine.protocol import Refused
-from backline_server.accounts.accounts import Accounts
 from backline_server.hall.messages import InvitationsChanged, LobbyChatChanged
 from backline_server.store.accounts import Account
 from backline_server.store.errors import Conflict
@@ -24,13 +23,10 @@ log = logging.getLogger(__name__)
 
 
 class Admin:
-    def __init__(
-        self, services: Services, registry: Registry, accounts: Accounts, offers: Offers
-    ) -> None:
+    def __init__(self, services: Services, registry: Registry, offers: Offers) -> None:
         self._offers = offers
         self._store, self._bus = services.store, services.bus
         self._registry = registry
-        self._accounts = accounts
 
     async def tables(self) -> list[Listing]:
         """Every unfinished table, private ones included, latest first."""
@@ -48,7 +44,6 @@ class Admin:
         await self._store.accounts.set_banned(account.id, banned)
         seated = await self._store.tables.running_of(account.id) if banned else []
         log.info("%r is %s", account.name, "banned" if banned else "no longer banned")
-        self._accounts.end_link(account.id)
         self._bus.publish(LobbyChatChanged())
         for listing, _ in seated:
             # A table that cannot be read back keeps nobody waiting.
@@ -76,7 +71,6 @@ class Admin:
             account = await self._store.accounts.replace_keys(account.id, fingerprint)
         except Conflict as conflict:
             raise Refused(f"{conflict} Ask for a key that is new.") from None
-        self._accounts.end_link(account.id)
         log.info("%r has been given a new key", account.name)
         return account
 

@@ -1,6 +1,6 @@
 """Where those who joined a table came from: a guest is somebody new at each connection.
 
-It is kept in memory alone, and for a day.
+It is kept in memory alone, by each process, and for a day.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from backline_engine.protocol import Refused
 from backline_server.accounts.person import Person
+from backline_server.bus import Message
 from backline_server.store.errors import refusing_store_errors
 from backline_server.tables.services import Services
 from backline_server.tables.table import Table
@@ -26,11 +27,20 @@ class _Arrival:
     """Whether this is a guest who may still hold a seat at a public table."""
 
 
+@dataclass(frozen=True)
+class SeatSought(Message):
+    code: str
+    person: str
+    address: str
+    counts: bool
+
+
 class GuestLimits:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._at_table: dict[str, dict[str, _Arrival]] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        services.bus.subscribe(SeatSought, self._note)
 
     @asynccontextmanager
     async def admitting(self, table: Table, person: Person, address: str) -> AsyncIterator[None]:
@@ -47,16 +57,19 @@ class GuestLimits:
             seating = table.current.seating
             known = {*seating.people, *seating.barred}
             # Those of this address who have left are dropped, or coming and going would pile up.
-            arrivals = self._at_table[table.code] = {
+            self._at_table[table.code] = {
                 earlier: it
                 for earlier, it in self._at_table.get(table.code, {}).items()
                 if earlier in known or it.address != address
             }
             # Noted first, as the seat is taken even if its taker drops meanwhile.
-            arrivals[person.id_at(table.code)] = _Arrival(
-                address, self._services.clock.monotonic(), counts
-            )
+            sought = SeatSought(table.code, person.id_at(table.code), address, counts)
+            self._services.bus.publish(sought)
             yield
+
+    def _note(self, sought: SeatSought) -> None:
+        arrival = _Arrival(sought.address, self._services.clock.monotonic(), sought.counts)
+        self._at_table.setdefault(sought.code, {})[sought.person] = arrival
 
     def forget_old(self) -> None:
         since = self._services.clock.monotonic() - REMEMBERED_SECONDS

@@ -14,7 +14,7 @@ from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.lobby import Lobby
 from backline_server.hall.visitor import Visitor
 from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
-from backline_server.limits.rate import RateLimits
+from backline_server.limits.rate import ActionLimits
 from backline_server.store import Store
 from backline_server.store.errors import StoreError, StoreRefused
 from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
@@ -54,14 +54,15 @@ class Hall:
         self.catalogue = catalogue
         self.services = Services(store, clock, limits, pace, ssh_command, web_url)
         self.registry = Registry(self.services)
-        self.accounts = Accounts(store.accounts, clock)
+        bus = self.services.bus
+        self.accounts = Accounts(store.accounts, bus, self.services.unless_closing)
         self.offers = Offers(catalogue, self.services, senders)
         self.authors = Authors(self.offers, self.services)
-        self.admin = Admin(self.services, self.registry, self.accounts, self.offers)
+        self.admin = Admin(self.services, self.registry, self.offers)
         self.guest_limits = GuestLimits(self.services)
         self.lobby = Lobby(self.services)
-        self.wrong_codes = RateLimits.of_actions(
-            limits.wrong_codes_per_minute, limits.wrong_code_burst, clock
+        self.wrong_codes = ActionLimits(
+            "wrong codes", limits.wrong_codes_per_minute, limits.wrong_code_burst, clock, bus
         )
         self._noted_alive: float | None = None
         self._waking: set[str] = set()
@@ -133,7 +134,6 @@ class Hall:
     async def _housekeeping(self) -> None:
         while True:
             self.registry.release_idle()
-            self.accounts.forget_old_links()
             self.guest_limits.forget_old()
             for limit in (self.wrong_codes, self.services.chat_limit, self.services.change_limit):
                 limit.forget_full()

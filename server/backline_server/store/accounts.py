@@ -33,6 +33,10 @@ class AccountStore:
         found = await self._database.read(lambda db: _select(db, "folded_name = ?", folded(name)))
         return found[0] if found else None
 
+    async def with_id(self, account: str) -> Account | None:
+        found = await self._database.read(lambda db: _select(db, "id = ?", account))
+        return found[0] if found else None
+
     async def with_key(self, fingerprint: str) -> Account | None:
         return await self._database.read(lambda db: _with_key(db, fingerprint))
 
@@ -68,8 +72,24 @@ class AccountStore:
         await self._database.write(lambda db: db.execute(query, (dump(profile), account)).close())
 
     async def set_banned(self, account: str, banned: bool) -> None:
-        query = "UPDATE accounts SET banned = ? WHERE id = ?"
+        query = "UPDATE accounts SET banned = ?, link = NULL WHERE id = ?"
         await self._database.write(lambda db: db.execute(query, (banned, account)).close())
+
+    async def put_link(self, account: str, digest: str, seconds: float) -> None:
+        """An account has one link code at a time."""
+        query = "UPDATE accounts SET link = ?, link_ends = ? WHERE id = ?"
+        await self._database.write(
+            lambda db: db.execute(query, (digest, self._now() + seconds, account)).close()
+        )
+
+    async def use_link(self, digest: str, user: str) -> Account | None:
+        def use(db: Connection) -> Account | None:
+            found = _select(db, "link = ? AND link_ends > ?", digest, self._now())
+            if found and found[0].id != user:
+                _end_link(db, found[0].id)
+            return found[0] if found else None
+
+        return await self._database.write(use)
 
     async def may_send(self, account: str) -> bool:
         query = "SELECT may_send FROM accounts WHERE id = ?"
@@ -121,6 +141,7 @@ class AccountStore:
                     raise Conflict(f"That key is in use by {holder.name}.")
                 db.execute("DELETE FROM keys WHERE account = ?", (holder.id,))
                 db.execute("DELETE FROM accounts WHERE id = ?", (holder.id,))
+            _end_link(db, account)
             db.execute("DELETE FROM keys WHERE account = ?", (account,))
             db.execute("INSERT INTO keys VALUES (?, ?)", (fingerprint, account))
             return _select(db, "id = ?", account)[0]
@@ -134,6 +155,10 @@ def folded(name: str) -> str:
     return "".join(c for c in folded if unicodedata.category(c) not in ("Zs", "Cf", "Cs"))
 
 
+def _end_link(db: Connection, account: str) -> None:
+    db.execute("UPDATE accounts SET link = NULL WHERE id = ?", (account,))
+
+
 def _holder_of(db: Connection, name: str) -> list[str]:
     return column(db, "SELECT id FROM accounts WHERE folded_name = ?", folded(name))
 
@@ -143,7 +168,7 @@ def _with_key(db: Connection, fingerprint: str) -> Account | None:
     return found[0] if found else None
 
 
-def _select(db: Connection, condition: str, *parameters: str) -> list[Account]:
+def _select(db: Connection, condition: str, *parameters: str | float) -> list[Account]:
     rows = db.execute(
         f"SELECT id, name, banned, profile FROM accounts WHERE {condition}", parameters
     ).fetchall()

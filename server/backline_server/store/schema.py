@@ -133,6 +133,9 @@ MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE processes (id TEXT PRIMARY KEY, alive_until REAL NOT NULL);
     ALTER TABLE running ADD COLUMN runner TEXT NOT NULL DEFAULT '';
+    ALTER TABLE accounts ADD COLUMN link TEXT;
+    ALTER TABLE accounts ADD COLUMN link_ends REAL;
+    CREATE INDEX accounts_by_link ON accounts (link);
     """,
 )
 

@@ -41,16 +41,16 @@ class Services:
         self.bus = Bus(store.channel)
         self.presence = Presence(store.presence, self.bus, clock, self.unless_closing)
         self.invitation_limit = PlayerRateLimit(
-            "invitations", limits.invitations_per_minute, limits.invitation_burst, clock
+            "invitations", limits.invitations_per_minute, limits.invitation_burst, clock, self.bus
         )
         self.chat_limit = PlayerRateLimit(
-            "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock
+            "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock, self.bus
         )
         self.change_limit = PlayerRateLimit(
-            "changes", limits.changes_per_minute, limits.change_burst, clock
+            "changes", limits.changes_per_minute, limits.change_burst, clock, self.bus
         )
         self.analysis_limit = PlayerRateLimit(
-            "games judged", limits.analyses_per_minute, limits.analysis_burst, clock
+            "games judged", limits.analyses_per_minute, limits.analysis_burst, clock, self.bus
         )
         self.closing = False
         self._shielded: set[asyncio.Task[Any]] = set()

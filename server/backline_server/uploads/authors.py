@@ -41,7 +41,11 @@ class Authors:
     def __init__(self, offers: Offers, services: Services) -> None:
         limits = services.limits
         self.rate_limit = PlayerRateLimit(
-            "sends and fetches", limits.sends_per_minute, limits.send_burst, services.clock
+            "sends and fetches",
+            limits.sends_per_minute,
+            limits.send_burst,
+            services.clock,
+            services.bus,
         )
         self._offers = offers
         self._services = services

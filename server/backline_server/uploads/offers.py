@@ -6,6 +6,7 @@ The database says which uploads there are. This is only a loaded copy, which `re
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple, TypeVar
@@ -17,6 +18,8 @@ from backline_rules.content.manifest import ModManifest
 from backline_rules.content.sources import Source
 from backline_rules.diagnostics import ContentError
 from backline_server.accounts.person import Person
+from backline_server.coalescing import Coalesced
+from backline_server.store.errors import StoreError
 from backline_server.store.uploads import Upload, UploadKey
 from backline_server.tables.messages import OffersChanged
 from backline_server.tables.services import Services
@@ -52,6 +55,9 @@ class Offers:
         self._services = services
         self._offers: dict[UploadKey, Offer] = {}
         self._refreshing = asyncio.Lock()
+        if services.store.channel:
+            refresh_soon = Coalesced(services.unless_closing, self._refresh_quietly)
+            services.bus.subscribe(OffersChanged, lambda _: refresh_soon())
 
     def games(self, person: Person | None) -> tuple[Game, ...]:
         sent = (it.game for it in self._open_to(person) if it.game and not it.mod)
@@ -120,6 +126,10 @@ class Offers:
                 if (new := await self._loaded(upload, old)) and new != old:
                     self._offers[upload.key] = new
                     self._services.bus.publish(OffersChanged())
+
+    async def _refresh_quietly(self) -> None:
+        with suppress(StoreError):
+            await self.refresh()
 
     async def _loaded(self, upload: Upload, old: Offer | None) -> Offer | None:
         if old and (old.upload.id, old.upload.digest) == (upload.id, upload.digest):

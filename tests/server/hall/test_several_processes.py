@@ -5,8 +5,9 @@ import functools
 
 import pytest
 
-from backline_engine.protocol import ChatLine, Refused, TableRequest
+from backline_engine.protocol import ChatLine, Preferences, Refused, TableRequest
 from backline_server.hall.hall import HOUSEKEEPING_SECONDS
+from backline_server.limits.defaults import HallLimits
 from backline_server.store.processes import BEAT_SECONDS
 from tests.support.auction import auction
 from tests.support.hall import Host, high_card, ladder, move, until
@@ -198,6 +199,53 @@ async def test_presence_the_lobbys_chat_and_invitations_cross(one, other):
 
     await until(lambda: [it.text for it in bob.people.chat()] == ["Anyone for a game?"])
     await until(lambda: bob.inbox.items())
+
+
+@with_two_processes
+async def test_a_link_code_works_once_on_any_process_and_moves_every_session(one, other):
+    ann, laptop_here = await one.visitor("ann"), await one.visitor("laptop")
+    laptop, phone = await other.visitor("laptop"), await one.visitor("phone")
+    code = await ann.link_code()
+
+    await laptop.link(code.lower())
+
+    await until(lambda: laptop_here.name == laptop.name == "ann")
+    with pytest.raises(Refused, match="wrong, used or over"):
+        await phone.link(code)
+
+
+@with_two_processes
+async def test_a_name_and_settings_follow_an_account_to_another_process(one, other):
+    here, there = await one.visitor("ann"), await other.visitor("ann")
+
+    await here.rename("Annie")
+    await here.prefer(Preferences(theme="light"))
+
+    await until(lambda: (there.name, there.preferences.theme) == ("Annie", "light"))
+
+
+@with_two_processes
+async def test_a_second_process_gives_nobody_a_second_allowance(one, other):
+    here = await one.open(game="ladder", bots=1)
+    there = await other.join("ann", here)
+    for number in range(HallLimits().chat_burst):
+        await here.say(f"{number}")
+    await until(lambda: said(there) == said(here))
+
+    with pytest.raises(Refused, match="too fast"):
+        await there.say("And one more")
+
+
+@with_two_processes
+async def test_a_guest_who_was_removed_cannot_come_back_by_another_process(one, other):
+    ann = await one.open(game=auction().id, players=3)
+    watched = await other.watch("bob", ann)
+    await (await one.guest("pest", "192.0.2.1")).join(ann.table.code)
+    await ann.remove(1)
+    await until(lambda: watched.table.current.seating.barred)
+
+    with pytest.raises(Refused, match="removed someone at your address"):
+        await (await other.guest("pest", "192.0.2.1")).join(ann.table.code)
 
 
 @with_two_processes

@@ -1,4 +1,5 @@
-from backline_server.limits.rate import RateLimit, RateLimits
+from backline_server.bus import Bus
+from backline_server.limits.rate import ActionLimits, RateLimit
 
 
 def test_a_limit_refills_at_its_rate_up_to_its_burst(clock):
@@ -15,7 +16,7 @@ def test_however_deep_its_debt_a_client_is_heard_again_soon():
 
 
 def test_each_key_has_a_burst_of_actions_and_is_forgotten_once_it_has_recovered(clock):
-    limits = RateLimits.of_actions(per_minute=2, burst=2, clock=clock)
+    limits = ActionLimits("jumps", per_minute=2, burst=2, clock=clock, bus=Bus())
 
     assert [limits[key].spend(1) for key in "aab"] == [0, 30, 0]
     clock.advance(30)

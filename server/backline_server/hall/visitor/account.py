@@ -34,7 +34,8 @@ class AccountArea(Visit):
         await self.hall.accounts.rename(self.person, name)
 
     async def link_code(self) -> str:
-        return self.hall.accounts.link_code(self.person)
+        self.count_change()
+        return await self.hall.accounts.link_code(self.person)
 
     @property
     def can_link(self) -> bool:
@@ -44,13 +45,14 @@ class AccountArea(Visit):
         if not self.can_link:
             raise Refused("You came without an SSH key, so there is none to add.")
         self._wrong_codes.check()
-        if (owner := self.hall.accounts.owner_of(code)) is None:
-            raise self._wrong_codes.count(
-                Refused("That link code is wrong, used or over ten minutes old.")
-            )
+        # Counted before the store is asked, or many guesses at once would all be let through.
+        wrong = self._wrong_codes.count(
+            Refused("That link code is wrong, used or over ten minutes old.")
+        )
+        if (owner := await self.hall.accounts.use_link(code, self.person)) is None:
+            raise wrong
         if owner.id == self.person.id:
             raise Refused("This key belongs to that account already. Use the code with the other.")
-        self.hall.accounts.end_link(owner.id)
         await self.hall.services.shielded(self._become(owner))
 
     async def _become(self, owner: Person) -> None:

@@ -10,7 +10,7 @@ from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.lobby import Lobby
-from backline_server.limits.rate import RateLimits, WrongCodeLimit
+from backline_server.limits.rate import ActionLimits, WrongCodeLimit
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
 from backline_server.uploads.offers import Offers
@@ -26,7 +26,7 @@ class HallParts(Protocol):
     accounts: Accounts
     guest_limits: GuestLimits
     lobby: Lobby
-    wrong_codes: RateLimits
+    wrong_codes: ActionLimits
 
 
 class Visit:
