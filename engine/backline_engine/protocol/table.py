@@ -31,6 +31,12 @@ class Seat:
     """A bot plays the seat to the end, and it is placed last."""
     elsewhere: Literal["", "lobby", "table"] = ""
     """Where a person who is not present is, if they are online and visible."""
+    missed: bool = False
+    """Their time ran out, and a bot is playing this one turn."""
+    wins: int = 0
+    """In the series of rematches, with this game once it is finished."""
+    wants_rematch: bool | None = None
+    """None until they have answered."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,17 @@ class Snapshot:
     review: Review | None = None
     """Where the points came from, once the game is finished."""
     rematch: str = ""
-    """The label of whoever has opened a rematch, once somebody has."""
+    """The label of whoever offers a rematch, while somebody does."""
+    rematch_code: str = ""
+    """The table that follows this one, once there is one."""
+    game_number: int = 1
+    """This game's place in a series of rematches."""
+    news_from: int | None = None
+    """Where in `feed` the news begins, if the viewer was away or a bot has played for them."""
+    has_returned: bool = False
+    """Whether the news is what came since they last looked, not since their last turn."""
+    bot_has_played: bool = False
+    """Whether the news holds a bot's moves for them."""
     moves: int = 0
     """How many stand, for `pin_note` to quote."""
     spectators: tuple[str, ...] = ()
@@ -213,8 +229,17 @@ class TableHandle(Protocol):
 
     async def resign(self) -> None: ...
 
+    async def nudge(self) -> Sequence[str]:
+        """Remind the other people who must move. Returns their labels."""
+
+    async def answer_rematch(self, accepts: bool) -> None:
+        """Offer, accept or decline one. Its table opens when every person has accepted."""
+
     async def rematch(self) -> TableHandle:
-        """Open a table like this finished one, or sit down at the one that another has opened."""
+        """Go to the rematch: to a seat if the viewer played and one is left, or else to watch.
+
+        If it has no table yet, a player opens one now, with those who have accepted.
+        """
 
     def record(self) -> dict[str, Any]:
         """The game's record, with `labels` and `resigned` added. Refused until it is finished."""

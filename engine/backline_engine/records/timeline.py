@@ -29,12 +29,15 @@ class Timeline:
         self.moves = [step for step in self._steps if isinstance(step, str)]
         self.turn_starts: list[int] = []
         """For each turn that has a position, how many moves came before its first."""
+        self.progress: list[tuple[int, int]] = []
+        """Before each move and after the last: the turn, and how many public lines there are."""
         start = game.before_set_up(players, options, Playback(self._steps), logged=True)
         game.begin(start)
         self._latest = _Checkpoint(0, start, 0)
         self._checkpoints = [self._latest]
         spacing, turn = len(self.moves) // _CHECKPOINTS + 1, None
         for moves, state in enumerate(self._play_from(start)):
+            self.progress.append((state.turn, state.public_lines))
             if state.turn != turn:
                 turn = state.turn
                 self.turn_starts.append(moves)

@@ -123,4 +123,4 @@ def _unseat(person: str, seating: Seating) -> list[Entry]:
     seats = seating.seats_of(person)
     if not seating.start:
         return seat_rules.vacate(seating, seats)
-    return [StandIn(seat, "banned") for seat in seats if not seating.played_by_bot(seat)]
+    return [StandIn(seat, "banned") for seat in seats if not seating.left_to_bot(seat)]

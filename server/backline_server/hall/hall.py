@@ -140,6 +140,7 @@ class Hall:
             self.authors.rate_limit.forget_full()
             self.services.analysis_limit.forget_full()
             self.services.invitation_limit.forget_full()
+            self.services.nudge_limit.forget_full()
             self.services.presence.share()
             try:
                 await self.registry.compare()

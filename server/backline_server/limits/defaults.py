@@ -66,6 +66,8 @@ class HallLimits:
     chat_burst: int = 8
     invitations_per_minute: float = 6
     invitation_burst: int = 10
+    nudges_per_minute: float = 2
+    nudge_burst: int = 2
     changes_per_minute: float = 120
     """Whatever else is written at a player's word, moves aside: tables, seats, names, undos."""
     change_burst: int = 60

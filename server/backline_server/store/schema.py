@@ -137,6 +137,14 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE accounts ADD COLUMN link_ends REAL;
     CREATE INDEX accounts_by_link ON accounts (link);
     """,
+    """
+    CREATE TABLE looked (
+        code TEXT NOT NULL REFERENCES tables,
+        person TEXT NOT NULL,
+        log_lines INTEGER NOT NULL,
+        PRIMARY KEY (code, person)
+    );
+    """,
 )
 
 

@@ -1,4 +1,4 @@
-"""What waits for one person at their unfinished tables: a clock, and chat."""
+"""What waits for one person at their unfinished tables: a clock, chat, and the log."""
 
 import json
 from typing import NamedTuple
@@ -49,4 +49,19 @@ class SeatStore:
         )
         await self._database.write(
             lambda db: db.execute(query, (code, person, code)).close(), only=code
+        )
+
+    async def looked(self, code: str, person: str) -> int | None:
+        """How many of the log's public lines the person had seen when they last left."""
+        query = "SELECT log_lines FROM looked WHERE code = ? AND person = ?"
+        found = await self._database.read(lambda db: column(db, query, code, person))
+        return found[0] if found else None
+
+    async def note_looked(self, code: str, person: str, lines: int) -> None:
+        query = (
+            "INSERT INTO looked VALUES (?, ?, ?)"
+            " ON CONFLICT (code, person) DO UPDATE SET log_lines = excluded.log_lines"
+        )
+        await self._database.write(
+            lambda db: db.execute(query, (code, person, lines)).close(), only=code
         )

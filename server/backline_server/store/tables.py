@@ -43,6 +43,9 @@ class TableSettings:
     """The `UploadKey` of each source that a player sent, in order."""
     branched_from: str = ""
     """If it began part of the way through another game: that table's code, or "record"."""
+    games_before: int = 0
+    """How many games of a series of rematches came before this one."""
+    wins_before: Sequence[tuple[str, int]] = ()
 
 
 @dataclass(frozen=True)

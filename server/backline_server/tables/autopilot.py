@@ -9,9 +9,10 @@ from functools import partial
 from backline_engine.bots import TIME_CAP
 from backline_engine.protocol import DEFAULT_LEVEL, Refused
 from backline_server.tables.bot_pool import SLOW_LEVEL
-from backline_server.tables.journal import Seating, StandIn
+from backline_server.tables.journal import Seating
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
+from backline_server.tables.turn_clock import out_of_time
 
 RETRY_SECONDS = 2.0
 # A choice that follows one which showed nothing, such as half a turn, needs little pause.
@@ -91,6 +92,9 @@ async def _play(table: Table, *, quiet: bool) -> None:
 
 def _pause(table: Table, quiet: bool) -> float:
     current = table.current
+    if current.seating.missed and not current.asked:
+        # The others were waiting for a person, and need time to read each of the bot's choices.
+        return max(table.pace, table.services.pace)
     if not (current.asked and table.pace):
         return table.pace * (QUIET_MOVE_SHARE if quiet else 1)
     # A bot with nothing to answer must take as long as one with a secret choice to make.
@@ -120,7 +124,7 @@ async def _watch_the_clock(table: Table) -> None:
         left = table.turn_clock.left_by_seat
         if not (late := [seat for seat in current.people_deciding if left.get(seat) == 0]):
             raise Refused("The move came in time.")
-        return current.arranged([StandIn(seat, "clock") for seat in late])
+        return current.arranged([out_of_time(current.seating, seat) for seat in late])
 
     while left := table.turn_clock.left:
         await table.services.clock.sleep(left)

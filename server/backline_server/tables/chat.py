@@ -1,17 +1,28 @@
 """A table's chat and notices, and their places among the lines of the log."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice
-from backline_server.tables.journal import Rematch, Resign, Return, StandIn, Start, Undo
+from backline_server.tables import series
+from backline_server.tables.journal import (
+    Miss,
+    Rematch,
+    RematchAnswer,
+    Resign,
+    Return,
+    StandIn,
+    Start,
+    Undo,
+)
 from backline_server.tables.table_state import Change, TableState
+from backline_server.tables.turn_clock import MISSES_TO_HAND_OVER
 
 _STAND_IN_NOTICES = {
     "left": "{} lets a bot play for now",
-    "clock": "{} ran out of time, and a bot stands in",
+    "clock": f"{{}} ran out of time {MISSES_TO_HAND_OVER} times in a row, and a bot stands in",
     "host": "The host has a bot stand in for {}",
     "banned": "A bot stands in for {}",
 }
@@ -38,6 +49,8 @@ class ChatEntry:
 def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
     after, seats = change.after, change.after.seating.seats
     for entry in change.entries:
+        if isinstance(entry, Start) and after.setup.settings.games_before:
+            yield ChatEntry(after.public_lines, series.opening_words(after))
         match entry:
             case Start() if after.setup.settings.branched_from:
                 yield ChatEntry(after.public_lines, _BRANCH_NOTICE.format(entry.moves + 1))
@@ -51,8 +64,18 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
                 words = "{} is back"
             case Resign(seat):
                 words = "{} resigns"
-            case Rematch(seat):
-                words = "{} offers a rematch"
+            case Miss(seat):
+                words = "{} ran out of time, so a bot plays this turn"
+            case RematchAnswer(seat, True):
+                words = (
+                    "{} accepts the rematch" if before.seating.accepting else "{} offers a rematch"
+                )
+            case RematchAnswer(seat) if before.seating.rematch_answers.get(seat):
+                words = "{} no longer wants a rematch"
+            case RematchAnswer(seat):
+                words = "{} declines a rematch"
+            case Rematch(seat, code):
+                words = f"{{}} opens the rematch, at table {code}"
             # Taking back a choice that nobody has read about is not news.
             case Undo(keep) if after.public_lines < before.public_lines:
                 seat, words = before.seating.moves[keep].seat, "{} takes a move back"
@@ -60,6 +83,20 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
                 continue
         if holder := seats[seat]:
             yield ChatEntry(after.public_lines, words.format(holder.label))
+
+
+def carried_over(chat_entries: Sequence[ChatEntry], new: TableState) -> list[ChatEntry]:
+    """What people said at the table before. It follows the set-up, so as to be in sight."""
+
+    def new_seat(person: str) -> int | None:
+        # Seats are numbered anew at the start.
+        return next(iter(new.seating.seats_of(person)), None) if new.seating.start else None
+
+    return [
+        replace(it, after=new.public_lines, seat=new_seat(it.person))
+        for it in chat_entries
+        if it.person
+    ]
 
 
 def merged(

@@ -28,6 +28,7 @@ from backline_server.subscribers import Subscribers
 from backline_server.tables import seat_rules
 from backline_server.tables.analysis import Analysis
 from backline_server.tables.journal import Entry, Resign, Seating, StandIn
+from backline_server.tables.messages import Told
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.viewpoint import Viewpoint
@@ -44,19 +45,22 @@ class HandleOwner(Protocol):
     def count_change(self) -> None: ...
     async def prefer(self, preferences: Preferences) -> None: ...
     async def mute(self, person: str, muted: bool) -> None: ...
-    async def rematch(self, old: Table, seat: int) -> Handle: ...
+    async def answer_rematch(self, old: Table, seats: Sequence[int], accepts: bool) -> None: ...
+    async def rematch(self, old: Table, seat: int | None) -> Handle: ...
     async def play_from(self, old: Table, moves: int, seat: int) -> Handle: ...
 
 
 class Handle:
     """Implements `backline_engine.protocol.TableHandle`."""
 
-    def __init__(self, table: Table, visitor: HandleOwner, *, watching: bool) -> None:
+    def __init__(
+        self, table: Table, visitor: HandleOwner, *, watching: bool, looked: int | None = None
+    ) -> None:
         self.table = table
         self.watching = watching
         self._visitor = visitor
         self._person = person = visitor.person
-        self._viewpoint = Viewpoint(table, person, watching=watching)
+        self._viewpoint = Viewpoint(table, person, watching=watching, looked=looked)
         self._subscribers = Subscribers()
         self._told = self._viewpoint.version
         self._has_analysis = False
@@ -76,6 +80,11 @@ class Handle:
     @property
     def pace(self) -> float:
         return self.table.pace
+
+    @property
+    def newly_seen(self) -> int | None:
+        """How much of the log a player has seen, if that is not what the store holds."""
+        return self._viewpoint.newly_seen
 
     def snapshot(self) -> Snapshot:
         return self._viewpoint.snapshot()
@@ -146,6 +155,7 @@ class Handle:
         labels = [holder.label for holder in current.seating.seats if holder]
         resigned = sorted(current.seating.resigned)
         record = {**current.state.record(), "labels": labels, "resigned": resigned}
+        record |= current.seating.record_notes
         if current.setup.settings.branched_from and current.seating.start:
             record["branched_at"] = current.seating.start.moves
         return record | {"no_rivals": True} if current.seating.no_rivals else record
@@ -173,14 +183,37 @@ class Handle:
             raise Refused("A game that a player has sent here is only for those who played it.")
         return await self._visitor.play_from(self.table, moves, seat)
 
+    async def answer_rematch(self, accepts: bool) -> None:
+        self._require_finished()
+        if not (seats := self._viewpoint.own_seats):
+            raise Refused("Only those who played can ask for a rematch.")
+        await self._visitor.answer_rematch(self.table, seats, accepts)
+
     async def rematch(self) -> Handle:
+        self._require_finished()
+        return await self._visitor.rematch(self.table, next(iter(self._viewpoint.own_seats), None))
+
+    def _require_finished(self) -> None:
         if self.table.status != "finished":
             raise Refused("A rematch can begin once this game is finished.")
-        if not self._viewpoint.own_seats:
-            raise Refused("Only those who played can ask for a rematch.")
-        return await self._visitor.rematch(self.table, self._viewpoint.own_seats[0])
 
     # Talking
+
+    async def nudge(self) -> list[str]:
+        table, current = self.table, self.table.current
+        current.in_play()
+        if not (seats := self._viewpoint.own_seats) or not (own := current.seating.seats[seats[0]]):
+            raise Refused("Only those who are playing can nudge.")
+        due = (current.seating.seats[it] for it in current.people_deciding if it not in seats)
+        if not (nudged := {it.person: it.label for it in due if it and it.person}):
+            raise Refused("The table is waiting for no other person.")
+        table.services.nudge_limit.take(self._person, self._visitor.address)
+        text = f"{own.label} nudges you: it is your turn in {current.game.name} at {table.code}."
+        for person in nudged:
+            table.services.bus.publish(
+                Told(person, self._person.id_at(table.code), text, table.code)
+            )
+        return [*nudged.values()]
 
     async def say(self, text: str) -> None:
         if not (text := typed(text, "chat line", CHAT_LIMIT)):
@@ -243,7 +276,7 @@ class Handle:
         def plan(seating: Seating) -> list[Entry]:
             self.table.current.in_play()
             seat_rules.require_seat(seating, seat)
-            if seating.played_by_bot(seat):
+            if seating.left_to_bot(seat):
                 raise Refused("A bot plays that seat already.")
             return [StandIn(seat, "left" if is_own else "host")]
 
@@ -300,6 +333,8 @@ class Handle:
             raise Refused("You have resigned.")
         if seat in seating.stood_in:
             raise Refused("A bot is playing for you. Take your seat back first.")
+        if seat in seating.missed:
+            raise Refused("Your time ran out, so a bot is playing this turn. The next is yours.")
         current.in_play(revision, self._viewpoint.own_seats)
         if seat in current.deciding:
             return seat

@@ -69,6 +69,10 @@ class Move:
     turn: int
     revealed: bool
     """Whether it met chance or showed something hidden, so that it cannot be taken back."""
+    lines: Sequence[int] = ()
+    """How many public lines the log had before it, and after. Release 0.1.0 noted none."""
+    stood_in: Sequence[int] = ()
+    """The people's seats for which a bot made this move, or one of its answers."""
 
 
 @dataclass(frozen=True)
@@ -107,10 +111,30 @@ class Return:
 
 
 @dataclass(frozen=True)
+class Miss:
+    """The seat's time ran out. A bot plays for its person until `MissOver`."""
+
+    seat: int
+
+
+@dataclass(frozen=True)
+class MissOver:
+    seat: int
+
+
+@dataclass(frozen=True)
 class Resign:
     seat: int
     no_rivals: bool = False
     """All play against the game. It goes on while a person is left, and is lost if none is."""
+
+
+@dataclass(frozen=True)
+class RematchAnswer:
+    """The first to accept is the one who offers it. An answer can be changed."""
+
+    seat: int
+    accepts: bool
 
 
 @dataclass(frozen=True)
@@ -125,7 +149,7 @@ class Stop:
 
 
 # These leave every choice meaning what it did, so they must not make a move on its way stale.
-Aside = Rename | StandIn | Return | Resign | Rematch
+Aside = Rename | StandIn | Return | Miss | MissOver | Resign | RematchAnswer | Rematch
 # Even how many there are of these is a secret of their seat.
 Private = Seal | Withdraw
 Entry = Sit | Vacate | ChooseFirst | Start | Move | Undo | Stop | Aside | Private
@@ -169,10 +193,17 @@ class Seating:
     characters: int = 0
     """With `step_count`, the size of every move in the journal, those taken back included."""
     stood_in: frozenset[int] = frozenset()
+    missed: frozenset[int] = frozenset()
+    misses: Mapping[int, int] = field(default_factory=dict)
+    """How many each seat has had since its person last chose anything, or came back."""
+    chose_at: Mapping[int, int] = field(default_factory=dict)
+    """How many moves stood just after each seat's person last chose anything."""
     resigned: frozenset[int] = frozenset()
     no_rivals: bool = False
     """As the last `Resign` has it."""
     barred: frozenset[str | None] = frozenset()
+    rematch_answers: Mapping[int, bool] = field(default_factory=dict)
+    """By seat, the latest last."""
     rematch: Rematch | None = None
     problem: str = ""
 
@@ -209,11 +240,31 @@ class Seating:
         index = self.last_choice
         return self.moves[index].seat if index >= self.settled else None
 
+    @property
+    def accepting(self) -> list[Sit]:
+        """Those who want a rematch, from the one who has wanted it longest."""
+        holders = (self.seats[seat] for seat, accepts in self.rematch_answers.items() if accepts)
+        return [holder for holder in holders if holder]
+
+    @property
+    def record_notes(self) -> dict[str, Any]:
+        """For a record: each seat that a bot stood in for, with a range of the record's moves."""
+        ranges, first = [], self.start.moves if self.start else 0
+        for move in self.moves:
+            end = first + sum(isinstance(step, str) for step in move.steps)
+            ranges += [[seat, first, end] for seat in move.stood_in]
+            first = end
+        return {"stand_ins": ranges} if ranges else {}
+
     def revision_for(self, seats: Collection[int]) -> int:
         """What a move of the person with these seats must quote. Others' answers leave it alone."""
         return self.revision + sum(self.own_revisions.get(seat, 0) for seat in seats)
 
     def played_by_bot(self, seat: int) -> bool:
+        return seat in self.missed or self.left_to_bot(seat)
+
+    def left_to_bot(self, seat: int) -> bool:
+        """Whether a bot plays the seat for more than one missed turn."""
         holder = self.seats[seat]
         return not (holder and holder.person) or seat in self.stood_in or seat in self.resigned
 
@@ -257,27 +308,47 @@ class Seating:
                 return replace(self, seats=seats, start=entry, first=None)._grown(entry.steps)
             case Move():
                 moves, settled = (*self.moves, entry), self._settled_by(entry)
-                return replace(self, moves=moves, settled=settled, sealed=())._grown(entry.steps)
+                seating = replace(self, moves=moves, settled=settled, sealed=())
+                return seating._grown(entry.steps)._chosen(entry)
             case Seal():
-                return replace(self, sealed=(*self.sealed, entry))
+                return replace(self, sealed=(*self.sealed, entry))._chosen(entry)
             case Withdraw(seat):
                 kept = tuple(it for it in self.sealed if it.seat != seat)
                 gone = [it.move for it in self.sealed if it.seat == seat]
                 return replace(self, sealed=kept)._grown(gone)
             case Undo(keep):
-                return replace(self, moves=self.moves[:keep])
+                chose_at = {seat: min(at, keep) for seat, at in self.chose_at.items()}
+                return replace(self, moves=self.moves[:keep], chose_at=chose_at)
             case StandIn(seat):
                 return replace(self, stood_in=self.stood_in | {seat})
             case Return(seat):
-                return replace(self, stood_in=self.stood_in - {seat})
+                return replace(
+                    self, stood_in=self.stood_in - {seat}, misses={**self.misses, seat: 0}
+                )
+            case Miss(seat):
+                misses = {**self.misses, seat: self.misses.get(seat, 0) + 1}
+                # An undo would leave the miss standing, for a turn that had not begun.
+                settled = len(self.moves)
+                return replace(self, missed=self.missed | {seat}, misses=misses, settled=settled)
+            case MissOver(seat):
+                return replace(self, missed=self.missed - {seat})
             case Resign(seat, no_rivals):
                 resigned, stood_in = self.resigned | {seat}, self.stood_in - {seat}
                 seating = replace(self, resigned=resigned, stood_in=stood_in, no_rivals=no_rivals)
                 return seating._with_a_host()
+            case RematchAnswer(seat, accepts):
+                others = {it: answer for it, answer in self.rematch_answers.items() if it != seat}
+                return replace(self, rematch_answers={**others, seat: accepts})
             case Rematch():
                 return replace(self, rematch=entry)
             case Stop(problem):
                 return replace(self, problem=problem)
+
+    def _chosen(self, entry: Move | Seal) -> "Seating":
+        if entry.by != "person":
+            return self
+        chose_at = {**self.chose_at, entry.seat: len(self.moves)}
+        return replace(self, chose_at=chose_at, misses={**self.misses, entry.seat: 0})
 
     def _grown(self, steps: Sequence[Any]) -> "Seating":
         ids = (it for step in steps for it in ([step] if isinstance(step, str) else step["chance"]))

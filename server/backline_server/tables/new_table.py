@@ -13,7 +13,8 @@ from backline_rules.diagnostics import listed
 from backline_server.accounts.person import Person
 from backline_server.store.tables import Setup, TableSettings
 from backline_server.store.uploads import Upload
-from backline_server.tables import seat_rules
+from backline_server.tables import seat_rules, series
+from backline_server.tables.chat import ChatEntry
 from backline_server.tables.journal import ChooseFirst, Entry, Sit
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.table_state import Change, TableState
@@ -24,6 +25,8 @@ class TablePlan(NamedTuple):
     make: Callable[[str], Change]
     """Makes the table, given its code."""
     private: bool
+    chat: Sequence[ChatEntry] = ()
+    """Of the table that it follows."""
 
 
 def requested(
@@ -55,18 +58,34 @@ def requested(
 
 
 def rematch(
-    old: TableState, game: Game, person: Person, uploads: Sequence[Upload] = ()
+    old: TableState,
+    game: Game,
+    person: Person,
+    uploads: Sequence[Upload],
+    chat: Sequence[ChatEntry],
 ) -> TablePlan:
+    """Seats the bots, `person` and those who have accepted. The other seats stay open."""
+
     def plan(code: str) -> Change:
         empty = empty_like(old, game, code, private=private)
         settings = replace(empty.setup.settings, branched_from="")
+        # A game that was played on from another is practice, and begins no series.
+        if not old.setup.settings.branched_from:
+            wins, games = [*series.wins(old).items()], settings.games_before + 1
+            settings = replace(settings, games_before=games, wins_before=wins)
         empty = replace(empty, setup=replace(empty.setup, settings=settings))
-        return empty.arranged(same_seats(old, empty, person, 0 if game.opening else None))
+        made: list[Entry] = [ChooseFirst(0 if game.opening else None)]
+        made += (replace(it, ticket=it.ticket and seat_rules.new_ticket(code)) for it in seated)
+        return empty.arranged(made)
 
-    # The open seats are for those who played, not for whoever is passing.
-    private = old.setup.settings.private or len(set(old.seating.people)) > 1
-    private = private or _has_unlisted(uploads)
-    return TablePlan(plan, private)
+    # The answers were for the first rematch, not for one that replaces it after it was closed.
+    accepting = [] if old.seating.rematch else old.seating.accepting
+    coming = {None, person.id_at(old.setup.code), *(it.person for it in accepting)}
+    holders = [it for it in old.seating.seats if it and it.person in coming]
+    # The first person to sit is the host.
+    seated = sorted(holders, key=lambda it: it.person != person.id_at(old.setup.code))
+    private = old.setup.settings.private or _has_unlisted(uploads)
+    return TablePlan(plan, private, chat)
 
 
 def branch(
@@ -85,6 +104,7 @@ def branch(
     settings = replace(
         old.setup.settings, private=True, clock=None, hints=True, branched_from=origin
     )
+    settings = replace(settings, games_before=0, wins_before=())
 
     def plan(code: str) -> Change:
         setup = replace(old.setup, code=code, settings=settings)

@@ -14,6 +14,7 @@ from backline_server.bus import Reconnected
 from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
+from backline_server.tables.chat import carried_over
 from backline_server.tables.journal import Entry, Seating, Stop
 from backline_server.tables.messages import TableChanged, TableWritten
 from backline_server.tables.new_table import TablePlan
@@ -65,6 +66,7 @@ class Registry:
                 async with self._lock(code):
                     with refusing_store_errors(), suppress(Conflict):
                         table = Table(self._services, change.after, Autopilot().follow)
+                        table.chat.extend(carried_over(plan.chat, change.after))
                         await table.create(change, address)
                         return self.keep(table)
 

@@ -11,6 +11,7 @@ from backline_server.codes import new_secret
 from backline_server.tables.journal import (
     ChooseFirst,
     Entry,
+    RematchAnswer,
     Rename,
     Return,
     Seating,
@@ -46,8 +47,12 @@ def sit(seating: Seating, game: Game, code: str, person: Person, label: str = ""
 
 
 def seated(seat: int, label: str, person: Person, code: str) -> Sit:
-    ticket = f"{code}-{new_secret(8)}" if person.is_guest else ""
+    ticket = new_ticket(code) if person.is_guest else ""
     return Sit(seat, label, person.name, person.id_at(code), ticket)
+
+
+def new_ticket(code: str) -> str:
+    return f"{code}-{new_secret(8)}"
 
 
 def with_ticket(seating: Seating, ticket: str) -> Sit | None:
@@ -108,6 +113,13 @@ def choose_first(seating: Seating, seat: int | None) -> list[Entry]:
     if seat is not None:
         require_seat(seating, seat)
     return [ChooseFirst(seat)]
+
+
+def answer_rematch(seating: Seating, seats: Sequence[int], accepts: bool) -> list[Entry]:
+    if seating.rematch:
+        raise Refused(f"The rematch has opened already, at table {seating.rematch.code}.")
+    answers = seating.rematch_answers
+    return [RematchAnswer(seat, accepts) for seat in seats if answers.get(seat) != accepts]
 
 
 def require_seat(seating: Seating, seat: int) -> None:

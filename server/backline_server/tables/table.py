@@ -28,6 +28,7 @@ from backline_server.tables.reading import followed, read_back, reading
 from backline_server.tables.rules_pool import GivingWay
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
+from backline_server.tables.told import told
 from backline_server.tables.turn_clock import TurnClock
 from backline_server.user_text import one_line
 
@@ -263,6 +264,8 @@ class Table:
         self.is_run_here = True
         self.chat.extend(news)
         await self._show(after, quiet=after.public_lines == before.public_lines, undone=undone)
+        for word in told(before, change, self.attendance.present):
+            self.services.bus.publish(word)
         if after.status != before.status:
             log.info("Table %s is %s", self.code, after.status)
         reseated = (after.status, after.seating.seats) != (before.status, before.seating.seats)

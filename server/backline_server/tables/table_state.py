@@ -10,12 +10,14 @@ from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.messages import Outcome, Standing
 from backline_engine.protocol import Refused, Status, authors_of, credited
+from backline_engine.stand_ins import StandInLines
 from backline_engine.state import State
 from backline_rules import limits
 from backline_rules.limits import GAME_MOVES
 from backline_server.store.tables import Listing, Setup
 from backline_server.tables.journal import (
     Entry,
+    MissOver,
     Move,
     Mover,
     Private,
@@ -30,6 +32,12 @@ from backline_server.tables.rules_pool import GivingWay, give_way
 from backline_server.user_text import one_line
 
 STATES_KEPT_FOR_UNDO = 4
+
+ClockPeriod = tuple[int, int | None, int]
+"""A seat, a turn, and the number of moves before that seat's run of choices in it.
+
+A simultaneous decision is in no turn. One period is what a clock times, and what a miss costs.
+"""
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,24 @@ class TableState:
     def decision_key(self, seat: int) -> Hashable:
         """The same for as long as `seat` faces one choice, whatever the others answer."""
         return self.seating.revision, tuple(it for it in self.seating.sealed if it.seat == seat)
+
+    def period_of(self, seat: int) -> ClockPeriod | None:
+        moves = self.seating.moves
+        if seat in self.asked:
+            return seat, None, len(moves)
+        if self.state is None or seat not in self.deciding:
+            return None
+        began, turn = len(moves), self.state.turn
+        # Alone and outside any turn, the run of choices could be the whole game.
+        if self.state.players > 1 or self.state.turn_seat is not None:
+            while began and (moves[began - 1].seat, moves[began - 1].turn) == (seat, turn):
+                began -= 1
+        return seat, turn, began
+
+    @cached_property
+    def stand_in_lines(self) -> list[StandInLines]:
+        moves = self.seating.moves
+        return [StandInLines(seat, it.turn, *it.lines) for it in moves for seat in it.stood_in]
 
     def can_withdraw(self, seat: int) -> bool:
         has_chosen = any(it.seat == seat and it.by != "rules" for it in self.seating.sealed)
@@ -196,8 +222,10 @@ class TableState:
     def moved(self, moves: Sequence[tuple[int, str]], by: Mover) -> "Change":
         """After some seats' moves, and those that they force."""
         state = self.in_play().clone()
+        made: list[Move | Seal] = []
         try:
-            made = [_play(state, seat, move_id, by) for seat, move_id in moves]
+            for seat, move_id in moves:
+                made.append(_play(state, self.seating.after(*made), seat, move_id, by))
         except IllegalMove as error:
             # Everyone is told why a bot cannot move, and the reason may name its secrets.
             cause = one_line(str(error)) if by == "person" else "Its move was not on offer."
@@ -215,7 +243,14 @@ class TableState:
         if seating.may_undo is not None and not state.sealed:
             same_turn = seating.settled < len(self.seating.moves)
             before = self._keeping(STATES_KEPT_FOR_UNDO - 1 if same_turn else 0)
-        return Change(entries, TableState(self.game, self.setup, seating, state, before))
+        return self._ending_misses(
+            entries, TableState(self.game, self.setup, seating, state, before)
+        )
+
+    def _ending_misses(self, entries: Sequence[Entry], after: "TableState") -> "Change":
+        missed = sorted(self.seating.missed)
+        over = [MissOver(seat) for seat in missed if after.period_of(seat) != self.period_of(seat)]
+        return Change([*entries, *over], replace(after, seating=after.seating.after(*over)))
 
     def _keeping(self, earlier: int) -> "TableState":
         before = self.before_last_choice if earlier else None
@@ -225,7 +260,8 @@ class TableState:
         state, entry = self.in_play().clone(), Withdraw(seat)
         state.withdraw(seat)
         forced, seating = _play_forced(state, self.seating.after(entry))
-        return Change([entry, *forced], TableState(self.game, self.setup, seating, state))
+        after = TableState(self.game, self.setup, seating, state)
+        return self._ending_misses([entry, *forced], after)
 
     def undone(self) -> "Change":
         """Replays the game, unless the state before the move was kept."""
@@ -258,12 +294,15 @@ def _with_answers(state: State, seating: Seating) -> State:
     return state
 
 
-def _play(state: State, seat: int, move_id: str, by: Mover) -> Move | Seal:
-    turn, since = state.turn, state.step_count
+def _play(state: State, seating: Seating, seat: int, move_id: str, by: Mover) -> Move | Seal:
+    turn, since, lines = state.turn, state.step_count, state.public_lines
     state.play(move_id, seat)
-    if steps := state.steps(since=since):
-        return Move(seat, by, steps, turn, state.revealed)
-    return Seal(seat, by, move_id)
+    choice = Seal(seat, by, move_id)
+    if not (steps := state.steps(since=since)):
+        return choice
+    by_bots = {it.seat for it in (*seating.sealed, choice) if it.by == "bot"}
+    stood_in = [it.seat for it in seating.seats if it and it.person and it.seat in by_bots]
+    return Move(seat, by, steps, turn, state.revealed, [lines, state.public_lines], stood_in)
 
 
 def _play_forced(state: State, seating: Seating) -> tuple[list[Move | Seal], Seating]:
@@ -276,7 +315,7 @@ def _play_forced(state: State, seating: Seating) -> tuple[list[Move | Seal], Sea
         if len(moves) == limits.FORCED_MOVES:
             cause = f"{limits.FORCED_MOVES:,} moves in a row left nobody a choice"
             raise RuleError(f"{state.waiting_at}: {cause}")
-        moves.append(_play(state, *move, "rules"))
+        moves.append(_play(state, seating, *move, "rules"))
         seating = seating.after(moves[-1])
 
 

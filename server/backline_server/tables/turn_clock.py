@@ -4,14 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from backline_server.clock import Clock
-from backline_server.tables.table_state import TableState
+from backline_server.tables.journal import Miss, Seating, StandIn
+from backline_server.tables.table_state import ClockPeriod, TableState
 
-ClockPeriod = tuple[int, int | None, int]
-"""A seat, a turn, and the number of moves before that seat's run of choices in it.
-
-A simultaneous decision is in no turn.
-"""
-
+MISSES_TO_HAND_OVER = 3
+"""In a row, with no choice of the player's own in between."""
 SOON_SECONDS = 3600
 """A table stays in memory to watch a clock that has less left. For the rest, the hall wakes it."""
 
@@ -102,8 +99,13 @@ class TurnClock:
         return max(deadline - self.clock.monotonic(), 0)
 
 
+def out_of_time(seating: Seating, seat: int) -> Miss | StandIn:
+    is_repeated = seating.misses.get(seat, 0) + 1 >= MISSES_TO_HAND_OVER
+    return StandIn(seat, "clock") if is_repeated else Miss(seat)
+
+
 def _periods(current: TableState) -> list[ClockPeriod]:
-    seating, moves = current.seating, current.seating.moves
+    seating, timed = current.seating, current.people_deciding
     if current.asked:
         # People at one keyboard answer one after another, so each clock waits for the last.
         queueing = {
@@ -116,10 +118,5 @@ def _periods(current: TableState) -> list[ClockPeriod]:
         people = (
             it for it in current.asked if it in seating.stood_in or not seating.played_by_bot(it)
         )
-        return [(seat, None, len(moves)) for seat in people if seat not in queueing]
-    if current.state is None or not current.people_deciding:
-        return []
-    seat, began, turn = current.deciding[0], len(moves), current.state.turn
-    while began and (moves[began - 1].seat, moves[began - 1].turn) == (seat, turn):
-        began -= 1
-    return [(seat, turn, began)]
+        timed = tuple(seat for seat in people if seat not in queueing)
+    return [period for seat in timed if (period := current.period_of(seat))]

@@ -1,30 +1,42 @@
 """What one viewer is shown of a table. Everything that a screen learns passes through here."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from backline_engine.protocol import Refused, Seat, Snapshot
+from backline_engine.stand_ins import marked
 from backline_engine.state import State
 from backline_server.accounts.person import Person
-from backline_server.tables import chat
+from backline_server.tables import chat, series
 from backline_server.tables.journal import Sit
 from backline_server.tables.table import Table
+from backline_server.tables.unseen import Unseen, place_in
 
 
 class Viewpoint:
-    def __init__(self, table: Table, person: Person, *, watching: bool) -> None:
+    def __init__(self, table: Table, person: Person, *, watching: bool, looked: int | None) -> None:
         self._table = table
         self._person = person
         self._watching = watching
         self._at_keyboard: int | None = None
         self._last_to_take_keyboard: int | None = None
         self._cached: tuple[tuple[int, int], Snapshot] | None = None
+        self._looked = looked
+        self._unseen = Unseen(table.current, looked, self.own_seats)
 
     @property
     def own_seats(self) -> list[int]:
         """More than one when several people share a keyboard."""
         person = self._person.id_at(self._table.code)
         return [] if self._watching else self._table.current.seating.seats_of(person)
+
+    @property
+    def newly_seen(self) -> int | None:
+        if len(own := self.own_seats) != 1:
+            return None
+        seen = self._unseen.seen(self._table.current, own[0])
+        return None if seen == self._looked else seen
 
     @property
     def revision(self) -> int:
@@ -108,7 +120,8 @@ class Viewpoint:
         own = None if seat is None else seating.seats[seat]
         present = {viewer.id_at(table.code) for viewer in table.viewers} | table.attendance.present
         scripted = current.state.scripted_seats if current.state else ()
-        offerer = seating.seats[seating.rematch.seat] if seating.rematch else None
+        opener = seating.seats[seating.rematch.seat] if seating.rematch else None
+        offerer, wins = next(iter(seating.accepting), opener), series.wins(current)
         return Snapshot(
             code=table.code,
             game=current.game,
@@ -116,7 +129,7 @@ class Viewpoint:
             status=table.status,
             revision=self.revision,
             seats=(
-                *(self._seat(holder, present) for holder in seating.seats),
+                *(self._seat(holder, present, wins) for holder in seating.seats),
                 *(Seat(name, "scripted") for name in scripted),
             ),
             watchers=table.attendance.watchers,
@@ -137,6 +150,8 @@ class Viewpoint:
             forced=tuple(settings.forced),
             speakers={name: it in person.muted for name, it in self.speakers().items()},
             rematch=offerer.label if offerer else "",
+            rematch_code=seating.rematch.code if seating.rematch else "",
+            game_number=settings.games_before + 1,
             moves=len(seating.moves),
             workbench=person.is_local,
         )
@@ -146,6 +161,11 @@ class Viewpoint:
         current, is_playing = table.current, snapshot.status == "playing"
         deciding, asked = (current.deciding, current.asked) if is_playing else ((), ())
         chooses = is_playing and seat in current.people_deciding
+        log, written = state.log(seat), state.public_lines
+        if current.stand_in_lines:
+            log = marked(log, written, current.stand_in_lines)
+        feed = chat.merged(log, self._heard(), written)
+        news = self._unseen.news(current, self.own_seats[0]) if len(self.own_seats) == 1 else None
         return replace(
             snapshot,
             view=state.view_for(seat),
@@ -155,7 +175,10 @@ class Viewpoint:
             answer=state.answer(seat) if asked and seat is not None else (),
             is_simultaneous=bool(asked),
             decision=state.decision(seat) if chooses else None,
-            feed=chat.merged(state.log(seat), self._heard(), state.public_lines),
+            feed=feed,
+            news_from=place_in(feed, written, news.since) if news else None,
+            has_returned=bool(news and news.has_returned),
+            bot_has_played=bool(news and news.bot_has_played),
             standings=current.standings,
             outcome=current.outcome,
             review=table.review,
@@ -166,12 +189,13 @@ class Viewpoint:
     def _heard(self) -> list[chat.ChatEntry]:
         return [entry for entry in self._table.chat if entry.person not in self._person.muted]
 
-    def _seat(self, holder: Sit | None, present: set[str]) -> Seat:
+    def _seat(self, holder: Sit | None, present: set[str], score: Mapping[str, int]) -> Seat:
         if holder is None:
             return Seat("", "open", present=False)
-        if holder.person is None:
-            return Seat(holder.label, "bot", player=holder.name)
         seating = self._table.current.seating
+        wins = score.get(series.key(seating, holder), 0)
+        if holder.person is None:
+            return Seat(holder.label, "bot", player=holder.name, wins=wins)
         return Seat(
             holder.label,
             "person",
@@ -181,4 +205,7 @@ class Viewpoint:
             stand_in=holder.seat in seating.stood_in,
             resigned=holder.seat in seating.resigned,
             elsewhere=self._table.attendance.elsewhere.get(holder.person, ""),
+            missed=holder.seat in seating.missed,
+            wins=wins,
+            wants_rematch=seating.rematch_answers.get(holder.seat),
         )

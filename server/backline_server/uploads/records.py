@@ -35,6 +35,7 @@ def record_for_author(saved: SavedTable, notes: Sequence[Note]) -> dict[str, Any
         "steps": seating.steps,
         "labels": [holder.label for holder in holders],
         "resigned": sorted(seating.resigned),
+        **seating.record_notes,
         **({"no_rivals": True} if seating.no_rivals else {}),
         **({"problem": seating.problem} if seating.problem else {}),
         **({"branched_at": seating.start.moves} if setup.settings.branched_from else {}),

@@ -1,6 +1,5 @@
-"""Records, past games and rematches."""
+"""Records and past games."""
 
-import asyncio
 
 import pytest
 
@@ -9,7 +8,7 @@ from backline_engine.protocol import Refused
 from backline_server.tables import table_state
 from backline_ui.presenting.replay import Replay
 from backline_ui.textual.table.replay import ReplayScreen
-from tests.support.hall import finish, move, read, with_host
+from tests.support.hall import finish, move, with_host
 from tests.support.table_screen import showing
 
 
@@ -42,38 +41,6 @@ async def test_past_games_come_latest_first_a_page_at_a_time(host):
     pages = [await visitor.past_games(skip, 2) for skip in (0, 2)]
 
     assert [[table.code for table in page] for page in pages] == [codes[:2], codes[2:]]
-
-
-@with_host
-async def test_a_rematch_brings_the_same_company_to_one_new_table(host):
-    ann, bob = await host.two_players(players=3, bots=1, options={"bonus": 5}, clock=900)
-    await bob.rename("The Bobs")
-    with pytest.raises(Refused, match="once this game is finished"):
-        await ann.rematch()
-    await finish(ann, bob)
-    with pytest.raises(Refused, match="Only those who played"):
-        await (await host.watch("cy", ann)).rematch()
-
-    first, second = await asyncio.gather(ann.rematch(), bob.rematch())
-
-    again = first.snapshot()
-    assert (again.code, again.status) == (second.snapshot().code, "playing")
-    assert sorted(again.labels) == ["Moth", "The Bobs", "ann"]
-    assert (again.options["bonus"], again.clock) == (5, 900)
-    assert (bob.snapshot().rematch, read(bob)[-1]) == ("ann", "* ann offers a rematch")
-
-
-@with_host
-async def test_a_rematch_is_not_offered_to_strangers_and_can_be_offered_again(host):
-    ann, bob = await host.two_players()
-    await ann.resign()
-
-    waiting = await ann.rematch()
-    assert await (await host.visitor("cy")).tables() == []
-    await waiting.give_up_seat()
-
-    assert (await bob.rematch()).snapshot().status == "waiting"
-    assert ann.snapshot().rematch == "bob"
 
 
 @pytest.mark.parametrize(("most", "status"), [(11, "stopped"), (12, "finished")])

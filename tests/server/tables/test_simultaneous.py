@@ -201,8 +201,8 @@ async def test_those_who_have_not_answered_run_out_of_time_together(host):
     host.clock.advance(40)
     await until(lambda: len(read(ann)) == 5)
 
-    assert [it.stand_in for it in ann.snapshot().seats] == [False, True, True]
-    assert (read(ann)[2], read(ann)[3][:-1]) == ("ann bids 36", "bob bids 2")
+    assert (read(ann)[2], read(ann)[3][:-1]) == ("ann bids 36", "bob (bot) bids 2")
+    assert bob.snapshot().decision and cy.snapshot().decision
     assert seconds_left(ann) == 60
 
 

@@ -73,20 +73,6 @@ async def test_a_dropped_connection_alone_brings_in_no_bot(host):
 
 
 @with_host
-async def test_a_bot_stands_in_when_the_clock_runs_out_though_nobody_is_looking(host):
-    ann, bob = await host.two_players(game="ladder", clock=60)
-    ann.close()
-    bob.close()
-
-    for _ in (ann, bob):
-        await until(lambda: host.clock.sleeping == [60])
-        host.clock.advance(60)
-    await until(lambda: ann.snapshot().status == "finished")
-
-    assert read(bob)[0] == "* ann ran out of time, and a bot stands in"
-
-
-@with_host
 async def test_a_turn_has_one_clock_and_an_undo_does_not_wind_it_up(host):
     ann, bob = await host.two_players(game="ladder", clock=1000)
     host.clock.advance(500)

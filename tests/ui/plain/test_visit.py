@@ -62,9 +62,12 @@ async def test_a_player_joins_leaves_finds_their_turn_and_asks_for_a_rematch(hos
     await ann.pick(".*High Card, your move")
     await finish(await host.join("ann", bob), bob)
     await ann.hears("(?s)Final standings.*What next")
-    await ann.pick("Play a rematch", "Invite friends")
+    await ann.pick("Play a rematch", r"The rematch waits for bob \(yet to answer\)")
+    await bob.say("one more")
+    await ann.hears("Chat, bob: one more")
+    await bob.answer_rematch(True)
 
-    assert bob.snapshot().rematch == "ann"
+    await ann.hears("Game 2. Wins so far")
 
 
 @with_host

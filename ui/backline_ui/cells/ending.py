@@ -8,6 +8,7 @@ from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import abbreviations, aligned_table
 from backline_ui.cells.plotting import BLANK, apart, plot
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting import rematch
 from backline_ui.presenting.lines import Line, Run, seat_ink
 from backline_ui.presenting.verdict import has_places, has_scores, reason, team_of, verdict
 
@@ -19,7 +20,7 @@ CHART_TITLE = ln.words("Scores, turn by turn")
 
 
 def standings_height(snapshot: Snapshot, roomy: bool) -> int:
-    lines = len(snapshot.standings) + len(_reason_lines(snapshot))
+    lines = len(snapshot.standings) + len(_reason_lines(snapshot)) + (snapshot.game_number > 1)
     return lines + (6 if roomy else 2) + BORDER_HEIGHT
 
 
@@ -27,19 +28,40 @@ def standings_box(area: Area, snapshot: Snapshot, corner: Line = ()) -> Block:
     room = area.inner_width
     table = aligned_table((), [_row(it, snapshot, room) for it in snapshot.standings], room)
     why = _reason_lines(snapshot)
-    gap: list[Line] = [()] * (area.inner_height >= len(table) + len(why) + 6)
-    lines = [*gap, _headline(snapshot), *why, *gap, *table, *gap, _the_difference(snapshot)]
-    foot: Line = ()
-    if snapshot.rematch and snapshot.seat is not None:
-        foot = pressing("r", ln.words(f"{snapshot.rematch} wants a rematch: r joins", "accent"))
+    wins = [ln.words(score, "accent")] if (score := rematch.score(snapshot)) else []
+    gap: list[Line] = [()] * (area.inner_height >= len(table) + len(why) + len(wins) + 6)
+    lines = [*gap, _headline(snapshot), *why, *gap, *table, *gap, _the_difference(snapshot), *wins]
+    foot = _rematch_line(snapshot)
     lines = [centered(line, room) for line in lines]
     return boxed(area, lines, ln.words("Final standings"), corner, foot, "accent")
+
+
+def _rematch_line(snapshot: Snapshot) -> Line:
+    def key(key: str, does: str) -> Line:
+        return pressing(key, ln.words(key, "accent", bold=True) + ln.words(f" {does}"))
+
+    if snapshot.rematch_code:
+        return ln.words(f"The rematch is at {snapshot.rematch_code}: ") + key("r", "goes there")
+    if not snapshot.rematch:
+        return ()
+    offer = ln.words(f"{snapshot.rematch} wants a rematch", "accent")
+    if snapshot.seat is None:
+        return offer + ln.words(": stay, and you will follow it")
+    if not rematch.own_answer(snapshot):
+        decline = (ln.words(", ") + key("x", "declines")) * (rematch.own_answer(snapshot) is None)
+        return offer + ln.words(": ") + key("r", "accepts") + decline
+    is_awaited = any(it.wants_rematch is None for it in rematch.not_accepted(snapshot))
+    state = ln.words("Waiting for answers: " if is_awaited else "Declined: ", "accent")
+    return state + key("b", "begins without them") + ln.words(", ") + key("x", "withdraws")
 
 
 def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
     scores = [other.score for other in snapshot.standings]
     seat, ink, best = snapshot.seats[standing.seat], seat_ink(standing.seat), max(scores)
-    bar = max(standing.score, 0) * min(_LONGEST_BAR, room // 3, 2 * best) // max(best, 1)
+    longest = room // 6 if snapshot.rematch else room // 3
+    bar = max(standing.score, 0) * min(_LONGEST_BAR, longest, 2 * best) // max(best, 1)
+    answer = rematch.answer_of(seat, snapshot)
+    answer_ink = {True: "green", False: "red", None: "grey"}[seat.wants_rematch]
     who = "you" if standing.seat == snapshot.seat else "bot" if seat.kind == "bot" else ""
     tied = scores.count(standing.score) > 1 and standing.tie_breaks
     team = team_of(snapshot, standing.seat)
@@ -52,6 +74,7 @@ def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
         ln.words(str(standing.score) * has_scores(snapshot), bold=True),
         ln.words("━" * bar, ink),
         ln.words("resigned" if seat.resigned else remark, "grey"),
+        ln.words(answer, answer_ink),
     ]
 
 

@@ -17,13 +17,15 @@ FEED_TITLE = ln.words("Log and chat")
 NEWS_TAG = "news"
 _UNWRAPPED = 1000
 _FOOT_MARGIN = 7
-_SINCE = "since your last turn"
 
 
 def feed_box(area: Area, snapshot: Snapshot) -> Block:
     lines = latest_lines(snapshot, area.inner_width, area.inner_height)
     more: Line = ()
-    if _news_rule(area.inner_width) not in lines and start_of_news(snapshot) is not None:
+    if (
+        _news_rule(area.inner_width, snapshot.has_returned) not in lines
+        and start_of_news(snapshot) is not None
+    ):
         more = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
     # A guest whose connection drops has no other way back, so the ticket is always in view.
     foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN) if snapshot.ticket else more
@@ -63,7 +65,7 @@ def _newest_first(snapshot: Snapshot, room: int) -> Iterator[Sequence[Line]]:
         else:
             yield _said(entry, room)
         if at == news:
-            yield [_news_rule(room)]
+            yield [_news_rule(room, snapshot.has_returned)]
 
 
 def _continues(feed: Sequence[FeedEntry], at: int, line: LogLine) -> bool:
@@ -74,8 +76,9 @@ def _continues(feed: Sequence[FeedEntry], at: int, line: LogLine) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _news_rule(room: int) -> Line:
-    rule = f" {_SINCE} ".center(room, "─")
+def _news_rule(room: int, has_returned: bool) -> Line:
+    words = " since you last looked " if has_returned else " since your last turn "
+    rule = words.center(room, "─")
     return ln.tagged(ln.words(rule, "grey"), (NEWS_TAG,))
 
 

@@ -21,6 +21,7 @@ from backline_ui.cells.fitting import centered, width_of, wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import IN_CELLS
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting import rematch
 from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingMemo
 from backline_ui.presenting.lines import Line, seat_ink
@@ -182,12 +183,15 @@ class Scene:
 
 def _final_page(snapshot: Snapshot) -> Page:
     """The game's last page, less the boxes that would be empty. The log takes their room."""
-    empty = [Builtin.SCORE_CHART] * (not has_chart(snapshot))
-    empty += [Builtin.POINT_SOURCES] * (not has_sources(snapshot))
+    unfilled = [Builtin.SCORE_CHART] * (not has_chart(snapshot))
+    unfilled += [Builtin.POINT_SOURCES] * (not has_sources(snapshot))
+    is_talking = any(it.wants_rematch is not None for it in snapshot.seats)
 
     def filled(rows: Arrangement) -> Arrangement:
         has_log = any(Builtin.LOG in column.panels for row in rows for column in row)
         spare = [] if has_log else [Builtin.LOG]
+        # While a rematch is talked over, the chat matters more than the chart.
+        empty = unfilled + [Builtin.SCORE_CHART] * (is_talking and not has_log and not unfilled)
 
         def kept(column: Column) -> Column:
             boxes = [it for it in column.panels if it not in empty]
@@ -212,6 +216,10 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
         paragraphs += [ln.words("A bot is playing for you.", bold=True), ()]
         paragraphs.append(pressing("enter", ln.words("enter", "accent") + ln.words(" takes over")))
         return boxed(area, wrap_inside(paragraphs, area), ln.words("Your seat"), ink="accent")
+    if snapshot.seat is not None and snapshot.seats[snapshot.seat].missed:
+        paragraphs += [ln.words("Your time ran out.", bold=True), ()]
+        paragraphs.append(ln.words("A bot is playing this turn. The next one is yours."))
+        return boxed(area, wrap_inside(paragraphs, area), ln.words("Your seat"), ink="accent")
     if snapshot.to_act is None:
         return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting"))
     corner = ln.words("watching", "grey") if snapshot.seat is None else ()
@@ -224,6 +232,8 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
     if snapshot.can_undo:
         undo = ln.words("u", "accent") + ln.words(" takes your move back until they act.", "grey")
         paragraphs.append(pressing("u", undo))
+    if score := rematch.score(snapshot):
+        paragraphs += [(), ln.words(score, "grey")]
     if snapshot.watchers:
         paragraphs += [(), ln.words(audience(snapshot), "grey")]
     if snapshot.ssh_command:
@@ -262,12 +272,14 @@ def has_stand_in(snapshot: Snapshot) -> bool:
 
 
 def _doing(seat: Seat, *, is_timed: bool) -> str:
+    if seat.missed:
+        return " ran out of time, so a bot is playing this turn…"
     if seat.resigned or seat.stand_in:
         return f" {'has resigned' if seat.resigned else 'is away'}, so a bot is choosing…"
     if seat.kind == "person" and not seat.present:
         if seat.elsewhere:
             return f" is {absence(seat)}."
         if is_timed:
-            return " is away. A bot stands in when the clock runs out."
+            return " is away. A bot plays the turn when the clock runs out."
         return " is away. The seat is kept until they return."
     return " is choosing…"

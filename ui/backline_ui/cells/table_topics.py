@@ -37,6 +37,7 @@ _KEYS = {
     "l": "The whole log.",
     "? /": "The rules, at the topic in hand, and a search of them.",
     "c": "Chat.",
+    "n": "While you wait, nudge whoever must move.",
     "m": "The menu: your name, settings, muting, a bot to play for you, resigning.",
     "ctrl+g": "Go to the next table that waits for you, or answer an invitation.",
     "q": "Leave. Your seat is kept.",

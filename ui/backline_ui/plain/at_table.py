@@ -11,7 +11,7 @@ from backline_ui.plain.dialogue import Dialogue, InputLine, Quit, first_word, nu
 from backline_ui.plain.question import Question
 from backline_ui.plain.secrets import newly_seen
 from backline_ui.plain.social import Social
-from backline_ui.plain.table_commands import COMMANDS, Leave, TableCommands
+from backline_ui.plain.table_commands import COMMANDS, NUDGE, Leave, TableCommands
 from backline_ui.presenting.feed import new_entries
 
 LINES_ON_ARRIVAL = 10
@@ -64,7 +64,14 @@ class PlainTable:
             lines += [f"Or in a browser: {snapshot.link}"] * bool(snapshot.link)
             lines.append("To take a seat, type: sit" if role else "Or type: invite NAME")
         lines += self._if_new("seats", self._seats(snapshot))
-        lines += speech.told(snapshot.feed[-LINES_ON_ARRIVAL:], snapshot)
+        feed = snapshot.feed
+        news = len(feed) if snapshot.news_from is None else snapshot.news_from
+        lines += speech.told(feed[max(len(feed) - LINES_ON_ARRIVAL, 0) : news], snapshot)
+        if feed[news:]:
+            lines.append(
+                "Since you last looked:" if snapshot.has_returned else "Since your last turn:"
+            )
+            lines += speech.told(feed[news:], snapshot)
         return lines + newly_seen(None, snapshot)
 
     async def _report(self, snapshot: Snapshot) -> None:
@@ -146,7 +153,7 @@ class PlainTable:
         """These words came after games could have them as moves' ids, so a move wins. A script's
         lone word waits for its question, as it may turn out to be one."""
         words, question = typed.text.split(), self._question
-        if first_word(typed.text) not in social.COMMANDS:
+        if first_word(typed.text) not in (*social.COMMANDS, NUDGE):
             return False
         if question:
             return not question.named(typed.text.strip())
@@ -168,6 +175,8 @@ class PlainTable:
             if move := self._move_in(typed):
                 await self._table.play(move.id, self._seen.revision)
                 self._question = None
+            elif self._is_social(typed) and first_word(text) == NUDGE:
+                await self._dialogue.say(f"You have nudged {', '.join(await self._table.nudge())}.")
             elif self._is_social(typed):
                 await self._dialogue.say(*await self._others.obey(text, self._seen))
             elif question and (numbers_in(text) or not text):
@@ -206,6 +215,7 @@ def _state(snapshot: Snapshot) -> list[str]:
     if snapshot.seat is not None and (own := snapshot.seats[snapshot.seat]).stand_in:
         return [] if own.resigned else ["A bot is playing for you. Type back to take over."]
     people = [seat for seat in snapshot.deciding if snapshot.seats[seat].kind == "person"]
+    people = [seat for seat in people if not snapshot.seats[seat].missed]
     if not people or snapshot.seat in people:
         return []
     return [f"Waiting for {speech.named(people, snapshot)}."]

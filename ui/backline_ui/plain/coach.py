@@ -146,9 +146,10 @@ class PlainReview:
         await self._wait_until(lambda: report.analysis.has_seen(at), unless_typed=False)
         decision, names = self._state.decision(), replay.seat_names
         assert decision
+        mover = replay.mover(at, decision.seat)
         (move,) = (it for it in decision.moves if it.id == replay.moves[at])
         return [
-            f"Move {at + 1}, {names[decision.seat]}: {plain(decision.prompt, names)}",
+            f"Move {at + 1}, {mover}: {plain(decision.prompt, names)}",
             f"Played: {plain(move.label, names)}",
             *(spoken(line).lstrip("✓✗ ") for line in report.verdict(at)),
         ]

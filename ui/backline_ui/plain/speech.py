@@ -7,7 +7,7 @@ from backline_engine.protocol import ChatLine, Notice, Seat, Snapshot
 from backline_rules.text import plain
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting import verdict
+from backline_ui.presenting import rematch, verdict
 from backline_ui.presenting.describe import own_answer
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS
 from backline_ui.presenting.feed import FeedEntry
@@ -91,7 +91,11 @@ def standings(snapshot: Snapshot) -> list[str]:
                 parts = (f"{source} {points}" for source, points in sources.items())
                 line += f" From {', '.join(parts)}."
         lines.append(line)
-    return lines
+    return lines + series(snapshot)
+
+
+def series(snapshot: Snapshot) -> list[str]:
+    return [f"{score}."] if (score := rematch.score(snapshot)) else []
 
 
 def _told(entry: FeedEntry, labels: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from backline_ui.plain.question import Question
 from backline_ui.presenting.describe import about_notes, duration, option_value, shared_with
 from backline_ui.presenting.topics import Topic, board_topics, help_topics, legend_topics
 
+NUDGE = "nudge"
 HELP = {
     "moves": "the choices again, as an empty line gives; moves ids adds each one's id",
     "play ID": "make a move by its id",
@@ -28,6 +29,7 @@ HELP = {
     "log": "the last 20 lines of the log; add a number for more or fewer",
     "table": "the seats, the options and the invitation",
     "say TEXT": "chat",
+    NUDGE: "remind whoever must move",
     "note TEXT": "in a playtest, pin a note to this move for the author",
     "mute NAME": "hide somebody's chat",
     "unmute NAME": "show it again",
@@ -41,7 +43,8 @@ HELP = {
     "leave": "leave the table; your seat is kept",
     "quit": "disconnect; your seat is kept",
 }
-COMMANDS = {*(first_word(usage) for usage in HELP if usage != "play ID"), "help", "?", *QUIT_WORDS}
+COMMANDS = {*map(first_word, HELP), "help", "?", *QUIT_WORDS} - {"play", NUDGE}
+"""The words that win over a move with the same id."""
 USUAL_LOG_LINES = 20
 
 
@@ -182,7 +185,7 @@ class TableCommands:
             lines.append(f"To move: {speech.named(snapshot.deciding, snapshot)}{clock}.")
         if snapshot.answered:
             lines.append(f"Answered: {speech.named(snapshot.answered, snapshot)}.")
-        lines += speech.sealed_answer(snapshot)
+        lines += speech.sealed_answer(snapshot) + speech.series(snapshot)
         if snapshot.clock:
             lines.append(f"Turn clock: {duration(snapshot.clock)}.")
         for option in snapshot.game.manifest.options.values():

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain import social
+from backline_ui.plain.after_game import AfterGame
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.coach import PlainReview
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
@@ -133,14 +134,8 @@ class PlainVisit:
         self._social.table_code = table.snapshot().code
         try:
             await PlainTable(table, self._dialogue, self._social).run()
-            snapshot = table.snapshot()
-            if offering_rematch and snapshot.status == "finished" and snapshot.seat is not None:
-                choices = ["Go to the lobby", "Play a rematch", "Review the game with a coach"]
-                chosen = await self._dialogue.choose("What next?", choices)
-                if chosen == 1:
-                    return await table.rematch()
-                if chosen == 2:
-                    return await PlainReview(table, self._dialogue).run()
+            if offering_rematch and table.snapshot().status == "finished":
+                return await AfterGame(table, self._dialogue, self._social).run()
             return None
         except GoTo as going:
             return going.table

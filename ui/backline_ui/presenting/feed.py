@@ -30,7 +30,12 @@ def _wording(entry: FeedEntry) -> Hashable:
 
 
 def start_of_news(snapshot: Snapshot) -> int | None:
-    """Where the lines begin that were written after the viewer's last whole turn."""
+    """Where the lines begin that were written after the viewer's last whole turn.
+
+    The table says where, if they were away or a bot has played for them.
+    """
+    if snapshot.news_from is not None:
+        return snapshot.news_from if snapshot.news_from < len(snapshot.feed) else None
     seat, view = snapshot.seat, snapshot.view
     if seat is None or view is None or snapshot.status != "playing":
         return None

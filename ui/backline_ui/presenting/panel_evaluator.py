@@ -282,7 +282,10 @@ def evaluator_for(
     memo: DrawingMemo | None = None,
     budget: DrawingBudget | None = None,
 ) -> PanelEvaluator:
-    names = tuple(it.label + BOT_MARK * (it.kind == "bot" or it.stand_in) for it in snapshot.seats)
+    names = tuple(
+        it.label + BOT_MARK * (it.kind == "bot" or it.stand_in or it.missed)
+        for it in snapshot.seats
+    )
     return PanelEvaluator(view, names, whose_view(snapshot), renderer, memo, budget)
 
 

@@ -48,3 +48,11 @@ def inbox_line(item: InboxItem) -> str:
     if item.kind == "invitation":
         return f"{item.sender} invites you to {where}"
     return f"Your turn in {where}"
+
+
+def may_nudge(snapshot: Snapshot) -> bool:
+    """Whether the viewer is a player who is waiting for another person."""
+    if snapshot.seat is None or snapshot.decision or snapshot.workbench:
+        return False
+    due = (snapshot.seats[seat] for seat in snapshot.deciding if seat != snapshot.seat)
+    return any(it.kind == "person" and not (it.stand_in or it.missed or it.resigned) for it in due)

@@ -11,34 +11,70 @@ from backline_engine.protocol import (
 from backline_server.hall.visitor.tables import TablesArea
 from backline_server.store.errors import refusing_store_errors
 from backline_server.store.uploads import Upload, UploadKey
-from backline_server.tables import new_table
+from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
-from backline_server.tables.journal import Rematch
+from backline_server.tables.journal import Entry, Rematch, Seating
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import TableState
 
 
 class RematchArea(TablesArea):
-    async def rematch(self, old: Table, seat: int) -> Handle:
-        current = old.current
+    async def answer_rematch(self, old: Table, seats: Sequence[int], accepts: bool) -> None:
+        self.count_change()
+        if accepts:
+            # Another's answer may be the one that opens the table, so its refusals come now.
+            await self._require_room()
+            await self._game_for_rematch(old.current)
         async with old.rematch_lock:
-            if offer := old.current.seating.rematch:
-                table = await self.hall.registry.find(offer.code)
-                if table.status != "stopped":
-                    holder = current.seating.seats[seat]
-                    await self._sit(table, holder.label if holder else "")
-                    return self._handle(table, watching=False)
-            game = current.game
-            uploads: Sequence[Upload] = ()
-            if current.setup.settings.uploads:
-                game, uploads = await self._as_now_sent(current)
-            elif not game.opening:
-                with suppress(Refused):
-                    game = await self.modded(game.id, [mod.id for mod in game.program.mods])
-            handle = await self.open(new_table.rematch(current, game, self.person, uploads))
+            await old.arrange(lambda seating: seat_rules.answer_rematch(seating, seats, accepts))
+            seating = old.current.seating
+            if {it.person for it in seating.accepting} == {*seating.people}:
+                await self._open_rematch(old, seats[0])
+
+    async def rematch(self, old: Table, seat: int | None) -> Handle:
+        async with old.rematch_lock:
+            offer = old.current.seating.rematch
+            table = offer and await self.hall.registry.find(offer.code)
+            if seat is not None and (table is None or table.status == "stopped"):
+                table = await self._open_rematch(old, seat)
+        if table is None:
+            raise Refused("Only those who played can ask for a rematch.")
+        holder = None if seat is None else old.current.seating.seats[seat]
+        seating = table.current.seating
+        # A guest who came back by ticket is seated under the id that they first had.
+        if holder and holder.person in seating.people and holder.person != self.person.id:
+            self.person.aliases[table.code] = self.person.id_at(old.code)
+        if self.person.id_at(table.code) in seating.people or (holder and seating.open_seats):
+            return await self._sit_and_look(table, holder.label if holder else "")
+        return self._handle(table, watching=True)
+
+    async def _open_rematch(self, old: Table, seat: int) -> Table:
+        def link(seating: Seating) -> list[Entry]:
+            if seating.rematch != current.seating.rematch:
+                raise Refused("Another player has just opened the rematch.")
+            return [Rematch(seat, table.code)]
+
+        current = old.current
+        game, uploads = await self._game_for_rematch(current)
+        plan = new_table.rematch(current, game, self.person, uploads, tuple(old.chat))
+        table = await self._open_table(plan)
+        try:
+            await old.arrange(link)
+        except Refused:
+            # Nobody would be led to it, and its clock would run.
             with suppress(Refused):
-                await old.arrange(lambda _: [Rematch(seat, handle.table.code)])
-            return handle
+                await self.hall.registry.close(table.code, "This rematch was not taken up.")
+            raise
+        return table
+
+    async def _game_for_rematch(self, current: TableState) -> tuple[Game, Sequence[Upload]]:
+        game = current.game
+        if current.setup.settings.uploads:
+            return await self._as_now_sent(current)
+        if not game.opening:
+            with suppress(Refused):
+                game = await self.modded(game.id, [mod.id for mod in game.program.mods])
+        return game, ()
 
     async def play_from(self, old: Table, moves: int, seat: int) -> Handle:
         current = old.current

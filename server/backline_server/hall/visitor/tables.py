@@ -59,6 +59,10 @@ class TablesArea(AccountArea, GamesArea, ABC):
             noting = services.in_background(self._note_chat_read(table.code))
             self._noting_read.add(noting)
             noting.add_done_callback(self._noting_read.discard)
+        if not services.closing and (lines := handle.newly_seen) is not None:
+            noting = services.in_background(self._note_looked(table.code, lines))
+            self._noting_read.add(noting)
+            noting.add_done_callback(self._noting_read.discard)
         self.handles_changed.notify()
         # A table that hit a fault of ours gets another chance when it is next read back.
         if handle.table.status != "stopped":
@@ -69,6 +73,10 @@ class TablesArea(AccountArea, GamesArea, ABC):
         with suppress(StoreError):
             await services.store.seats.note_chat_read(code, person)
             services.bus.publish(ChatChanged(code, (person,)))
+
+    async def _note_looked(self, code: str, lines: int) -> None:
+        with suppress(StoreError):
+            await self.hall.services.store.seats.note_looked(code, self.person.id_at(code), lines)
 
     async def own_tables(self) -> list[tuple[TableSummary, Listing]]:
         """The unfinished ones, latest first. Raises the store's errors."""
@@ -103,6 +111,9 @@ class TablesArea(AccountArea, GamesArea, ABC):
         return await self.open(new_table.requested(game, request, self.person, uploads))
 
     async def open(self, plan: new_table.TablePlan) -> Handle:
+        return self._handle(await self._open_table(plan), watching=False)
+
+    async def _open_table(self, plan: new_table.TablePlan) -> Table:
         self.count_change()
         most = self.hall.services.limits.tables_per_address
         async with self.person.seat_lock:
@@ -110,8 +121,7 @@ class TablesArea(AccountArea, GamesArea, ABC):
             with refusing_store_errors():
                 if self.address and await self._stored.opened_from(self.address) >= most:
                     raise Refused(f"Your address has {most} unfinished tables, which is the limit.")
-            table = await self.hall.registry.open(plan, self.address)
-        return self._handle(table, watching=False)
+            return await self.hall.registry.open(plan, self.address)
 
     async def authors_at(self, code: str) -> Sequence[str]:
         current = (await self._find(code)).current
@@ -129,17 +139,29 @@ class TablesArea(AccountArea, GamesArea, ABC):
         # Such as a past game that came with a linked key, and was played under its old account.
         if seating.start and is_over and self.person.id_at(table.code) not in seating.people:
             return self._handle(table, watching=True)
-        await self._sit(table)
-        return self._handle(table, watching=False)
+        return await self._sit_and_look(table)
 
     async def watch(self, code: str) -> Handle:
         return self._handle(await self._find(code), watching=True)
 
     @abstractmethod
-    async def rematch(self, old: Table, seat: int) -> Handle: ...
+    async def answer_rematch(self, old: Table, seats: Sequence[int], accepts: bool) -> None: ...
+
+    @abstractmethod
+    async def rematch(self, old: Table, seat: int | None) -> Handle: ...
 
     @abstractmethod
     async def play_from(self, old: Table, moves: int, seat: int) -> Handle: ...
+
+    async def _sit_and_look(self, table: Table, wanted: str = "") -> Handle:
+        if self._noting_read:
+            await asyncio.wait(self._noting_read)
+        looked, seats = None, self.hall.services.store.seats
+        if table.current.seating.start:
+            with suppress(StoreError):
+                looked = await seats.looked(table.code, self.person.id_at(table.code))
+        await self._sit(table, wanted)
+        return self._handle(table, watching=False, looked=looked)
 
     async def _sit(self, table: Table, wanted: str = "") -> None:
         """Take an open seat, or one's own back from a bot."""
@@ -197,8 +219,8 @@ class TablesArea(AccountArea, GamesArea, ABC):
             if not self.is_local and len(await self._stored.running_of(self.person.id)) >= most:
                 raise Refused(f"You have {most} unfinished tables, which is the limit.")
 
-    def _handle(self, table: Table, *, watching: bool) -> Handle:
-        handle = Handle(table, self, watching=watching)
+    def _handle(self, table: Table, *, watching: bool, looked: int | None = None) -> Handle:
+        handle = Handle(table, self, watching=watching, looked=looked)
         self._handles.add(handle)
         self.handles_changed.notify()
         return handle

@@ -6,6 +6,7 @@ from backline_engine.protocol import Preferences
 from backline_server.tables import autopilot
 from backline_ui.textual.lobby import past_games
 from tests.support.hall import finish, read, think_on_threads, until, with_host
+from tests.support.table_screen import viewing
 from tests.support.visiting import visiting
 
 
@@ -66,17 +67,23 @@ async def test_a_past_game_shows_its_result_and_can_be_stepped_through(host, mon
 
 
 @with_host
-async def test_a_rematch_takes_the_player_to_the_new_table(host):
+async def test_a_rematch_is_agreed_on_the_last_screen_and_a_spectator_follows_it(host):
     table, bob = await host.two_players(game="ladder")
     await finish(table, bob)
-    async with visiting(await host.visitor("ann"), table) as ann:
+    cy = await host.watch("cy", bob)
+    async with visiting(await host.visitor("ann"), table) as ann, viewing(cy) as spectator:
         await ann.sees("Final standings")
 
-        await ann.press_until_gone("r", "Final standings")
-        await ann.sees("While you wait")
-        again = await bob.rematch()
+        await ann.press("r")
+        await ann.sees("yet to answer", "b begins without them")
+        await bob.say("not tonight")
+        await bob.answer_rematch(False)
+        await ann.sees("Final standings", "<bob> not tonight", "Declined")
+        await bob.answer_rematch(True)
 
-        await ann.sees(f"Table {again.snapshot().code}", "Log")
+        await ann.sees(f"Table {bob.snapshot().rematch_code}", "Game 2. Wins so far")
+        await until(lambda: spectator.app.left)
+        assert spectator.app.left_with.snapshot().code == bob.snapshot().rematch_code
 
 
 @with_host

@@ -75,13 +75,13 @@ async def test_r_joins_the_rematch_that_a_rival_offers(host):
     ann, bob = await host.two_players(game="ladder")
     await finish(ann, bob)
     async with viewing(bob) as viewer:
-        again = await ann.rematch()
-        await viewer.sees("wants a rematch")
+        await ann.answer_rematch(True)
+        await viewer.sees("ann wants a rematch")
 
         await viewer.press("r")
 
         await until(lambda: viewer.app.left)
-        assert viewer.app.left_with.snapshot().code == again.snapshot().code
+        assert viewer.app.left_with.snapshot().code == ann.snapshot().rematch_code
 
 
 @with_host

@@ -16,9 +16,10 @@ from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.hint_box import SUGGESTION_KEY, HintBox
 from backline_ui.cells.scene import Scene, has_stand_in
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting import rematch
 from backline_ui.presenting.coaching import measure_at
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.people import audience
+from backline_ui.presenting.people import audience, may_nudge
 from backline_ui.presenting.replay import Replay
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.table.replay import ReplayScreen
@@ -44,6 +45,11 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._hint_box: HintBox | None = None
         self._last_mover: int | None = None
         self._played: list[str] = []
+        self._known_rematch = snapshot.rematch_code
+        if snapshot.bot_has_played:
+            self.remark = ln.words(
+                " A bot has played for you. l shows all that you missed.", "yellow"
+            )
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
@@ -54,11 +60,19 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._unsubscribe()
         self._window_title.give_back()
 
-    def on_table_changed(self) -> None:
+    def on_screen_resume(self) -> None:
+        self.post_message(TableChanged())
+
+    async def on_table_changed(self) -> None:
         if (snapshot := self._table.snapshot()) is not self.snapshot:
             if snapshot.revision != self.snapshot.revision:
                 self.remark = ()
             self._catch_up()
+        # Not from under a replay, a menu or a half-typed line.
+        if rematch.is_led_on(snapshot, self._known_rematch) and self.is_active and not self._chat:
+            self._known_rematch = snapshot.rematch_code
+            await self._ask(self._go_to_rematch())
+            self._redraw()
 
     def caption(self) -> Line:
         snapshot = self.snapshot
@@ -83,6 +97,7 @@ class TableScreen(GameScreen[TableHandle | None]):
             hints += [KeyHint("r", "rematch")] * self._may_rematch + [
                 KeyHint("v", "step through", briefly="replay")
             ]
+        hints += [KeyHint("n", "nudge", optional=True)] * may_nudge(snapshot)
         hints += [KeyHint("!", "note")] * snapshot.takes_notes
         hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
         hints += [KeyHint("m", "menu", spare=True), KeyHint("q", "leave")]
@@ -143,7 +158,13 @@ class TableScreen(GameScreen[TableHandle | None]):
             self.run_worker(self._fetch_hint())
         elif key == "enter" and has_stand_in(snapshot):
             await self._ask(self._table.come_back())
-        elif key == "r" and self._may_rematch:
+        elif key == "n" and may_nudge(snapshot):
+            await self._ask(self._nudge())
+        elif key == "r" and self._may_rematch and rematch.needs_no_answers(snapshot):
+            await self._ask(self._go_to_rematch())
+        elif self._may_rematch and (key == "r" or (key == "x" and snapshot.rematch)):
+            await self._ask(self._table.answer_rematch(key == "r"))
+        elif key == "b" and rematch.own_answer(snapshot):
             await self._ask(self._go_to_rematch())
         elif key == "v" and snapshot.status == "finished":
             await self._ask(self._step_through())
@@ -163,6 +184,8 @@ class TableScreen(GameScreen[TableHandle | None]):
             self._chat.edit(key, character)
         elif await self._ask(self._table.say(self._chat.text)):
             self._chat = None
+        if self._chat is None and self.snapshot.rematch_code:
+            self.post_message(TableChanged())
 
     @property
     def _hint(self) -> HintBox | None:
@@ -179,7 +202,9 @@ class TableScreen(GameScreen[TableHandle | None]):
     def _may_rematch(self) -> bool:
         # People at one keyboard have no one seat once the game is over.
         is_player = self.snapshot.seat is not None or self.snapshot.workbench
-        return self.snapshot.status == "finished" and is_player
+        return self.snapshot.status == "finished" and (
+            is_player or bool(self.snapshot.rematch_code)
+        )
 
     def _catch_up(self, *, by_request: bool = False) -> None:
         earlier, snapshot = self.snapshot, self._table.snapshot()
@@ -216,8 +241,16 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._is_asking_for_hint = False
         self.draw()
 
+    async def _nudge(self) -> None:
+        self.remark = ln.words(f" You have nudged {', '.join(await self._table.nudge())}.", "grey")
+
     async def _go_to_rematch(self) -> None:
-        self._leave(await self._table.rematch())
+        following = await self._table.rematch()
+        self._known_rematch = following.snapshot().code
+        if self.is_active:
+            self.dismiss(following)
+        else:
+            following.close()
 
     async def _step_through(self) -> None:
         # Playing a whole game through would hold up every other table.

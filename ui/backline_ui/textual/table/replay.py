@@ -162,7 +162,7 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             lines.append(by + ln.words(note.text, "yellow"))
         if self._next:
             decision, move = self._next
-            name = ln.words(names[decision.seat], seat_ink(decision.seat))
+            name = ln.words(self._replay.mover(self._at, decision.seat), seat_ink(decision.seat))
             lines.append(name + ln.words(": ") + ln.styled(decision.prompt, names))
             lines.append(ln.words("▶ ", "accent") + ln.emboldened(ln.styled(move.label, names)))
             if self._report:
@@ -190,6 +190,8 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             (move,) = (it for it in decision.moves if it.id == replay.moves[self._at])
             self._next = decision, move
         snapshot = snapshot_of(state, replay.labels, self._seat, self._preferences, self._at)
+        log = replay.marked_log(state.log(self._seat), self._at)
+        snapshot = replace(snapshot, feed=tuple(log))
         self._notes = notes = [it for it in replay.notes if it.move == self._at]
         # The log can be opened in full, and is still there on the last screen.
         is_long = sum(len(it.text) for it in notes) > _SHORT_NOTES or len(notes) > 2

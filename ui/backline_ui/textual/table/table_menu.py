@@ -8,7 +8,7 @@ from backline_engine.protocol import LABEL_LIMIT, NOTE_LIMIT, Snapshot, TableHan
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting.lines import muted, strong
-from backline_ui.presenting.people import absence
+from backline_ui.presenting.people import absence, may_nudge
 from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.textual.preferences import SettingsDialog
 
@@ -66,6 +66,10 @@ class TableMenu(MenuDialog[bool]):
             case ["hand", seat]:
                 await table.stand_in(int(seat))
                 self.end(True)
+            case ["nudge"]:
+                nudged = ", ".join(await table.nudge())
+                self.app.notify(f"You have nudged {nudged}.", markup=False)
+                self.end(False)
             case ["return"]:
                 await table.come_back()
                 self.end(False)
@@ -105,6 +109,8 @@ def _about_others(snapshot: Snapshot) -> list[Row]:
         )
         for name, is_muted in snapshot.speakers.items()
     ]
+    if may_nudge(snapshot):
+        rows.append(Row("nudge", "Nudge whoever must move", muted("n"), "It reaches any screen."))
     if snapshot.is_host and snapshot.status == "playing" and not snapshot.workbench:
         rows += [
             Row(

@@ -1,0 +1,41 @@
+"""What a change at a table tells its players, wherever they are."""
+
+from collections.abc import Container, Iterator
+
+from backline_server.tables.journal import Miss, Rematch, RematchAnswer, Sit, StandIn
+from backline_server.tables.messages import Told
+from backline_server.tables.table_state import Change, TableState
+
+
+def told(before: TableState, change: Change, present: Container[str]) -> Iterator[Told]:
+    """The people who are `present` see a rematch's news on the table itself."""
+    seating, code = change.after.seating, before.setup.code
+    where = f"{before.game.name} at {code}"
+
+    def to_own(seat: int, text: str) -> Iterator[Told]:
+        if (holder := seating.seats[seat]) and holder.person:
+            yield Told(holder.person, "", text, code)
+
+    def to_absent(seat: int, whom: list[Sit], words: str, leads_to: str) -> Iterator[Told]:
+        if (sender := seating.seats[seat]) and sender.person:
+            for person in {it.person for it in whom if it.person} - {sender.person}:
+                if person not in present:
+                    yield Told(person, sender.person, f"{sender.label} {words}", leads_to)
+
+    players = [holder for holder in seating.seats if holder]
+    for entry in change.entries:
+        match entry:
+            case Miss(seat):
+                yield from to_own(seat, f"Out of time: a bot plays one turn for you in {where}.")
+            case StandIn(seat, "clock"):
+                yield from to_own(seat, f"Out of time again: a bot has your seat in {where}.")
+            case StandIn(seat, "host"):
+                yield from to_own(seat, f"The host has a bot play for you in {where}.")
+            case RematchAnswer(seat, True) if not before.seating.accepting:
+                yield from to_absent(seat, players, f"offers a rematch of {where}.", code)
+            case RematchAnswer(seat, False):
+                words = f"declines a rematch of {where}."
+                yield from to_absent(seat, seating.accepting, words, code)
+            case Rematch(seat, following):
+                words = f"opens the rematch of {before.game.name}, at {following}."
+                yield from to_absent(seat, seating.accepting, words, following)
