@@ -1,6 +1,5 @@
 """Records and past games."""
 
-
 import pytest
 
 import backline

@@ -1,5 +1,7 @@
 """Tables at which several seats answer at once."""
 
+from dataclasses import replace
+
 import pytest
 
 from backline_engine import coaching
@@ -79,7 +81,8 @@ def seconds_left(table):
 
 async def summary(host, name):
     [table] = await (await host.visitor(name)).tables()
-    return table
+    # The deadline is read against the wall clock, which moves between two readings.
+    return replace(table, deadline=table.deadline and round(table.deadline, -1))
 
 
 @with_host

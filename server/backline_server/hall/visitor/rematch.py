@@ -34,7 +34,7 @@ class RematchArea(TablesArea):
     async def rematch(self, old: Table, seat: int | None) -> Handle:
         async with old.rematch_lock:
             offer = old.current.seating.rematch
-            table = offer and await self.hall.registry.find(offer.code)
+            table = await self.hall.registry.find(offer.code) if offer else None
             if seat is not None and (table is None or table.status == "stopped"):
                 table = await self._open_rematch(old, seat)
         if table is None:
