@@ -208,7 +208,7 @@ class Handle:
         if not (nudged := {it.person: it.label for it in due if it and it.person}):
             raise Refused("The table is waiting for no other person.")
         table.services.nudge_limit.take(self._person, self._visitor.address)
-        text = f"{own.label} nudges you: it is your turn in {current.game.name} at {table.code}."
+        text = f"{own.label} nudges you: your turn in {current.game.name} at {table.code}."
         for person in nudged:
             table.services.bus.publish(
                 Told(person, self._person.id_at(table.code), text, table.code)

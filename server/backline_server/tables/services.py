@@ -44,7 +44,7 @@ class Services:
             "invitations", limits.invitations_per_minute, limits.invitation_burst, clock, self.bus
         )
         self.nudge_limit = PlayerRateLimit(
-            "nudges", limits.nudges_per_minute, limits.nudge_burst, clock
+            "nudges", limits.nudges_per_minute, limits.nudge_burst, clock, self.bus
         )
         self.chat_limit = PlayerRateLimit(
             "chat lines", limits.chat_lines_per_minute, limits.chat_burst, clock, self.bus

@@ -26,9 +26,9 @@ def told(before: TableState, change: Change, present: Container[str]) -> Iterato
     for entry in change.entries:
         match entry:
             case Miss(seat):
-                yield from to_own(seat, f"Out of time: a bot plays one turn for you in {where}.")
+                yield from to_own(seat, f"Out of time in {where}: a bot plays one turn.")
             case StandIn(seat, "clock"):
-                yield from to_own(seat, f"Out of time again: a bot has your seat in {where}.")
+                yield from to_own(seat, f"Out of time in {where}: a bot has your seat.")
             case StandIn(seat, "host"):
                 yield from to_own(seat, f"The host has a bot play for you in {where}.")
             case RematchAnswer(seat, True) if not before.seating.accepting:

@@ -119,9 +119,9 @@ async def test_only_three_misses_in_a_row_hand_the_seat_over(host, plays_between
             assert not bob.snapshot().seats[0].stand_in
             await move(bob, "step", "step")
 
-    where = f"in Ladder at {ann.snapshot().code}."
-    once = f"Out of time: a bot plays one turn for you {where}"
-    last = f"Out of time again: a bot has your seat {where}" if handed_over else once
+    where = f"in Ladder at {ann.snapshot().code}"
+    once = f"Out of time {where}: a bot plays one turn."
+    last = f"Out of time {where}: a bot has your seat." if handed_over else once
     assert (bob.snapshot().seats[0].stand_in, heard()) == (handed_over, [once, once, last])
 
 
@@ -194,4 +194,4 @@ async def test_a_nudge_reaches_whoever_must_move_within_a_limit_and_unless_muted
     with pytest.raises(Refused, match="2 nudges a minute"):
         await bob.nudge()
 
-    assert heard() == [f"bob nudges you: it is your turn in Ladder at {ann.snapshot().code}."]
+    assert heard() == [f"bob nudges you: your turn in Ladder at {ann.snapshot().code}."]
