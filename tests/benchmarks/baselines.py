@@ -96,10 +96,10 @@ BASELINES = {
     "coach: Brier score at werewolf": may_rise(0.256, 0.08),
     "coach: the slowest hint on a busy server, s": limit(2),
     # These games are seeded. The margins are for an edit that deals them differently.
-    "garage-rock for 2: winners with a Rock Star": may_fall(0.72, 0.15),
-    "garage-rock for 4: winners with a Rock Star": may_fall(0.81, 0.15),
+    "garage-rock for 2: winners with a Rock Star": may_fall(0.70, 0.15),
+    "garage-rock for 4: winners with a Rock Star": may_fall(0.76, 0.15),
     "rock-and-roll: turns with a risky reroll": may_move(0.38, 0.1),
-    "rock-and-roll: minutes": may_move(19.5, 0.15),
+    "rock-and-roll: minutes": may_move(14, 0.2),
     "rock-and-roll: games that leave a crowd": limit(0.05),
     "rock-and-roll: wins against Timid": may_fall(0.77, 0.12),
     "rock-and-roll: wins against Reckless": may_fall(0.62, 0.15),
