@@ -111,6 +111,12 @@ def remove(upload: Upload, data: DataOption = None) -> None:
 
 
 @app.command()
+def rebuild_ratings(data: DataOption = None) -> None:
+    """Work out every rating again, from the rated games' journals."""
+    _ask(data, "rebuild-ratings")
+
+
+@app.command()
 def backup(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     data: DataOption = None,

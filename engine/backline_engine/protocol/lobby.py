@@ -30,6 +30,8 @@ class TableRequest:
     clock: int | None = None
     """The seconds that a person has for a turn, before a bot stands in."""
     hints: bool = True
+    rated: bool = False
+    """Whether it counts for ratings. Such a table has no hints, whatever `hints` says."""
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,4 @@ class TableSummary:
     that will."""
     unread: int = 0
     """Others' lines of chat since the visitor last had the table open."""
+    rated: bool = False

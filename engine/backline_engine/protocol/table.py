@@ -11,6 +11,7 @@ from backline_engine.game import Game
 from backline_engine.inspection import Inspection
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
 from backline_engine.protocol.common import Options, Preferences, Status, Unsubscribe, authors_of
+from backline_engine.protocol.ratings import RatingChange
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_rules.text import Text
@@ -133,6 +134,9 @@ class Snapshot:
     """The names of the `watchers` who are not invisible."""
     workbench: bool = False
     """Set in local play, where the app answers ctrl+r (reload) and ctrl+s (save a scenario)."""
+    rated: bool = False
+    rating_changes: Mapping[int, RatingChange] = field(default_factory=dict)
+    """By seat, once a rated game is finished."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -222,7 +226,10 @@ class TableHandle(Protocol):
         """The host frees another's seat before the start. That person cannot sit down again."""
 
     async def stand_in(self, seat: int) -> None:
-        """Have a bot play for a person: for the viewer, or for anyone if the viewer is the host."""
+        """Have a bot play for a person: for the viewer, or for anyone if the viewer is the host.
+
+        At a rated table it is only for the viewer, who thereby resigns.
+        """
 
     async def come_back(self) -> None:
         """Take the viewer's seat over from its stand-in. Joining the table does so too."""

@@ -10,6 +10,7 @@ from backline_engine.protocol.common import Preferences, Unsubscribe
 from backline_engine.protocol.inbox import Inbox
 from backline_engine.protocol.lobby import TableRequest, TableSummary
 from backline_engine.protocol.people import People
+from backline_engine.protocol.ratings import Ratings
 from backline_engine.protocol.table import TableHandle
 from backline_rules.content.manifest import ModManifest
 
@@ -32,6 +33,9 @@ class Visitor(Protocol):
 
     @property
     def inbox(self) -> Inbox: ...
+
+    @property
+    def ratings(self) -> Ratings: ...
 
     @property
     def games(self) -> Sequence[Game]: ...
@@ -94,6 +98,9 @@ class Visitor(Protocol):
 
     async def authors_at(self, code: str) -> Sequence[str]:
         """Who else would get the visitor's game, if `join` would give them a new seat."""
+
+    async def is_rated_at(self, code: str) -> bool:
+        """Whether `join` would give the visitor a new seat, at a rated table."""
 
     async def join(self, code: str) -> TableHandle:
         """Take an open seat or return to one's own. `code` may be a guest's ticket.

@@ -8,6 +8,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from backline_engine.protocol import Refused
 from backline_server.hall.messages import InvitationsChanged, LobbyChatChanged
+from backline_server.hall.rated_tables import Rebuilt, rebuild_ratings
 from backline_server.store.accounts import Account
 from backline_server.store.errors import Conflict
 from backline_server.store.tables import Listing
@@ -34,6 +35,9 @@ class Admin:
 
     async def close_table(self, code: str) -> None:
         await self._registry.close(quoted(code).upper(), "The server's host closed this table.")
+
+    async def rebuild_ratings(self) -> Rebuilt:
+        return await rebuild_ratings(self._store, self._registry)
 
     async def accounts(self) -> list[Account]:
         return await self._store.accounts.all()

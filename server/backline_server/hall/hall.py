@@ -12,6 +12,7 @@ from backline_server.coalescing import Coalesced
 from backline_server.hall.admin import Admin
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.lobby import Lobby
+from backline_server.hall.rated_tables import forfeit_abandoned
 from backline_server.hall.visitor import Visitor
 from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
 from backline_server.limits.rate import ActionLimits
@@ -195,6 +196,8 @@ class Hall:
     async def _close_abandoned_tables(self) -> None:
         days = self.services.limits.close_after_days
         reason = f"It was closed after {days:g} day{'s' * (days != 1)} without a move."
-        for code in await self.services.store.tables.idle_for(days * DAY):
+        store, since = self.services.store, self.clock.now() - days * DAY
+        for code in await store.tables.idle_for(days * DAY):
             with suppress(Refused):
-                await self.registry.close(code, reason)
+                if not await forfeit_abandoned(store, self.registry, code, since):
+                    await self.registry.close(code, reason)

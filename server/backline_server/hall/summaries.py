@@ -38,6 +38,7 @@ def summary(listing: Listing, seat: int | None) -> TableSummary:
         forced=tuple(listing.forced),
         your_place=place,
         authors=tuple(listing.authors),
+        rated=listing.rated,
     )
 
 

@@ -86,6 +86,8 @@ class AdminCommands:
             case ["close", code]:
                 await self._admin.close_table(code)
                 return f"Table {code.upper()} is closed."
+            case ["rebuild-ratings"]:
+                return await self._rebuild_ratings()
             case ["ban", name]:
                 account = await self._admin.set_banned(name, True)
                 self._dismiss(lambda it: _key_of(it) in account.fingerprints, PLAYER_BANNED)
@@ -122,6 +124,13 @@ class AdminCommands:
                 upload = await self._admin.remove_upload(name)
                 return f"{upload.id} is removed. Its running tables play on, unless you close them."
         raise HostingError("the running server is another version of Backline; restart it")
+
+    async def _rebuild_ratings(self) -> str:
+        games, differences, unreadable = await self._admin.rebuild_ratings()
+        outcome = f"Rated games replayed: {games}. Ratings that changed: {differences}."
+        if unreadable:
+            outcome += f" Could not be replayed, and kept their results: {', '.join(unreadable)}."
+        return outcome
 
     async def _replace_key(self, name: str, fingerprint: str) -> str:
         before = await self._admin.accounts()

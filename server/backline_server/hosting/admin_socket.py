@@ -77,7 +77,8 @@ async def answering(data: Path, answer: Answerer) -> AsyncIterator[None]:
 def ask_server(data: Path, request: Sequence[str]) -> str:
     try:
         with socket.socket(socket.AF_UNIX) as client:
-            client.settimeout(PATIENCE_SECONDS)
+            # A rebuild takes as long as there are games to replay.
+            client.settimeout(None if request[0] == "rebuild-ratings" else PATIENCE_SECONDS)
             with _socket_address(data) as address:
                 client.connect(address)
             client.sendall(json.dumps(request).encode() + b"\n")

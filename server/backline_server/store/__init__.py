@@ -10,6 +10,8 @@ from backline_server.store.invitations import InvitationStore
 from backline_server.store.lobby_chat import LobbyChatStore
 from backline_server.store.presence import PresenceStore
 from backline_server.store.processes import ProcessStore
+from backline_server.store.profiles import ProfileStore
+from backline_server.store.ratings import RatingStore
 from backline_server.store.seats import SeatStore
 from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.tables import TableStore
@@ -27,6 +29,8 @@ class Store:
         self.lobby_chat = LobbyChatStore(database, clock)
         self.presence = PresenceStore(database, clock)
         self.processes = ProcessStore(database, clock)
+        self.profiles = ProfileStore(database)
+        self.ratings = RatingStore(database)
         self.seats = SeatStore(database, clock)
         self.tables = TableStore(database, clock, self.processes.own)
         self.uploads = UploadStore(database, clock)

@@ -9,6 +9,7 @@ from typing import Any
 from backline_server.clock import Clock
 from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
+from backline_server.store.ratings import merge_ratings
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,8 @@ class AccountStore:
         await self._database.write(lambda db: db.execute(query, (int(allowed), account)).close())
 
     async def merge(self, account: str, into: str, new_key: str = "") -> Account:
-        """Hand an account's keys, uploads and past games to another, and remove it. A guest's id
-        does as well, with the key that they are to have."""
+        """Hand an account's keys, uploads, ratings and past games to another, and remove it. A
+        guest's id does as well, with the key that they are to have."""
 
         def merge(db: Connection) -> Account:
             if not _select(db, "id = ?", into):
@@ -119,6 +120,7 @@ class AccountStore:
                 " AND code NOT IN (SELECT code FROM seated WHERE person = ?1)",
                 (into, account),
             )
+            merge_ratings(db, account, into)
             db.execute("UPDATE lobby_chat SET person = ? WHERE person = ?", (into, account))
             for table in ("uploads", "upload_tables"):
                 db.execute(f"UPDATE {table} SET author = ? WHERE author = ?", (into, account))

@@ -145,6 +145,34 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (code, person)
     );
     """,
+    """
+    CREATE TABLE ratings (
+        person TEXT NOT NULL,
+        game TEXT NOT NULL,
+        mu REAL NOT NULL,
+        sigma REAL NOT NULL,
+        games INTEGER NOT NULL,
+        PRIMARY KEY (person, game)
+    );
+    CREATE INDEX ratings_by_game ON ratings (game, mu);
+    CREATE TABLE rated_games (
+        code TEXT PRIMARY KEY REFERENCES tables,
+        number INTEGER NOT NULL UNIQUE
+    );
+    CREATE TABLE rating_changes (
+        code TEXT NOT NULL REFERENCES tables,
+        seat INTEGER NOT NULL,
+        mu_before REAL NOT NULL,
+        mu_after REAL NOT NULL,
+        PRIMARY KEY (code, seat)
+    );
+    CREATE TABLE merges (
+        number INTEGER PRIMARY KEY,
+        after_game INTEGER NOT NULL,
+        account TEXT NOT NULL,
+        heir TEXT NOT NULL
+    );
+    """,
 )
 
 

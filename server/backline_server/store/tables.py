@@ -13,9 +13,11 @@ from backline_engine.protocol import Options, Status, author_of
 from backline_rules.content.sources import Source
 from backline_server.clock import Clock
 from backline_server.known_fields import from_known_fields
+from backline_server.rating import Result
 from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
 from backline_server.store.processes import ALIVE, alive, forget_dead
+from backline_server.store.ratings import rate
 from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 
 Json = Mapping[str, Any]
@@ -46,6 +48,7 @@ class TableSettings:
     games_before: int = 0
     """How many games of a series of rematches came before this one."""
     wins_before: Sequence[tuple[str, int]] = ()
+    rated: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,22 @@ class Listing:
     verdict: str = ""
     authors: Sequence[str] = ()
     branched_from: str = ""
+    rated: bool = False
+    sides: Sequence[int] = ()
+    """Once it is finished: for each seat, the first seat of its team."""
+    levels: Sequence[str] = ()
+    """Then too: for each seat, its bot's level, or "" for a person."""
+    resigned: Sequence[int] = ()
+
+    @property
+    def rated_result(self) -> Result | None:
+        if not (self.rated and self.status == "finished"):
+            return None
+        people = {seat: person for person, seat in self.seats.items()}
+        places = {seat: place for seat, place, _ in self.results}
+        return Result(
+            self.game, people, self.levels, places, self.sides, self.resigned, self.verdict
+        )
 
     @property
     def is_running(self) -> bool:
@@ -185,7 +204,7 @@ class TableStore:
         """
         await self._database.write(
             lambda db: _append(db, self._now(), self._process, length, entries, listing, chat),
-            only=listing.code,
+            only="" if listing.rated_result else listing.code,
         )
 
     async def append_unlisted(self, code: str, length: int, entries: Sequence[Json]) -> None:
@@ -389,6 +408,8 @@ def _append(
     if not listing.is_running:
         db.execute("DELETE FROM running WHERE code = ?", (code,))
         db.execute("UPDATE seated SET ended = ? WHERE code = ?", (now, code))
+        if result := listing.rated_result:
+            rate(db, code, result)
 
 
 def _add_chat(db: Connection, now: float, code: str, line: Json) -> None:

@@ -26,6 +26,7 @@ _STAND_IN_NOTICES = {
     "host": "The host has a bot stand in for {}",
     "banned": "A bot stands in for {}",
 }
+_RATED_NOTICE = "This game is rated: giving it up counts as last place"
 _BRANCH_NOTICE = "Play goes on from move {} of an earlier game, for practice"
 
 
@@ -54,6 +55,9 @@ def notices(before: TableState, change: Change) -> Iterator[ChatEntry]:
         match entry:
             case Start() if after.setup.settings.branched_from:
                 yield ChatEntry(after.public_lines, _BRANCH_NOTICE.format(entry.moves + 1))
+                continue
+            case Start() if after.setup.settings.rated:
+                yield ChatEntry(after.public_lines, _RATED_NOTICE)
                 continue
             case Start() if names := after.game.names_of(after.setup.settings.forced):
                 yield ChatEntry(after.public_lines, f"Forced into the deal: {', '.join(names)}")

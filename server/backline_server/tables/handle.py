@@ -264,6 +264,8 @@ class Handle:
         await self._arrange(plan, as_host=True)
 
     async def choose_first(self, seat: int | None) -> None:
+        if self.table.current.setup.settings.rated and seat is not None:
+            raise Refused("At a rated table, chance decides who goes first.")
         await self._arrange(lambda seating: seat_rules.choose_first(seating, seat), as_host=True)
 
     async def give_up_seat(self) -> None:
@@ -281,6 +283,8 @@ class Handle:
             return [StandIn(seat, "left" if is_own else "host")]
 
         is_own = seat in self._viewpoint.own_seats
+        if self.table.current.setup.settings.rated and not is_own:
+            raise Refused("At a rated table, nobody can give another's seat to a bot.")
         await self._arrange(plan, as_host=not is_own)
 
     async def come_back(self) -> None:

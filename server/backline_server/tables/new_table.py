@@ -9,6 +9,7 @@ from backline_engine.bots import DEFAULT_LEVEL, LEVELS
 from backline_engine.game import Game
 from backline_engine.playback import RecordStep
 from backline_engine.protocol import LONGEST_CLOCK, SHORTEST_CLOCK, Options, Refused, TableRequest
+from backline_engine.protocol.ratings import why_unrated
 from backline_rules.diagnostics import listed
 from backline_server.accounts.person import Person
 from backline_server.store.tables import Setup, TableSettings
@@ -36,6 +37,8 @@ def requested(
     if len(request.labels) != 1 and not (person.is_local and request.labels):
         raise Refused("Opening a table takes one seat for you.")
     players, options = _size_and_options(game, request)
+    if request.rated:
+        _require_ratable(game, request, person, players, options)
     settings = replace(
         _settings(game, request, players, options),
         private=request.private or _has_unlisted(uploads),
@@ -102,7 +105,7 @@ def branch(
     game, kept = old.game, GivingWay(steps[: [*starts, len(steps)][moves]])
     origin = old.setup.code or "record"
     settings = replace(
-        old.setup.settings, private=True, clock=None, hints=True, branched_from=origin
+        old.setup.settings, private=True, clock=None, hints=True, branched_from=origin, rated=False
     )
     settings = replace(settings, games_before=0, wins_before=())
 
@@ -176,7 +179,24 @@ def _settings(game: Game, request: TableRequest, players: int, options: Options)
         )
     with _refusing_value_errors():
         forced = tuple(game.forced(request.forced, players, options))
-    return TableSettings(forced, request.private, request.clock, request.hints)
+    hints = request.hints and not request.rated
+    return TableSettings(forced, request.private, request.clock, hints, rated=request.rated)
+
+
+def _require_ratable(
+    game: Game, request: TableRequest, person: Person, players: int, options: Options
+) -> None:
+    seat_rules.require_account(person)
+    if reason := why_unrated(game, players):
+        raise Refused(reason)
+    if game.program.mods:
+        raise Refused("A rated table has no mods.")
+    if request.forced:
+        raise Refused("A rated table has nothing forced into the deal.")
+    if options != game.manifest.settle(players, {}):
+        raise Refused("A rated table has every option at its default.")
+    if request.first is not None:
+        raise Refused("At a rated table, chance decides who goes first.")
 
 
 @contextmanager

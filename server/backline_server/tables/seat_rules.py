@@ -122,6 +122,14 @@ def answer_rematch(seating: Seating, seats: Sequence[int], accepts: bool) -> lis
     return [RematchAnswer(seat, accepts) for seat in seats if answers.get(seat) != accepts]
 
 
+def require_account(person: Person) -> None:
+    """For a seat at a rated table."""
+    if person.is_guest:
+        raise Refused("A rated table is for accounts only. Connect with an SSH key to have one.")
+    if person.is_local:
+        raise Refused("Local play is not rated, as it can look at every hidden card.")
+
+
 def require_seat(seating: Seating, seat: int) -> None:
     if seat not in range(len(seating.seats)):
         raise Refused(f"This table has only {len(seating.seats)} seats.")

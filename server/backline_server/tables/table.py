@@ -11,6 +11,7 @@ from functools import partial
 from backline_engine.coaching import Suggestion
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused, Status
+from backline_engine.protocol.ratings import RatingChange
 from backline_engine.tracing.review import Review
 from backline_server.accounts.person import Person
 from backline_server.known_fields import from_known_fields
@@ -63,6 +64,7 @@ class Table:
         self.bot_problem = ""
         """Why a bot cannot move just now."""
         self.review: Review | None = None
+        self.rating_changes: dict[int, RatingChange] = {}
         self.analysis: Analysis | None = None
         self.rematch_lock = asyncio.Lock()
         self.is_run_here = True
@@ -329,6 +331,9 @@ class Table:
                         state.players, state.options, GivingWay(state.steps())
                     )
                 )
+        if current.status == "finished" and current.setup.settings.rated:
+            with suppress(StoreRefused), refusing_store_errors():
+                self.rating_changes = await self.services.store.ratings.changes(self.code)
         self._become(current)
         self.turn_clock = self.turn_clock.at(current, undone=undone)
         if stored:

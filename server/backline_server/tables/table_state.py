@@ -9,6 +9,7 @@ from functools import cached_property
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
 from backline_engine.messages import Outcome, Standing
+from backline_engine.outcomes import has_no_rivals
 from backline_engine.protocol import Refused, Status, authors_of, credited
 from backline_engine.stand_ins import StandInLines
 from backline_engine.state import State
@@ -21,8 +22,10 @@ from backline_server.tables.journal import (
     Move,
     Mover,
     Private,
+    Resign,
     Seal,
     Seating,
+    StandIn,
     Start,
     Stop,
     Undo,
@@ -187,7 +190,17 @@ class TableState:
             forced=self.game.names_of(settings.forced),
             authors=authors_of(self.game),
             branched_from=settings.branched_from,
+            rated=settings.rated,
+            sides=self._sides(),
+            levels=["" if it.person else it.name for it in holders] if self.standings else (),
+            resigned=sorted(seating.resigned),
         )
+
+    def _sides(self) -> list[int]:
+        seats, teams = range(len(self.standings)), self.outcome.teams
+        if self.game.program.is_cooperative:
+            return [0 for _ in seats]
+        return [teams.index(teams[seat]) if teams and teams[seat] else seat for seat in seats]
 
     def in_play(self, revision: int | None = None, seats: Collection[int] = ()) -> State:
         """The game, if it is under way and, for `seats`, is still where it was at `revision`."""
@@ -203,6 +216,11 @@ class TableState:
 
     def arranged(self, entries: Sequence[Entry]) -> "Change":
         """After entries that make no move. The game starts once its seats are full."""
+        if self.setup.settings.rated and self.status == "playing":
+            # Or a player who is losing could leave a better one to play for their rating.
+            no_rivals = has_no_rivals(self.game.program, self.setup.players)
+            left = [it.seat for it in entries if isinstance(it, StandIn)]
+            entries = [*entries, *(Resign(seat, no_rivals) for seat in left)]
         seating, setup = self.seating.after(*entries), self.setup
         if seating.start or seating.open_seats or seating.problem:
             return Change(entries, replace(self, seating=seating))

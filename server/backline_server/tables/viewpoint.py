@@ -154,6 +154,8 @@ class Viewpoint:
             game_number=settings.games_before + 1,
             moves=len(seating.moves),
             workbench=person.is_local,
+            rated=settings.rated,
+            rating_changes=table.rating_changes,
         )
 
     def _with_game(self, snapshot: Snapshot, state: State) -> Snapshot:

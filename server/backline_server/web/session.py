@@ -16,7 +16,7 @@ from backline_server.terminal.session import Identity, visiting
 from backline_server.user_text import quoted
 from backline_server.web.messages import Hello
 from backline_server.web.terminal import PageTerminal
-from backline_ui.presenting.describe import shared_with
+from backline_ui.presenting.describe import RATED, shared_with
 from backline_ui.textual.app import BacklineApp
 
 LEFT = "You have left. Every move is saved, and your seats are kept."
@@ -81,8 +81,11 @@ async def _table_for(hall: Hall, visitor: Visitor, hello: Hello) -> TableHandle 
     if visitor.person.id_at(table.code) not in seating.people:
         if hello.returning or table.status != "waiting":
             return await visitor.watch(table.code)
-        if authors and not hello.agree:
-            raise Ending(shared_with(authors), "agree")
+        is_rated = table.current.setup.settings.rated
+        if is_rated and visitor.is_guest:
+            return await visitor.watch(table.code)
+        if (authors or is_rated) and not hello.agree:
+            raise Ending(shared_with(authors) or RATED, "agree")
     return await visitor.join(table.code)
 
 

@@ -10,6 +10,7 @@ from backline_ui.cells.plotting import BLANK, apart, plot
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import rematch
 from backline_ui.presenting.lines import Line, Run, seat_ink
+from backline_ui.presenting.ratings import difference
 from backline_ui.presenting.verdict import has_places, has_scores, reason, team_of, verdict
 
 _LONGEST_BAR = 40
@@ -58,7 +59,7 @@ def _rematch_line(snapshot: Snapshot) -> Line:
 def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
     scores = [other.score for other in snapshot.standings]
     seat, ink, best = snapshot.seats[standing.seat], seat_ink(standing.seat), max(scores)
-    longest = room // 6 if snapshot.rematch else room // 3
+    longest = room // (3 * (1 + bool(snapshot.rematch) + bool(snapshot.rating_changes)))
     bar = max(standing.score, 0) * min(_LONGEST_BAR, longest, 2 * best) // max(best, 1)
     answer = rematch.answer_of(seat, snapshot)
     answer_ink = {True: "green", False: "red", None: "grey"}[seat.wants_rematch]
@@ -73,9 +74,17 @@ def _row(standing: Standing, snapshot: Snapshot, room: int) -> list[Line]:
         team,
         ln.words(str(standing.score) * has_scores(snapshot), bold=True),
         ln.words("━" * bar, ink),
+        *_rating(snapshot, standing.seat),
         ln.words("resigned" if seat.resigned else remark, "grey"),
         ln.words(answer, answer_ink),
     ]
+
+
+def _rating(snapshot: Snapshot, seat: int) -> tuple[Line, Line]:
+    if not (change := snapshot.rating_changes.get(seat)):
+        return (), ()
+    ink = "red" if change.after < change.before else "green"
+    return ln.words(f"rating {change.after}", "grey"), ln.words(difference(change), ink)
 
 
 def _name(snapshot: Snapshot, seat: int) -> Line:

@@ -12,6 +12,7 @@ from backline_ui.plain.question import Question
 from backline_ui.plain.secrets import newly_seen
 from backline_ui.plain.social import Social
 from backline_ui.plain.table_commands import COMMANDS, NUDGE, Leave, TableCommands
+from backline_ui.presenting.describe import RATED
 from backline_ui.presenting.feed import new_entries
 
 LINES_ON_ARRIVAL = 10
@@ -54,9 +55,12 @@ class PlainTable:
         snapshot = self._seen
         mods = "".join(f", with {credited(mod)}" for mod in snapshot.game.program.mods)
         role = " You are watching." if snapshot.seat is None else ""
-        lines = [f"Table {snapshot.code}: {credited(snapshot.game)}{mods}.{role}"]
+        rated = ", rated" * snapshot.rated
+        lines = [f"Table {snapshot.code}: {credited(snapshot.game)}{mods}{rated}.{role}"]
         if authors_of(snapshot.game) and snapshot.seat is not None:
             lines.append("To pin a note to a move, for the author, type: note TEXT")
+        if snapshot.rated and snapshot.status == "waiting":
+            lines.append(RATED)
         if snapshot.ticket:
             lines.append(f"To get your seat back, use this secret ticket: join {snapshot.ticket}")
         if snapshot.status == "waiting":

@@ -11,6 +11,7 @@ from backline_engine.protocol.people import LobbyLine
 from backline_ui.plain.dialogue import Dialogue, first_word
 from backline_ui.presenting import describe
 from backline_ui.presenting.people import inbox_line, whereabouts
+from backline_ui.presenting.ratings import terms_of_seat
 
 HELP = {
     "who": "who is online, and where",
@@ -110,10 +111,9 @@ class Social:
         return [f"You are {'invisible' if invisible else 'visible'}."]
 
     async def join(self, code: str) -> TableHandle | None:
-        if authors := await self._visitor.authors_at(code):
-            question = describe.shared_with(authors)
-            if await self._dialogue.choose(question, ["Sit down", "Go back"]) != 0:
-                return None
+        terms = await terms_of_seat(self._visitor, code)
+        if terms and await self._dialogue.choose(terms, ["Sit down", "Go back"]) != 0:
+            return None
         return await self._visitor.join(code)
 
     async def _waiting_table(self) -> str:
@@ -161,7 +161,8 @@ def _announcement(item: InboxItem) -> str:
         left = "" if table.deadline is None else f", with {spoken_time(table.deadline)} left"
         return f"{line}{left}. Type next to go there."
     clock = f", with {describe.duration(table.clock)} a turn" if table.clock else ""
-    parts = [f"{line}{clock}.", describe.shared_with(table.authors), "Type accept or decline."]
+    terms = describe.shared_with(table.authors) or describe.RATED * table.rated
+    parts = [f"{line}{clock}.", terms, "Type accept or decline."]
     return " ".join(filter(None, parts))
 
 

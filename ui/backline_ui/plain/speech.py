@@ -14,6 +14,7 @@ from backline_ui.presenting.feed import FeedEntry
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_evaluator import evaluator_for
 from backline_ui.presenting.people import absence, audience
+from backline_ui.presenting.ratings import difference
 from backline_ui.presenting.topics import WIDEST_PROSE, Topic
 
 # A game's own texts and its help may be ruled with these, which a screen reader would spell out.
@@ -90,6 +91,8 @@ def standings(snapshot: Snapshot) -> list[str]:
             if len(sources) > 1:
                 parts = (f"{source} {points}" for source, points in sources.items())
                 line += f" From {', '.join(parts)}."
+        if change := snapshot.rating_changes.get(standing.seat):
+            line += f" Rating {change.after} ({difference(change)})."
         lines.append(line)
     return lines + series(snapshot)
 

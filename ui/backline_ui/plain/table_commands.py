@@ -11,7 +11,8 @@ from backline_ui.plain import coach, social, speech
 from backline_ui.plain.dialogue import QUIT_WORDS, Quit, first_word, numbers_in
 from backline_ui.plain.panels import IN_WORDS
 from backline_ui.plain.question import Question
-from backline_ui.presenting.describe import about_notes, duration, option_value, shared_with
+from backline_ui.presenting.describe import RATED, about_notes, duration, option_value, shared_with
+from backline_ui.presenting.ratings import LEAVING
 from backline_ui.presenting.topics import Topic, board_topics, help_topics, legend_topics
 
 NUDGE = "nudge"
@@ -141,13 +142,16 @@ class TableCommands:
             case "away":
                 if snapshot.seat is None:
                     raise Refused("You have no seat at this table.")
+                if snapshot.rated and rest.lower() != "yes":
+                    return [f"{LEAVING} To do it, type: away yes"]
                 await table.stand_in(snapshot.seat)
             case "back":
                 await table.come_back()
             case "resign" if rest.lower() == "yes":
                 await table.resign()
             case "resign":
-                return ["Resigning cannot be taken back. To do it, type: resign yes"]
+                cost = ", and is rated as last place" * snapshot.rated
+                return [f"Resigning cannot be taken back{cost}. To do it, type: resign yes"]
             case _:
                 return None
         return []
@@ -186,6 +190,7 @@ class TableCommands:
         if snapshot.answered:
             lines.append(f"Answered: {speech.named(snapshot.answered, snapshot)}.")
         lines += speech.sealed_answer(snapshot) + speech.series(snapshot)
+        lines += [RATED] * snapshot.rated
         if snapshot.clock:
             lines.append(f"Turn clock: {duration(snapshot.clock)}.")
         for option in snapshot.game.manifest.options.values():

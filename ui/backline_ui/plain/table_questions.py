@@ -39,8 +39,9 @@ async def open_table(visitor: Visitor, dialogue: Dialogue) -> TableHandle | None
         fields = {key: it for section in form.sections().values() for key, it in section.items()}
         rows = ["Open the table", *(_row(key, field) for key, field in fields.items())]
         forced = ", ".join(form.game.names_of(form.forced)) or "nothing"
-        rows += [f"{describe.FORCING}: {forced}"] * bool(form.game.forceable)
+        rows += [f"{describe.FORCING}: {forced}"] * form.can_force
         await dialogue.say(*describe.shared_with(authors_of(form.game)).splitlines())
+        await dialogue.say(*[describe.RATED] * form.is_rated)
         if (chosen := await dialogue.choose("Open it, or change a setting?", rows)) is None:
             return None
         try:
@@ -81,6 +82,8 @@ async def _change(
         title, values = f"{field.title}. {field.about}".strip(), field.values
         if (chosen := await dialogue.choose(title, [*map(field.spell, values)])) is not None:
             form.step(field, chosen - values.index(field.value))
+        if key == "rated":
+            await form.load_mods()
 
 
 async def _force(form: TableForm, dialogue: Dialogue) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
 
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
-from backline_ui.plain import social
+from backline_ui.plain import ratings, social
 from backline_ui.plain.after_game import AfterGame
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.coach import PlainReview
@@ -88,6 +88,7 @@ class PlainVisit:
             "Your past games": self._past_game,
             "Change your name": self._rename,
             f"Players and chat: {online} online": self._players,
+            "Ratings and profiles": lambda: ratings.ask(visitor, self._dialogue),
         }
         answer = await self._dialogue.ask(*menu("Lobby", choices, "quit"))
         match first_word(answer), answer.split()[1:], numbers_in(answer):
@@ -102,6 +103,14 @@ class PlainVisit:
             case "review", [code], _:
                 with closing(await self._past_table(code)) as past:
                     return await PlainReview(past, self._dialogue).run()
+            case "ratings", [], _:
+                await ratings.ask(visitor, self._dialogue)
+            case "ratings", [game], _:
+                board = await visitor.ratings.leaderboard(game)
+                await self._dialogue.say(*ratings.leaderboard_lines(board))
+            case "profile", words, _:
+                profile = await visitor.ratings.profile(" ".join(words))
+                await self._dialogue.say(*ratings.profile_lines(profile))
             case "say", [_, *_] as words, _:
                 await visitor.people.say(" ".join(words))
             case "mute" | "unmute" as word, [_, *_] as words, _:
@@ -151,6 +160,8 @@ class PlainVisit:
             ssh = snapshot.ssh_command.replace(" -t ", " ")
             command = f"{ssh} plain join {snapshot.ticket or code}"
             way_back = f"Your seat at table {code} is kept: {command}"
+            if snapshot.rated and snapshot.status == "playing":
+                way_back = f"The game is rated: not to come back is last place.\n{way_back}"
         self._ways_back[code] = way_back
 
     async def _pick(
@@ -200,4 +211,5 @@ def _about(table: TableSummary) -> str:
     if table.unread:
         state += f", {counted(table.unread, 'unread line')} of chat"
     forced = f" (forced into the deal: {', '.join(table.forced)})" if table.forced else ""
-    return f"{table.code}, {table.game_name}{forced}, {state}: {', '.join(table.labels)}"
+    rated = ", rated" * table.rated
+    return f"{table.code}, {table.game_name}{forced}{rated}, {state}: {', '.join(table.labels)}"

@@ -18,6 +18,10 @@ from backline_ui.presenting.people import time_left
 
 _GONE = "No longer on offer. The table's rules say what it changes."
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+RATED = (
+    "This table is rated. Giving the game up counts as last place: resigning, letting a bot take"
+    " your seat, running out of time again and again, or abandoning it on your move."
+)
 FORCING = "Force into the deal"
 ABOUT_FORCING = (
     "For trying out a card that is dealt in only some games: the first shuffle that holds it puts"
@@ -102,6 +106,10 @@ def about_playtest(authors: Sequence[str]) -> Prose:
     return section("Before you sit down", shared_with(authors))
 
 
+def about_rated(is_rated: bool) -> Prose:
+    return section("★ Rated", RATED * is_rated)
+
+
 def about_game(game: Game, mods: Sequence[ModManifest]) -> Prose:
     manifest = game.manifest
     length = f", about {counted(manifest.minutes, 'minute')}" if manifest.minutes else ""
@@ -162,6 +170,7 @@ def about_table(table: TableSummary, offered: Sequence[ModManifest]) -> Prose:
         stacked(strong(table.game_name), progress, *_waiting(table)),
         about_playtest(table.authors if table.status == "waiting" else ()),
         stacked(*seats),
+        about_rated(table.rated) if table.status == "waiting" else "★ Rated" * table.rated,
         f"Turn clock: {duration(table.clock)}" if table.clock else "",
         f"Forced into the deal: {', '.join(table.forced)}" if table.forced else "",
         "Private: only its code leads here." if table.private else "",

@@ -9,6 +9,7 @@ from backline_engine.bots import LEVELS
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
 from backline_engine.protocol import TableRequest, Visitor, credited
+from backline_engine.protocol.ratings import why_unrated
 from backline_rules.cards import Card, cards
 from backline_ui.presenting import describe
 
@@ -87,6 +88,7 @@ class TableForm:
             name: ChoiceField(it.name, it.about, it.values, it.default, describe.option_value)
             for name, it in game.manifest.options.items()
         }
+        self._standard = {name: it.default for name, it in game.manifest.options.items()}
         self._mods = {
             it.id: _switch(credited(it), describe.mod_text(it), it.id in wish.mods)
             for it in visitor.mods(game.id)
@@ -96,6 +98,24 @@ class TableForm:
         about = "The time for a turn. When it runs out, a bot stands in until the player is back."
         self._clock = ChoiceField("Turn clock", about, CLOCKS, None, describe.duration)
         self._hints = _switch("Hints", "Whether players may ask what a bot would do.", wish.hints)
+        about = (
+            "A rated game counts on the leaderboard, even against bots. It is for accounts only,"
+            " with the standard rules, a random first player and no hints."
+        )
+        self._rated = _switch("Rated", about, wish.rated)
+
+    @property
+    def is_rated(self) -> bool:
+        return bool(self._rated.value) and self._can_be_rated
+
+    @property
+    def can_force(self) -> bool:
+        return bool(self.game.forceable) and not self.is_rated
+
+    @property
+    def _can_be_rated(self) -> bool:
+        has_account = not (self._local or self._visitor.is_guest)
+        return has_account and not why_unrated(self.game, self._seats.value)
 
     @property
     def people(self) -> int:
@@ -113,17 +133,19 @@ class TableForm:
         if self._bots.value:
             players["level"] = self._level
         players |= {f"name {seat}": name for seat, name in enumerate(self._names[: self.people])}
-        players["first"] = self._first
         private = self._private
         if self._visitor.is_unlisted(self.game):
             about = "Until the host lists what you sent, only the table's code leads to it."
             private = ChoiceField("Private", about, (True,), True, describe.option_value)
         table: Fields = {} if self._local else {"private": private, "clock": self._clock}
+        rated: Fields = {"rated": self._rated} if self._can_be_rated else {}
+        if self.is_rated:
+            return {"Players": players, "Table": table | rated}
         return {
-            "Players": players,
+            "Players": players | {"first": self._first},
             "Rules": {f"option {name}": option for name, option in self._options.items()},
             "Mods": {f"mod {name}": switch for name, switch in self._mods.items()},
-            "Table": table | {"hints": self._hints},
+            "Table": table | {"hints": self._hints} | rated,
         }
 
     def field(self, key: str) -> ChoiceField | NameField | None:
@@ -134,6 +156,12 @@ class TableForm:
         choice.value = choice.values[(choice.values.index(choice.value) + by) % len(choice.values)]
         if choice is self._seats and had_bots:
             self._bots.value = max(self._seats.value - people, 0)
+        if self.is_rated:
+            self._first.value, self.forced = None, ()
+            for name, option in self._options.items():
+                option.value = self._standard[name]
+            for switch in self._mods.values():
+                switch.value = False
         switched_on = [name for name, switch in self._mods.items() if switch.value]
         self.mods = [it for it in dict.fromkeys([*self.mods, *switched_on]) if it in switched_on]
 
@@ -172,6 +200,7 @@ class TableForm:
             private=self._private.value,
             clock=self._clock.value,
             hints=self._hints.value,
+            rated=self.is_rated,
         )
 
     def _who(self, seat: int | None) -> str:

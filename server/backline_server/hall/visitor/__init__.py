@@ -11,6 +11,7 @@ from backline_engine.protocol import Unsubscribe
 from backline_server.bus import Reconnected
 from backline_server.hall.visitor.inbox import Inbox
 from backline_server.hall.visitor.people import People
+from backline_server.hall.visitor.ratings import Ratings
 from backline_server.hall.visitor.rematch import RematchArea
 from backline_server.tables.messages import ChatChanged, OffersChanged, TableChanged
 
@@ -25,6 +26,10 @@ class Visitor(RematchArea):
     @cached_property
     def inbox(self) -> Inbox:
         return Inbox(self)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return Ratings(self)
 
     def subscribe(self, changed: Callable[[], object]) -> Unsubscribe:
         def table_changed(message: TableChanged) -> None:

@@ -77,6 +77,9 @@ class People:
             raise Refused(f"Table {code} has no open seat.")
         if recipient in found[0].seats:
             raise Refused(f"{name} has a seat here already.")
+        with refusing_store_errors():
+            if found[0].rated and not await services.store.accounts.named(name):
+                raise Refused(f"A rated table is for accounts only, so {name} cannot sit at it.")
         if (name, "") in await self.invited(code):
             raise Refused(f"You have invited {name} already.")
         services.invitation_limit.take(self._person, self._visit.address)

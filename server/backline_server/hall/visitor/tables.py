@@ -131,6 +131,11 @@ class TablesArea(AccountArea, GamesArea, ABC):
         is_own = all(account == self.person.id for account, _ in current.setup.settings.uploads)
         return () if is_own else authors_of(current.game)
 
+    async def is_rated_at(self, code: str) -> bool:
+        current = (await self._find(code)).current
+        is_new = not self.is_guest and self.person.id not in current.seating.people
+        return is_new and current.setup.settings.rated and current.status == "waiting"
+
     async def join(self, code: str) -> Handle:
         table = await self._find(code)
         if "-" in quoted(code):
@@ -169,6 +174,8 @@ class TablesArea(AccountArea, GamesArea, ABC):
         def plan(seating: Seating) -> list[Entry]:
             if seats := seating.seats_of(self.person.id_at(table.code)):
                 return seat_rules.come_back(seating, seats) if table.status == "playing" else []
+            if table.current.setup.settings.rated and table.status == "waiting":
+                seat_rules.require_account(self.person)
             label = wanted if seat_rules.is_free(seating, wanted) else ""
             return seat_rules.sit(seating, table.current.game, table.code, self.person, label)
 

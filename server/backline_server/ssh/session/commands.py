@@ -19,7 +19,8 @@ class Manual(NamedTuple):
 COMMANDS = {
     "new": Manual(
         "new GAME [--players N] [--bots N] [--level LEVEL] [--option NAME=VALUE]..."
-        " [--mod NAME]... [--force ITEM]... [--private] [--clock TIME] [--no-hints] [--agree]",
+        " [--mod NAME]... [--force ITEM]... [--private] [--clock TIME] [--no-hints] [--rated]"
+        " [--agree]",
         "Open a table; it starts once its seats are full. --players counts the bots too.",
     ),
     "join": Manual(
@@ -28,6 +29,10 @@ COMMANDS = {
     "watch": Manual("watch CODE", "Watch a table."),
     "tables": Manual("tables [--json]", "List your tables."),
     "who": Manual("who [--json]", "List who is online, and where."),
+    "ratings": Manual(
+        "ratings GAME [--json]",
+        "Print its leaderboard. Giving up a game that was opened with --rated is last place.",
+    ),
     "plain": Manual(
         "plain [new ... | join CODE | watch CODE]",
         "Play by lines of text and numbered choices, as happens without a terminal.",
@@ -57,8 +62,9 @@ class Command:
     plain: bool = False
     code: str = ""
     upload: str = ""
+    game: str = ""
     agree: bool = False
-    """Whether to sit down unasked, though an author will get the game."""
+    """Whether to sit down unasked, though the table is rated, or an author will get the game."""
     json: bool = False
     request: TableRequest | None = None
     options: Sequence[tuple[str, str]] = ()
@@ -98,6 +104,7 @@ def _parse_words(words: Sequence[str]) -> Command:
             parser.add_argument("--private", action="store_true")
             parser.add_argument("--clock", type=_seconds)
             parser.add_argument("--no-hints", dest="hints", action="store_false")
+            parser.add_argument("--rated", action="store_true")
             parser.add_argument("--agree", action="store_true")
             given = vars(parser.parse_args(arguments))
             options, agree = given.pop("options", ()), given.pop("agree", False)
@@ -113,6 +120,9 @@ def _parse_words(words: Sequence[str]) -> Command:
             parser.add_argument("code", metavar="CODE")
         case "link":
             parser.add_argument("code", metavar="CODE", nargs="?")
+        case "ratings":
+            parser.add_argument("game", metavar="GAME")
+            parser.add_argument("--json", action="store_true")
         case "tables" | "who":
             parser.add_argument("--json", action="store_true")
         case _:

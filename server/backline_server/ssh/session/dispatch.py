@@ -17,7 +17,8 @@ from backline_server.ssh.terminal.terminal import Terminal
 from backline_server.terminal.driver import run_app
 from backline_server.terminal.session import Identity, visiting
 from backline_ui.plain.visit import PlainVisit
-from backline_ui.presenting.describe import shared_with
+from backline_ui.presenting.describe import RATED, shared_with
+from backline_ui.presenting.ratings import terms_of_seat
 from backline_ui.textual.app import BacklineApp
 
 T = TypeVar("T")
@@ -64,6 +65,11 @@ async def _carry_out(
         case "who":
             report = reports.who_as_json if command.json else reports.who_as_text
             terminal.print(report(visitor.people.online()))
+        case "ratings":
+            board = await visitor.ratings.leaderboard(command.game)
+            terminal.print(
+                (reports.board_as_json if command.json else reports.board_as_text)(board)
+            )
         case "record":
             terminal.print(json.dumps((await visitor.watch(command.code)).record()))
         case "link" if not command.code:
@@ -115,23 +121,27 @@ async def _table_for(
         mods, options = tuple(mod.id for mod in game.program.mods), _options(game, command.options)
         request = replace(request, game=game.id, mods=mods, forced=tuple(request.forced))
         if set(authors_of(game)) - {visitor.name}:
-            await _require_agreement(authors_of(game), command, terminal)
-        return await visitor.new(replace(request, options=options))
+            await _require_agreement(shared_with(authors_of(game)), command, terminal)
+        table = await visitor.new(replace(request, options=options))
+        if request.rated:
+            _tell(RATED, terminal)
+        return table
     if command.name == "lobby":
         return None
     if command.name == "watch":
         return await visitor.watch(command.code)
-    if authors := await visitor.authors_at(command.code):
-        await _require_agreement(authors, command, terminal)
+    if terms := await terms_of_seat(visitor, command.code):
+        await _require_agreement(terms, command, terminal)
     return await visitor.join(command.code)
 
 
-async def _require_agreement(
-    authors: Sequence[str], command: commands.Command, terminal: Terminal
-) -> None:
-    """Taking the last seat starts the game, so it would be too late to say this at the table."""
-    notice = shared_with(authors)
+def _tell(notice: str, terminal: Terminal) -> None:
     terminal.print(textwrap.fill(notice, terminal.size[0]) if terminal.has_screen else notice)
+
+
+async def _require_agreement(terms: str, command: commands.Command, terminal: Terminal) -> None:
+    """Taking the last seat starts the game, so it would be too late to say this at the table."""
+    _tell(terms, terminal)
     if command.agree:
         return
     terminal.print("Press enter to sit down, or type no:")

@@ -8,8 +8,10 @@ from rich.cells import cell_len, set_cell_size
 from backline_engine.bots import LEVELS
 from backline_engine.protocol import TableSummary, Visitor
 from backline_engine.protocol.people import OnlinePlayer
+from backline_engine.protocol.ratings import Leaderboard
 from backline_server.ssh.session.commands import COMMANDS
 from backline_ui.presenting.people import whereabouts
+from backline_ui.presenting.ratings import ABOUT_BOARD, name_on_board
 
 
 def tables_as_json(tables: Sequence[TableSummary]) -> str:
@@ -23,6 +25,7 @@ def tables_as_json(tables: Sequence[TableSummary]) -> str:
                 "your_move": table.your_move,
                 "your_place": table.your_place,
                 **({"verdict": table.verdict} if table.verdict else {}),
+                **({"rated": True} if table.rated else {}),
             }
             for table in tables
         ]
@@ -63,6 +66,33 @@ def who_as_json(players: Sequence[OnlinePlayer]) -> str:
 def who_as_text(players: Sequence[OnlinePlayer]) -> str:
     rows = [[player.name, whereabouts(player)] for player in players]
     return columns(["NAME", "WHERE"], rows) if rows else "Nobody is online."
+
+
+def board_as_json(board: Leaderboard) -> str:
+    return json.dumps(
+        [
+            {
+                "rank": line.rank,
+                "name": line.name,
+                "bot": line.rank is None,
+                "rating": line.rating,
+                "games": line.games,
+                "provisional": line.is_provisional,
+            }
+            for line in board.lines
+        ]
+    )
+
+
+def board_as_text(board: Leaderboard) -> str:
+    rows = [
+        [
+            *(str(line.rank or "-"), name_on_board(line)),
+            *(f"{line.rating}{'?' * line.is_provisional}", str(line.games or "-")),
+        ]
+        for line in board.lines
+    ]
+    return f"{columns(['RANK', 'NAME', 'RATING', 'GAMES'], rows)}\n\n{ABOUT_BOARD}"
 
 
 def how_to_link(ssh_command: str, code: str) -> str:

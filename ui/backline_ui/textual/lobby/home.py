@@ -23,13 +23,15 @@ from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, muted, paragraphs, stacked, strong
 from backline_ui.presenting.people import time_left
+from backline_ui.presenting.ratings import terms_of_seat
 from backline_ui.textual.dialogs import Note, Prompt
 from backline_ui.textual.lobby.chat_page import ChatPage, chat_box
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.masthead import masthead
 from backline_ui.textual.lobby.past_games import PastGames, table_row
 from backline_ui.textual.lobby.players import Invitee, PlayersPage
-from backline_ui.textual.lobby.playtest import Playtest
+from backline_ui.textual.lobby.ratings import RatingsPage
+from backline_ui.textual.lobby.seat_terms import SeatTerms
 from backline_ui.textual.lobby.starting import start_game, start_game_with
 from backline_ui.textual.menu_screen import SideText
 from backline_ui.textual.preferences import AccountDialog, SettingsDialog
@@ -44,6 +46,12 @@ _PLAYERS = Row(
     "players",
     "Players and chat…",
     about="See who is online, and where. Talk to them, or invite them to a game.",
+)
+_RATINGS = Row(
+    "ratings",
+    "Ratings and profiles…",
+    about="Each game's leaderboard, with the bots' marks on it. Your results, best scores and"
+    " head-to-head, and other players'.",
 )
 _CODE = Row(
     "code",
@@ -182,6 +190,8 @@ class LobbyScreen(ChatPage[TableHandle]):
         elif key == "code":
             prompt = Prompt("Table code or ticket", self._join, CODE_LIMIT)
             push(prompt, self._arrive)
+        elif key == "ratings":
+            push(RatingsPage(visitor))
         elif key == "past":
             push(PastGames(visitor), self._arrive)
         elif key == "settings":
@@ -194,9 +204,9 @@ class LobbyScreen(ChatPage[TableHandle]):
             self.end(None)
 
     async def _join(self, code: str) -> TableHandle | None:
-        if not (authors := await self.visitor.authors_at(code)):
+        if not (terms := await terms_of_seat(self.visitor, code)):
             return await self.visitor.join(code)
-        question = Playtest(authors, partial(self.visitor.join, code))
+        question = SeatTerms(terms, partial(self.visitor.join, code))
         # The prompt for a code has to close first.
         self.call_later(self.app.push_screen, question, self._arrive)
         return None
@@ -270,7 +280,8 @@ class LobbyScreen(ChatPage[TableHandle]):
         for title, section in sections.items():
             if section:
                 rows += [heading(title), *section, GAP]
-        rows += [_PLAYERS, _CODE] * (not visitor.is_local) + [_PAST] * (len(running) < len(tables))
+        rows += [_PLAYERS, _CODE, _RATINGS] * (not visitor.is_local)
+        rows += [_PAST] * (len(running) < len(tables))
         guest = _BROWSERS_GUEST if visitor.can_link else _GUEST
         account = [] if visitor.is_local else [guest if visitor.is_guest else _ACCOUNT]
         return [*rows, _SETTINGS, *account, _LEAVE]

@@ -94,7 +94,8 @@ class AnswerDialog(MenuDialog[TableHandle]):
             *[f"Forced into the deal: {', '.join(table.forced)}"] * bool(table.forced),
         )
         menu = super().body(width, height)
-        text = wrap_prose(paragraphs(describe.shared_with(table.authors), facts), width)
+        terms = describe.shared_with(table.authors) or describe.RATED * table.rated
+        text = wrap_prose(paragraphs(terms, facts), width)
         text = [*text[: max(height - len(menu) - 1, 0)], ()]
         self._above = len(text)
         return text + menu

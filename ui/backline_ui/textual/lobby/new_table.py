@@ -48,6 +48,7 @@ class NewTable(MenuPage[TableHandle]):
         text = paragraphs(
             row.about,
             describe.about_playtest(authors_of(game)),
+            describe.about_rated(self._form.is_rated),
             section("At the table", self._seating()),
             section("Please note", game.manifest.notice),
             describe.mods_in(game) if has_more_mods else "",
@@ -63,7 +64,7 @@ class NewTable(MenuPage[TableHandle]):
         field = self._form.field(self.menu.cursor)
         if isinstance(field, ChoiceField) and (key in CHANGES or key == "enter"):
             self._form.step(field, CHANGES.get(key, 1))
-            if self.menu.cursor.startswith("mod "):
+            if self.menu.cursor.startswith("mod ") or self.menu.cursor == "rated":
                 self.draw()
                 await self._form.load_mods()
         elif not isinstance(field, NameField):
@@ -94,7 +95,7 @@ class NewTable(MenuPage[TableHandle]):
                 rows += [GAP] * self.is_roomy + [heading(title)]
             for key, it in fields.items():
                 rows.append(Row(key, it.title, self._value(key, it), it.about))
-        if form.game.forceable:
+        if form.can_force:
             forced = strong(", ".join(form.game.names_of(form.forced)))
             note = (clip(forced, 14) or muted("nothing")) + ln.spaces(2)
             rows.append(Row("force", f"{describe.FORCING}…", note, describe.ABOUT_FORCING))

@@ -70,4 +70,6 @@ def table_row(table: TableSummary) -> Row:
         state += ln.words(f" {time_left(table.deadline)[0]}", "accent")
     if table.unread:
         state += strong(f" ✉{table.unread}", "cyan")
-    return Row(table.code, muted(f"{table.code} ") + ln.words(table.game_name), state)
+    mark = ln.words("★" * table.rated, "accent")
+    label = muted(f"{table.code} ") + mark + ln.words(table.game_name)
+    return Row(table.code, label, state)

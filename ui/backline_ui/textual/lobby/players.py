@@ -16,6 +16,7 @@ from backline_ui.presenting.people import whereabouts
 from backline_ui.textual.dialogs import Pick, Prompt
 from backline_ui.textual.lobby.chat_page import ChatPage, chat_lines
 from backline_ui.textual.lobby.invitations import NAME_LIMIT
+from backline_ui.textual.lobby.ratings import ProfilePage
 from backline_ui.textual.menu_screen import SideText, banner
 
 _ABOUT_HEIGHT = 4
@@ -108,6 +109,8 @@ class PlayersPage(ChatPage[TableHandle | Invitee]):
             rows.append(
                 Row(f"watch {player.code}", f"Watch {player.game_name}", muted(player.code))
             )
+        if not (player and player.guest):
+            rows.append(Row("profile", "Profile", about="Their ratings and results."))
         about = "A mute hides their chat and invitations from you. They are not told."
         rows.append(Row("mute", "Unmute" if is_muted else "Mute", about=about))
         match (await self.app.push_screen_wait(Pick(name, rows)) or "").split():
@@ -118,6 +121,8 @@ class PlayersPage(ChatPage[TableHandle | Invitee]):
                 self.end(Invitee(name))
             case ["watch", code]:
                 self.end(await visitor.watch(code))
+            case ["profile"]:
+                self.app.push_screen(ProfilePage(await visitor.ratings.profile(name)))
             case ["mute"]:
                 await visitor.people.mute(name, not is_muted)
 

@@ -23,9 +23,10 @@ from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 from backline_ui.presenting.people import absence, audience
+from backline_ui.presenting.ratings import terms_of_seat
 from backline_ui.textual.dialogs import Prompt
 from backline_ui.textual.lobby.invitations import InviteDialog
-from backline_ui.textual.lobby.playtest import Playtest
+from backline_ui.textual.lobby.seat_terms import SeatTerms
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 from backline_ui.textual.table.base import TableChanged
 from backline_ui.textual.table.table_menu import rename_prompt
@@ -112,8 +113,8 @@ class WaitingRoom(MenuPage[bool]):
                 self.app.push_screen(InviteDialog(self._visitor, table))
             case ["sit"]:
                 join = partial(self._visitor.join, snapshot.code)
-                if authors := await self._visitor.authors_at(snapshot.code):
-                    self.app.push_screen(Playtest(authors, join), self._sat_down)
+                if terms := await terms_of_seat(self._visitor, snapshot.code):
+                    self.app.push_screen(SeatTerms(terms, join), self._sat_down)
                 else:
                     self._sat_down(await join())
             case ["rename"]:
@@ -172,6 +173,7 @@ def _table(snapshot: Snapshot, invited: Sequence[tuple[str, Answer]]) -> Prose:
         ),
         section("Who gets this game", describe.shared_with(authors_of(game))),
         section("Chat", *(strong(f"<{line.speaker}> ") + ln.words(line.text) for line in said)),
+        describe.about_rated(snapshot.rated),
         describe.mods_in(game),
         section(
             "Rules",
@@ -215,7 +217,8 @@ def _actions(snapshot: Snapshot) -> list[Row]:
     if snapshot.ssh_command:
         rows.insert(0, Row("invite", "Invite a player…"))
     if snapshot.is_host:
-        rows += [Row("first", "Change who goes first"), Row("bots", "Fill with bots and start")]
+        rows += [Row("first", "Change who goes first")] * (not snapshot.rated)
+        rows += [Row("bots", "Fill with bots and start")]
         rows += [
             Row(f"remove {number}", f"Remove {seat.label}")
             for number, seat in enumerate(snapshot.seats)

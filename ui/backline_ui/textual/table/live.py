@@ -79,7 +79,9 @@ class TableScreen(GameScreen[TableHandle | None]):
         watching = f" · {snapshot.watchers} watching" if snapshot.watchers else ""
         if watching and len(named := audience(snapshot)) <= _AUDIENCE_WIDTH:
             watching = f" · {named}"
-        table = ln.words(f"Table {snapshot.code}") + ln.words(watching, "grey")
+        table = ln.words(f"Table {snapshot.code}") + ln.words(
+            " · rated" * snapshot.rated + watching, "grey"
+        )
         if snapshot.deadline is None:
             return table
         left = snapshot.deadline - time.monotonic()

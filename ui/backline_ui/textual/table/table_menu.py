@@ -16,6 +16,10 @@ _SURE = [
     Row("no", "No, play on"),
     Row("yes", "Yes, resign", about="You are placed last. This cannot be taken back."),
 ]
+_SURE_IF_RATED = [
+    _SURE[0],
+    Row("yes", "Yes, resign", about="You are rated as last. This cannot be taken back."),
+]
 
 
 def rename_prompt(table: TableHandle) -> Prompt[None]:
@@ -74,7 +78,8 @@ class TableMenu(MenuDialog[bool]):
                 await table.come_back()
                 self.end(False)
             case ["resign"]:
-                self.app.push_screen(Pick("Resign?", _SURE), self._resign)
+                sure = _SURE_IF_RATED if snapshot.rated else _SURE
+                self.app.push_screen(Pick("Resign?", sure), self._resign)
             case ["reload" | "inspect" | "save" as tool]:
                 self.end(False)
                 self.app.call_later(self.app.run_action, tool)
@@ -111,7 +116,8 @@ def _about_others(snapshot: Snapshot) -> list[Row]:
     ]
     if may_nudge(snapshot):
         rows.append(Row("nudge", "Nudge whoever must move", muted("n"), "It reaches any screen."))
-    if snapshot.is_host and snapshot.status == "playing" and not snapshot.workbench:
+    may_replace = snapshot.is_host and not (snapshot.workbench or snapshot.rated)
+    if may_replace and snapshot.status == "playing":
         rows += [
             Row(
                 f"replace {number}",
@@ -145,6 +151,10 @@ def _exits(snapshot: Snapshot) -> list[Row]:
     if own is None or own.resigned or snapshot.status != "playing":
         return [Row("leave", "Leave the table")]
     waits = "The turn clock goes on running." if snapshot.clock else "The game waits for you."
+    if snapshot.rated:
+        about = f"{waits} It is rated: if you don't come back, you are placed last."
+        resign = Row("resign", "Resign…", about="Give up this game, and be rated as last.")
+        return [Row("leave", "Leave, and keep your seat", about=about), resign]
     ticket = f" Your ticket back is {snapshot.ticket}." if snapshot.ticket else ""
     rows = [Row("leave", "Leave, and keep your seat", about=waits * (not own.stand_in) + ticket)]
     if own.stand_in:

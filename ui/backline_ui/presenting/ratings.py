@@ -1,0 +1,45 @@
+"""Ratings and profiles in words, for screens and plain play."""
+
+from backline_engine.protocol import Visitor
+from backline_engine.protocol.ratings import (
+    PROVISIONAL_GAMES,
+    GameTotals,
+    PastResult,
+    Ranked,
+    RatingChange,
+)
+from backline_ui.presenting import describe
+
+ABOUT_BOARD = (
+    f"Everyone starts at 1000. A rating with ? rests on under {PROVISIONAL_GAMES} games."
+    " The bots' marks are Backline's own, and never move."
+)
+NOBODY_RATED = "Nobody has a rating yet. Set Rated to yes when you open a table, even against bots."
+LEAVING = "At a rated table this is resigning: you are placed last, and cannot come back."
+
+
+async def terms_of_seat(visitor: Visitor, code: str) -> str:
+    """What the visitor must know before `join` gives them a seat. Empty if there is nothing."""
+    if authors := await visitor.authors_at(code):
+        return describe.shared_with(authors)
+    return describe.RATED * await visitor.is_rated_at(code)
+
+
+def difference(change: RatingChange) -> str:
+    return f"{change.after - change.before:+}"
+
+
+def name_on_board(line: Ranked) -> str:
+    return f"{line.name} bot" if line.rank is None else line.name
+
+
+def is_provisional(totals: GameTotals) -> bool:
+    return 0 < totals.rated_games < PROVISIONAL_GAMES
+
+
+def how_it_went(result: PastResult) -> str:
+    if result.verdict:
+        return result.verdict
+    if result.players == 1:
+        return f"scored {result.score}"
+    return f"{describe.ordinal(result.place)} of {result.players}"
