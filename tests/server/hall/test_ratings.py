@@ -33,9 +33,9 @@ to play:
         set you.team to 1
         choose one:
             bite "Bite":
-                end the game in victory for 1
+                end the game in victory for you
             sleep "Sleep":
-                end the game in defeat for 1
+                end the game in defeat for you
 """,
 }
 

@@ -35,7 +35,6 @@ async def test_a_player_is_warned_resigns_and_finds_the_result(host):
 async def test_switching_rated_on_puts_the_rules_back_to_standard(host):
     visitor = await host.visitor("ann")
     async with visiting(visitor, wish=TableRequest("high-card", 2)) as ann:
-        await ann.pick("Play with friends")
         await ann.pick("Starting points")
         await ann.pick("Rated")
         assert "Starting points" not in ann.screen
