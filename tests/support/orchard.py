@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from backline_engine.bots.levels import SearchingBot
 from backline_engine.loading import load_game
 from backline_rules.content.file_names import ESTIMATE_FILE
 from backline_rules.content.sources import Source
@@ -42,6 +43,11 @@ rank players by fruit
 worth = fruit
 """,
 }
+
+
+def glance(state):
+    """The move of a bot that uses training, but has no time to see past its own turn."""
+    return SearchingBot(100, 0).choose(state)
 
 
 def trained(weights, **changes):

@@ -14,7 +14,7 @@ from backline_engine.training import fitting, trainer
 from backline_engine.training.practice import Match
 from backline_rules.content.file_names import ESTIMATE_FILE
 from tests.support.drafting import write_folder
-from tests.support.orchard import FILES, orchard, trained
+from tests.support.orchard import FILES, glance, orchard, trained
 
 GAMES_A_MINUTE = 500
 SAVED = Path("orchard", ESTIMATE_FILE)
@@ -37,7 +37,7 @@ def clock(tmp_path, monkeypatch):
     monkeypatch.setattr(Match, "play", counted)
     monkeypatch.setattr(trainer, "time", clock)
     monkeypatch.setattr(trainer, "_TRIAL_GAMES", 8)
-    monkeypatch.setattr(trainer, "TRIAL_LEVEL", "easy")
+    monkeypatch.setattr(trainer, "WORK", {"medium": 150})
     monkeypatch.setattr("secrets.randbits", lambda _: 1)
     return clock
 
@@ -51,7 +51,7 @@ def train(arguments):
 def first_and_last_moves(game):
     state, moves = game.new(2, 0), []
     while not state.over:
-        moves.append(backline.bot("easy", 0).choose(state))
+        moves.append(glance(state))
         state.play(moves[-1])
     return moves[0], moves[-1]
 

@@ -7,19 +7,26 @@ import pytest
 
 import backline
 from backline_engine.bots import advise
+from backline_engine.loading import load_game
 from backline_rules import limits
 from backline_rules.content.file_names import ESTIMATE_FILE
 from backline_rules.content.sources import Source, read_source
 from backline_server.uploads.checking import source_in
 from tests.support.drafting import write_folder
-from tests.support.orchard import FILES, orchard, trained
+from tests.support.orchard import FILES, glance, orchard, trained
+
+
+def without_worth(weights):
+    rules = FILES["game.rules"].replace("worth = fruit", "")
+    files = {"game.rules": rules, ESTIMATE_FILE: trained(weights, worth="")}
+    return load_game([Source("orchard", FILES | files)])
 
 
 def choice(game, *moves, players=2):
     state = game.new(players, 0)
     for move in moves:
         state.play(move)
-    return backline.bot("easy", 0).choose(state)
+    return glance(state)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,13 @@ def test_a_bot_seeks_what_has_weight(weights, move):
     assert choice(game) == move
 
 
+def test_easy_uses_training_only_in_a_game_with_no_worth():
+    figs = {"grove has fig": 1}
+    games = orchard(trained(figs)), without_worth(figs)
+
+    assert [backline.bot("easy", 0).choose(it.new(2, 0)) for it in games] == ["pick", "plant:fig"]
+
+
 def test_weights_change_as_the_game_goes_on():
     game = orchard(trained({"grove has fig": [1, 1, 0, 0], "grove has pear": [0, 0, 1, 1]}))
 
@@ -52,9 +66,7 @@ def test_weights_change_as_the_game_goes_on():
 
 def test_a_lead_in_value_becomes_a_chance_to_win():
     # Each side is 1.5 from the mean, and x + √(1 + x²) is 2 for x = 0.75. So the odds are 4 to 1/4.
-    game = orchard(trained({"grove has fig": 3}))
-
-    best, *_ = advise(game.new(2, 0), level="easy", seed=0)
+    best, *_ = advise(without_worth({"grove has fig": 3}).new(2, 0), level="easy", seed=0)
 
     assert (best.move, best.chance) == ("plant:fig", pytest.approx(16 / 17, abs=0.001))
 

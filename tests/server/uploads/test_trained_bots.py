@@ -14,7 +14,7 @@ async def test_a_table_keeps_the_training_that_it_began_with_and_its_record_has_
     # Nothing else would make a bot plant stumps.
     stumps = trained({"grove has stump": 1, "fruit": 0.001}, sharpness=[0.1] * 4)
     await send(host, "ann", "orchard", FILES | {ESTIMATE_FILE: stumps})
-    wish = TableRequest("ann/orchard", 2, bots=1, first=0, level="easy")
+    wish = TableRequest("ann/orchard", 2, bots=1, first=0, level="medium")
     table = await (await host.visitor("ann")).new(wish)
     await store(host, "ann", "orchard", FILES)
     await host.restart(senders="everyone")
@@ -23,4 +23,5 @@ async def test_a_table_keeps_the_training_that_it_began_with_and_its_record_has_
 
     (record,) = await fetched(host, name="orchard")
     assert record["sources"][0]["files"] == FILES
-    assert backline.replay(record).scores[1] <= 5
+    # An untrained bot would have at least what eight picks give.
+    assert backline.replay(record).scores[1] < 8 * 3

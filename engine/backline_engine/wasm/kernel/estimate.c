@@ -2,14 +2,18 @@
 #include "estimate.h"
 #include "search.h"
 
+/* More than `easy` has, which is to stay within a newcomer's reach. */
+#define WORK_TO_PREFER_TRAINING 100
+
 static double root_worths[MOST_SEATS];
 static double worth_scale;
 static const Trained *trained_in_use;
 
 bool has_estimate(void) { return G.worth || trained_for_table(); }
 
-void prepare_estimate(float spread) {
-    if ((trained_in_use = trained_for_table())) return;
+void prepare_estimate(float spread, i32 work) {
+    trained_in_use = G.worth && work < WORK_TO_PREFER_TRAINING ? NULL : trained_for_table();
+    if (trained_in_use) return;
     double size = 0;
     for (i32 seat = 0; seat < player_count(); seat++) {
         root_worths[seat] = worth_of(seat);

@@ -56,7 +56,7 @@ static i32 set_search_up(i32 unused) {
                        S.answers || (work >= WORK_TO_LOOK_AROUND && !G.has_secrets);
     take_survey(is_worth_it ? search.budget / SURVEY_SHARE : 0);
     load(ENTRIES(search.worlds)[0]);
-    prepare_estimate(survey.spread);
+    prepare_estimate(survey.spread, search_work);
     forget_moves();
     search.method = choose_method();
     search.method->begin();

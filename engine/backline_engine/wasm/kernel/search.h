@@ -24,7 +24,7 @@ extern float chosen_chance;
 bool has_estimate(void);
 /* At the root of a search. `spread` is how far a side's lead in worth can be expected to move
    before the end, or 0 if that is not known. */
-void prepare_estimate(float spread);
+void prepare_estimate(float spread, i32 work);
 /* Each player's chance to win, in a game that is not over. Those who are not `watched` may be taken
    to stand as they did at the root. */
 void estimate(Seats watched, float *chances);
