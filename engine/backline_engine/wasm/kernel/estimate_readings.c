@@ -27,7 +27,7 @@ static i32 formula_reading(Term *term, i32 seat) {
     R.fuel = FORMULA_STEPS;
     i32 value = catching(FUNCTION(term->source), seat), spent = FORMULA_STEPS - R.fuel;
     if (R.fault) spent += 100;
-    effort += (u64)spent + 3;
+    effort += (u64)spent + 4;
     term->spent = (i32)((u32)term->spent + (u32)spent);
     R.fault = 0;
     R.top = top;
@@ -90,7 +90,7 @@ INLINE void read_terms(Reader *reader, bool is_recording, List terms, i32 seat) 
         if (!is_recording && number > 0)
             take_amount(reader, false, term->cell + lesser(number, STEPS), 1);
     }
-    effort += (u64)(LENGTH(terms) + reader->taken / 2);
+    effort += (u64)(2 * LENGTH(terms) + reader->taken / 2);
 }
 
 void record_readings(List terms, i32 seat, i32 mark, List pairs, i32 room) {
