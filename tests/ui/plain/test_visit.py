@@ -1,4 +1,4 @@
-from tests.support.hall import finish, with_host
+from tests.support.hall import finish, move, with_host
 from tests.support.plain import Reader
 
 
@@ -93,3 +93,36 @@ async def test_a_guest_who_quits_is_told_the_plain_way_back(host):
     *_, ticket = guest.visit.farewell.split()
     assert guest.visit.farewell.endswith(f"ssh example plain join {ticket}")
     assert (await (await host.guest("ann")).join(ticket)).snapshot().seat == 1
+
+
+@with_host
+async def test_a_player_nudges_and_on_return_hears_all_that_they_missed(host):
+    bob = await host.open("bob", game="ladder", players=2)
+    ann = Reader(await host.visitor("ann"))
+    await ann.hears()
+    join = f"join {bob.snapshot().code}"
+    await ann.answer(join, "Waiting for bob")
+    await ann.answer("nudge", "You have nudged bob")
+    await ann.answer("leave")
+
+    await move(bob, "leap", "step")
+
+    assert "Since you last looked:\nbob leaps\nbob steps" in await ann.answer(join)
+
+
+@with_host
+async def test_a_spectator_follows_a_rematch_and_a_word_for_the_lobby_still_reaches_it(host):
+    ann, bob = await host.two_players(game="ladder")
+    cy = Reader(await host.visitor("cy"))
+    await cy.hears()
+    await cy.answer(f"watch {ann.snapshot().code}", "You are watching")
+    await bob.resign()
+    await cy.hears("follow any rematch")
+
+    for table in (ann, bob):
+        await table.answer_rematch(True)
+    await cy.hears(f"Table {ann.snapshot().rematch_code}: Ladder. You are watching")
+    await (await bob.rematch()).resign()
+    await cy.hears("(?s)Wins after 2 games: ann 2, bob 0.*follow any rematch")
+
+    await cy.answer("join aaaa", "No table has the code")

@@ -39,7 +39,7 @@ def _way_back(ticket: str, room: int) -> Line:
 
 def last_word(snapshot: Snapshot) -> Line:
     """What was said since the last line of the log, for a screen that has no room for the log."""
-    last = snapshot.feed[-1] if snapshot.feed else None
+    last = next((it for it in reversed(snapshot.feed) if not isinstance(it, Notice)), None)
     return pressing("l", _said(last, _UNWRAPPED)[0]) if isinstance(last, ChatLine) else ()
 
 

@@ -233,7 +233,7 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
         undo = ln.words("u", "accent") + ln.words(" takes your move back until they act.", "grey")
         paragraphs.append(pressing("u", undo))
     if score := rematch.score(snapshot):
-        paragraphs += [(), ln.words(score, "grey")]
+        paragraphs.append(ln.words(score, "grey"))
     if snapshot.watchers:
         paragraphs += [(), ln.words(audience(snapshot), "grey")]
     if snapshot.ssh_command:

@@ -36,6 +36,17 @@ async def test_the_last_screen_says_who_won_and_where_the_points_came_from(table
 
 
 @in_a_loop
+async def test_the_chat_takes_the_charts_place_while_a_rematch_is_talked_over(table):
+    async with viewing(table) as viewer:
+        own, other = table.snapshot().seats
+        await table.say("again?")
+        table.change(rematch="Wasp", seats=(own, replace(other, wants_rematch=True)))
+
+        await viewer.sees("Wasp wants a rematch: r accepts, x declines")
+        assert "Log and chat" in viewer.text and "<Moth> again?" in viewer.text
+
+
+@in_a_loop
 async def test_v_steps_through_the_game_and_comes_back(table):
     async with viewing(table) as viewer:
         await viewer.press("v")
