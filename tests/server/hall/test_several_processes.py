@@ -10,7 +10,7 @@ from backline_server.hall.hall import HOUSEKEEPING_SECONDS
 from backline_server.limits.defaults import HallLimits
 from backline_server.store.processes import BEAT_SECONDS
 from tests.support.auction import auction
-from tests.support.hall import Host, high_card, ladder, move, until
+from tests.support.hall import Host, high_card, ladder, move, read, until
 from tests.support.postgres import cut_connections, sql
 
 
@@ -276,3 +276,20 @@ async def test_an_entry_of_a_later_release_stops_the_table_only_here(one, other)
 
     await until(lambda: "needs a newer version" in there.snapshot().problem)
     assert sql(one.place, "SELECT length FROM tables") == [(length + 1,)]
+
+
+@with_two_processes
+async def test_two_who_begin_a_rematch_at_once_meet_at_one_table_with_its_chat_and_score(one, two):
+    ann = await one.open(game="ladder", players=2)
+    bob = await two.join("bob", ann)
+    await bob.say("again?")
+    await bob.resign()
+    await until(lambda: ann.snapshot().status == "finished")
+
+    ann, bob = await asyncio.gather(ann.rematch(), bob.rematch())
+
+    await until(lambda: ann.snapshot().status == bob.snapshot().status == "playing")
+    assert ann.snapshot().code == bob.snapshot().code
+    assert read(ann) == read(bob) == ["<bob> again?", "* Game 2. Wins so far: ann 1, bob 0"]
+    bob.close()
+    assert len([it for it in await bob._visitor.tables() if it.status != "stopped"]) == 2

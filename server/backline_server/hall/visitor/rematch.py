@@ -28,7 +28,8 @@ class RematchArea(TablesArea):
         async with old.rematch_lock:
             await old.arrange(lambda seating: seat_rules.answer_rematch(seating, seats, accepts))
             seating = old.current.seating
-            if {it.person for it in seating.accepting} == {*seating.people}:
+            is_agreed = {it.person for it in seating.accepting} == {*seating.people}
+            if is_agreed and not seating.rematch:
                 await self._open_rematch(old, seats[0])
 
     async def rematch(self, old: Table, seat: int | None) -> Handle:
@@ -49,6 +50,8 @@ class RematchArea(TablesArea):
         return self._handle(table, watching=True)
 
     async def _open_rematch(self, old: Table, seat: int) -> Table:
+        """If another process opens one meanwhile, that is the one."""
+
         def link(seating: Seating) -> list[Entry]:
             if seating.rematch != current.seating.rematch:
                 raise Refused("Another player has just opened the rematch.")
@@ -64,7 +67,9 @@ class RematchArea(TablesArea):
             # Nobody would be led to it, and its clock would run.
             with suppress(Refused):
                 await self.hall.registry.close(table.code, "This rematch was not taken up.")
-            raise
+            if not (offer := old.current.seating.rematch) or offer == current.seating.rematch:
+                raise
+            return await self.hall.registry.find(offer.code)
         return table
 
     async def _game_for_rematch(self, current: TableState) -> tuple[Game, Sequence[Upload]]:
