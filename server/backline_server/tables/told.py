@@ -27,6 +27,8 @@ def told(before: TableState, change: Change, present: Container[str]) -> Iterato
         match entry:
             case Miss(seat):
                 yield from to_own(seat, f"Out of time in {where}: a bot plays one turn.")
+            case StandIn(seat, "clock") if seat in seating.resigned:
+                yield from to_own(seat, f"Out of time in {where}: you are placed last.")
             case StandIn(seat, "clock"):
                 yield from to_own(seat, f"Out of time in {where}: a bot has your seat.")
             case StandIn(seat, "host"):

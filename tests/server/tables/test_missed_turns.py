@@ -195,3 +195,19 @@ async def test_a_nudge_reaches_whoever_must_move_within_a_limit_and_unless_muted
         await bob.nudge()
 
     assert heard() == [f"bob nudges you: your turn in Ladder at {ann.snapshot().code}."]
+
+
+@with_host
+async def test_at_a_rated_table_the_third_miss_says_that_the_game_is_lost(host):
+    tables = await host.two_players(game="ladder", clock=60, rated=True, first=None)
+    first, second = sorted(tables, key=lambda it: it.snapshot().seat)
+    heard = await told(host, first.snapshot().labels[0])
+
+    for _ in range(2):
+        await run_out(host)
+        await move(second, "step", "step")
+    await run_out(host)
+
+    await until(lambda: len(heard()) == 3)
+    assert heard()[-1].endswith("you are placed last.")
+    assert second.snapshot().standings[-1].seat == 0
