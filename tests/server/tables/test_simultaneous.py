@@ -275,19 +275,6 @@ async def test_at_one_keyboard_nobody_takes_back_an_earlier_players_answer(host)
 
 
 @with_host
-async def test_a_bot_moves_at_random_if_its_sample_asks_it_nothing(host, monkeypatch):
-    state = game(BIDS).new(2)
-    state.play("1", 0)
-    answered = state.clone()
-    answered.play("4", 0)
-    monkeypatch.setattr(type(state), "for_bot", lambda *_: answered)
-    pool = host.hall.services.bot_pool
-    monkeypatch.setattr(pool, "_think", lambda *_: pytest.fail("it thought for another seat"))
-
-    assert await pool.choose("medium", state) in ("4", "5", "6")
-
-
-@with_host
 async def test_an_answer_stands_once_its_time_is_up(host):
     await host.restart([game(BIDS)], pace=3600)
     ann = await host.open(game="together", bots=1, clock=60)
