@@ -80,6 +80,7 @@ BASELINES = {
     "garage-rock for 2, hard against 0.1.0's: top of the interval": at_least(0.7),
     "rock-and-roll for 3, hard against 0.1.0's: top of the interval": at_least(1.5 / 3),
     "label-legends for 4, hard against 0.1.0's: top of the interval": at_least(1.5 / 4),
+    "shipped training against worth: bottom of the interval": at_least(0.5),
     "trained hard against 0.1.0's medium: top of the interval": at_least(0.5),
     "connect-four, hard against OpenSpiel: top of the interval": at_least(0.55),
     "hex, hard against OpenSpiel: top of the interval": at_least(0.55),

@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 import backline
+from backline import library
 from backline_engine.bots import advise
 from backline_engine.loading import load_game
 from backline_rules import limits
@@ -138,6 +139,15 @@ def test_a_folder_loads_whatever_its_file_of_that_name_holds(tmp_path, data):
 
     with pytest.warns(UserWarning, match=f"{ESTIMATE_FILE}: this file is not read"):
         assert backline.load(tmp_path / "orchard").estimate is None
+
+
+def test_no_shipped_games_training_has_gone_stale():
+    """If one has, docs/training.md has the command that remakes it."""
+    folders = [it for it in library.shipped_games().values() if (it / ESTIMATE_FILE).exists()]
+
+    assert folders
+    for game in map(backline.load, folders):
+        assert [*game.estimate.spans] == [*game.player_counts]
 
 
 def test_it_goes_to_other_processes_and_servers_but_not_into_records(tmp_path):
