@@ -58,12 +58,16 @@ def skills_after(result: Result, before: Mapping[int, Skill]) -> dict[int, Skill
         team += [Skill(fmean(it.mu for it in team), 0)] * (size - len(team))
         teams.append([_MODEL.rating(*it) for it in team])
     rated = _MODEL.rate(teams, ranks=[place for place, _ in sides])
-    return {
+    after = {
         seat: Skill(rating.mu, rating.sigma)
         for (_, seats), team in zip(sides, rated, strict=True)
         for seat, rating in zip(seats, team, strict=False)
         if seat in before
     }
+    for seat in before.keys() & result.resigned:
+        # Or it could pay to resign, and tie with a stronger player who had done so.
+        after[seat] = after[seat]._replace(mu=min(after[seat].mu, before[seat].mu))
+    return after
 
 
 def _fixed(mark: int) -> Skill:

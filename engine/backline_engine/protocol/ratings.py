@@ -73,7 +73,8 @@ class PastResult:
     ended: float
     """The `time.time()`."""
     place: int
-    players: int
+    out_of: int
+    """How many players there were or, in a game of teams, how many teams."""
     score: int
     verdict: str
     others: Sequence[str]

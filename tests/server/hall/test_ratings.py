@@ -1,6 +1,8 @@
 import asyncio
 import json
+import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -106,6 +108,15 @@ def test_whoever_leaves_a_winning_team_is_last():
     partner, _, b, d, leaver, _ = library(alone, [NEW, NEW], alone, ranks=[1, 2, 3])
 
     assert after([3, 2, 1, 2], sides=[0, 1, 0, 1], resigned=[0]) == [leaver, b, partner, d]
+
+
+def test_resigning_along_with_a_stronger_player_gains_nothing():
+    winner, strong, weak = library([NEW], [(45, 3)], [(15, 3)], ranks=[1, 2, 2])
+    assert weak[0] > 15
+
+    found = after([1, 2, 2], resigned=[1, 2], skills={1: (45, 3), 2: (15, 3)})
+
+    assert found == [winner, strong, (15, weak[1])]
 
 
 async def rated(host, *names, **request):
@@ -347,6 +358,35 @@ async def test_secret_teams_are_rated_as_they_turn_out(host):
     assert [changes[seat].after for seat in range(3)] == [shown(it) for it in (own, sheep, sheep)]
     profile = await (await host.visitor(min({*"abc"} - {wolf}))).ratings.profile()
     assert [(it.name, it.behind) for it in profile.rivals] == [(wolf, 1)]
+    assert [(it.place, it.out_of) for it in profile.results] == [(2, 2)]
+
+
+@with_host
+async def test_no_query_of_a_game_a_board_or_a_profile_reads_a_whole_table(host, monkeypatch):
+    plans, database = [], host.hall.services.store.ratings._database
+
+    def traced(run):
+        def explained(work, db):
+            queries = []
+            db.set_trace_callback(queries.append)
+            result = work(db)
+            db.set_trace_callback(None)
+            for query in filter(re.compile("rating|rated_games|AS own").search, queries):
+                plans.extend(row[3] for row in db.execute(f"EXPLAIN QUERY PLAN {query}"))
+            return result
+
+        return lambda work, **only: run(partial(explained, work), **only)
+
+    assert host.folder
+    monkeypatch.setattr(database, "read", traced(database.read))
+    monkeypatch.setattr(database, "write", traced(database.write))
+
+    await beats(host, "ann", "bob")
+    await board(host)
+    await (await host.visitor("ann")).ratings.profile()
+
+    assert any("ratings_by_game" in it for it in plans)
+    assert {it for it in plans if it.startswith("SCAN")} <= {"SCAN own"}
 
 
 @with_host

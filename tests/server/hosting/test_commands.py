@@ -26,6 +26,19 @@ def test_help_names_the_commands_and_the_games(server):
         assert words in result.stdout
 
 
+def test_a_rated_seat_must_be_agreed_to_and_its_result_is_printed(server):
+    code = re.search(r"Table (\w+)", server.run("rae", "new hex --rated").stdout)[1]
+
+    refused = server.run("sol", f"join {code}")
+    assert (refused.returncode, "counts as last place" in refused.stdout) == (1, True)
+    server.run("sol", f"join {code} --agree", typed="resign yes\n")
+
+    lines = json.loads(server.run("rae", "ratings hex --json").stdout)
+    players = [(it["rank"], it["name"], it["rating"]) for it in lines if not it["bot"]]
+    assert players == [(1, "rae", 1105), (2, "sol", 895)]
+    assert re.search(r"2 +sol +895\? +1", server.run("rae", "ratings hex").stdout)
+
+
 def test_there_is_no_shell(server):
     result = server.run("ann", f"touch {server.folder}/made")
 
@@ -58,6 +71,8 @@ def test_what_a_player_typed_is_repeated_without_its_control_characters(server):
         ("join AAAA", 'No table has the code "AAAA"'),
         ("watch AAAA", 'No table has the code "AAAA"'),
         ("new senet", "garage-rock"),
+        ("ratings senet", "garage-rock"),
+        ("new garage-rock --rated --mod encore", "A rated table has no mods."),
         ("new tic-tac-toe --players 5", "2"),
         ("new tic-tac-toe --bots 1 --level genius", "genius"),
         ("new tic-tac-toe --option size=4", 'no option "size"'),

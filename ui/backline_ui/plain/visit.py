@@ -13,6 +13,7 @@ from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu
 from backline_ui.plain.social import GoTo, Social, spoken_time
 from backline_ui.plain.table_questions import open_table
 from backline_ui.presenting.describe import counted
+from backline_ui.presenting.ratings import COME_BACK
 from backline_ui.presenting.verdict import own_result
 
 PAST_GAMES_LISTED = 20
@@ -160,8 +161,12 @@ class PlainVisit:
             ssh = snapshot.ssh_command.replace(" -t ", " ")
             command = f"{ssh} plain join {snapshot.ticket or code}"
             way_back = f"Your seat at table {code} is kept: {command}"
-            if snapshot.rated and snapshot.status == "playing":
-                way_back = f"The game is rated: not to come back is last place.\n{way_back}"
+            if (
+                snapshot.rated
+                and snapshot.status == "playing"
+                and not snapshot.seats[snapshot.seat].resigned
+            ):
+                way_back = f"{COME_BACK}\n{way_back}"
         self._ways_back[code] = way_back
 
     async def _pick(

@@ -20,7 +20,7 @@ _GONE = "No longer on offer. The table's rules say what it changes."
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 RATED = (
     "This table is rated. Giving the game up counts as last place: resigning, letting a bot take"
-    " your seat, running out of time again and again, or abandoning it on your move."
+    " your seat, running out of time three turns in a row, or abandoning it on your move."
 )
 FORCING = "Force into the deal"
 ABOUT_FORCING = (

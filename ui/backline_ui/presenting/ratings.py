@@ -15,6 +15,7 @@ ABOUT_BOARD = (
     " The bots' marks are Backline's own, and never move."
 )
 NOBODY_RATED = "Nobody has a rating yet. Set Rated to yes when you open a table, even against bots."
+COME_BACK = "The game is rated: if you don't come back, you are placed last."
 LEAVING = "At a rated table this is resigning: you are placed last, and cannot come back."
 
 
@@ -40,6 +41,6 @@ def is_provisional(totals: GameTotals) -> bool:
 def how_it_went(result: PastResult) -> str:
     if result.verdict:
         return result.verdict
-    if result.players == 1:
+    if result.out_of == 1:
         return f"scored {result.score}"
-    return f"{describe.ordinal(result.place)} of {result.players}"
+    return f"{describe.ordinal(result.place)} of {result.out_of}"

@@ -16,6 +16,7 @@ from backline_engine.protocol import (
     Visitor,
     Workbench,
 )
+from backline_ui.presenting.ratings import COME_BACK
 from backline_ui.textual.banner import Banner
 from backline_ui.textual.canvas import BannerApp
 from backline_ui.textual.dialogs import Note, Prompt
@@ -275,4 +276,6 @@ class BacklineApp(BannerApp):
             elif snapshot.seat is not None and not snapshot.seats[snapshot.seat].resigned:
                 command = f"{snapshot.ssh_command} join {snapshot.ticket or code}"
                 way_back = f"Your seat at table {code} is kept: {command}"
+                if snapshot.rated and snapshot.status == "playing":
+                    way_back = f"{COME_BACK}\n{way_back}"
         self._parting_lines[code] = way_back

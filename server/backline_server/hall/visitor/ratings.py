@@ -90,7 +90,7 @@ def _result(game: PastGame, *, is_own: bool) -> PastResult:
         game_name=listing.game_name,
         ended=game.ended,
         place=place,
-        players=len(listing.results),
+        out_of=max(len({*listing.sides} or listing.results), place),
         score=score,
         verdict=verdict_at(place, listing.verdict) or "defeat" * bool(listing.verdict),
         others=[label for seat, label in enumerate(listing.labels) if seat != game.seat],

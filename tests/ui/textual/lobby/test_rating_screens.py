@@ -23,9 +23,9 @@ async def test_a_player_is_warned_resigns_and_finds_the_result(host):
         await bob.sees("rating 1105  +105", "-105")
 
     async with visiting(await host.visitor("bob")) as bob:
-        await bob.pick("Ratings and profiles")
         await bob.go_to("Ladder")
-        await bob.sees("medium bot", "1105", "895")
+        await bob.press("r")
+        await bob.sees("medium bot", "1105?", "895?")
         await bob.press("enter")
         await bob.pick("ann")
         await bob.sees("Rating 1105?, after 1 game", "1st of 2")

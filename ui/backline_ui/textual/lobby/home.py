@@ -151,7 +151,8 @@ class LobbyScreen(ChatPage[TableHandle]):
         visitor, row, leave = self.visitor, self.menu.row, ("q", "leave")
         if game := self._games.get(row.key):
             about = describe.about_game(game, visitor.mods(game.id))
-            return SideText(credited(game), about, [("enter", "play"), leave])
+            ratings = [("r", "ratings")] * (not visitor.is_local)
+            return SideText(credited(game), about, [("enter", "play"), *ratings, leave])
         if (item := self._invitations.get(row.key)) and item.table:
             about = describe.about_table(item.table, visitor.mods(item.table.game))
             return SideText(f"{item.sender} invites you", about, [("enter", "answer"), leave])
@@ -171,6 +172,9 @@ class LobbyScreen(ChatPage[TableHandle]):
             return
         if key == "w" and self.menu.cursor in self._tables:
             self._arrive(await self.visitor.watch(self.menu.cursor))
+        elif key == "r" and not self.visitor.is_local:
+            game = self._games.get(self.menu.cursor)
+            self.app.push_screen(RatingsPage(self.visitor, game.id if game else ""))
         elif key == "p" and not self.visitor.is_local:
             await self.choose("players")
         else:

@@ -31,8 +31,9 @@ class _TablePage(MenuPage[None]):
 
 
 class RatingsPage(_TablePage):
-    def __init__(self, visitor: Visitor) -> None:
+    def __init__(self, visitor: Visitor, game: str = "") -> None:
         super().__init__("Ratings")
+        self._first_row = f"game {game}"
         self._visitor = visitor
         self._boards: dict[str, Leaderboard] = {}
 
@@ -48,6 +49,7 @@ class RatingsPage(_TablePage):
             games = [Row(key, it.game_name, _own_rating(it)) for key, it in self._boards.items()]
             other = Row("name", "Another player's profile…", about=about)
             rows = [*own, other, GAP, heading("Leaderboards"), *games, GAP, Row("back", "Back")]
+            self.menu.cursor = self._first_row * (self._first_row in self._boards)
             self.menu.show(rows)
 
     def top(self, width: int) -> list[Block]:
@@ -60,7 +62,7 @@ class RatingsPage(_TablePage):
     def side_text(self, room: int) -> Prose:
         if not (board := self._boards.get(self.menu.cursor)):
             return stacked(self.menu.row.about)
-        heads = [(), (), muted("Rating"), (), muted("Games")]
+        heads = [(), (), muted("Rating"), muted("Games")]
         return paragraphs(
             aligned_table(heads, [*map(_board_line, board.lines)], room),
             "" if any(it.rank for it in board.lines) else ratings.NOBODY_RATED,
@@ -147,13 +149,14 @@ def _own_rating(board: Leaderboard) -> Line:
 
 def _board_line(line: Ranked) -> Sequence[Line]:
     ink = "grey" if line.rank is None else "accent" * line.you
-    cells = (line.rank, ratings.name_on_board(line), line.rating, "?" * line.is_provisional)
-    return [ln.words(str(cell or ""), ink, bold=line.you) for cell in (*cells, line.games)]
+    rating = f"{line.rating:>5}{'?' if line.is_provisional else ' '}"
+    cells = (line.rank, ratings.name_on_board(line), rating, line.games)
+    return [ln.words(str(cell or ""), ink, bold=line.you) for cell in cells]
 
 
 def _outcome(result: PastResult) -> Line:
     words = ratings.how_it_went(result)
-    outcome = ln.words(words, "green" if result.place == 1 < result.players else "grey")
+    outcome = ln.words(words, "green" if result.place == 1 < result.out_of else "grey")
     return clip(outcome, 12) + ln.words(
         f"{ratings.difference(result.change) if result.change else '':>5}"
     )
@@ -174,7 +177,7 @@ def _about_result(result: PastResult) -> Prose:
     return paragraphs(
         stacked(
             strong(ratings.how_it_went(result).capitalize()),
-            *[f"Score: {result.score}"] * bool(result.score and result.players > 1),
+            *[f"Score: {result.score}"] * bool(result.score and result.out_of > 1),
             f"Rating: {change.before} → {change.after}" if change else "Not rated",
         ),
         f"With {', '.join(result.others)}" if result.others else "",

@@ -9,6 +9,7 @@ from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting.lines import muted, strong
 from backline_ui.presenting.people import absence, may_nudge
+from backline_ui.presenting.ratings import COME_BACK
 from backline_ui.textual.dialogs import MenuDialog, Pick, Prompt
 from backline_ui.textual.preferences import SettingsDialog
 
@@ -152,7 +153,7 @@ def _exits(snapshot: Snapshot) -> list[Row]:
         return [Row("leave", "Leave the table")]
     waits = "The turn clock goes on running." if snapshot.clock else "The game waits for you."
     if snapshot.rated:
-        about = f"{waits} It is rated: if you don't come back, you are placed last."
+        about = f"{waits} {COME_BACK}"
         resign = Row("resign", "Resign…", about="Give up this game, and be rated as last.")
         return [Row("leave", "Leave, and keep your seat", about=about), resign]
     ticket = f" Your ticket back is {snapshot.ticket}." if snapshot.ticket else ""
