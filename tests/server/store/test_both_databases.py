@@ -13,7 +13,7 @@ from backline_server.store.tables import CHAT_LINES_KEPT, Listing, Setup, TableS
 from backline_server.store.uploads import NoRoom, Note, UploadKey
 
 SOURCE = Source("duel", {"game.toml": "name = 'Duel ♥'"})
-SETUP = Setup("ABCD", [SOURCE], 2, {"rounds": 3}, TableSettings([], uploads=[]))
+SETUP = Setup("ABCD", [SOURCE], 2, {"rounds": 3}, TableSettings([], uploads=[], wins_before=[]))
 LISTING = Listing("ABCD", "duel", "Duel", [], False, 60, "playing", 0, 0, [], 0, {"ann": 0}, 0, [])
 
 
