@@ -16,9 +16,9 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-browser test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product lock
+.PHONY: serve play test test-browser test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product install-postgres lock
 
-serve: $(VENV)/.product
+serve: $(VENV)/$(if $(findstring --database,$(ARGS))$(value BACKLINE_DATABASE),.postgres,.product)
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(WEB:%=--web %) \
 		--offer-web 8022 $(ARGS)
 
@@ -78,6 +78,8 @@ install: $(VENV)/.development
 
 install-product: $(VENV)/.product
 
+install-postgres: $(VENV)/.postgres
+
 # The lock keeps versions and hashes but no addresses, so that it installs from any index.
 # To move a pin: make lock ARGS="--upgrade-package NAME"
 lock: $(UV_STAMP)
@@ -112,6 +114,9 @@ $(VENV)/.product: pyproject.toml uv.lock $(UV_STAMP)
 
 $(VENV)/.development: $(VENV)/.product
 	$(call install_locked,dev)
+
+$(VENV)/.postgres: $(VENV)/.product
+	$(call install_locked,postgres)
 
 $(VENV)/.openspiel: $(VENV)/.development
 	$(call install_locked,openspiel)

@@ -34,6 +34,12 @@ def postgres(request):
 
 
 @pytest.fixture
+def many_processes(request):
+    if not request.config.getoption("--postgres"):
+        pytest.skip("starts several servers: see make test-postgres")
+
+
+@pytest.fixture
 def postgres_url(postgres):
     """Of an empty database."""
     url = postgres.new_database()

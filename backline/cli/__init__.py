@@ -77,6 +77,7 @@ def _options(
 
 
 def main() -> None:
+    serve.hide_database_url()
     word_warnings_plainly()
     # Collecting a loaded game on the way out would be a fifth of the time that `check` takes.
     atexit.register(gc.freeze)

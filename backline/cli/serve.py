@@ -1,5 +1,8 @@
 """`backline serve`."""
 
+import os
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +24,16 @@ DataOption = Annotated[
         envvar="BACKLINE_DATA",
         help="Where the tables, the host key and settings.toml are kept.",
         show_default="your user data folder",
+    ),
+]
+DATABASE_VARIABLE = "BACKLINE_DATABASE"
+DatabaseOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        envvar=DATABASE_VARIABLE,
+        help="Keep the data in PostgreSQL: postgresql://USER:PASSWORD@HOST/NAME.",
+        show_default="the settings file's, or else SQLite in the data folder",
     ),
 ]
 
@@ -58,6 +71,27 @@ def serve(
     # For `make serve`, whose port must give way to the settings file's.
     offer_web: Annotated[int | None, typer.Option(hidden=True)] = None,
     data: DataOption = None,
+    database: DatabaseOption = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Processes that share the ports. Needs --database.", show_default="1"
+        ),
+    ] = None,
+    balancer: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ADDRESS", help="Expect the PROXY protocol from this address. May be repeated."
+        ),
+    ] = None,
+    drain_seconds: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="How long players may stay after `admin drain` or SIGUSR1.",
+            show_default="600",
+        ),
+    ] = None,
     content: Annotated[
         list[Path] | None,
         typer.Option(metavar="DIR", help="Also offer the games and mods here. May be repeated."),
@@ -107,8 +141,8 @@ def serve(
     ] = None,
 ) -> None:
     """Host games for players who connect with ssh, or in a browser."""
-    from backline_server.hosting.process import host_until_stopped
     from backline_server.hosting.settings import read_settings
+    from backline_server.hosting.start import host_until_stopped
 
     flags = {
         "host": host,
@@ -117,6 +151,10 @@ def serve(
         "web_host": web_host,
         "web_url": web_url,
         "web_proxies": web_proxy or None,
+        "database": database,
+        "workers": workers,
+        "balancers": balancer or None,
+        "drain_seconds": drain_seconds,
         "content": content or None,
         "pace": pace,
         "public_host": public_host,
@@ -135,6 +173,27 @@ def serve(
         except ValueError as error:
             raise typer.BadParameter(str(error)) from error
         host_until_stopped(chosen, folder, [CONTENT, *shipped_mods().values()], offer_web)
+
+
+def hide_database_url() -> None:
+    """Start again with `--database` moved into the environment. Any user can read a process's
+    arguments, which its workers inherit, and a mistaken one is repeated in its error."""
+    given, kept, url = iter(sys.argv[1:]), [], ""
+    if sys.argv[1:2] not in (["serve"], ["admin"]):
+        return
+    for argument in given:
+        name, equals, value = argument.partition("=")
+        if name == "--database" and (found := value if equals else next(given, "")):
+            url = found
+        elif re.search("postgres(ql)?://", argument):
+            typer.echo("Give the database's URL after --database.", err=True)
+            sys.exit(2)
+        else:
+            kept.append(argument)
+    if url:
+        program = sys.orig_argv[1 : len(sys.orig_argv) - len(sys.argv) + 1]
+        environment = {**os.environ, DATABASE_VARIABLE: url}
+        os.execve(sys.executable, [sys.executable, *program, *kept], environment)
 
 
 @contextmanager

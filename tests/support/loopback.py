@@ -15,6 +15,7 @@ from backline_server.clock import SYSTEM_CLOCK
 from backline_server.hosting.address import listen_on
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.gate import Gate
+from backline_server.limits.listener import NO_BALANCERS
 from backline_server.ssh.server import SshServer
 from backline_server.terminal.driver import run_app
 
@@ -168,9 +169,9 @@ class Loopback:
 
 
 @contextlib.asynccontextmanager
-async def serving(clock=SYSTEM_CLOCK, **limits):
+async def serving(clock=SYSTEM_CLOCK, balancers=NO_BALANCERS, **limits):
     loopback = Loopback(ClientLimits(**limits), clock)
-    await loopback.server.start(loopback.listener)
+    await loopback.server.start(loopback.listener, balancers)
     try:
         yield loopback
     finally:

@@ -13,6 +13,7 @@ from backline_server.hosting.address import listen_on
 from backline_server.limits.cpu_share import meter_tasks
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.gate import Gate
+from backline_server.limits.listener import NO_BALANCERS
 from backline_server.web.server import WebServer
 from backline_server.web.session import run_session
 from backline_server.web.site import Site
@@ -93,11 +94,11 @@ def new_secret():
 
 
 @contextlib.asynccontextmanager
-async def serving(hall=None, *, session=None, url="", proxies=(), **limits):
+async def serving(hall=None, *, session=None, url="", proxies=(), balancers=NO_BALANCERS, **limits):
     meter_tasks()
     client = aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
     web = Web(hall, client, session, limits, url, proxies)
-    await web.server.start(web.listener)
+    await web.server.start(web.listener, balancers)
     try:
         yield web
     finally:

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 import asyncssh
 
 from backline_server.hosting import HostingError
+from backline_server.limits.listener import is_among
 
 log = logging.getLogger(__name__)
 
@@ -59,32 +60,37 @@ def network_in(line: str) -> Network:
 class AccessLists:
     """Implements `backline_server.limits.gate.Access`. Raises `HostingError` for a faulty list."""
 
-    def __init__(self, data: Path, allowed_keys: Path | None) -> None:
-        self._banned = _ListFile(data / BANNED_FILE, network_in, may_be_missing=True)
+    def __init__(self, data: Path | None, allowed_keys: Path | None) -> None:
+        """With no `data` folder, the bans are those that are put in `stored_bans`."""
+        self.stored_bans: set[Network] = set()
+        self._banned = data and _ListFile(data / BANNED_FILE, network_in, may_be_missing=True)
         self._keys = None
         if allowed_keys:
             self._keys = _ListFile(allowed_keys, fingerprint_in, may_be_missing=False)
 
     @property
     def banned(self) -> list[Network]:
-        return sorted(self._banned.current(), key=ipaddress.get_mixed_type_key)
+        return sorted(self._bans(), key=ipaddress.get_mixed_type_key)
 
     def bans(self, address: str) -> bool:
-        parsed = ipaddress.ip_address(address)
-        parsed = getattr(parsed, "ipv4_mapped", None) or parsed
-        return any(parsed in network for network in self._banned.current())
+        return is_among(address, self._bans())
 
     def allows(self, fingerprint: str | None) -> bool:
         return self._keys is None or fingerprint in self._keys.current()
 
     def ban(self, network: Network) -> None:
+        assert self._banned
         if network not in self._banned.current():
             self._banned.rewrite(add=str(network))
 
     def unban(self, network: Network) -> None:
+        assert self._banned
         if network not in self._banned.current():
             raise HostingError(f"{network} is not among the banned addresses")
         self._banned.rewrite(drop=network)
+
+    def _bans(self) -> set[Network]:
+        return self._banned.current() if self._banned else self.stored_bans
 
 
 class _ListFile(Generic[T]):

@@ -4,8 +4,10 @@ import ipaddress
 import os
 import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 import ifaddr
@@ -38,14 +40,53 @@ def page_url(text: str) -> str:
 
 
 def listen_on(host: str, port: int) -> socket.socket:
+    family, address = _resolved(host, port)
+    with _naming_failure(host, port):
+        return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
+
+
+def reserve(host: str, port: int, shared: Container[int] = ()) -> socket.socket:
+    """Holds a port on which any number of processes can `listen_beside` each other.
+
+    Unless it is among `shared` it must be free, or two servers that have different data would
+    each get some of the players.
+    """
+    if port not in shared:
+        with listen_on(host, port) as trial:
+            port = trial.getsockname()[1]
+    family, address = _resolved(host, port)
+    with _naming_failure(host, port), socket.socket(family) as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, True)
+        if address[0] == "::":
+            reserved.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, False)
+        reserved.bind(address)
+        return reserved.dup()
+
+
+def listen_beside(reserved: socket.socket) -> socket.socket:
+    """Linux deals new connections out among those that listen, and none to one that has died."""
+    address = reserved.getsockname()
+    with _naming_failure(*address[:2]):
+        return socket.create_server(
+            address, family=reserved.family, reuse_port=True, dualstack_ipv6=address[0] == "::"
+        )
+
+
+def _resolved(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError) as error:
         raise HostingError(f'cannot listen on "{host}": there is no such address') from error
     # Of a name with both kinds of address, IPv4 is the one that every client can reach.
     family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return family, address
+
+
+@contextmanager
+def _naming_failure(host: str, port: int) -> Iterator[None]:
     try:
-        return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
+        yield
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         raise HostingError(f"cannot listen on {host} port {port}: {cause}") from error

@@ -3,7 +3,7 @@
 import ipaddress
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -48,7 +48,10 @@ class WebPort:
 
 @contextmanager
 def web_port(
-    settings: Settings, ssh: socket.socket, offered: int | None
+    settings: Settings,
+    ssh: socket.socket,
+    offered: int | None,
+    bind: Callable[[str, int], socket.socket] = listen_on,
 ) -> Iterator[WebPort | None]:
     """`offered` serves where the host has named no port. As they did not ask for it, it is never
     open to other machines, and does not stop the start if it is taken."""
@@ -58,7 +61,7 @@ def web_port(
     if port is None and (settings.web_host or settings.web_url or settings.web_proxies):
         raise HostingError("the settings for browsers need a port: add --web PORT, or web = PORT")
     try:
-        listener = None if port is None else listen_on(host, port)
+        listener = None if port is None else bind(host, port)
     except HostingError as error:
         if settings.web is not None:
             raise HostingError(f"{error}. {_ANOTHER}") from error

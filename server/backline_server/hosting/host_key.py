@@ -29,10 +29,19 @@ def load_host_key(data: Path) -> asyncssh.SSHKey:
         ) from error
 
 
+def new_key() -> asyncssh.SSHKey:
+    return asyncssh.generate_private_key("ssh-ed25519")
+
+
+def existing_host_key(data: Path) -> asyncssh.SSHKey | None:
+    # Unlike Path.exists, this raises nothing for a folder that may not be entered.
+    return load_host_key(data) if os.path.exists(data / FILE_NAME) else None  # noqa: PTH110
+
+
 def _write_new_key(path: Path) -> None:
     # A temporary file is private from its first byte, and the rename leaves no half-written key.
     with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(asyncssh.generate_private_key("ssh-ed25519").export_private_key())
+        file.write(new_key().export_private_key())
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)

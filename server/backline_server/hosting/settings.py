@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
@@ -20,6 +21,7 @@ from backline_server.uploads.offers import Senders
 FILE_NAME = "settings.toml"
 LOG_LEVELS = ("info", "warning", "error")
 LARGEST_LIMIT = 10**9
+MOST_WORKERS = 256
 # Hosts' files hold these names, so every release must go on taking them. The rest are ours.
 SETTABLE_LIMITS = (
     "connections",
@@ -54,6 +56,11 @@ class Settings:
     """Where that listens, if not at `host`."""
     web_url: str = ""
     web_proxies: Sequence[Network] = ()
+    database: str = field(default="", repr=False)
+    """A PostgreSQL URL, which may hold a password. Without one, the data is in SQLite."""
+    workers: int = 1
+    balancers: Sequence[Network] = ()
+    drain_seconds: float = 600
     content: Sequence[Path] = ()
     pace: float = DEFAULT_PACE
     allowed_keys: Path | None = None
@@ -100,6 +107,24 @@ def read_settings(data: Path, named: Path | None = None) -> Settings:
         raise HostingError(f"{path}: {error}") from error
 
 
+def database_of(data: Path) -> str:
+    """As the data folder's settings give it. Their faults matter only if they may name one."""
+    try:
+        return read_settings(data).database
+    except HostingError:
+        with suppress(OSError):
+            if b"database" in (data / FILE_NAME).read_bytes():
+                raise
+        return ""
+
+
+def checked_database(value: object) -> str:
+    """Raises ValueError, which leaves the value out, as it may hold a password."""
+    if isinstance(value, str) and re.fullmatch(r"postgres(ql)?://[^\0]*", url := value.strip()):
+        return url
+    raise ValueError("database must be a URL such as postgresql://USER:PASSWORD@HOST/NAME")
+
+
 def expanded(path: str | Path) -> Path:
     # Path.expanduser raises if the user is unknown. Left as it is, such a path is just not found.
     return Path(os.path.expanduser(path))  # noqa: PTH111
@@ -125,13 +150,23 @@ def _checked(name: str, value: Any, folder: Path) -> Any:
             if isinstance(value, str) and (url := page_url(value)):
                 return url
             expected = 'an address such as "https://games.example.org"'
-        case "web_proxies", list() if all(isinstance(each, str) for each in value):
+        case "web_proxies" | "balancers", list() if all(isinstance(each, str) for each in value):
             try:
                 return [network_in(each) for each in value]
             except ValueError as error:
-                raise ValueError(f"web_proxies: {error}") from None
-        case "web_proxies", _:
+                raise ValueError(f"{name}: {error}") from None
+        case "web_proxies" | "balancers", _:
             expected = 'a list of addresses or ranges, such as ["127.0.0.1"]'
+        case "database", _:
+            return checked_database(value)
+        case "workers", _:
+            if type(value) is int and 1 <= value <= MOST_WORKERS:
+                return value
+            expected = f"a whole number from 1 to {MOST_WORKERS}"
+        case "drain_seconds", _:
+            if type(value) in (int, float) and 0 <= value <= LARGEST_LIMIT:
+                return value
+            expected = "a number of seconds, 0 or more"
         case "pace", _:
             if type(value) in (int, float) and 0 <= value <= LONGEST_PACE:
                 return value

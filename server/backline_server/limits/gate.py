@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections import Counter
+from collections.abc import Callable
 from typing import Protocol
 
 from backline_server.clock import SYSTEM_CLOCK, Clock
@@ -36,7 +37,10 @@ class Gate:
         self.clock = clock
         self.access = access
         self.limits = limits
-        self._inside: Counter[str] = Counter()
+        self.inside: Counter[str] = Counter()
+        self.elsewhere: Counter[str] = Counter()
+        """What other processes last said that they have inside."""
+        self.on_change: Callable[[], object] = lambda: None
         self._by_origin = RateLimits(lambda: self._rate_limit(limits.processor_per_address))
 
     def admit(self, address: str) -> str:
@@ -44,26 +48,28 @@ class Gate:
         origin, most = origin_of(address), self.limits.connections_per_address
         if self.access.bans(address):
             return BANNED
-        if self._inside.total() >= self.limits.connections:
+        if self.inside.total() >= self.limits.connections:
             return f"The server is full, at {self.limits.connections} connections. Try again soon."
-        if self._inside[origin] >= most:
+        if self.inside[origin] + self.elsewhere[origin] >= most:
             return f"Your address already has {most} connections, which is the limit."
-        self._inside[origin] += 1
+        self.inside[origin] += 1
+        self.on_change()
         return ""
 
     def release(self, address: str) -> None:
-        self._inside -= Counter([origin_of(address)])
+        self.inside -= Counter([origin_of(address)])
+        self.on_change()
 
     def new_share(self, address: str) -> CpuShare:
         origin = origin_of(address)
         if origin not in self._by_origin:
             # A debt outlives its connections, or connecting again would clear it.
-            self._by_origin.forget_full(keep=self._inside)
+            self._by_origin.forget_full(keep=self.inside)
         own = self._rate_limit(self.limits.processor_per_connection)
         both = own, self._by_origin[origin]
         # A household that has the server to itself may as well use it.
         return CpuShare(
-            lambda: both if len(self._inside) > (origin in self._inside) else (own,), self.clock
+            lambda: both if len(self.inside) > (origin in self.inside) else (own,), self.clock
         )
 
     def _rate_limit(self, part: float) -> RateLimit:

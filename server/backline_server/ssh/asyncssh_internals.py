@@ -13,6 +13,13 @@ def known_key_exchanges() -> list[str]:
     return [name.decode() for name in get_default_kex_algs()]
 
 
+def take_over(transport: asyncio.Transport, options: asyncssh.SSHServerConnectionOptions) -> None:
+    """Serve a connection that has been accepted, and may have been read from, by somebody else."""
+    ssh = asyncssh.SSHServerConnection(asyncio.get_running_loop(), options)
+    transport.set_protocol(ssh)
+    ssh.connection_made(transport)
+
+
 def transport_of(ssh: asyncssh.SSHServerConnection) -> asyncio.Transport:
     assert ssh._transport
     return ssh._transport

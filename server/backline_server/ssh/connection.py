@@ -34,8 +34,8 @@ class ConnectionOwner(Protocol):
 
 
 class Connection(asyncssh.SSHServer):
-    def __init__(self, server: ConnectionOwner, limits: ClientLimits) -> None:
-        self.address = ""
+    def __init__(self, server: ConnectionOwner, limits: ClientLimits, address: str) -> None:
+        self.address = address
         self.refusal = ""
         """If set, the client is told this as soon as it can be, and disconnected."""
         self.identity: Identity | None = None
@@ -110,11 +110,6 @@ class Connection(asyncssh.SSHServer):
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._ssh = conn
-        if not (peer := conn.get_extra_info("peername")):
-            # The client has hung up already.
-            conn.abort()
-            return
-        self.address = peer[0]
         self.share = self._server.gate.new_share(self.address)
         self._socket = SshSocket(conn, self.share, self._limits)
         asyncssh_internals.divert_user_names(conn, self._take_user_name)

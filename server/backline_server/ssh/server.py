@@ -10,6 +10,7 @@ import asyncssh
 
 from backline_server.limits.cpu_share import meter_tasks
 from backline_server.limits.gate import Gate
+from backline_server.limits.listener import NO_BALANCERS, Balancers, Listener
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.connection import Connection
 from backline_server.ssh.terminal.terminal import Terminal
@@ -53,13 +54,12 @@ class SshServer:
         self._being_refused: set[Connection] = set()
         self._sessions: set[asyncio.Task[None]] = set()
 
-    async def start(self, listener: socket.socket) -> None:
+    async def start(self, listener: socket.socket, balancers: Balancers = NO_BALANCERS) -> None:
         textual_internals.share_process()
         meter_tasks()
         known = asyncssh_internals.known_key_exchanges()
-        self._acceptor = await asyncssh.listen(
-            sock=listener,
-            server_factory=lambda: Connection(self, self._limits),
+        self._options = asyncssh.SSHServerConnectionOptions(
+            server_factory=lambda: Connection(self, self._limits, self._arriving_from),
             server_host_keys=[self._host_key],
             kex_algs=[name for name in KEY_EXCHANGES if name in known],
             encryption_algs=CIPHERS,
@@ -78,12 +78,14 @@ class SshServer:
             gss_host=None,
             **LIFTED_LIMITS,
         )
+        self.listener = Listener(listener, self._accept, balancers)
+        await self.listener.start()
 
-    async def stop(self) -> None:
+    async def stop(self, reason: str = STOPPING) -> None:
         """Give every player their terminal back, with the reason, and close every connection."""
-        self._acceptor.close()
+        self.listener.close()
         for connection in list(self.admitted):
-            connection.dismiss(STOPPING)
+            connection.dismiss(reason)
         await finish_within(self._limits.stop_seconds, self._sessions)
         # Closing first could reset the socket before a client has read its last lines.
         leaving = [asyncio.create_task(each.closed.wait()) for each in self.admitted]
@@ -115,6 +117,11 @@ class SshServer:
         task = asyncio.create_task(self._run_session(terminal, identity))
         self._sessions.add(task)
         task.add_done_callback(self._sessions.discard)
+
+    def _accept(self, transport: asyncio.Transport, address: str) -> None:
+        # AsyncSSH calls the factory at once, and passes it nothing.
+        self._arriving_from = address
+        asyncssh_internals.take_over(transport, self._options)
 
     async def _run_session(self, terminal: Terminal, identity: Identity) -> None:
         status = 1

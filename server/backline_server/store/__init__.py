@@ -13,6 +13,7 @@ from backline_server.store.processes import ProcessStore
 from backline_server.store.profiles import ProfileStore
 from backline_server.store.ratings import RatingStore
 from backline_server.store.seats import SeatStore
+from backline_server.store.servers import ServerStore
 from backline_server.store.sqlite import SqliteDatabase
 from backline_server.store.tables import TableStore
 from backline_server.store.uploads import UploadStore
@@ -32,18 +33,25 @@ class Store:
         self.profiles = ProfileStore(database)
         self.ratings = RatingStore(database)
         self.seats = SeatStore(database, clock)
+        self.servers = ServerStore(database, clock, self.processes.own)
         self.tables = TableStore(database, clock, self.processes.own)
         self.uploads = UploadStore(database, clock)
         self.channel = database.channel
         self.finish_check, self.close = database.finish_check, database.close
 
 
-def _postgres(url: str) -> Database:
+def require_postgres() -> None:
     try:
-        from backline_server.store.postgres import PostgresDatabase
+        import backline_server.store.postgres  # noqa: F401
     except ImportError as error:
         raise StoreError(
             "PostgreSQL needs Backline's postgres extra; in Backline's folder, run:"
-            " pip install '.[postgres]'"
+            " make install-postgres (or pip install '.[postgres]')"
         ) from error
+
+
+def _postgres(url: str) -> Database:
+    require_postgres()
+    from backline_server.store.postgres import PostgresDatabase
+
     return PostgresDatabase(url)

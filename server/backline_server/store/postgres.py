@@ -36,7 +36,7 @@ _SESSION = f"""
         WHERE current_setting('synchronous_commit') = 'off'
 """
 _BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
-_LOCK_ALL = f"SELECT pg_advisory_xact_lock({schema.APPLICATION_ID})"
+LOCK_ALL = f"SELECT pg_advisory_xact_lock({schema.APPLICATION_ID})"
 _SHARE_ALL = f"SELECT pg_advisory_xact_lock_shared({schema.APPLICATION_ID})"
 
 # The schema's scripts are written for SQLite, whose numbers have 64 bits and whose text sorts by
@@ -67,7 +67,7 @@ class PostgresDatabase:
         )
 
     async def write(self, work: Work[T], only: str = "") -> T:
-        lock = f"{_SHARE_ALL}, pg_advisory_xact_lock(1, {_number(only)})" if only else _LOCK_ALL
+        lock = f"{_SHARE_ALL}, pg_advisory_xact_lock(1, {_number(only)})" if only else LOCK_ALL
         return await self._writer.transaction(f"{_BEGIN_WRITE}; {lock}", work, writes=True)
 
     async def finish_check(self) -> None:
@@ -127,7 +127,7 @@ def migrate(connection: psycopg.Connection, address: Address) -> None:
                 return
         with connection.transaction():
             connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-            connection.execute(f"SET LOCAL lock_timeout = 0; {_LOCK_ALL}")
+            connection.execute(f"SET LOCAL lock_timeout = 0; {LOCK_ALL}")
             version = _version(connection, address)
             if not version:
                 connection.execute("CREATE TABLE backline (version BIGINT NOT NULL)")
@@ -166,7 +166,7 @@ class _Session:
 
     def execute(self, query: str, parameters: Sequence[Any] = (), /) -> psycopg.Cursor[Any]:
         assert self._connection
-        return self._connection.execute(_numbered(query), _values(parameters))
+        return self._connection.execute(numbered(query), _values(parameters))
 
     def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> None:
         for row in rows:
@@ -233,7 +233,7 @@ def _values(parameters: Sequence[Any]) -> list[Any]:
 
 
 @cache
-def _numbered(query: str) -> str:
+def numbered(query: str) -> str:
     """With PostgreSQL's $1 for SQLite's ? and ?1."""
     numbers = count(1)
     return re.sub(r"\?(\d*)", lambda found: f"${found[1] or next(numbers)}", query)

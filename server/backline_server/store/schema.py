@@ -173,6 +173,23 @@ MIGRATIONS: tuple[str, ...] = (
         heir TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE host_key (private_key TEXT NOT NULL);
+    CREATE TABLE banned_addresses (network TEXT PRIMARY KEY);
+    CREATE TABLE admin_orders (
+        number INTEGER PRIMARY KEY,
+        written REAL NOT NULL,
+        kind TEXT NOT NULL,
+        target TEXT NOT NULL
+    );
+    CREATE TABLE reports (
+        process TEXT PRIMARY KEY,
+        written REAL NOT NULL,
+        last_order INTEGER NOT NULL,
+        origins TEXT NOT NULL,
+        report TEXT NOT NULL
+    );
+    """,
 )
 
 

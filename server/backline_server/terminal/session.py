@@ -15,6 +15,7 @@ from backline_server.limits.cpu_share import CpuShare
 log = logging.getLogger(__name__)
 
 STOPPING = "The server is stopping. Every move is saved: connect again when it is back."
+DRAINED = "This server is making way for another. Every move is saved: connect again to carry on."
 CRASHED = "Something went wrong on the server. Every move is saved: connect again to carry on."
 
 

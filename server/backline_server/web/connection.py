@@ -10,7 +10,7 @@ from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.gate import Gate, origin_of
 from backline_server.limits.paced_socket import PacedSocket
-from backline_server.terminal.session import CRASHED, STOPPING, Identity
+from backline_server.terminal.session import CRASHED, DRAINED, STOPPING, Identity
 from backline_server.web import messages
 from backline_server.web.session import Ending
 from backline_server.web.terminal import PageTerminal
@@ -26,13 +26,14 @@ class HttpSocket(PacedSocket):
     def __init__(
         self,
         transport: asyncio.Transport,
+        peer: str,
         http: asyncio.Protocol,
         share: CpuShare,
         limits: ClientLimits,
         on_lost: Callable[["HttpSocket"], None],
     ) -> None:
         super().__init__(transport, http, share, limits)
-        self.peer: str = transport.get_extra_info("peername")[0]
+        self.peer = peer
         self.terminal: PageTerminal | None = None
         self.closed = asyncio.Event()
         self._on_lost = on_lost
@@ -86,7 +87,7 @@ class Connection:
     def dismiss(self, reason: str, *, may_return: bool = True) -> None:
         self._terminal.interrupt(reason, may_return=may_return)
         if not self._playing:
-            self._end(Ending(reason, "retry"))
+            self._end(_dismissal(reason))
 
     async def serve(self, websocket: web.WebSocketResponse, session: Session) -> None:
         with self.share.paying():
@@ -132,9 +133,14 @@ class Connection:
             log.exception("A session from %s crashed", origin)
         finally:
             if words := terminal.parting_words:
-                ending = Ending(words, "wait" if words == STOPPING else "retry")
+                ending = _dismissal(words)
             self._end(ending)
 
     def _end(self, ending: Ending) -> None:
         self._terminal.tell(end=ending.words, then=ending.then)
         self._terminal.close()
+
+
+def _dismissal(words: str) -> Ending:
+    """A page that is told to wait connects again by itself."""
+    return Ending(words, "wait" if words in (STOPPING, DRAINED) else "retry")

@@ -5,7 +5,6 @@ import logging
 import re
 import secrets
 import socket
-from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
@@ -14,6 +13,7 @@ from aiohttp import web
 from backline_server.accounts.accounts import browser_key
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.gate import BANNED, Gate
+from backline_server.limits.listener import NO_BALANCERS, Balancers, Listener
 from backline_server.terminal.session import STOPPING, finish_within
 from backline_server.web.connection import Connection, HttpSocket, Session
 from backline_server.web.files import File, load_files
@@ -64,37 +64,34 @@ class WebServer:
         )
         self._serving: set[asyncio.Task[object]] = set()
 
-    async def start(self, listener: socket.socket) -> None:
+    async def start(self, listener: socket.socket, balancers: Balancers = NO_BALANCERS) -> None:
         """After the SSH server's start, which readies the process for many apps."""
         self._http = web.Server(self._answer, logger=_silent, access_log=None)
-        self._acceptor = await asyncio.get_running_loop().create_server(
-            lambda: _Arrival(self._arrive), sock=listener
-        )
+        # A proxy that speaks HTTP has its own way to name the client.
+        balancers = replace(balancers, but=self._site.proxies)
+        self.listener = Listener(listener, self._arrive, balancers)
+        await self.listener.start()
 
-    async def stop(self) -> None:
-        self._acceptor.close()
+    async def stop(self, reason: str = STOPPING) -> None:
+        self.listener.close()
         for waiting in list(self._loading):
             waiting.abort()
         for connection in list(self.admitted):
-            connection.dismiss(STOPPING)
+            connection.dismiss(reason)
         await finish_within(self._limits.stop_seconds, self._serving)
         for left in list(self._sockets):
             left.abort()
             await left.closed.wait()
 
-    def _arrive(self, transport: asyncio.Transport) -> None:
-        # There is no peer if the client has hung up already.
-        if not (peer := transport.get_extra_info("peername")):
-            transport.abort()
-            return
-        is_proxy = self._site.is_proxy(address := peer[0])
+    def _arrive(self, transport: asyncio.Transport, address: str) -> None:
+        is_proxy = self._site.is_proxy(address)
         gate = self._from_proxies if is_proxy else self._from_others
         if refusal := gate.admit(address):
             log.info("Refused %s a page: %s", address, refusal)
             transport.abort()
             return
         share = CpuShare() if is_proxy else self._gate.new_share(address)
-        arrived = HttpSocket(transport, self._http(), share, self._limits, self._depart)
+        arrived = HttpSocket(transport, address, self._http(), share, self._limits, self._depart)
         self._sockets.add(arrived)
         self._loading[arrived] = gate
 
@@ -190,14 +187,6 @@ class WebServer:
             self.admitted.remove(connection)
             self._gate.release(address)
         return websocket
-
-
-class _Arrival(asyncio.Protocol):
-    def __init__(self, arrive: Callable[[asyncio.Transport], None]) -> None:
-        self._arrive = arrive
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._arrive(cast(asyncio.Transport, transport))
 
 
 class _Anyone:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+from backline_server.limits.listener import Network, is_among
+
 # Nobody on the internet can point one of these at this machine.
 _LOCAL_ENDINGS = (".localhost", ".local", ".home.arpa", ".internal")
 
@@ -39,9 +40,7 @@ class Site:
         return public.scheme == "https" and host.lower() == public.netloc
 
     def is_proxy(self, address: str) -> bool:
-        parsed = ipaddress.ip_address(address)
-        parsed = getattr(parsed, "ipv4_mapped", None) or parsed
-        return any(parsed in network for network in self.proxies)
+        return is_among(address, self.proxies)
 
     def client_address(self, peer: str, forwarded_for: Sequence[str]) -> str:
         """Each proxy adds the address that it saw. All before the last stranger may be made up.

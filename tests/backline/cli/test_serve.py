@@ -66,6 +66,10 @@ def test_a_data_folder_that_cannot_be_made_is_named(failure, tmp_path):
     assert str(tmp_path / "file") in failure("--data", tmp_path / "file" / "data")
 
 
+def test_workers_need_postgresql(failure):
+    assert "add --database" in failure("--workers", "2")
+
+
 def test_a_damaged_host_key_is_named(failure, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / FILE_NAME).write_text("not a key")

@@ -98,6 +98,10 @@ def test_a_new_key_takes_over_an_account_and_the_old_one_is_sent_away(server, tm
         (["key", "nobody", "missing.pub"], "not a public key, nor a file"),
         (["key", "nobody", "PRIVATE"], "is a private key"),
         (["backup", "FOLDER"], "exists already"),
+        (["backup", "new", "--database", "postgresql:///backline"], "pg_dump"),
+        (["drain", "nonesuch"], "name one of the running servers"),
+        (["migrate"], "with --database"),
+        (["migrate", "--database", "postgresql:///backline"], "stop it first"),
     ],
 )
 def test_a_wrong_request_gets_one_line(server, arguments, cause):

@@ -56,6 +56,9 @@ def test_flags_win_over_the_file_and_leave_the_rest_of_it(tmp_path):
         ('content = "games"', "a list of folders"),
         ('public_host = "example.org:22"', "without a port"),
         ('allowed_keys = ""', "allowed_keys must be"),
+        ("workers = 0", "workers must be a whole number from 1"),
+        ('balancers = ["lb.example"]', 'balancers: "lb.example" is not an address'),
+        ("drain_seconds = -1", "drain_seconds must be"),
         ("connections = 5", "belongs under [limits]"),
         ("[limits]\nport = 5", "goes above [limits]"),
         ("[limits]\nconections = 5", 'did you mean "connections"'),
@@ -91,3 +94,12 @@ def test_the_manual_names_just_the_settable_limits_and_gives_every_default():
 
     assert stated == {name: defaults[name] for name in SETTABLE_LIMITS}
     assert set(defaults.values()) <= figures
+
+
+@pytest.mark.parametrize("value", ['"mysql://me:tiger@db/x"', '["postgresql://me:tiger@db/x"]'])
+def test_a_faulty_database_is_not_repeated(tmp_path, value):
+    with pytest.raises(HostingError, match="database must be a URL") as raised:
+        read(tmp_path, f"database = {value}")
+
+    assert "tiger" not in str(raised.value)
+    assert "tiger" not in repr(read(tmp_path, 'database = "postgres://me:tiger@db/x"'))
