@@ -37,6 +37,9 @@ SETTABLE_LIMITS = (
     "uploads_in_all",
     "upload_bytes",
     "played_bytes_in_all",
+    "analyses_per_minute",
+    "analysis_burst",
+    "moves_judged",
 )
 
 _HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
