@@ -56,7 +56,7 @@ class Supervisor:
         """Until every worker has stopped or drained. Raises `HostingError` if one cannot begin."""
         for number in self._signals:
             event = "drain" if number == DRAIN_SIGNAL else "stop"
-            signal.signal(number, lambda *_, event=event: self._tell.send((event,)))  # type: ignore[misc]
+            signal.signal(number, lambda *_, event=event: self._tell.send((event,)))
         with self._held:
             while not self._is_ending or self._running:
                 self._step()
