@@ -82,7 +82,7 @@ def kill_in_mid_play(server, times, seed):
             known = {name: [] for name in names}
         players = {name: server.talk(name, "join", code) for name in names}
         for name, typist in players.items():
-            known[name] = _whole_log(typist)
+            known[name] = whole_log(typist)
             typist.type("moves")
         _play_for_a_while(players.values(), chance.randrange(5, 30), chance)
         server.stop(signal.SIGKILL)
@@ -94,7 +94,7 @@ def kill_in_mid_play(server, times, seed):
         server.start()
 
         for name in names:
-            kept = _whole_log(server.talk(name, "join", code))
+            kept = whole_log(server.talk(name, "join", code))
             assert kept[: len(known[name])] == known[name]
             assert seen[name] <= set(kept), f"{name} saw {seen[name] - set(kept)}, now lost"
             numbers = [int(line[1:].split()[0]) for line in kept if "You hold" not in line]
@@ -104,7 +104,7 @@ def kill_in_mid_play(server, times, seed):
     return moves_seen
 
 
-def _whole_log(typist):
+def whole_log(typist):
     typist.wait_for("Seat 3")
     typist.type("help\nlog 99999\nhelp")
     # The three lines came together, but a bot's move can still be told between their replies.

@@ -236,6 +236,10 @@ class Server:
         self.stop()
         assert self.log.count("Traceback") <= self.expected_crashes, self.log
 
+    def forget(self, client):
+        self._clients.remove(client)
+        client.close()
+
     def close_clients(self):
         while self._clients:
             self._clients.pop().close()
