@@ -32,6 +32,7 @@ from backline_server.limits.listener import Balancers
 from backline_server.ssh.server import SshServer
 from backline_server.ssh.session.dispatch import run_session
 from backline_server.store import Store
+from backline_server.tables.hint_warming import keep_hints_warm
 from backline_server.terminal.session import DRAINED, STOPPING
 
 if TYPE_CHECKING:
@@ -131,6 +132,7 @@ async def _host(
         # A bot's process starts by entering the current folder, which may be shut or deleted.
         os.chdir("/")
         await hall.start()
+        hall.services.in_background(keep_hints_warm(hall.registry, hall.services))
         if settings.database:
             await SharedProcess(hall.services, process, gate).start()
         for server, port in ports.items():

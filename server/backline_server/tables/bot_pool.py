@@ -9,17 +9,18 @@ import secrets
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stderr
 from functools import partial
 from typing import Literal, TypeVar
+from weakref import WeakSet
 
 from backline_engine import coaching
 from backline_engine.bots import TIME_CAP, bot, on_offer
 from backline_engine.errors import RuleError
 from backline_engine.processes import leave_unusable_folder, prepare_worker
-from backline_engine.state import State
+from backline_engine.state import GameOfState, State
 
 T = TypeVar("T")
 Queue = Literal["quick", "slow", "hints"]
@@ -41,6 +42,9 @@ class BotPool:
     def __init__(self, processes: int) -> None:
         self._processes = processes
         self._pools: dict[Queue, ProcessPoolExecutor] = {}
+        # Other tables' bots can take all of the loop's own threads, to draw their samples.
+        self._hint_threads = ThreadPoolExecutor(processes, "hints")
+        self._warmed = WeakSet[GameOfState]()
         self._judging = asyncio.Lock()
         self._is_closed = False
 
@@ -60,8 +64,20 @@ class BotPool:
     async def suggest(self, state: State) -> list[coaching.Suggestion]:
         """For a hint. Empty if the bot could not think."""
         moves = state.moves()
-        found = await self._with_sample(state, partial(self._run, "hints", coaching.suggest))
+        found = await self._for_hint(state, coaching.suggest)
         return [it for it in found or () if it.move.id in moves]
+
+    async def warm_hints(self, state: State) -> None:
+        """Starts a process and compiles the game there, which is most of a first hint's time."""
+        if state.game not in self._warmed:
+            self._warmed.add(state.game)
+            await self._for_hint(state, _compile)
+
+    def rest_hints(self) -> None:
+        """Their processes end, once they have given any hint that has been asked for."""
+        self._warmed.clear()
+        if pool := self._pools.pop("hints", None):
+            pool.shutdown(wait=False)
 
     async def judge(self, state: State, played: str) -> coaching.Judgement | None:
         work = partial(coaching.judge, played=played)
@@ -71,14 +87,23 @@ class BotPool:
 
     def close(self) -> None:
         self._is_closed = True
+        self._hint_threads.shutdown(wait=False)
         while self._pools:
             self._pools.popitem()[1].shutdown(wait=False, cancel_futures=True)
 
-    async def _with_sample(self, state: State, think: Callable[[State], Awaitable[T]]) -> T | None:
+    async def _for_hint(self, state: State, work: Callable[[State], T]) -> T | None:
+        if self._is_closed:
+            return None
+        return await self._with_sample(state, partial(self._run, "hints", work), self._hint_threads)
+
+    async def _with_sample(
+        self, state: State, think: Callable[[State], Awaitable[T]], threads: Executor | None = None
+    ) -> T | None:
+        loop = asyncio.get_running_loop()
         for _ in range(ATTEMPTS):
             try:
                 # A sample is all that leaves this process, so a bot has no secret to misuse.
-                sample = await asyncio.to_thread(_sample_for_bot, state.clone())
+                sample = await loop.run_in_executor(threads, _sample_for_bot, state.clone())
                 if not self._is_closed:
                     return await think(sample)
             except (BrokenProcessPool, OSError) as error:
@@ -126,6 +151,10 @@ def _init_worker() -> None:
     if sys.platform != "win32":
         os.nice(10)
     prepare_worker()
+
+
+def _compile(sample: State) -> None:
+    sample.game.backend.sandbox()
 
 
 def _think(level: str, sample: State) -> str:

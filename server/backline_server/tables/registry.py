@@ -150,6 +150,10 @@ class Registry:
             del self._last_used[next(iter(self._last_used))]
         return table
 
+    @property
+    def in_memory(self) -> list[Table]:
+        return [*self._tables.values()]
+
     def release_idle(self) -> None:
         since = self._services.clock.monotonic() - self._services.limits.idle_seconds
         self._last_used = {table: at for table, at in self._last_used.items() if at > since}

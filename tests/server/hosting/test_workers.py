@@ -116,7 +116,7 @@ def test_the_key_bans_lists_and_limits_cross_servers(serve, admin):
         assert "name one of" in admin("drain", status=1)
         family = psutil.Process(two.process.pid).children(recursive=True)
         assert two.stop() == 0
-        assert all(map(is_gone, family))
+        wait_until(lambda: all(map(is_gone, family)), [], "every process to end")
 
 
 def test_a_new_server_takes_over_the_ports_while_the_old_one_drains(serve, admin):

@@ -10,7 +10,7 @@ from backline_engine import coaching
 from backline_engine.protocol import Refused
 from backline_rules.text import plain
 from backline_server.store.tables import Setup, TableSettings
-from backline_server.tables import bot_pool, new_table
+from backline_server.tables import bot_pool, hint_warming, new_table
 from backline_server.tables.table_state import TableState
 from tests.support.hall import finish, ladder, move, read, think_on_threads, until, with_host
 
@@ -65,6 +65,50 @@ def test_a_hint_is_given_while_every_bots_process_is_taken_and_more_bots_queue(m
         monkeypatch.setattr(coaching, "judge", judging)
         with closing(bot_pool.BotPool(2)) as pool:
             asyncio.run(play(pool, bots, judging))
+
+
+def test_a_hint_is_given_while_other_bots_are_slow_to_draw_their_samples(monkeypatch):
+    own, other = ladder().new(2), ladder().new(3)
+    draw = bot_pool._sample_for_bot
+
+    async def play(pool):
+        with closing(Gate()) as slow:
+            monkeypatch.setattr(
+                bot_pool, "_sample_for_bot", lambda it: (it.players == 3 and slow()) or draw(it)
+            )
+            bots = [asyncio.create_task(pool.choose("easy", other)) for _ in range(40)]
+            await until(lambda: slow.begun)
+
+            assert await asyncio.wait_for(pool.suggest(own), 20)
+            assert not any(it.done() for it in bots)
+
+    with closing(bot_pool.BotPool(1)) as pool:
+        asyncio.run(play(pool))
+
+
+@with_host
+async def test_hints_are_kept_ready_only_while_a_player_could_ask_for_one(host, monkeypatch):
+    async def look(seconds=hint_warming.LOOK_SECONDS):
+        await until(lambda: hint_warming.LOOK_SECONDS in host.clock.sleeping)
+        host.clock.advance(seconds)
+        await until(lambda: hint_warming.LOOK_SECONDS in host.clock.sleeping)
+        return [*services.bot_pool._pools]
+
+    services, compiled = host.hall.services, []
+    monkeypatch.setattr(bot_pool, "_compile", lambda it: compiled.append(it.game.name))
+    services.in_background(hint_warming.keep_hints_warm(host.hall.registry, services))
+    await host.two_players(hints=False)
+    assert await look() == []
+
+    ann, bob = await host.two_players(game="ladder")
+    await host.watch("cy", ann)
+    assert await look() == await look(3600) == ["hints"]
+    assert compiled == ["Ladder"]
+
+    ann.close()
+    bob.close()
+    assert await look() == ["hints"]
+    assert await look(hint_warming.REST_SECONDS) == []
 
 
 def test_a_hard_bot_waits_for_one_judgement_however_many_games_are_being_judged(monkeypatch):
