@@ -15,6 +15,7 @@ from backline_engine.loading import load_game
 from backline_engine.protocol import ChatLine, Notice, TableRequest
 from backline_rules.content.sources import Source
 from backline_rules.text import plain
+from backline_server.alerts.settings import NO_ALERTS
 from backline_server.clock import SYSTEM_CLOCK
 from backline_server.hall.hall import HOUSEKEEPING_SECONDS, Hall
 from backline_server.limits.defaults import HallLimits
@@ -143,7 +144,7 @@ class Host:
     """A hall that can be restarted. Its data is in a folder, or at a PostgreSQL URL."""
 
     def __init__(self, place, pace=0, clock=SYSTEM_CLOCK):
-        self.place, self.clock = place, clock
+        self.place, self.clock, self.alerts = place, clock, NO_ALERTS
         self.hall = self.another_process(pace=pace)
 
     @property
@@ -160,7 +161,7 @@ class Host:
         if not isinstance(games, Catalogue):
             games = FixedCatalogue(games or [high_card(), ladder()])
         given = {"clock": self.clock, "pace": pace, "limits": HallLimits(**limits)}
-        given["senders"] = senders
+        given |= {"senders": senders, "alerts": self.alerts}
         return Hall(Store(self.place, self.clock), games, ssh_command="ssh -t example", **given)
 
     async def restart(self, games=None, pace=0, **limits):

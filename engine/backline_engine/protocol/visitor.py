@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from backline_engine.game import Game
+from backline_engine.protocol.alerts import Alerts
 from backline_engine.protocol.common import Preferences, Unsubscribe
 from backline_engine.protocol.inbox import Inbox
 from backline_engine.protocol.lobby import TableRequest, TableSummary
@@ -27,6 +28,9 @@ class Visitor(Protocol):
     @property
     def is_local(self) -> bool:
         """Whether nobody else can connect, so that everyone plays at this keyboard."""
+
+    @property
+    def alerts(self) -> Alerts: ...
 
     @property
     def people(self) -> People: ...

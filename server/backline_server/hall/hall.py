@@ -7,6 +7,8 @@ from contextlib import suppress
 from backline_engine.catalogue import Catalogue
 from backline_engine.protocol import Refused
 from backline_server.accounts.accounts import LOCAL_KEY, Accounts
+from backline_server.alerts.courier import Courier
+from backline_server.alerts.settings import NO_ALERTS, AlertSettings
 from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.coalescing import Coalesced
 from backline_server.hall.admin import Admin
@@ -50,6 +52,7 @@ class Hall:
         web_url: str = "",
         limits: HallLimits = HallLimits(),  # noqa: B008 (it is frozen)
         senders: Senders = "nobody",
+        alerts: AlertSettings = NO_ALERTS,
     ) -> None:
         self.clock, self.ssh_command = clock, ssh_command
         self.catalogue = catalogue
@@ -60,6 +63,7 @@ class Hall:
         self.offers = Offers(catalogue, self.services, senders)
         self.authors = Authors(self.offers, self.services)
         self.admin = Admin(self.services, self.registry, self.offers)
+        self.courier = Courier(self.services, alerts)
         self.guest_limits = GuestLimits(self.services)
         self.lobby = Lobby(self.services)
         self.wrong_codes = ActionLimits(
@@ -80,6 +84,7 @@ class Hall:
             self.services.bus.listen()
             self.services.in_background(self._keep_beating())
         self.services.in_background(self._housekeeping())
+        self.courier.start()
         if self.offers.senders != "nobody":
             self.services.in_background(self._follow_uploads())
         self.services.in_background(self.services.store.finish_check())

@@ -16,6 +16,7 @@ from backline_server.hosting import HostingError
 
 IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 DEFAULT_PORT = 2222
+HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
 _PAGE_URL = re.compile(
     r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?(/[A-Za-z0-9._~%/-]*)?", re.IGNORECASE
 )

@@ -112,6 +112,7 @@ async def _host(
         web_url=web.url if web else "",
         limits=settings.hall_limits,
         senders=settings.uploads,
+        alerts=settings.alerts,
     )
     async with AsyncExitStack() as stack:
         stack.push_async_callback(hall.close)

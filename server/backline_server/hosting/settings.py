@@ -12,9 +12,11 @@ import tomli
 
 from backline_rules.content.toml_file import parse_toml
 from backline_rules.diagnostics import listed, suggest
+from backline_server.alerts.settings import NO_ALERTS, AlertSettings
 from backline_server.hosting import HostingError
 from backline_server.hosting.access import NOT_UTF_8, Network, network_in
-from backline_server.hosting.address import DEFAULT_PORT, page_url
+from backline_server.hosting.address import DEFAULT_PORT, HOST_NAME, page_url
+from backline_server.hosting.alert_settings import alert_settings
 from backline_server.limits.defaults import DEFAULT_PACE, LONGEST_PACE, ClientLimits, HallLimits
 from backline_server.uploads.offers import Senders
 
@@ -42,7 +44,6 @@ SETTABLE_LIMITS = (
     "moves_judged",
 )
 
-_HOST_NAME = re.compile(r"\w[\w.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
 _SSH_LIMITS, _HALL_LIMITS = get_type_hints(ClientLimits), get_type_hints(HallLimits)
 
 
@@ -69,6 +70,7 @@ class Settings:
     allowed_keys: Path | None = None
     uploads: Senders = "nobody"
     """Who may send games and mods."""
+    alerts: AlertSettings = NO_ALERTS
     log_level: str = "info"
     limits: Mapping[str, float] = field(default_factory=dict)
 
@@ -139,7 +141,7 @@ def absolute(path: str | Path) -> Path:
 
 def _checked(name: str, value: Any, folder: Path) -> Any:
     match name, value:
-        case "host" | "public_host" | "web_host", str() if _HOST_NAME.fullmatch(
+        case "host" | "public_host" | "web_host", str() if HOST_NAME.fullmatch(
             value.partition("%")[0]
         ):
             return value
@@ -190,6 +192,8 @@ def _checked(name: str, value: Any, folder: Path) -> Any:
             if isinstance(value, str) and value.lower() in get_args(Senders):
                 return value.lower()
             expected = '"nobody", "everyone" or "named" (by `backline admin allow`)'
+        case "alerts", _:
+            return alert_settings(value)
         case "limits", dict():
             return {limit: _checked_limit(limit, figure) for limit, figure in value.items()}
         case "limits", _:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from backline_server.clock import SYSTEM_CLOCK, Clock
 from backline_server.store.accounts import AccountStore
+from backline_server.store.alerts import AlertStore
 from backline_server.store.database import Database
 from backline_server.store.errors import StoreError
 from backline_server.store.invitations import InvitationStore
@@ -26,6 +27,7 @@ class Store:
         """`place` is a folder, a PostgreSQL URL, or None to keep the data in memory alone."""
         database = _postgres(place) if isinstance(place, str) else SqliteDatabase(place)
         self.accounts = AccountStore(database, clock)
+        self.alerts = AlertStore(database, clock)
         self.invitations = InvitationStore(database, clock)
         self.lobby_chat = LobbyChatStore(database, clock)
         self.presence = PresenceStore(database, clock)

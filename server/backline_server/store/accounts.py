@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from backline_server.clock import Clock
+from backline_server.store.alerts import merge_alerts
 from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
 from backline_server.store.ratings import merge_ratings
@@ -114,6 +115,7 @@ class AccountStore:
             if new_key:
                 db.execute("DELETE FROM keys WHERE fingerprint = ?", (new_key,))
                 db.execute("INSERT INTO keys VALUES (?, ?)", (new_key, into))
+            merge_alerts(db, account, into)
             db.execute("UPDATE keys SET account = ? WHERE account = ?", (into, account))
             db.execute(
                 "UPDATE seated SET person = ?1 WHERE person = ?2"

@@ -190,6 +190,33 @@ MIGRATIONS: tuple[str, ...] = (
         report TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE alert_addresses (
+        account TEXT PRIMARY KEY REFERENCES accounts ON DELETE CASCADE,
+        channel TEXT NOT NULL,
+        address TEXT NOT NULL
+    );
+    CREATE TABLE alert_codes (
+        letter TEXT PRIMARY KEY,
+        account TEXT NOT NULL,
+        mailbox TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        sent REAL NOT NULL,
+        channel TEXT NOT NULL DEFAULT '',
+        address TEXT NOT NULL DEFAULT '',
+        code TEXT NOT NULL DEFAULT '',
+        tries INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE alerts (
+        code TEXT NOT NULL REFERENCES tables,
+        account TEXT NOT NULL,
+        length INTEGER NOT NULL,
+        turn INTEGER,
+        due REAL,
+        tries INTEGER NOT NULL,
+        PRIMARY KEY (code, account)
+    );
+    """,
 )
 
 

@@ -94,6 +94,8 @@ class Listing:
     """The names of the items that are forced into the deal."""
     also_waits_for: Sequence[int] = ()
     waits_for_bot: bool = False
+    turn_began: int = 0
+    """How many moves came before the turn of those who must move, as the clock counts turns."""
     clock_leads: Sequence[Sequence[float]] = ()
     """Each seat whose clock differs from `clock_left`, and how much more it had."""
     verdict: str = ""

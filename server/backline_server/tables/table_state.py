@@ -181,6 +181,7 @@ class TableState:
             waits_for=people[0] if people else None,
             also_waits_for=people[1:],
             waits_for_bot=bool(self.bots_deciding),
+            turn_began=period[2] if people and (period := self.period_of(people[0])) else 0,
             verdict=self.outcome.verdict,
             results=[(it.seat, it.place, it.score) for it in self.standings],
             clock_left=left,

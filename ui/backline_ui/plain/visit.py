@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from backline_engine.protocol import Refused, TableHandle, TableSummary, Visitor
 from backline_ui.plain import ratings, social
 from backline_ui.plain.after_game import AfterGame
+from backline_ui.plain.alerts import manage_alerts
 from backline_ui.plain.at_table import PlainTable
 from backline_ui.plain.coach import PlainReview
 from backline_ui.plain.dialogue import Console, Dialogue, Quit, first_word, menu, numbers_in
@@ -91,12 +92,16 @@ class PlainVisit:
             f"Players and chat: {online} online": self._players,
             "Ratings and profiles": lambda: ratings.ask(visitor, self._dialogue),
         }
+        if visitor.alerts.channels:
+            choices["Turn alerts"] = lambda: manage_alerts(visitor, self._dialogue)
         answer = await self._dialogue.ask(*menu("Lobby", choices, "quit"))
         match first_word(answer), answer.split()[1:], numbers_in(answer):
             case _, _, [number] if 1 <= number <= len(choices):
                 return await list(choices.values())[number - 1]()
             case "new", [], _:
                 return await open_table(visitor, self._dialogue)
+            case "alerts", [], _:
+                await manage_alerts(visitor, self._dialogue)
             case "join", [code], _:
                 return await self._social.join(code)
             case "watch", [code], _:

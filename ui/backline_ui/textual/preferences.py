@@ -7,6 +7,7 @@ from typing import Any
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Visitor
 from backline_ui.cells.row_list import CHANGES, GAP, Row, setting
 from backline_ui.presenting.lines import muted, paragraphs, strong
+from backline_ui.textual.alerts import AlertsDialog
 from backline_ui.textual.dialogs import MenuDialog, Note, Prompt
 
 _ON_OFF = {True: "on", False: "off"}
@@ -34,6 +35,7 @@ _SETTINGS: dict[str, tuple[str, dict[Any, str], str]] = {
         "Others cannot see that you are online, except at a table where you play.",
     ),
 }
+_ALERTS_ROW = Row("alerts", "Turn alerts…", about="Hear of your move while you are not connected.")
 LINK_CODE_LIMIT = 20
 _KEY_ROWS = [
     Row("give", "Add another key…", about="Get a code to type in on your other computer."),
@@ -52,21 +54,31 @@ _BROWSER_ROW = Row(
 
 class SettingsDialog(MenuDialog[None]):
     def __init__(
-        self, preferences: Preferences, save: Callable[[Preferences], Awaitable[None]]
+        self,
+        preferences: Preferences,
+        save: Callable[[Preferences], Awaitable[None]],
+        visitor: Visitor | None = None,
     ) -> None:
+        """With `visitor`, it also leads to their alerts."""
         super().__init__("Settings", ("←→", "change"))
         self._preferences = preferences
         self._save = save
+        self._visitor = visitor
 
     def rows(self) -> list[Row]:
         rows = [
             Row(name, label, setting(words[getattr(self._preferences, name)]), about)
             for name, (label, words, about) in _SETTINGS.items()
         ]
+        if self._visitor and not self._visitor.is_local:
+            rows.append(_ALERTS_ROW)
         return [*rows, GAP, Row("done", "Done")]
 
     async def choose(self, key: str) -> None:
-        self.end(None)
+        if key == "alerts" and self._visitor:
+            self.app.push_screen(AlertsDialog(self._visitor))
+        else:
+            self.end(None)
 
     async def press(self, key: str, character: str) -> None:
         name = self.menu.cursor

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from backline_engine.protocol import Unsubscribe
 from backline_server.bus import Reconnected
+from backline_server.hall.visitor.alerts import Alerts
 from backline_server.hall.visitor.inbox import Inbox
 from backline_server.hall.visitor.people import People
 from backline_server.hall.visitor.ratings import Ratings
@@ -18,6 +19,10 @@ from backline_server.tables.messages import ChatChanged, OffersChanged, TableCha
 
 class Visitor(RematchArea):
     """Implements `backline_engine.protocol.Visitor`."""
+
+    @cached_property
+    def alerts(self) -> Alerts:
+        return Alerts(self)
 
     @cached_property
     def people(self) -> People:

@@ -8,6 +8,7 @@ from backline_engine.protocol import (
 )
 from backline_server.accounts.accounts import Accounts
 from backline_server.accounts.person import Person
+from backline_server.alerts.courier import Courier
 from backline_server.hall.guest_limits import GuestLimits
 from backline_server.hall.lobby import Lobby
 from backline_server.limits.rate import ActionLimits, WrongCodeLimit
@@ -24,6 +25,7 @@ class HallParts(Protocol):
     services: Services
     registry: Registry
     accounts: Accounts
+    courier: Courier
     guest_limits: GuestLimits
     lobby: Lobby
     wrong_codes: ActionLimits

@@ -28,6 +28,9 @@ COMMANDS = {
     ),
     "watch": Manual("watch CODE", "Watch a table."),
     "tables": Manual("tables [--json]", "List your tables."),
+    "wait": Manual(
+        "wait [CODE]", "Wait until it is your move, at any table or at that one. Print its code."
+    ),
     "who": Manual("who [--json]", "List who is online, and where."),
     "ratings": Manual(
         "ratings GAME [--json]",
@@ -48,7 +51,7 @@ COMMANDS = {
     "help": Manual("help", "Show this page."),
 }
 PLAYING = ("lobby", "new", "join", "watch")
-"""These last until the player leaves. The others print an answer and end."""
+"""These last until the player leaves. The others end once they have an answer."""
 
 
 class UsageError(Exception):
@@ -118,7 +121,7 @@ def _parse_words(words: Sequence[str]) -> Command:
             pass
         case "watch" | "record":
             parser.add_argument("code", metavar="CODE")
-        case "link":
+        case "link" | "wait":
             parser.add_argument("code", metavar="CODE", nargs="?")
         case "ratings":
             parser.add_argument("game", metavar="GAME")

@@ -70,6 +70,8 @@ async def _carry_out(
             terminal.print(
                 (reports.board_as_json if command.json else reports.board_as_text)(board)
             )
+        case "wait":
+            await _wait_for_move(visitor, command.code, terminal)
         case "record":
             terminal.print(json.dumps((await visitor.watch(command.code)).record()))
         case "link" if not command.code:
@@ -81,6 +83,21 @@ async def _carry_out(
             can_draw = terminal.has_screen and not (terminal.is_dumb or command.plain)
             play = _play_on_screen if can_draw else _play_plainly
             await play(visitor, await _table_for(command, visitor, terminal), terminal)
+
+
+async def _wait_for_move(visitor: Visitor, code: str, terminal: Terminal) -> None:
+    async def stop_at_ctrl_c() -> None:
+        # With a terminal, Ctrl-C comes here as a key. Without one, it ends the client itself.
+        async for event in terminal.keyboard.typed():
+            if getattr(event, "key", "") == "ctrl+c":
+                terminal.interrupt("You have stopped waiting.")
+
+    keys = asyncio.create_task(stop_at_ctrl_c())
+    try:
+        if found := await _until_interrupted(visitor.alerts.wait(code), terminal):
+            terminal.print(found)
+    finally:
+        keys.cancel()
 
 
 async def _play_on_screen(visitor: Visitor, table: TableHandle | None, terminal: Terminal) -> None:

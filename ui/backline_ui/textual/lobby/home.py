@@ -199,7 +199,7 @@ class LobbyScreen(ChatPage[TableHandle]):
         elif key == "past":
             push(PastGames(visitor), self._arrive)
         elif key == "settings":
-            push(SettingsDialog(visitor.preferences, visitor.prefer))
+            push(SettingsDialog(visitor.preferences, visitor.prefer, visitor))
         elif key == "account":
             push(AccountDialog(visitor))
         elif key == "problems":
