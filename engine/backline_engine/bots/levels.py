@@ -7,6 +7,7 @@ from backline_engine.bots import compiled, mixing, uncompiled
 from backline_engine.bots.question import Advice, Question
 from backline_engine.chance import checked_seed
 from backline_engine.state import State
+from backline_engine.wasm.abi import LEAST_WORK_TO_INFER
 from backline_rules.diagnostics import listed
 
 WORK = {"random": 0, "easy": 80, "medium": 2_000, "hard": 180_000}
@@ -91,8 +92,10 @@ def _work_of(level: str) -> int:
 def _search(state: State, seat: int | None, question: Question) -> list[Advice]:
     seat = state.to_act if seat is None else seat
     assert seat is not None
+    # Recalling the past would double the time of a search that is too small to use it.
+    deal = State.for_bot if question.work >= LEAST_WORK_TO_INFER else State.dealt_afresh
     # From here on the true state is out of reach, which is what makes every search fair.
-    world = state.reopened(seat).for_bot(seat, random.Random(question.seed).getrandbits(64))
+    world = deal(state.reopened(seat), seat, random.Random(question.seed).getrandbits(64))
     question = question._replace(worlds=[world])
     # A search starts its clock after this, so compiling takes none of its time.
     sandbox = state.game.backend.sandbox()
