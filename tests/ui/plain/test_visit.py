@@ -126,3 +126,16 @@ async def test_a_spectator_follows_a_rematch_and_a_word_for_the_lobby_still_reac
     await cy.hears("(?s)Wins after 2 games: ann 2, bob 0.*follow any rematch")
 
     await cy.answer("join aaaa", "No table has the code")
+
+
+@with_host
+async def test_the_lobby_asks_before_it_tries_a_failed_database_again(host):
+    ann = Reader(await host.visitor("ann"))
+    await ann.hears()
+    await host.hall.close()
+
+    await ann.answer("", "Press enter to try again")
+    ann.type("quit")
+    await ann.running
+
+    assert ann.text.count("the database failed") == 1

@@ -60,9 +60,14 @@ class PlainVisit:
                     await self._dialogue.say(str(refusal))
 
     async def _lobby(self) -> TableHandle | None:
-        self._social.is_in_lobby = True
         try:
             await self._visitor.inbox.refresh()
+        except Refused as refusal:
+            # Trying again unasked would repeat this without end while the database is down.
+            await self._dialogue.ask(str(refusal), "Press enter to try again, or type quit:")
+            return None
+        self._social.is_in_lobby = True
+        try:
             await self._social.tell_news()
             return await self._lobby_menu()
         except GoTo as going:
