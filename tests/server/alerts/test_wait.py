@@ -64,3 +64,23 @@ async def test_it_looks_again_after_messages_may_have_been_missed(host, monkeypa
     bus.publish(Reconnected())
 
     assert await bob == ann.snapshot().code
+
+
+@with_host
+async def test_it_hears_of_a_move_made_on_another_process(host):
+    if not isinstance(host.place, str):
+        pytest.skip("Only PostgreSQL carries messages between processes")
+    other = host.another_process()
+    try:
+        await host.hall.start()
+        await other.start()
+        ann, _ = await host.two_players(game="ladder")
+        bob = await other.visitor("bob", "SHA256:bob")
+        wait = asyncio.create_task(bob.alerts.wait())
+        await move(ann, "step")
+        assert not wait.done()
+        await move(ann, "step")
+
+        assert await wait == ann.snapshot().code
+    finally:
+        await other.close()

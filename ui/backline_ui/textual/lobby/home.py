@@ -68,8 +68,8 @@ _PAST = Row(
 _SETTINGS = Row(
     "settings",
     "Settings…",
-    about="A light, dark or colourless screen; plain ASCII; the bell; animations; and how fast"
-    " bots move.",
+    about="A light, dark or colourless screen; plain ASCII; the bell; animations; how fast"
+    " bots move; and, on a server, turn alerts.",
 )
 _ACCOUNT = Row(
     "account", "Your name and keys…", about="Change your name, or add another SSH key or a browser."
