@@ -8,7 +8,6 @@ import random
 import re
 import signal
 import time
-from contextlib import suppress
 
 import psutil
 import psycopg
@@ -24,10 +23,10 @@ from tests.support.postgres import running_postgres
 KILLS = int(os.environ.get("BACKLINE_KILLS", sized(200, quick=4)))
 RESTARTS = max(KILLS // 20, 1)
 # A takeover needs three seconds, so the next kill often falls in the middle of one.
-SECONDS_APART = (0.5, 2.5)
-# A table with two bots is nearly always waiting for one, and one with none plays fastest.
+SECONDS_APART = (0.3, 2.3)
+# Bots have the other seats, of three.
 PEOPLE_AT_TABLES = (1, 1, 2, 3)
-THINKING_SECONDS = 0.3
+THINKING_SECONDS = 0.8
 DEEDS = {"1": "throws", "2": "draws"}
 
 
@@ -123,7 +122,8 @@ def seat_players(server, chance):
 
 
 def test_no_move_is_lost_or_doubled_and_no_table_is_stuck(tmp_path):
-    rules = marathon.GAME["game.rules"].replace("players * 400", "players * 3000")
+    # As long as a list may be. At this pace that is over twelve minutes of play.
+    rules = marathon.GAME["game.rules"].replace("players * 400", "players * 666")
     write(tmp_path / "marathon", {**marathon.GAME, "game.rules": rules})
     chance = random.Random(1)
     report_machine()
@@ -144,6 +144,10 @@ def test_no_move_is_lost_or_doubled_and_no_table_is_stuck(tmp_path):
             def play_for(seconds):
                 end = time.monotonic() + seconds
                 play_until(lambda: time.monotonic() > end, "the time to pass")
+
+            def play_until_a_move_is_sent():
+                before = sum(len(it.sent) for it in players)
+                play_until(lambda: sum(len(it.sent) for it in players) > before, "a move")
 
             def serving():
                 known = watch.workers()
@@ -170,9 +174,10 @@ def test_no_move_is_lost_or_doubled_and_no_table_is_stuck(tmp_path):
                     recoveries.append(time.monotonic() - began)
                 play_until(lambda: len(serving()) == 2, "a worker to be replaced")
                 worker, process = chance.choice(serving())
+                play_until_a_move_is_sent()
+                # Before its commit, in it, or after it.
+                time.sleep(chance.uniform(0, 0.008))
                 worker.send_signal(signal.SIGKILL)
-                with suppress(psutil.TimeoutExpired):
-                    worker.wait(0.05)
                 watch.killed(process)
             every_table_moves()
             play_until(lambda: watch.is_settled, "the last takeover")

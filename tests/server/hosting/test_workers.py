@@ -114,9 +114,17 @@ def test_the_key_bans_lists_and_limits_cross_servers(serve, admin):
         wait_until(lambda: two.run("di", "help").returncode == 0, [], "to be let in")
 
         assert "name one of" in admin("drain", status=1)
-        family = psutil.Process(two.process.pid).children(recursive=True)
-        assert two.stop() == 0
+        di = two.talk("di", "new", "marathon", "--bots", "1", "--level", "easy")
+        for _ in range(2):
+            play_a_move(di)
+        parent = psutil.Process(two.process.pid)
+        family = parent.children(recursive=True)
+        # As Ctrl-C does.
+        for process in (parent, *parent.children()):
+            process.send_signal(signal.SIGINT)
+        assert two.process.wait(60) == 0
         wait_until(lambda: all(map(is_gone, family)), [], "every process to end")
+        assert two.log.count("Every table is saved") == 2 and "leaked" not in two.log
 
 
 def test_a_new_server_takes_over_the_ports_while_the_old_one_drains(serve, admin):
