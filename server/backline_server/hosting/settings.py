@@ -39,9 +39,6 @@ SETTABLE_LIMITS = (
     "uploads_in_all",
     "upload_bytes",
     "played_bytes_in_all",
-    "analyses_per_minute",
-    "analysis_burst",
-    "moves_judged",
 )
 
 _SSH_LIMITS, _HALL_LIMITS = get_type_hints(ClientLimits), get_type_hints(HallLimits)
