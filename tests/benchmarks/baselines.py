@@ -94,7 +94,7 @@ BASELINES = {
         for game in ("soundcheck", "garage-rock", "liars-dice", "connect-four")
     },
     # Here the coach does no better than that.
-    "coach: Brier score at werewolf": may_rise(0.256, 0.08),
+    "coach: Brier score at werewolf": may_rise(0.247, 0.08),
     "coach: the slowest hint on a busy server, s": limit(2),
     # These games are seeded. The margins are for an edit that deals them differently.
     "garage-rock for 2: winners with a Rock Star": may_fall(0.70, 0.15),

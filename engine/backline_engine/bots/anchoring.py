@@ -1,9 +1,8 @@
-"""Turns a search's values into chances to win, in the untrained games where they are none.
+"""Turns a search's values into chances to win, in an untrained game that has no rivals.
 
-With no rivals, an estimate has nothing to compare the table with but where it stood, so a hopeless
-position and a won one both come out near a half. With secrets and no estimate, the rivals in a
-search's tree learn to act on what they could not know, such as the searcher's role. So the level
-is taken from games that quick bots play out, and the search gives only how the moves compare.
+There an estimate has nothing to compare the table with but where it stood, so a hopeless
+position and a won one both come out near a half. So the level is taken from games that quick bots
+play out, and the search gives only how the moves compare.
 """
 
 from __future__ import annotations

@@ -43,7 +43,7 @@ def _search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     sandbox.call("load", kept[0])
     named = _place_among_moves(question.also, sandbox)
     assert first.to_act is not None
-    settings = question.may_redeal, first.to_act, question.work, seed, question.advised, named
+    settings = first.to_act, question.work, seed, question.advised, named
     sandbox.call("begin_search", worlds, *settings)
     while not sandbox.register("fault") and sandbox.call("continue_search", _SLICE_STEPS):
         if deadline is not None and monotonic() >= deadline:

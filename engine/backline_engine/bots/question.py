@@ -17,8 +17,6 @@ class Question(NamedTuple):
     """How many moves to give advice on. With 0, the answer is one move to play."""
     also: str | None = None
     """One more move to give advice on."""
-    may_redeal: bool = True
-    """Whether a search may deal the unseen cards of a world afresh."""
 
 
 class Advice(NamedTuple):

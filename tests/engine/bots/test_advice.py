@@ -40,6 +40,31 @@ to play:
     else: gain 1 players[2].points
 rank players by points
 """
+# The rival names the card one time in four, so to dare wins three in four.
+DARE = """
+each player has:
+    card: number, seen by owner
+the table has:
+    deck: pile of number, seen by nobody
+to play:
+    add 1..4 to deck
+    shuffle deck
+    deal 1 from deck to first(players).card
+    turn of first(players):
+        choose one:
+            toss "Toss a coin":
+                roll side from 1..2
+                if side == 1: end the game in victory for you
+                end the game in defeat for you
+            dare "Dare your rival to name your card":
+                ASKING:
+                    choose guess from 1..4
+                    set pick to guess
+    reveal(first(players).card)
+    reveal(last(players).pick)
+    if last(players).pick == first(players).card: end the game in victory for last(players)
+    end the game in victory for first(players)
+"""
 
 
 @pytest.fixture
@@ -67,6 +92,17 @@ def test_advice_gives_the_chance_to_win_and_the_turn_up_to_its_gamble(worth):
     assert (best.move, other.move, other.chance) == ("prepare", "settle", 0)
     assert best.then == ("2", "throw")
     assert best.chance == pytest.approx(3 / 5, abs=0.12)
+
+
+@pytest.mark.parametrize("asking", ["as next(you)", "as each of [next(you)]"])
+def test_advice_does_not_expect_a_rival_to_know_your_secret(asking):
+    game = game_of(POINTS + DARE.replace("ASKING", asking))
+
+    found = [advise(game.new(2, seed), seed=seed, level="medium") for seed in range(12)]
+
+    dares = [it.chance for advice in found for it in advice if it.move == "dare"]
+    assert sum(dares) / len(found) == pytest.approx(3 / 4, abs=0.12)
+    assert sum(advice[0].move == "dare" for advice in found) >= 10
 
 
 def test_a_good_line_that_began_unluckily_is_tried_again():

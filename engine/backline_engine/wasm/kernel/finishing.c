@@ -22,7 +22,7 @@ static i32 play_to_end(i32 unused) {
 /* Whether a search's values, in the position in play, are no chances to win. */
 EXPORT i32 needs_anchoring(void) {
     bool has_rivals = side_of(S.you) != (Seats)((1u << player_count()) - 1);
-    return !trained_for_table() && (!has_rivals || (G.has_secrets && !G.worth));
+    return !trained_for_table() && !has_rivals;
 }
 
 /* From a sample of the kept `world`. Gives the seat's share of WIN, or -1 if the game took more

@@ -1,6 +1,4 @@
-/* Worlds that agree with what one seat knows, as in `knowledge/sampling.py`.
-
-   A search starts from a sample that Python made, so nothing here can give a real secret away. */
+/* Worlds that agree with what one seat knows, as in `knowledge/sampling.py`. */
 #include "knowledge.h"
 #include "machine.h"
 

@@ -65,14 +65,9 @@ static i32 set_search_up(i32 unused) {
 
 /* `worlds` is a list of kept positions, in each of which `seat` is to act. For `advised` and
    `named`, see Search: the options are in the order of `list_moves` in the first world. */
-EXPORT void begin_search(List worlds, i32 may_redeal, i32 seat, i32 work, u64 seed, i32 advised,
-                         i32 named) {
-    search = (Search){.seat = seat,
-                      .worlds = worlds,
-                      .may_redeal = may_redeal,
-                      .advised = advised,
-                      .named = named,
-                      .dice = {seed}};
+EXPORT void begin_search(List worlds, i32 seat, i32 work, u64 seed, i32 advised, i32 named) {
+    search = (Search){
+        .seat = seat, .worlds = worlds, .advised = advised, .named = named, .dice = {seed}};
     search.luck = next_number(&search.dice);
     search_work = work;
     is_search_done = false;
@@ -148,7 +143,7 @@ static u64 search_sample(i32 seat, i32 work, Dice *dice, i32 noted) {
         i32 world = keep();
         worlds = keep_list(list_of_one(world), 1);
     }
-    begin_search(worlds, true, seat, work, next_number(dice), 0, -1);
+    begin_search(worlds, seat, work, next_number(dice), 0, -1);
     while (!R.fault && continue_search(INT32_MAX)) continue;
     if (R.fault) return 0;
     search.method->conclude();

@@ -50,7 +50,6 @@ typedef struct {
 typedef struct {
     i32 seat;
     List worlds; /* Kept positions that the seat cannot tell apart. */
-    bool may_redeal;
     i32 advised; /* How many options need a sound value. 0 if only the best is wanted. */
     i32 named;   /* One more that does, or -1. */
     Dice dice;
@@ -85,8 +84,12 @@ void take_survey(u64 steps);
 
 /* Puts the root in play, the same for the same number. */
 void draw_world(u64 number);
-/* Renews the chance of the position in play and, if allowed, what the seat has not seen. */
+/* Renews the chance of the position in play and what the seat has not seen. */
 void redraw(u64 seed);
+/* Whether the seat knows something, in the position in play, that a sample for another redraws. */
+bool has_own_secret(void);
+/* As `draw_world`, and then redraws all that one of the other seats has not seen. */
+void draw_world_for_other(u64 number);
 
 /* search_steps.c */
 
@@ -196,6 +199,7 @@ void conclude_rollouts(void);
 /* The moves of one trial of the tree search, as far as they fit. */
 typedef struct {
     i32 number, length;
+    Seats learners; /* Those whose habits and usual results it counts towards. */
     struct {
         KnownMove *known;
         i32 seat;

@@ -79,6 +79,7 @@ void learn_from_trial(const float *values, const Moments *usual) {
     for (i32 at = 0; at < this_trial.length; at++) {
         KnownMove *known = this_trial.moves[at].known;
         i32 seat = this_trial.moves[at].seat;
+        if (!(this_trial.learners >> seat & 1)) continue;
         known->plays++;
         known->total += values[seat];
         if (!at) continue;

@@ -3,7 +3,11 @@
    Each trial draws a world, follows the statistics as far as they go, and plays on by habit.
    Statistics belong to what the deciding seat can see, so no seat acts on another's secrets, and
    positions reached in several ways share them. Where nothing is hidden or left to chance, results
-   are proved and passed up, which solves a small game outright. */
+   are proved and passed up, which solves a small game outright.
+
+   The searcher's own secrets are the same in all its worlds, so others who learn there come to act
+   on them. For advice, which needs true chances, they learn only in every second trial, and that is
+   dealt as one of them sees it. A bot that only chooses a move keeps all its trials. */
 #include "search.h"
 
 #define EXPLORATION 1.0
@@ -26,6 +30,8 @@
 /* A small tree has no more to learn once its moves have had this many trials each, on average. */
 #define ENOUGH_TRIALS 2000
 #define DEEPEST 100
+/* Of trials that are dealt as another seat sees it. Some such deals could never have got here. */
+#define MOST_MISDEALS 4
 /* A proved result fades with each move that it is away: win soon, lose late. */
 #define HASTE 0.9999f
 
@@ -47,11 +53,18 @@ static struct {
     i32 depth, edge_count;
     float values[MOST_SEATS];
     bool is_proved;
+    bool is_keeping_secret;
+    i32 misdeals;
 } tree;
+
+static bool is_for_others(void) { return !(this_trial.learners >> search.seat & 1); }
 
 /* For the position in play, or NULL if there is no room for it. */
 static Node *find_node(bool *is_new) {
     u64 key = key_for(S.you);
+    /* Or the searcher would play better with its true secrets than with others, and that would
+     * show. */
+    if (is_for_others() && S.you == search.seat) key = hashed(key, 1);
     /* A menu may be drawn from cards that its player has not been shown. */
     i32 count = G.has_secrets ? list_imagined() : 0;
     for (i32 at = 0; at < count; at++) key += move_hash(imagined[at]);
@@ -178,7 +191,8 @@ static void take_proof(const float *proof) {
 
 /* Leaves the path that it took, and what that came to. */
 static i32 descend_tree(i32 unused) {
-    draw_world((u64)this_trial.number);
+    u64 world = (u64)this_trial.number >> tree.is_keeping_secret;
+    is_for_others() ? draw_world_for_other(world) : draw_world(world);
     bool is_new = false;
     Node *node = G.has_secrets ? find_node(&is_new) : tree.root;
     while (node && tree.depth < DEEPEST) {
@@ -225,6 +239,8 @@ static void back_up(void) {
         Node *node = turning->node;
         Edge *edge = turning->edge;
         float value = tree.values[node->seat];
+        /* The others need to know what the searcher would do with other secrets. */
+        if (node->seat != search.seat && !(this_trial.learners >> node->seat & 1)) continue;
         if (node->is_sealed)
             regret_answer(node, edge, turning->odds, value);
         else
@@ -249,20 +265,28 @@ static bool is_root_settled(void) {
 }
 
 static bool step_tree(void) {
-    bool has_seen_all = tree.root->is_judged || this_trial.number >= tree.root->count;
+    i32 own_trials = (this_trial.number + tree.is_keeping_secret) >> tree.is_keeping_secret;
+    bool has_seen_all = tree.root->is_judged || own_trials >= tree.root->count;
     if (is_root_settled() || (is_spent() && has_seen_all)) return false;
-    if (this_trial.number / ENOUGH_TRIALS > tree.edge_count) return false;
+    if (own_trials / ENOUGH_TRIALS > tree.edge_count) return false;
     this_trial.number++;
     this_trial.length = tree.depth = 0;
+    this_trial.learners = ALL_SEATS;
+    if (tree.is_keeping_secret)
+        this_trial.learners = this_trial.number % 2 ? 1 << search.seat : ~(1 << search.seat);
+    if (is_for_others() && tree.misdeals >= MOST_MISDEALS) return true;
     tree.is_proved = false;
     if (!survives(descend_tree, 0)) {
+        tree.misdeals += is_for_others();
         tree.is_proved = false;
         for (i32 seat = 0; seat < player_count(); seat++)
             tree.values[seat] = (float)tree.usual[seat].mean;
     }
     back_up();
     learn_from_trial(tree.values, tree.usual);
-    for (i32 seat = 0; seat < player_count(); seat++) add_to(&tree.usual[seat], tree.values[seat]);
+    for (i32 seat = 0; seat < player_count(); seat++) {
+        if (this_trial.learners >> seat & 1) add_to(&tree.usual[seat], tree.values[seat]);
+    }
     /* How much results vary sets the scale for exploring. It is never quite nothing. */
     const Moments *own = &tree.usual[search.seat];
     tree.spread = root_of(variance_of(own) + (tree.playout_steps ? 0.03 : 1e-5) / own->count);
@@ -273,6 +297,7 @@ static bool step_tree(void) {
 static void begin_tree(void) {
     __builtin_memset(&tree, 0, sizeof tree);
     this_trial.number = 0;
+    this_trial.learners = ALL_SEATS;
     tree.bucket_count = table_size(2048, 1 << 17);
     tree.buckets = AT(Node *, keep_bytes((i32)(tree.bucket_count * sizeof(Node *))));
     tree.playout_steps = search.budget / (PLAYOUTS_A_MOVE * (u64)search.option_count);
@@ -281,6 +306,7 @@ static void begin_tree(void) {
     if (!do_playouts_fit && has_estimate()) tree.playout_steps = 0;
     tree.judged_share = tree.playout_steps ? JUDGED_SHARE : JUDGED_SHARE_ALONE;
     for (i32 seat = 0; seat < player_count(); seat++) tree.usual[seat].mean = 0.5;
+    tree.is_keeping_secret = search.advised && has_own_secret();
     bool is_new;
     if (!(tree.root = find_node(&is_new))) fault(BEYOND);
     tree.options = AT(Option *, keep_bytes(search.option_count * (i32)sizeof(Option *)));
