@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 import backline
+from backline_engine.bots import advise
 from backline_engine.testing.conformance.suite import Suite
 from backline_engine.wasm import runtime
 from tests.support.generated import assert_engines_agree
@@ -71,6 +72,7 @@ def test_games_and_searches_do_nothing_undefined(name):
 
     assert Suite(game, inspections=1).check(game.player_counts[-1], {}, 0) is None
     assert len(game.playouts(20, seed=1).returns) == 20
+    assert advise(state, level="medium", seed=1)
     for _ in range(6):
         if not state.over:
             state.play(bot.choose(state))

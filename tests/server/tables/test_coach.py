@@ -233,7 +233,8 @@ async def test_a_resigned_game_can_be_played_on_from_where_it_was_given_up(host)
 
     again = await ann.play_from(1, 0)
 
-    assert again.snapshot().seats[1] == ann.snapshot().seats[1]
+    rival, as_before = again.snapshot().seats[1], ann.snapshot().seats[1]
+    assert (rival.label, rival.player, rival.wins) == (as_before.label, "easy", 0)
     assert (await ann.play_from(1, 1)).snapshot().seats[0].player == "easy"
     await finish(again)
 
