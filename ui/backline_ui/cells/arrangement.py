@@ -1,9 +1,8 @@
 """Places and draws the boxes of a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import cast
 
 from backline_rules.screen.model import Arrangement, Builtin, Sign
 from backline_ui.cells.board_picture import picture_of
@@ -13,7 +12,6 @@ from backline_ui.cells.legend_box import Signs, captions, in_columns, legend_box
 from backline_ui.cells.rows import Box, Row, Rows, band_heights, boxes_of, row_heights
 from backline_ui.cells.thing_marks import things_in
 from backline_ui.presenting import lines as ln
-from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.legend import LEGEND_TITLE, signs_in
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import BoardData, DiceData, HandData
@@ -22,6 +20,7 @@ from backline_ui.presenting.things import Thing
 
 _CUT = ln.words("more: tab", "grey")
 _CAPTION_MARGIN = 7
+_MOST_CAPTIONS = 8
 _TALL = 43
 """With this many lines, a board leaves the moves and the log more than their least."""
 # A legend that no row names takes what a log has beyond this, if that makes a box of use.
@@ -87,7 +86,8 @@ def arrange(
             band.most = _legend_height(legend, band.boxes[0].width)
     _size_boards(rows, area.height, offered)
     places, areas = _places(rows, area)
-    signs = [_signs_of(box, legend) for box, _ in places]
+    find_signs = _sign_finder(legend)
+    signs = [_signs_of(box, find_signs) if legend else frozenset() for box, _ in places]
     beside = _legend_area(areas, legend)
     feet: Sequence[Line] = [()] * len(places)
     if legend and not beside:
@@ -97,7 +97,7 @@ def arrange(
         )
         coloured = (bool(box.panel and box.panel.ink) for box, _ in places)
         feet = captions(legend, tuple(zip(signs, rooms, coloured, strict=True)))
-    boxes = [_placed(*it, foot, evaluator.memo) for it, foot in zip(places, feet, strict=True)]
+    boxes = [_placed(*it, foot) for it, foot in zip(places, feet, strict=True)]
     if beside:
         block = legend_box(beside, legend, frozenset().union(*signs))
         boxes.append(PlacedBox("", LEGEND_TITLE, block))
@@ -142,20 +142,21 @@ def _legend_area(areas: dict[Builtin, Area], legend: Signs) -> Area | None:
     return log._replace(height=height)
 
 
-def _signs_of(box: Box, legend: Signs) -> frozenset[Sign]:
-    if not (legend and (panel := box.panel)):
+def _signs_of(box: Box, find: Callable[[Line], frozenset[Sign]]) -> frozenset[Sign]:
+    if not (panel := box.panel):
         return frozenset()
     if (key := ("signs", box.width, box.growth)) not in panel.drawn:
         places = panel.body.places if isinstance(panel.body, BoardData) else ()
-        lines = (*box.lines, *(line for it in places for line in it.texts))
-        panel.drawn[key] = frozenset(signs_in(legend, lines))
+        lines = {*box.lines, *(line for it in places for line in it.texts)}
+        panel.drawn[key] = frozenset().union(*map(find, lines))
     inside: frozenset[Sign] = panel.drawn[key]
-    return _signs_above(legend, panel.title + panel.corner) | inside
+    return find(panel.title + panel.corner) | inside
 
 
-@lru_cache(maxsize=512)
-def _signs_above(legend: Signs, border: Line) -> frozenset[Sign]:
-    return frozenset(signs_in(legend, [border]))
+@lru_cache(maxsize=16)
+def _sign_finder(legend: Signs) -> Callable[[Line], frozenset[Sign]]:
+    """A move changes few of a box's lines."""
+    return lru_cache(maxsize=2048)(lambda line: frozenset(signs_in(legend, [line])))
 
 
 def _size_boards(rows: Sequence[Row], room: int, offered: frozenset[str]) -> None:
@@ -180,24 +181,27 @@ def _size_boards(rows: Sequence[Row], room: int, offered: frozenset[str]) -> Non
                     band.height = min(max(heights) + BORDER_HEIGHT, size)
 
 
-def _placed(box: Box, place: Area, caption: Line, memo: DrawingMemo | None) -> PlacedBox:
+def _placed(box: Box, place: Area, caption: Line) -> PlacedBox:
     panel = box.panel
     assert panel
     if box.picture:
         view = BoardView(box.picture, place, panel)
         return PlacedBox(box.name, panel.title, view.draw(), view)
-    key, drawn_from = (place, box.name, panel.title), (box.lines, panel.corner, panel.ink, caption)
-    if memo and (known := memo.get(key)) and known[0] == drawn_from:
-        return cast(PlacedBox, known[1])
+    drawn_from = place, box.name, box.growth, panel.title, panel.corner, panel.ink
+    # Viewers who share a panel may have different captions on it.
+    known: dict[Line, PlacedBox]
+    was, known = panel.drawn.get(key := ("boxes", place.width), (None, {}))
+    if was != drawn_from or len(known) > _MOST_CAPTIONS:
+        panel.drawn[key] = drawn_from, (known := {})
+    elif placed := known.get(caption):
+        return placed
     lines = box.lines
     if isinstance(panel.body, DiceData | HandData):
         lines = in_the_middle(lines, place)
     foot = _CUT if _is_short(box, place) else caption
     block = boxed(place, lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
-    placed = PlacedBox(box.name, panel.title, block, growth=box.growth)
-    if memo is not None:
-        memo.keep(key, drawn_from, placed)
-    return placed
+    known[caption] = PlacedBox(box.name, panel.title, block, growth=box.growth)
+    return known[caption]
 
 
 def in_the_middle(lines: Sequence[Line], place: Area) -> list[Line]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from backline_ui.cells.fitting import clip, fit, width_of, wrap
@@ -55,7 +56,7 @@ def boxed(
     filled = [*lines, *[()] * area.inner_height][: area.inner_height]
     drawn = (
         _edge("╭╮", title, corner, area.width, ink),
-        *(_framed(line, area.width, border) for line in filled),
+        *map(_framed, filled, repeat(area.width), repeat(border)),
         _edge("╰╯", (), foot, area.width, ink),
     )
     return Block(area, drawn[: area.height])

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import assert_never
+from typing import assert_never, cast
 
 from rich.cells import cell_len, set_cell_size
 
@@ -56,7 +56,13 @@ def _is_cut(lines: Sequence[Line], room: int) -> bool:
 
 def can_grow(panel: PanelData, *, is_inside: bool = False) -> bool:
     """Inside another panel, dice and cards grow only if they have a picture to show."""
-    match body := panel.body:
+    if (key := ("can grow", is_inside)) not in panel.drawn:
+        panel.drawn[key] = _can_grow(panel.body, is_inside)
+    return bool(panel.drawn[key])
+
+
+def _can_grow(body: panel_data.BodyData, is_inside: bool) -> bool:
+    match body:
         case panel_data.LinesData():
             return any(
                 can_grow(it, is_inside=True) for it in body.lines if isinstance(it, PanelData)
@@ -128,6 +134,14 @@ def _inline(body: InlineData) -> Line:
 
 def _embedded(panel: PanelData, room: int, growth: int) -> Sequence[Line]:
     """A panel on lines of its own, inside another."""
+    heading, lines = panel.drawn.get(key := ("embedded", room, growth), (None, ()))
+    if heading != (panel.title, panel.corner, panel.ink):
+        lines = _with_heading(panel, room, growth)
+        panel.drawn[key] = (panel.title, panel.corner, panel.ink), lines
+    return cast(Sequence[Line], lines)
+
+
+def _with_heading(panel: PanelData, room: int, growth: int) -> Sequence[Line]:
     title, corner = panel.title, panel.corner
     growth = growth if growth and can_grow(panel, is_inside=True) else 0
     if isinstance(panel.body, panel_data.LinesData) and panel.body.is_card:
@@ -225,7 +239,8 @@ def shaved(sizes: list[int], amount: int) -> list[int]:
     return [min(size, level) - (at in lower) for at, size in enumerate(sizes)]
 
 
-def _aligned(column: Sequence[Line], room: int, values: Sequence[Line]) -> list[Line]:
+@lru_cache(maxsize=1024)
+def _aligned(column: tuple[Line, ...], room: int, values: tuple[Line, ...]) -> list[Line]:
     if any(values) and all(_FIGURE.fullmatch(ln.text(cell)) for cell in values if cell):
         return [fit(ln.spaces(room - width_of(cell)) + cell, room) for cell in column]
     return [fit(cell, room) for cell in column]

@@ -11,6 +11,8 @@ FeedEntry = LogLine | ChatLine | Notice
 
 def new_entries(before: Sequence[FeedEntry], now: Sequence[FeedEntry]) -> list[FeedEntry]:
     """What the feed has gained. It can lose entries too, to an undo or a mute."""
+    if now[: len(before)] == before:
+        return [*now[len(before) :]]
     pairs = enumerate(zip(before, now, strict=False))
     differing = (at for at, (old, new) in pairs if old is not new and old != new)
     same = next(differing, min(len(before), len(now)))

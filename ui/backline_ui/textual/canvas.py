@@ -1,6 +1,6 @@
 """Puts blocks of lines on the terminal, sending only what changed."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
 from rich.color import ColorSystem
@@ -15,13 +15,11 @@ from textual.widget import Widget
 
 from backline_ui.cells.appearance import Appearance
 from backline_ui.cells.boxes import Area, Block, bare
-from backline_ui.cells.fitting import clip, skip_cells, width_of
-from backline_ui.presenting import lines as ln
+from backline_ui.cells.fitting import width_of
+from backline_ui.cells.layers import Layers
 from backline_ui.presenting.lines import Line
 from backline_ui.textual import terminal
 
-_Row = dict[tuple[int, int], Line]
-"""The pieces of one line of the screen, by the columns at which they start and end."""
 ACTION_TAG = "action:"
 """Text tagged with this and a name runs that action of the app when it is clicked."""
 
@@ -52,6 +50,13 @@ class _Look:
 _look_for = lru_cache(maxsize=64)(_Look)
 
 
+class _Strip(Strip):
+    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
+        """Textual's keeps an undivided strip in its own cache, for only the collector to free."""
+        cuts = [cut for cut in cuts if cut <= self.cell_length]
+        return [self] if cuts == [self.cell_length] else super().divide(cuts)
+
+
 class BannerApp(App[None]):
     banner: Line = ()
     """Every canvas lays it over its last line but one, which is mostly the boxes' edges."""
@@ -70,11 +75,9 @@ class Canvas(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._look = _look_for(Appearance(), ())
-        self._rows: list[_Row] = []
-        self._blocks: list[Block] = []
+        self._layers = Layers()
         self._over: list[Block] = []
-        self._shapes: list[tuple[Area, int]] = []
-        self._uncovered_rows: list[_Row] = []
+        self._height = 0
         self._painted = False
         self._strips: dict[tuple[int, int], Strip] = {}
         """Textual asks for a new screen several times before it is settled."""
@@ -87,28 +90,30 @@ class Canvas(Widget):
 
     def show(self, blocks: Iterable[Block], over: Iterable[Block] = ()) -> None:
         """`blocks` lie side by side, and those of `over` cover whatever is under them."""
-        width, height = self.app.size
-        self._lay_down([*blocks], height)
-        rows = [*self._uncovered_rows]
+        app, before = self.app, self._layers
+        width, height = app.size
         self._over = [*over]
-        for (x, top, size, _), lines in self._with_banner(self._over, width, height):
-            for y, line in zip(range(top, height), lines, strict=False):
-                rows[y] = {**dict(_uncovered(rows[y], x, x + size)), (x, x + size): line}
-        before, self._rows = self._rows, rows
-        if self._strips and rows != before:
+        self._layers = Layers([*blocks], self._with_banner(self._over, width, height))
+        changes = [*self._layers.changes_since(before, width, height)]
+        if changes or height != self._height:
             self._strips.clear()
         # A screen that opens as its app closes never gets its widgets.
-        is_on_top = self.is_attached and self.screen.is_active and not terminal.has_toasts(self.app)
-        if self._painted and is_on_top and len(before) == height:
-            terminal.write(self.app, "".join(self._patches(before, width)))
+        is_on_top = self.is_attached and self.screen.is_active and not terminal.has_toasts(app)
+        if self._painted and is_on_top and self._height == height:
+            colors = COLOR_SYSTEMS.get(app.console.color_system or "", ColorSystem.TRUECOLOR)
+            codes = []
+            for x, y, old, new in changes:
+                skipped, patch = _patch(old, new, self._look, colors)
+                codes.append(f"\x1b[{y + 1};{x + skipped + 1}H{patch}")
+            terminal.write(app, "".join(codes))
         else:
-            self._painted = False
+            self._painted, self._height = False, height
             self.refresh()
 
     def show_again(self, *changed: Block) -> None:
         """Each of `changed` takes the place of the block that has its area."""
         by_area = {block.area: block for block in changed}
-        self.show([by_area.get(it.area, it) for it in self._blocks], self._over)
+        self.show([by_area.get(it.area, it) for it in self._layers.blocks], self._over)
 
     def _with_banner(self, over: list[Block], width: int, height: int) -> list[Block]:
         if not (isinstance(self.app, BannerApp) and self.app.banner and height > 2):
@@ -124,29 +129,9 @@ class Canvas(Widget):
                 event.stop()
                 self.app.call_later(self.app.run_action, tag.removeprefix(ACTION_TAG))
 
-    def _lay_down(self, blocks: list[Block], height: int) -> None:
-        """A cursor key changes few lines, so the rows without one are kept as they are."""
-        rows, earlier, self._blocks = self._uncovered_rows, self._blocks, blocks
-        shapes, self._shapes = self._shapes, [(area, len(lines)) for area, lines in blocks]
-        if len(rows) != height or shapes != self._shapes:
-            rows[:] = ({} for _ in range(height))
-            for (x, top, size, _), lines in blocks:
-                span = x, x + size
-                for row, line in zip(rows[top:], lines, strict=False):
-                    row[span] = line
-            return
-        for ((x, top, size, _), lines), (_, old_lines) in zip(blocks, earlier, strict=True):
-            if lines is not old_lines:
-                for y, line, was in zip(range(top, height), lines, old_lines, strict=False):
-                    if line is not was:
-                        rows[y] = {**rows[y], (x, x + size): line}
-
     def tags_at(self, x: int, y: int) -> tuple[str, ...]:
         """What the text in a cell stands for."""
-        for (start, end), line in self._rows[y].items() if 0 <= y < len(self._rows) else ():
-            if start <= x < end and (rest := skip_cells(line, x - start)):
-                return rest[0].about
-        return ()
+        return self._layers.tags_at(x, y)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # The strips are final, so Textual's pass for borders and padding would be wasted.
@@ -154,22 +139,9 @@ class Canvas(Widget):
         self._painted = self._painted or crop.size == self.screen.size
         for y in crop.line_range:
             if (y, width) not in self._strips:
-                row = self._rows[y] if y < len(self._rows) else {}
-                pieces = self._look.pieces(_whole(row, width))
-                self._strips[y, width] = Strip([Segment(*piece) for piece in pieces], width)
+                pieces = self._look.pieces(self._layers.line(y, width))
+                self._strips[y, width] = _Strip([Segment(*piece) for piece in pieces], width)
         return [self._strips[y, width].crop(crop.x, crop.right) for y in crop.line_range]
-
-    def _patches(self, before: Sequence[_Row], width: int) -> Iterator[str]:
-        colors = COLOR_SYSTEMS.get(self.app.console.color_system or "", ColorSystem.TRUECOLOR)
-        for y, (old, new) in enumerate(zip(before, self._rows, strict=True)):
-            if old is new:
-                continue
-            if old.keys() != new.keys():
-                old, new = ({(0, width): _whole(it, width)} for it in (old, new))
-            for span, line in new.items():
-                if line is not (was := old[span]) and line != was:
-                    skipped, codes = _patch(was, line, self._look, colors)
-                    yield f"\x1b[{y + 1};{span[0] + skipped + 1}H{codes}"
 
 
 @lru_cache(maxsize=2048)
@@ -178,23 +150,6 @@ def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int,
     skipped, changed = _difference(old, new)
     codes = [Strip.render_style(style, text, colors) for text, style in look.pieces(changed)]
     return skipped, "".join(codes)
-
-
-def _whole(row: _Row, width: int) -> Line:
-    whole: Line = ()
-    at = 0
-    for (start, end), line in sorted(row.items()):
-        whole += ln.spaces(start - at) + line
-        at = end
-    return whole + ln.spaces(width - at) if at <= width else clip(whole, width, "")
-
-
-def _uncovered(row: _Row, left: int, right: int) -> Iterator[tuple[tuple[int, int], Line]]:
-    for (start, end), line in row.items():
-        if start < left:
-            yield (start, min(end, left)), clip(line, left - start, "")
-        if end > right:
-            yield (max(start, right), end), skip_cells(line, right - start)
 
 
 def _difference(old: Line, new: Line) -> tuple[int, Line]:
