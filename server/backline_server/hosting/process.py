@@ -126,7 +126,6 @@ async def _host(
         process = ThisProcess(plan.access, plan.about, *(each.admitted for each in ports))
         process.drain_server = drain_server or process.drain_server
         loop.add_signal_handler(DRAIN_SIGNAL, process.draining.set)
-        keep_pauses_short()
         if not settings.database:
             admin = AdminCommands(hall, plan.access, process)
             await stack.enter_async_context(admin_socket.answering(plan.data, admin.answer))
@@ -140,11 +139,13 @@ async def _host(
             listener = stack.enter_context(listen_beside(port)) if settings.database else port
             await server.start(listener, Balancers(settings.balancers))
         watching = asyncio.create_task(_follow_content(plan.catalogue, hall))
+        collecting = asyncio.create_task(keep_pauses_short(lambda: len(process.clients)))
         on_ready()
         draining = asyncio.create_task(_drain(process, [*ports], settings.drain_seconds))
         draining.add_done_callback(lambda _: stop.set())
         await stop.wait()
         watching.cancel()
+        collecting.cancel()
         draining.cancel()
         reason = DRAINED if process.draining.is_set() else STOPPING
         await asyncio.gather(*(each.stop(reason) for each in ports))

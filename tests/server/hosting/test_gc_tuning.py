@@ -5,8 +5,10 @@ import sys
 
 from backline_server.hosting import gc_tuning
 
-PROGRAM = """
-import gc, runpy, sys, weakref
+PRELUDE = """
+import asyncio, gc, runpy, sys, weakref
+
+tuning = runpy.run_path(sys.argv[1])
 
 class Cycle:
     def __init__(self):
@@ -14,32 +16,60 @@ class Cycle:
 
 def old_garbage():
     cycle = Cycle()
-    gc.collect(1)
-    assert any(it is cycle for it in gc.get_objects(2))
+    gc.freeze()
     return weakref.ref(cycle)
 
-def churn():
-    for _ in range(100):
-        passing = [[] for _ in range(5_000)]
-
 def grow_to(blocks):
-    for _ in range((int(blocks) - sys.getallocatedblocks()) // 100):
-        kept.extend([] for _ in range(100))
+    while sys.getallocatedblocks() < blocks:
+        kept.extend([] for _ in range(500))
 
-kept = [[] for _ in range(100_000)]
-runpy.run_path(sys.argv[1])["keep_pauses_short"]()
-for _ in range(2):
-    start, garbage = sys.getallocatedblocks(), old_garbage()
-    for growth in (1, 1.1, 1.3):
-        grow_to(growth * start)
-        churn()
-        print(growth, "kept" if garbage() else "freed")
+kept, clients = [[] for _ in range(100_000)], 0
+full = tuning["FullCollections"](lambda: clients)
+
+def look(garbage, share_of_core):
+    full.run_if_due(share_of_core)
+    print("kept" if garbage() else "freed")
 """
 
 
-def test_old_garbage_is_freed_each_time_memory_grows_by_a_quarter_and_not_by_churn():
-    command = [sys.executable, "-I", "-c", PROGRAM, gc_tuning.__file__]
-
+def printed(program):
+    command = [sys.executable, "-I", "-c", PRELUDE + program, gc_tuning.__file__]
     result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert not result.stderr
+    return result.stdout.split()
 
-    assert result.stdout.splitlines() == ["1 kept", "1.1 kept", "1.3 freed"] * 2, result.stderr
+
+def test_old_garbage_goes_when_a_quiet_server_has_grown_by_a_quarter_or_a_busy_one_has_doubled():
+    program = """
+for share, growths in (0.01, (1.1, 1.3)), (0.5, (1.3, 1.9, 2.1)):
+    start, garbage = sys.getallocatedblocks(), old_garbage()
+    for growth in growths:
+        grow_to(growth * start)
+        look(garbage, share)
+"""
+    assert printed(program) == ["kept", "freed", "kept", "kept", "freed"]
+
+
+def test_players_who_arrive_cause_no_full_collection_until_they_have_left():
+    program = """
+garbage = old_garbage()
+grow_to(sys.getallocatedblocks() + 300_000)
+for clients in (20, 0):
+    look(garbage, 0.01)
+"""
+    assert printed(program) == ["kept", "freed"]
+
+
+def test_a_burst_of_cycles_is_freed_at_once():
+    program = """
+async def main():
+    task = asyncio.create_task(tuning["keep_pauses_short"](lambda: 0))
+    await asyncio.sleep(0)
+    first = weakref.ref(Cycle())
+    for _ in range(100_000):
+        Cycle()
+    print("kept" if first() else "freed", gc.get_freeze_count() > len(kept))
+
+asyncio.run(main())
+"""
+    assert printed(program) == ["freed", "True"]
