@@ -60,12 +60,14 @@ class State(StateFacts):
     Only what docs/python.md names is public.
     """
 
-    __slots__ = ("_moves", "_open", "_past", "effort", "game", "options", "sequel")
+    __slots__ = ("_log", "_moves", "_open", "_past", "effort", "game", "options", "sequel")
 
     def __init__(self, game: GameOfState, players: int, options: Options, slots: Slots) -> None:
         super().__init__(game.machine, players, slots)
         self.game = game
         self.options = options
+        self._log: tuple[log.Log, list[LogLine], set[int | None]] | None = None
+        """With its lines in order, and who they are for, as each viewer of a table asks."""
         self._moves: BoundMoves | None = None
         self._open: dict[int, OpenDecision] | None = None
         self._past: tuple[Past, Slots] | None = None
@@ -278,7 +280,13 @@ class State(StateFacts):
         if link is None:
             replayed = self.game.resume(self.players, self.options, self.steps(), logged=True)
             return replayed.log(seat, since)
-        return [it for it in log.newest_first(link) if it.only_for in (None, seat)][::-1][since:]
+        if self._log is None or self._log[0] is not link:
+            lines = [*log.newest_first(link)][::-1]
+            self._log = link, lines, {it.only_for for it in lines}
+        _, lines, readers = self._log
+        if readers <= {None, seat}:
+            return lines[since:]
+        return [it for it in lines if it.only_for in (None, seat)][since:]
 
     def position_changed(self) -> None:
         """To be called after writing to `slots` from outside, as scenarios do."""

@@ -101,11 +101,10 @@ class View:
         slots = self._machine.layout.slots_of(variable, owner)
         return tuple(self._slots[slots.start : slots.stop])
 
-    def held_in(
-        self, named: tuple[Variable | Local, ...], own: tuple[Variable, ...], owner: int
-    ) -> object:
-        """`held` for all of `named` and `held_by` for all of `own`, good only for comparing."""
-        return self._machine.layout.reader(named, own, owner)(self._slots)
+    def read_by(self, part: object, you: int) -> tuple[object, bool]:
+        """The values that a part of a screen reads, to compare, and whether it uses `you`."""
+        read, uses_you = self._machine.layout.reader(part, you)
+        return read(self._slots), uses_you
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from backline_engine.game import Game
 from backline_rules.content.manifest import ModManifest, OptionValue
@@ -28,9 +29,15 @@ def author_of(content_id: str) -> str:
     return content_id.rpartition("/")[0]
 
 
+_authors: WeakKeyDictionary[Game, tuple[str, ...]] = WeakKeyDictionary()
+
+
 def authors_of(game: Game) -> tuple[str, ...]:
     """Those who get the record of a table of `game`, and its notes."""
-    return tuple(dict.fromkeys(filter(None, (author_of(it.name) for it in game.sources))))
+    if (authors := _authors.get(game)) is None:
+        names = filter(None, (author_of(it.name) for it in game.sources))
+        authors = _authors[game] = tuple(dict.fromkeys(names))
+    return authors
 
 
 def credited(content: Game | ModManifest) -> str:

@@ -14,6 +14,7 @@ from backline_rules.ir.instructions import Reveal, Routine
 from backline_rules.ir.program import PLAYERS, SEATS, Program
 from backline_rules.ir.types import Kind, Per
 from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
+from backline_rules.screen.inputs import inputs_of
 
 Slots = list[Any]
 Value = Callable[[Slots], Any]
@@ -92,7 +93,7 @@ class Layout:
         self.size = KNOWN_TO + self.seats
         self._slots: dict[Local | Variable, int] = {expressions.YOU: YOU}
         self._extents: dict[Variable, tuple[range, int]] = {}
-        self._readers: dict[object, Callable[[Slots], object]] = {}
+        self._readers: dict[object, tuple[Callable[[Slots], object], bool]] = {}
         for local in (PLAYERS, SEATS, *program.options.values()):
             self.slot(local)
         for scripted in program.scripted_seats:
@@ -179,14 +180,13 @@ class Layout:
     def all_slots(self, variable: Variable) -> range:
         return self._extents[variable][0]
 
-    def reader(
-        self, named: tuple[Local | Variable, ...], own: tuple[Variable, ...], owner: int
-    ) -> Callable[[Slots], object]:
-        """Copies all of `named`, and `owner`'s share of `own`, out of a state in one step."""
-        if (found := self._readers.get(key := (named, own, owner))) is None:
+    def reader(self, part: object, you: int) -> tuple[Callable[[Slots], object], bool]:
+        """Copies all that a part of a screen reads in one step. With it, whether it uses `you`."""
+        if (found := self._readers.get((part, you))) is None:
+            named, own, uses_you = inputs_of(part)
             spans = [self.all_slots(it) for it in named if isinstance(it, Variable)]
-            spans += [self.slots_of(it, owner) for it in own]
+            spans += [self.slots_of(it, you) for it in own]
             parts = [it.start if len(it) == 1 else slice(it.start, it.stop) for it in spans]
             parts += [self.slot(it) for it in named if isinstance(it, Local)]
-            found = self._readers[key] = itemgetter(ZERO, *parts)
+            found = self._readers[part, you] = itemgetter(ZERO, *parts), uses_you
         return found

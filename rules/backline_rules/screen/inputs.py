@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from backline_rules.ir import expressions as ir
@@ -20,6 +20,8 @@ class ScreenInputs(NamedTuple):
     uses_you: bool
 
 
+_You = Literal["same", "other", "either"]
+"""Who `you` is somewhere inside a part, compared with who it is for the whole."""
 _found: WeakKeyDictionary[object, ScreenInputs] = WeakKeyDictionary()
 _holes: WeakKeyDictionary[ir.Snippet, tuple[ir.Snippet, ...]] = WeakKeyDictionary()
 
@@ -55,23 +57,24 @@ def _search(part: object) -> ScreenInputs:
     read: dict[Variable | Local, None] = {}
     own: dict[Variable, None] = {}
     bound: set[Local] = set()
-    visited: set[tuple[int, bool]] = set()
-    # Each with whether `you` may stand for another player there than it does for `part`.
-    pending = [(part, False)]
+    visited: set[tuple[int, _You]] = set()
+    pending: list[tuple[object, _You]] = [(part, "same")]
     while pending:
-        node, is_other = pending.pop()
-        if (id(node), is_other) in visited:
+        node, you = pending.pop()
+        if (id(node), you) in visited or (node is YOU and you == "other"):
             continue
-        visited.add((id(node), is_other))
+        visited.add((id(node), you))
         if isinstance(node, Variable | Local):
             read[node] = None
-        elif isinstance(node, ir.Read) and node.owner is YOU and not is_other:
+        elif isinstance(node, ir.Read) and node.owner is YOU and you == "same":
             own[node.variable] = read[YOU] = None
-            pending.append((node.key, is_other))
+            pending.append((node.key, you))
+        elif isinstance(node, ir.Apply) and node.player not in (None, YOU):
+            pending += [(node.formula, "other"), *((inner, you) for inner in parts(node))]
         else:
             bound.update(_names_given_by(node))
-            is_other = is_other or _changes_you(node)
-            pending += ((inner, is_other) for inner in _parts(node))
+            you = "either" if you == "same" and _changes_you(node) else you
+            pending += ((inner, you) for inner in _parts(node))
     return ScreenInputs(
         tuple(name for name in read if name not in bound and name is not YOU),
         tuple(variable for variable in own if variable not in read),
@@ -100,8 +103,6 @@ def _names_given_by(node: object) -> tuple[Local, ...]:
 
 
 def _changes_you(node: object) -> bool:
-    if isinstance(node, ir.Apply):
-        return node.player not in (None, YOU)
     if isinstance(node, Panel):
         # A body holds its cells and, beside them, more that is said of each cell.
         cells = getattr(node.body, "cells", None)

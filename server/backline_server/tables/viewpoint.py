@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
 from backline_engine.protocol import Refused, Seat, Snapshot
 from backline_engine.stand_ins import marked
@@ -109,11 +109,12 @@ class Viewpoint:
             snapshot = None
             if state := table.current.state:
                 with suppress(Refused), table.stopping_on_failure():
-                    snapshot = self._with_game(self._without_game(), state)
-            self._cached = (self.version, snapshot or self._without_game())
+                    snapshot = self._with_game(state)
+            self._cached = (self.version, snapshot or self._without_game()())
         return self._cached[1]
 
-    def _without_game(self) -> Snapshot:
+    def _without_game(self) -> partial[Snapshot]:
+        """Put off, as making a snapshot costs more than finding what goes in it."""
         table, current, person = self._table, self._table.current, self._person
         seating, settings = current.seating, current.setup.settings
         seat, pass_to = self.seat_and_next_holder()
@@ -122,7 +123,8 @@ class Viewpoint:
         scripted = current.state.scripted_seats if current.state else ()
         opener = seating.seats[seating.rematch.seat] if seating.rematch else None
         offerer, wins = next(iter(seating.accepting), opener), series.wins(current)
-        return Snapshot(
+        return partial(
+            Snapshot,
             code=table.code,
             game=current.game,
             options=current.setup.options,
@@ -158,9 +160,10 @@ class Viewpoint:
             rating_changes=table.rating_changes,
         )
 
-    def _with_game(self, snapshot: Snapshot, state: State) -> Snapshot:
-        table, seat = self._table, snapshot.seat
-        current, is_playing = table.current, snapshot.status == "playing"
+    def _with_game(self, state: State) -> Snapshot:
+        table, snapshot = self._table, self._without_game()
+        seat = self.seat_and_next_holder()[0]
+        current, is_playing = table.current, table.status == "playing"
         deciding, asked = (current.deciding, current.asked) if is_playing else ((), ())
         chooses = is_playing and seat in current.people_deciding
         log, written = state.log(seat), state.public_lines
@@ -168,8 +171,7 @@ class Viewpoint:
             log = marked(log, written, current.stand_in_lines)
         feed = chat.merged(log, self._heard(), written)
         news = self._unseen.news(current, self.own_seats[0]) if len(self.own_seats) == 1 else None
-        return replace(
-            snapshot,
+        return snapshot(
             view=state.view_for(seat),
             to_act=deciding[0] if deciding else None,
             deciding=deciding,

@@ -13,12 +13,13 @@ from tests.support.fairground import fairground
 ROWS = 'narrow = ["a", "moves | log"]\n'
 
 
-def board(state, seat, memo):
+def board(state, seat, memo, size=(120, 36)):
     evaluator = PanelEvaluator(
         state.view_for(seat), ("Moth", "Wasp", "Sleet"), seat or 0, IN_CELLS, memo
     )
     page = evaluator.page(state.game.screen)
-    return arrange(page.rows_for(120, 36), evaluator, Area(0, 0, 120, 34)).boxes
+    area, legend = Area(0, 0, size[0], size[1] - 2), state.game.screen.legend
+    return arrange(page.rows_for(*size), evaluator, area, legend=legend).boxes
 
 
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends", None])
@@ -26,8 +27,9 @@ def test_viewers_who_share_a_memo_see_what_they_would_without_one(name):
     game = backline.load(name) if name else fairground(screen=None)
     state, dice, memo = game.new(3, seed=2), random.Random(2), DrawingMemo()
     for _ in range(40):
-        seat = dice.choice([0, 1, 2, None])
-        assert board(state, seat, memo) == board(state, seat, None)
+        size = dice.choice([(120, 36), (120, 36), (120, 36), (80, 24), (160, 45)])
+        for seat in dice.sample([0, 1, 2, None], 2):
+            assert board(state, seat, memo, size) == board(state, seat, None, size)
         for _ in range(dice.choice([0, 1, 1, 20])):
             if not state.over:
                 state.play(dice.choice(state.moves()))
@@ -41,6 +43,17 @@ def test_a_panel_that_is_drawn_for_each_player_follows_them_all():
     state.play("visit:tent")
 
     assert board(state, 1, memo) == board(state, 1, None) != before
+
+
+def test_a_formula_that_is_asked_of_each_player_is_drawn_once_for_all_viewers():
+    game = backline.load("garage-rock")
+    state, memo = game.new(3, seed=1), DrawingMemo()
+
+    first, second = (
+        next(it for it in board(state, seat, memo) if it.name == "bands") for seat in (0, 1)
+    )
+
+    assert first is second
 
 
 def test_what_is_remembered_still_counts_toward_the_limit():

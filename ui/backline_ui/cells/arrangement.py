@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import cast
 
 from backline_rules.screen.model import Arrangement, Builtin, Sign
 from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.legend_box import Signs, captions, in_columns, legend_box
-from backline_ui.cells.rows import Box, Row, Rows, band_heights, boxes_of, row_heights
+from backline_ui.cells.rows import Box, Copies, Row, Rows, band_heights, boxes_of, row_heights
 from backline_ui.cells.thing_marks import things_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.legend import LEGEND_TITLE, signs_in
@@ -79,7 +80,24 @@ def arrange(
     legend: Signs = (),
 ) -> DrawnPage:
     """The boxes of `arrangement`, tiling `area`. `offered` is what the viewer's moves name."""
-    chosen = Rows(arrangement, evaluator, area)
+    memo, key = evaluator.memo, (area, evaluator.top)
+    copies: Copies = {}
+    if memo and (known := memo.get(key)) and known[0][:2] == (arrangement, legend):
+        # Many moves change nothing in the boxes.
+        for panel, before in known[0][2].items():
+            copies[panel] = evaluator.copies(panel, evaluator.top)
+            if copies[panel] != before:
+                break
+        else:
+            return cast(DrawnPage, known[1])
+    page = _drawn(Rows(arrangement, evaluator, area, copies), area, offered, legend)
+    # A board is scrolled by one viewer, and drawn for their moves.
+    if memo is not None and not any(box.board for box in page.boxes):
+        memo.keep(key, (arrangement, legend, copies), page)
+    return page
+
+
+def _drawn(chosen: Rows, area: Area, offered: frozenset[str], legend: Signs) -> DrawnPage:
     rows = chosen.rows
     for band in (band for row in rows for stack in row for band in stack):
         if band.builtin is Builtin.LEGEND:
@@ -189,19 +207,18 @@ def _placed(box: Box, place: Area, caption: Line) -> PlacedBox:
         return PlacedBox(box.name, panel.title, view.draw(), view)
     drawn_from = place, box.name, box.growth, panel.title, panel.corner, panel.ink
     # Viewers who share a panel may have different captions on it.
-    known: dict[Line, PlacedBox]
     was, known = panel.drawn.get(key := ("boxes", place.width), (None, {}))
     if was != drawn_from or len(known) > _MOST_CAPTIONS:
         panel.drawn[key] = drawn_from, (known := {})
-    elif placed := known.get(caption):
-        return placed
+    elif caption in known:
+        return cast(PlacedBox, known[caption])
     lines = box.lines
     if isinstance(panel.body, DiceData | HandData):
         lines = in_the_middle(lines, place)
     foot = _CUT if _is_short(box, place) else caption
     block = boxed(place, lines, panel.title, ln.unsprung(panel.corner), foot, panel.ink)
-    known[caption] = PlacedBox(box.name, panel.title, block, growth=box.growth)
-    return known[caption]
+    placed = known[caption] = PlacedBox(box.name, panel.title, block, growth=box.growth)
+    return placed
 
 
 def in_the_middle(lines: Sequence[Line], place: Area) -> list[Line]:

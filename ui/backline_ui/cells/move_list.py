@@ -86,7 +86,7 @@ class MoveList:
             return
         if self.things and self.things.things == scene.things:
             return
-        new, self.things = Pointer(decision), None
+        new, self.things = Pointer(decision) if self._is_placed else old, None
         if scene.stops and decision.candidates:
             new = SeveralPointer(new.chooser, scene.stops, old.at or near)
         elif scene.stops:

@@ -90,6 +90,7 @@ class Band:
 
 Stack = list[Band]
 Row = list[Stack]
+Copies = dict[Panel, list[PanelData]]
 
 
 class _Form(NamedTuple):
@@ -103,9 +104,12 @@ class Rows:
     It goes first to optional boxes, then to longer forms, and last to larger dice and cards.
     """
 
-    def __init__(self, arrangement: Arrangement, evaluator: PanelEvaluator, area: Area) -> None:
+    def __init__(
+        self, arrangement: Arrangement, evaluator: PanelEvaluator, area: Area, copies: Copies
+    ) -> None:
+        """`copies` has the panels that are already evaluated, and gains the others."""
         self._arrangement, self._evaluator, self._area = arrangement, evaluator, area
-        self._copies: dict[Panel, list[PanelData]] = {}
+        self._copies = copies
         choices = [
             (number, it)
             for number, row in enumerate(arrangement)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from backline_engine.protocol import Seat, Snapshot
 from backline_rules.screen.model import LARGEST, NARROW, WIDE, Arrangement, Builtin, Column, Page
@@ -124,14 +124,8 @@ class Scene:
         """The game's name, as much of its own header as fits, and `caption` at the right."""
         if self._header is None or self._header[0] != caption:
             game = self.snapshot.game
-            mods = len(game.program.mods)
-            name = ln.words(f" {game.name.upper()}", "accent", bold=True)
-            name += ln.words(f" +{mods} mod{'s' * (mods > 1)}" * bool(mods), "grey") + ln.spaces(3)
-            room = self.body.width - width_of(name + caption) - 3
-            fitting = (choice for choice in self._headers if width_of(choice) <= room)
-            middle = next(fitting, self._headers[-1] if self._headers else ())
-            line = (*name, *ln.unsprung(middle), ln.SPRING, *caption, *ln.spaces(1))
-            self._header = caption, bare(self.body._replace(y=0, height=1), [line])
+            title = game.name, len(game.program.mods)
+            self._header = caption, _header(self.body, *title, tuple(self._headers), caption)
         return self._header[1]
 
     def _body_within(self, most: tuple[int, int]) -> Area:
@@ -179,6 +173,17 @@ class Scene:
     def _above_the_log(area: Area, height: int) -> DrawnPage:
         log = area._replace(y=area.y + height, height=area.height - height)
         return DrawnPage((), {Builtin.MOVES: area._replace(height=height), Builtin.LOG: log})
+
+
+@lru_cache(maxsize=256)
+def _header(body: Area, game: str, mods: int, choices: tuple[Line, ...], caption: Line) -> Block:
+    name = ln.words(f" {game.upper()}", "accent", bold=True)
+    name += ln.words(f" +{mods} mod{'s' * (mods > 1)}" * bool(mods), "grey") + ln.spaces(3)
+    room = body.width - width_of(name + caption) - 3
+    fitting = (choice for choice in choices if width_of(choice) <= room)
+    middle = next(fitting, choices[-1] if choices else ())
+    line = (*name, *ln.unsprung(middle), ln.SPRING, *caption, *ln.spaces(1))
+    return bare(body._replace(y=0, height=1), [line])
 
 
 def _final_page(snapshot: Snapshot) -> Page:
@@ -240,7 +245,13 @@ def _waiting_box(area: Area, snapshot: Snapshot) -> Block:
         command = f"{snapshot.ssh_command} watch {snapshot.code}"
         paragraphs += [(), ln.words("Friends can watch:", "grey"), ln.words(command, "grey")]
         paragraphs += [ln.words(snapshot.link, "grey")] * bool(snapshot.link)
-    return boxed(area, wrap_inside(paragraphs, area), ln.words("Waiting for ") + name, corner)
+    return _text_box(area, tuple(paragraphs), ln.words("Waiting for ") + name, corner)
+
+
+@lru_cache(maxsize=256)
+def _text_box(area: Area, paragraphs: tuple[Line, ...], title: Line, corner: Line) -> Block:
+    """All who wait at a table see the same, for the whole of a turn."""
+    return boxed(area, wrap_inside(paragraphs, area), title, corner)
 
 
 def _answers(snapshot: Snapshot) -> list[Line]:

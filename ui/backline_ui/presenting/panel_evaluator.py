@@ -57,7 +57,7 @@ def _remembered(draw: _Draw) -> _Draw:
     def drawn(evaluator: PanelEvaluator, part: object, scope: PanelScope) -> Any:
         if (memo := evaluator.memo) is None:
             return draw(evaluator, part, scope)
-        drawn_from, uses_you = evaluator.drawn_from(part, scope.you)
+        drawn_from, uses_you = evaluator.view.read_by(part, scope.you)
         key = draw, part, scope if uses_you else scope[1:]
         known, budget = memo.get(key), evaluator.budget
         # What does not fit the budget is drawn afresh, to find the line at which it runs out.
@@ -233,11 +233,15 @@ class PanelEvaluator(SnippetEvaluator):
         lines: list[Line | PanelData | FormsData] = []
         for template in texts:
             if template.shorter:
-                shorter = (partial(self._lines_of, it, scope) for it in template.shorter)
-                lines.append(FormsData([self._lines_of(template, scope)], [*shorter]))
+                lines.append(self._forms(template, scope))
             else:
                 lines += self._lines_of(template, scope)
         return lines
+
+    @_remembered
+    def _forms(self, template: model.Template, scope: PanelScope) -> FormsData:
+        shorter = (partial(self._lines_of, it, scope) for it in template.shorter)
+        return FormsData([self._lines_of(template, scope)], [*shorter])
 
     def _lines_of(self, template: model.Template, scope: PanelScope) -> Sequence[Line | PanelData]:
         self.spend(PIECE_COST)

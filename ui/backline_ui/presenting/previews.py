@@ -80,7 +80,7 @@ class Previews:
         then = self._evaluator_for(view, budget=DrawingBudget(limits.GLIMPSE_STEPS))
         you = then.top.you
         for it in self._templates:
-            if now is None or now.drawn_from(it, you) != then.drawn_from(it, you):
+            if now is None or now.view.read_by(it, you) != view.read_by(it, you):
                 if now and it not in self._before:
                     self._before[it] = self._facts(it, now)
                 yield from changes(self._before.get(it, {}), self._facts(it, then))

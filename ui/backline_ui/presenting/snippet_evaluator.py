@@ -39,17 +39,9 @@ class SnippetEvaluator:
         """With `notes_items`, it keeps every item that something is found to be about."""
         self._notes_items = notes_items
         self.view = view
-        self._drawn_from: dict[tuple[object, int], tuple[object, bool]] = {}
         self.budget = budget or DrawingBudget()
         self.spend = self.budget.spend
         self._met: dict[str, tuple[model.Subject, Any]] = {}
-
-    def drawn_from(self, part: object, you: int) -> tuple[object, bool]:
-        """The values that a part of a screen reads, and whether it matters who `you` is."""
-        if (found := self._drawn_from.get((part, you))) is None:
-            named, own, uses_you = inputs_of(part)
-            found = self._drawn_from[part, you] = self.view.held_in(named, own, you), uses_you
-        return found
 
     def holds(self, condition: Snippet | None, scope: PanelScope) -> bool:
         return condition is None or bool(self.value(condition, scope))
