@@ -9,7 +9,6 @@ from functools import partial
 from backline_engine.bots import TIME_CAP
 from backline_engine.protocol import DEFAULT_LEVEL, Refused
 from backline_server.tables.bot_pool import SLOW_LEVEL
-from backline_server.tables.journal import Seating
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.turn_clock import out_of_time
@@ -98,18 +97,21 @@ def _pause(table: Table, quiet: bool) -> float:
     if not (current.asked and table.pace):
         return table.pace * (QUIET_MOVE_SHARE if quiet else 1)
     # A bot with nothing to answer must take as long as one with a secret choice to make.
-    is_slow = any(_level(current.seating, seat) == SLOW_LEVEL for seat in current.bots_deciding)
+    is_slow = any(_level(current, seat) == SLOW_LEVEL for seat in current.bots_deciding)
     return max(table.pace, ANSWER_SECONDS + TIME_CAP * is_slow)
 
 
-def _level(seating: Seating, seat: int) -> str:
-    holder = seating.seats[seat]
+def _level(current: TableState, seat: int) -> str:
+    if current.setup.settings.rated and not current.seating.left_to_bot(seat):
+        # A missed turn. Any better bot would play it for the rating of a weaker player.
+        return "random"
+    holder = current.seating.seats[seat]
     return holder.name if holder and not holder.person else DEFAULT_LEVEL
 
 
 async def _choices(table: Table, seen: TableState, seat: int) -> list[str]:
     """One move, or in a simultaneous decision all that is left of the seat's answer."""
-    services, level, state = table.services, _level(seen.seating, seat), seen.in_play()
+    services, level, state = table.services, _level(seen, seat), seen.in_play()
     if not seen.asked:
         return [await services.bot_pool.choose(level, state)]
     trial, moves = state.reopened(seat).clone(), []
