@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from backline_engine.protocol import LABEL_LIMIT, Refused
 from backline_rules.text import CONTROL_CHARACTERS
 
+TITLE_LIMIT = 100
 # Persian and the Indic scripts are spelt with these; other format characters only hide things.
 _JOINERS = "\u200c\u200d"
 # The rest of Unicode's default-ignorable characters, and its non-characters. Variation selectors
@@ -43,6 +44,11 @@ def _needs_a_base(character: str) -> bool:
 def quoted(text: str) -> str:
     """What a visitor typed, made fit to repeat in a refusal."""
     return one_line(text[:60])
+
+
+def short_title(text: str) -> str:
+    """A game's name, which may be of any length, made fit for a notice."""
+    return one_line(text[:TITLE_LIMIT])
 
 
 def suggested_name(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import hmac
 import logging
 import secrets
 from collections.abc import Iterator
@@ -11,8 +12,8 @@ from itertools import count
 from weakref import WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
-from backline_server.accounts.person import Person
-from backline_server.accounts.profile import ALLOWED, load_profile, profile_of
+from backline_server.accounts.person import Person, muted_as
+from backline_server.accounts.profile import ALLOWED, MUTES_KEPT, load_profile, profile_of
 from backline_server.bus import Bus, Message
 from backline_server.coalescing import Start
 from backline_server.codes import new_secret
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 # Stands where a key's fingerprint would; no real one looks like it.
 LOCAL_KEY = "local"
 LINK_SECONDS = 600
-MUTES_KEPT = 200
 CHAPTERS_KEPT = 100
 _BROWSER = "browser:"
 
@@ -44,15 +44,19 @@ class AccountChanged(Message):
 
 class Accounts:
     def __init__(self, stored: AccountStore, bus: Bus, start: Start) -> None:
+        self.address_secret = secrets.token_bytes(16)
+        """Hides addresses in guests' ids. A server gives one that all its processes share."""
         self._stored, self._bus = stored, bus
         self._connected: WeakValueDictionary[str, Person] = WeakValueDictionary()
         self._saving = asyncio.Lock()
         bus.subscribe(AccountChanged, lambda it: start(self._read_again(it.person, it.account)))
 
-    async def person(self, user_name: str, fingerprint: str | None) -> Person:
+    async def person(self, user_name: str, fingerprint: str | None, address: str) -> Person:
         name, new_id = suggested_name(user_name), secrets.token_hex(12)
         if fingerprint is None:
-            return Person(new_id, name, is_guest=True)
+            # Ids stay in journals for good, so the mark is too short to stand for one address.
+            mark = hmac.digest(self.address_secret, address.encode(), "sha256").hex()[:5]
+            return Person(f"{mark}.{new_id}" if address else new_id, name, is_guest=True)
         with refusing_store_errors():
             # Reading first lets known players in while the disk is full.
             if not (account := await self._stored.with_key(fingerprint)):
@@ -93,7 +97,7 @@ class Accounts:
         await self._remember(person)
 
     async def mute(self, person: Person, other: str, muted: bool) -> None:
-        rest = [it for it in person.muted if it != other]
+        rest = [it for it in person.muted if muted_as(it) != muted_as(other)]
         person.muted = tuple([*rest, other] if muted else rest)[-MUTES_KEPT:]
         await self._remember(person)
 

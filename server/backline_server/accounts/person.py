@@ -7,6 +7,12 @@ from backline_engine.protocol import Preferences
 from backline_server.subscribers import Subscribers
 
 
+def muted_as(person: str) -> str:
+    """A guest over SSH is somebody new at each connection. So their id begins with a mark of
+    their address and a dot, and a mute is on all who have that mark."""
+    return person.partition(".")[0]
+
+
 @dataclass(eq=False)
 class Person:
     """Somebody who is connected. All the sessions of one account share one."""
@@ -31,6 +37,11 @@ class Person:
     @property
     def ids(self) -> set[str]:
         return {self.id, *self.aliases.values()}
+
+    def has_muted(self, other: str | None) -> bool:
+        if not (other and self.muted) or other in self.ids:
+            return False
+        return muted_as(other) in map(muted_as, self.muted)
 
     def id_at(self, code: str) -> str:
         return self.aliases.get(code, self.id)

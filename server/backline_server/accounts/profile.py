@@ -7,6 +7,7 @@ from typing import Any, get_args, get_type_hints
 from backline_engine.protocol import Preferences
 from backline_server.accounts.person import Person
 
+MUTES_KEPT = 200
 ALLOWED = {
     name: get_args(hint) or (False, True) for name, hint in get_type_hints(Preferences).items()
 }
@@ -25,7 +26,7 @@ def load_profile(person: Person, profile: Mapping[str, Any]) -> None:
     chosen = _entries(profile.get("preferences"))
     known = {name: it for name, value in chosen for it in ALLOWED.get(name, ()) if it == value}
     person.preferences = replace(Preferences(), **known)
-    person.muted = _texts(profile.get("muted"))
+    person.muted = _texts(profile.get("muted"))[-MUTES_KEPT:]
     person.learned = {game: _texts(done) for game, done in _entries(profile.get("learned"))}
 
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from backline_server.store.alerts import CODE_SECONDS, Turn
-from backline_server.user_text import one_line
+from backline_server.user_text import short_title
 
 # ntfy takes a message of over 4,096 bytes for a file.
-_LONGEST_GAME_NAME, _MOST_NAMES = 100, 12
+_MOST_NAMES = 12
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -22,7 +22,7 @@ def turn_letter(turn: Turn, ssh_command: str, web_url: str) -> Letter:
     listing, code = turn.listing, turn.listing.code
     others = [label for seat, label in enumerate(listing.labels) if seat != turn.seat]
     names = ", ".join([*others[:_MOST_NAMES], *["others"] * (len(others) > _MOST_NAMES)])
-    game = one_line(listing.game_name)[:_LONGEST_GAME_NAME]
+    game = short_title(listing.game_name)
     lines = [
         f"It is your move in {game}, at table {code}{names and f' with {names}'}.",
         "There is no clock." if turn.left is None else f"You have {_roughly(turn.left)} left.",

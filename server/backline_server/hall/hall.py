@@ -100,7 +100,8 @@ class Hall:
         self, suggested_name: str, fingerprint: str | None, address: str = ""
     ) -> Visitor:
         """A visitor with the verified key `fingerprint`, or a guest if that is None."""
-        return Visitor(self, await self.accounts.person(suggested_name, fingerprint), address)
+        person = await self.accounts.person(suggested_name, fingerprint, address)
+        return Visitor(self, person, address)
 
     async def local_visitor(self, suggested_name: str) -> Visitor:
         """Whoever is at this machine's keyboard. They may take several seats at a table."""

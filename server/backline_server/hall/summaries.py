@@ -1,6 +1,6 @@
 """A stored listing, as one visitor's lobby shows it."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import replace
 
 from backline_engine.messages import Standing
@@ -42,7 +42,7 @@ def summary(listing: Listing, seat: int | None) -> TableSummary:
     )
 
 
-def own_summary(own: OwnTable, now: float, muted: Container[str]) -> TableSummary:
+def own_summary(own: OwnTable, now: float, is_muted: Callable[[str], bool]) -> TableSummary:
     """`now` is the clock's `monotonic()`."""
     listing, table = own.listing, summary(own.listing, own.seat)
     seats = () if listing.waits_for is None else (listing.waits_for, *listing.also_waits_for)
@@ -54,5 +54,5 @@ def own_summary(own: OwnTable, now: float, muted: Container[str]) -> TableSummar
         table,
         waiting_for=tuple(listing.labels[seat] for seat in seats),
         deadline=deadline,
-        unread=sum(speaker not in muted for speaker in own.unread),
+        unread=sum(not is_muted(speaker) for speaker in own.unread),
     )

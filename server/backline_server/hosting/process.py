@@ -118,6 +118,7 @@ async def _host(
         stack.push_async_callback(hall.close)
         gate = Gate(settings.ssh_limits, plan.access)
         host_key = plan.host_key or load_host_key(plan.data)
+        hall.accounts.address_secret = host_key.export_private_key("pkcs8-der")
         ports: dict[SshServer | WebServer, socket.socket] = {
             SshServer(partial(run_session, hall), host_key, gate): plan.listener
         }

@@ -123,7 +123,8 @@ class AccountStore:
                 (into, account),
             )
             merge_ratings(db, account, into)
-            db.execute("UPDATE lobby_chat SET person = ? WHERE person = ?", (into, account))
+            query = "UPDATE lobby_chat SET person = ?, guest = 0 WHERE person = ?"
+            db.execute(query, (into, account))
             for table in ("uploads", "upload_tables"):
                 db.execute(f"UPDATE {table} SET author = ? WHERE author = ?", (into, account))
             if any(column(db, "SELECT may_send FROM accounts WHERE id = ?", account)):

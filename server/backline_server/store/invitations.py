@@ -38,7 +38,8 @@ class InvitationStore:
             db.execute(
                 f"INSERT INTO invitations ({_COLUMNS}, sent) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
                 " ON CONFLICT (recipient, code, sender)"
-                " DO UPDATE SET answer = '', told = 0, sent = excluded.sent",
+                " DO UPDATE SET answer = '', told = 0, sent = excluded.sent,"
+                " address = excluded.address, sender_name = excluded.sender_name",
                 (*invitation, self._now()),
             )
 

@@ -32,7 +32,7 @@ from backline_server.tables.messages import Told
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.viewpoint import Viewpoint
-from backline_server.user_text import quoted, typed
+from backline_server.user_text import quoted, short_title, typed
 
 
 class HandleOwner(Protocol):
@@ -65,7 +65,9 @@ class Handle:
         self._told = self._viewpoint.version
         self._has_analysis = False
         game, private = table.current.game, table.current.setup.settings.private
-        place = Place(table.code, game.id, credited(game), private, not self._viewpoint.own_seats)
+        # Nobody is shown what is played at a private table, and an upload's name can be huge.
+        name = "" if private else credited(game)
+        place = Place(table.code, game.id, name, private, not self._viewpoint.own_seats)
         self._subscriptions = [
             table.services.presence.enter(person, place),
             table.subscribers.add(self._table_changed),
@@ -125,6 +127,7 @@ class Handle:
     async def undo(self, revision: int) -> None:
         def plan(current: TableState) -> Change:
             current.in_play(revision, self._viewpoint.own_seats)
+            current.require_room_to_undo()
             seat = self._viewpoint.undoing_seat()
             if current.asked:
                 if seat is None:
@@ -208,7 +211,8 @@ class Handle:
         if not (nudged := {it.person: it.label for it in due if it and it.person}):
             raise Refused("The table is waiting for no other person.")
         table.services.nudge_limit.take(self._person, self._visitor.address)
-        text = f"{own.label} nudges you: your turn in {current.game.name} at {table.code}."
+        game = short_title(current.game.name)
+        text = f"{own.label} nudges you: your turn in {game} at {table.code}."
         for person in nudged:
             table.services.bus.publish(
                 Told(person, self._person.id_at(table.code), text, table.code)

@@ -66,8 +66,9 @@ def rematch(
     person: Person,
     uploads: Sequence[Upload],
     chat: Sequence[ChatEntry],
+    others: Sequence[Sit],
 ) -> TablePlan:
-    """Seats the bots, `person` and those who have accepted. The other seats stay open."""
+    """Seats the bots, `person` and `others`. The other seats stay open."""
 
     def plan(code: str) -> Change:
         empty = empty_like(old, game, code, private=private)
@@ -81,9 +82,7 @@ def rematch(
         made += (replace(it, ticket=it.ticket and seat_rules.new_ticket(code)) for it in seated)
         return empty.arranged(made)
 
-    # The answers were for the first rematch, not for one that replaces it after it was closed.
-    accepting = [] if old.seating.rematch else old.seating.accepting
-    coming = {None, person.id_at(old.setup.code), *(it.person for it in accepting)}
+    coming = {None, person.id_at(old.setup.code), *(it.person for it in others)}
     holders = [it for it in old.seating.seats if it and it.person in coming]
     # The first person to sit is the host.
     seated = sorted(holders, key=lambda it: it.person != person.id_at(old.setup.code))

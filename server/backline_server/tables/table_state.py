@@ -275,6 +275,14 @@ class TableState:
         before = self.before_last_choice if earlier else None
         return replace(self, before_last_choice=before and before._keeping(earlier - 1))
 
+    def require_room_to_undo(self) -> None:
+        """What is taken back still counts towards the journal's limits, and those stop a table.
+        A player who is losing could otherwise have a rated game stopped, and so never rated."""
+        steps, characters = self.seating.step_count, self.seating.characters
+        is_half_full = 2 * steps > limits.TABLE_STEPS or 2 * characters > limits.TABLE_CHARACTERS
+        if self.setup.settings.rated and is_half_full:
+            raise Refused("This rated game's record is too long to take more moves back.")
+
     def withdrawn(self, seat: int) -> "Change":
         state, entry = self.in_play().clone(), Withdraw(seat)
         state.withdraw(seat)

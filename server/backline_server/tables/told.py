@@ -5,12 +5,14 @@ from collections.abc import Container, Iterator
 from backline_server.tables.journal import Miss, Rematch, RematchAnswer, Sit, StandIn
 from backline_server.tables.messages import Told
 from backline_server.tables.table_state import Change, TableState
+from backline_server.user_text import short_title
 
 
 def told(before: TableState, change: Change, present: Container[str]) -> Iterator[Told]:
     """The people who are `present` see a rematch's news on the table itself."""
     seating, code = change.after.seating, before.setup.code
-    where = f"{before.game.name} at {code}"
+    game = short_title(before.game.name)
+    where = f"{game} at {code}"
 
     def to_own(seat: int, text: str) -> Iterator[Told]:
         if (holder := seating.seats[seat]) and holder.person:
@@ -39,5 +41,5 @@ def told(before: TableState, change: Change, present: Container[str]) -> Iterato
                 words = f"declines a rematch of {where}."
                 yield from to_absent(seat, seating.accepting, words, code)
             case Rematch(seat, following):
-                words = f"opens the rematch of {before.game.name}, at {following}."
+                words = f"opens the rematch of {game}, at {following}."
                 yield from to_absent(seat, seating.accepting, words, following)

@@ -150,7 +150,7 @@ class Viewpoint:
             clock=settings.clock,
             private=settings.private,
             forced=tuple(settings.forced),
-            speakers={name: it in person.muted for name, it in self.speakers().items()},
+            speakers={name: person.has_muted(it) for name, it in self.speakers().items()},
             rematch=offerer.label if offerer else "",
             rematch_code=seating.rematch.code if seating.rematch else "",
             game_number=settings.games_before + 1,
@@ -191,7 +191,7 @@ class Viewpoint:
         )
 
     def _heard(self) -> list[chat.ChatEntry]:
-        return [entry for entry in self._table.chat if entry.person not in self._person.muted]
+        return [entry for entry in self._table.chat if not self._person.has_muted(entry.person)]
 
     def _seat(self, holder: Sit | None, present: set[str], score: Mapping[str, int]) -> Seat:
         if holder is None:

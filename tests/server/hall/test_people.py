@@ -132,6 +132,26 @@ async def test_mutes_and_bans_take_lines_out_of_the_chat(host):
 
 
 @with_host
+async def test_a_muted_guest_who_connects_again_is_still_muted_but_not_to_themselves(host):
+    ann = await arrived(host.visitor("ann"))
+    first = await arrived(host.guest("di", "192.0.2.7"))
+    await ann.people.mute("di", True)
+    first.close()
+    await (await host.guest("flo", "192.0.2.7")).people.say("hi")
+    await (await host.hall.visitor("bob", "SHA256:bob", "192.0.2.7")).people.say("hi")
+    await (await host.guest("gus", "192.0.2.8")).people.say("hi")
+    assert chat(ann) == ["bob: hi", "gus (guest): hi"]
+
+    own = await arrived(host.guest("hal", "192.0.2.7"))
+    await own.people.mute("flo", True)
+    await own.people.say("hi")
+    assert chat(own)[-1] == "hal (guest): hi"
+
+    await ann.people.mute("hal", False)
+    assert len(chat(ann)) == 4
+
+
+@with_host
 async def test_the_lobby_and_the_tables_share_one_limit_on_chat(host):
     await host.restart(chat_burst=2)
     table, ann = await host.open(players=2), await host.visitor("ann")

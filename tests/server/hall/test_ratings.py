@@ -414,3 +414,16 @@ async def test_games_from_the_first_release_are_in_profiles_unrated(host, tmp_pa
     ]
     assert {it.rating for it in profile.games} == {it.change for it in profile.results} == {None}
     assert await host.hall.admin.rebuild_ratings() == (0, 0, [])
+
+
+@with_host
+async def test_taking_moves_back_cannot_fill_the_journal_and_so_void_the_game(host, monkeypatch):
+    monkeypatch.setattr("backline_rules.limits.TABLE_STEPS", 10)
+    (mover,) = (it for it in await rated(host, "ann", "bob") if it.snapshot().decision)
+
+    with pytest.raises(Refused, match="too long to take more moves back"):
+        for _ in range(11):
+            await move(mover, "step")
+            await mover.undo(mover.snapshot().revision)
+
+    assert mover.snapshot().status == "playing"

@@ -211,3 +211,34 @@ async def test_at_a_rated_table_the_third_miss_says_that_the_game_is_lost(host):
     await until(lambda: len(heard()) == 3)
     assert heard()[-1].endswith("you are placed last.")
     assert second.snapshot().standings[-1].seat == 0
+
+
+@pytest.mark.parametrize(("rated", "level"), [(False, "medium"), (True, "random")])
+@with_host
+async def test_a_missed_turn_earns_nobody_a_rating(host, monkeypatch, rated, level):
+    async def choose(self, level, state):
+        levels.append(level)
+        return state.moves()[0]
+
+    levels = []
+    monkeypatch.setattr(BotPool, "choose", choose)
+    await host.two_players(game="ladder", clock=60, rated=rated, first=None)
+
+    await run_out(host)
+
+    await until(lambda: len(levels) == 2)
+    assert levels == [level, level]
+
+
+@with_host
+async def test_a_game_with_a_very_long_name_can_still_send_its_notices(host):
+    manifest = LADDER["game.toml"].replace("Ladder", "\N{GAME DIE}" * 1000)
+    await host.restart([load_game([Source("ladder", {**LADDER, "game.toml": manifest})])])
+    _, bob = await host.two_players(game="ladder", clock=60)
+    heard = await told(host, "ann")
+
+    await bob.nudge()
+    await run_out(host)
+    await move(bob, "leap")
+
+    assert [it.split()[:2] for it in heard()] == [["bob", "nudges"], ["Out", "of"]]

@@ -123,3 +123,35 @@ async def test_a_guest_who_came_back_by_ticket_has_their_seat_and_a_new_ticket(h
     again = (await di.rematch()).snapshot()
     assert again.labels[again.seat] == "di"
     assert again.ticket.startswith(f"{again.code}-") and again.ticket[-8:] != ticket[-8:]
+
+
+@with_host
+async def test_whoever_accepts_and_goes_is_invited_and_no_clock_runs_without_them(host):
+    ann, bob, cy = await three_who_have_finished(host, clock=60)
+    await cy._visitor.people.arrive()
+    for table in (bob, cy):
+        await table.answer_rematch(True)
+        table.close()
+
+    await ann.answer_rematch(True)
+
+    again = await ann.rematch()
+    assert (again.snapshot().status, sorted(again.snapshot().labels)) == (
+        "waiting",
+        ["", "ann", "cy"],
+    )
+    await host.restart()
+    inbox = (await host.visitor("bob")).inbox
+    assert (await inbox.accept(again.snapshot().code)).snapshot().status == "playing"
+
+
+@with_host
+async def test_offering_a_rematch_again_and_again_meets_the_limit_on_invitations(host):
+    await host.restart(invitation_burst=2)
+    ann, bob = await host.two_players()
+    await bob.resign()
+    for accepts in [True, False] * 3:
+        await ann.answer_rematch(accepts)
+
+    with pytest.raises(Refused, match="too fast"):
+        await ann.answer_rematch(True)

@@ -140,7 +140,7 @@ class Inbox:
             self._refresh_soon()
 
     def _told(self, message: Told) -> None:
-        if message.person in self._person.ids and message.sender not in self._person.muted:
+        if message.person in self._person.ids and not self._person.has_muted(message.sender):
             news = [*self._news.items(), (f"news {next(self._numbers)}", message)]
             self._news = dict(news[-NEWS_KEPT:])
             self._announce()
@@ -198,7 +198,7 @@ class Inbox:
         return [
             (it, listing)
             for it, listing in self._invitations
-            if it.recipient in person.ids and not it.answer and it.sender not in person.muted
+            if it.recipient in person.ids and not it.answer and not person.has_muted(it.sender)
             if listing.status == "waiting" and it.sender in listing.seats
             if person.id_at(it.code) not in listing.seats
         ]

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 from backline_engine.protocol import CHAT_LIMIT, Refused, Unsubscribe
 from backline_engine.protocol.people import Answer, LobbyLine, OnlinePlayer
-from backline_server.hall.messages import InvitationsChanged, LobbyChatChanged
-from backline_server.hall.visitor.account import AccountArea
+from backline_server.hall.messages import LobbyChatChanged
+from backline_server.hall.visitor.tables import TablesArea
 from backline_server.store.accounts import folded
 from backline_server.store.errors import refusing_store_errors
-from backline_server.store.invitations import Invitation
 from backline_server.user_text import quoted, typed
 
 
 class People:
     """Implements `backline_engine.protocol.people.People`."""
 
-    def __init__(self, visit: AccountArea) -> None:
+    def __init__(self, visit: TablesArea) -> None:
         self._visit, self._person = visit, visit.person
         self._services = visit.hall.services
         self._lobby = visit.hall.lobby
@@ -36,7 +35,7 @@ class People:
         return [replace(it, you=True) if person == own else it for person, it in online.items()]
 
     def chat(self) -> list[LobbyLine]:
-        return [line for person, line in self._lobby.chat if person not in self._person.muted]
+        return [line for person, line in self._lobby.chat if not self._person.has_muted(person)]
 
     def speakers(self) -> list[str]:
         others = {line.speaker for person, line in self._lobby.chat if person != self._person.id}
@@ -59,7 +58,7 @@ class People:
 
     async def find(self, name: str) -> tuple[str, bool]:
         person, name = await self._other(name)
-        return name, person in self._person.muted
+        return name, self._person.has_muted(person)
 
     async def mute(self, name: str, muted: bool) -> str:
         person, name = await self._other(name)
@@ -83,15 +82,7 @@ class People:
         if (name, "") in await self.invited(code):
             raise Refused(f"You have invited {name} already.")
         services.invitation_limit.take(self._person, self._visit.address)
-        own_name = self._person.name + " (guest)" * self._person.is_guest
-        invitation = Invitation(code, sender, own_name, recipient, name, self._visit.address)
-
-        async def invite() -> None:
-            with refusing_store_errors():
-                await services.store.invitations.add(invitation)
-            services.bus.publish(InvitationsChanged((sender, recipient)))
-
-        await services.shielded(invite())
+        await self._visit.invite(code, sender, recipient, name)
         return name
 
     async def invited(self, code: str) -> list[tuple[str, Answer]]:

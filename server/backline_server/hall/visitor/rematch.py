@@ -25,6 +25,8 @@ class RematchArea(TablesArea):
             # Another's answer may be the one that opens the table, so its refusals come now.
             await self._require_room()
             await self._game_for_rematch(old.current)
+            if old.current.seating.rematch_answers.get(seats[0]) is False:
+                self._count_repeated_offer()
         async with old.rematch_lock:
             await old.arrange(lambda seating: seat_rules.answer_rematch(seating, seats, accepts))
             seating = old.current.seating
@@ -59,7 +61,15 @@ class RematchArea(TablesArea):
 
         current = old.current
         game, uploads = await self._game_for_rematch(current)
-        plan = new_table.rematch(current, game, self.person, uploads, tuple(old.chat))
+        accepting = [it for it in current.seating.accepting if it.seat != seat]
+        if current.seating.rematch:
+            self._count_repeated_offer()
+            # The answers were for the first rematch, not for one that replaces it.
+            accepting = []
+        # No clock may begin for somebody who has gone, or been banned, since they accepted.
+        here = {self.person.id_at(old.code), *old.attendance.present, *old.attendance.elsewhere}
+        coming = [it for it in accepting if it.person in here]
+        plan = new_table.rematch(current, game, self.person, uploads, tuple(old.chat), coming)
         table = await self._open_table(plan)
         try:
             await old.arrange(link)
@@ -70,7 +80,17 @@ class RematchArea(TablesArea):
             if not (offer := old.current.seating.rematch) or offer == current.seating.rematch:
                 raise
             return await self.hall.registry.find(offer.code)
+        for holder in accepting:
+            if holder.person and holder not in coming:
+                with suppress(Refused):
+                    await self.invite(
+                        table.code, self.person.id_at(old.code), holder.person, holder.label
+                    )
         return table
+
+    def _count_repeated_offer(self) -> None:
+        """Each rings the others' bells, wherever they are."""
+        self.hall.services.invitation_limit.take(self.person, self.address)
 
     async def _game_for_rematch(self, current: TableState) -> tuple[Game, Sequence[Upload]]:
         game = current.game

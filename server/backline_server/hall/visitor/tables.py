@@ -2,10 +2,11 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from backline_engine.protocol import (
     Refused,
@@ -14,11 +15,13 @@ from backline_engine.protocol import (
     authors_of,
 )
 from backline_server.accounts.person import Person
+from backline_server.hall.messages import InvitationsChanged
 from backline_server.hall.summaries import own_summary, summary
 from backline_server.hall.visitor.account import AccountArea
 from backline_server.hall.visitor.base import HallParts
 from backline_server.hall.visitor.games import GamesArea
 from backline_server.store.errors import StoreError, StoreRefused, refusing_store_errors
+from backline_server.store.invitations import Invitation
 from backline_server.store.tables import Listing
 from backline_server.subscribers import Subscribers
 from backline_server.tables import new_table, seat_rules
@@ -56,17 +59,18 @@ class TablesArea(AccountArea, GamesArea, ABC):
         table, services = handle.table, self.hall.services
         is_seated = self.person.id_at(table.code) in table.current.seating.people
         if is_seated and not services.closing and any(it.person for it in table.chat):
-            noting = services.in_background(self._note_chat_read(table.code))
-            self._noting_read.add(noting)
-            noting.add_done_callback(self._noting_read.discard)
+            self._start_noting(self._note_chat_read(table.code))
         if not services.closing and (lines := handle.newly_seen) is not None:
-            noting = services.in_background(self._note_looked(table.code, lines))
-            self._noting_read.add(noting)
-            noting.add_done_callback(self._noting_read.discard)
+            self._start_noting(self._note_looked(table.code, lines))
         self.handles_changed.notify()
         # A table that hit a fault of ours gets another chance when it is next read back.
         if handle.table.status != "stopped":
             self.hall.registry.keep(handle.table)
+
+    def _start_noting(self, note: Coroutine[Any, Any, None]) -> None:
+        noting = self.hall.services.in_background(note)
+        self._noting_read.add(noting)
+        noting.add_done_callback(self._noting_read.discard)
 
     async def _note_chat_read(self, code: str) -> None:
         person, services = self.person.id_at(code), self.hall.services
@@ -86,7 +90,7 @@ class TablesArea(AccountArea, GamesArea, ABC):
             own += [it for it in await seats.of(alias) if it.listing.code == code]
         own.sort(key=lambda it: -it.listing.changed)
         now = self.hall.services.clock.monotonic()
-        return [(own_summary(it, now, person.muted), it.listing) for it in own]
+        return [(own_summary(it, now, person.has_muted), it.listing) for it in own]
 
     async def tables(self) -> list[TableSummary]:
         if self._noting_read:
@@ -148,6 +152,18 @@ class TablesArea(AccountArea, GamesArea, ABC):
 
     async def watch(self, code: str) -> Handle:
         return self._handle(await self._find(code), watching=True)
+
+    async def invite(self, code: str, own_id: str, recipient: str, name: str) -> None:
+        """`own_id` is the one under which the visitor sits there."""
+        services, own_name = self.hall.services, self.name + " (guest)" * self.is_guest
+        invitation = Invitation(code, own_id, own_name, recipient, name, self.address)
+
+        async def invite() -> None:
+            with refusing_store_errors():
+                await services.store.invitations.add(invitation)
+            services.bus.publish(InvitationsChanged((own_id, recipient)))
+
+        await services.shielded(invite())
 
     @abstractmethod
     async def answer_rematch(self, old: Table, seats: Sequence[int], accepts: bool) -> None: ...
