@@ -300,7 +300,7 @@ async def test_a_merge_keeps_the_better_known_rating_and_a_rebuild_agrees(host):
     database = host.hall.services.store.ratings._database
     await database.write(lambda db: db.execute("UPDATE ratings SET mu = 1").close())
 
-    answer = await AdminCommands(host.hall, None).answer(["rebuild-ratings"])
+    answer = await AdminCommands(host.hall, None, None).answer(["rebuild-ratings"])
 
     assert answer == "Rated games replayed: 4. Ratings that changed: 4."
     assert await board(host) == before
