@@ -14,8 +14,9 @@ from backline_server.store.errors import Conflict
 from backline_server.store.tables import Listing
 from backline_server.store.uploads import Upload
 from backline_server.tables import seat_rules
-from backline_server.tables.journal import Entry, Seating, StandIn
+from backline_server.tables.journal import Entry, StandIn
 from backline_server.tables.registry import Registry
+from backline_server.tables.seating import Seating
 from backline_server.tables.services import Services
 from backline_server.uploads.offers import Offers
 from backline_server.user_text import one_line, quoted

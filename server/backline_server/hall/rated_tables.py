@@ -8,8 +8,9 @@ from backline_engine.protocol import Refused
 from backline_server.rating import Result
 from backline_server.store import Store
 from backline_server.store.errors import StoreRefused
-from backline_server.tables.journal import Entry, Seating, StandIn
+from backline_server.tables.journal import Entry, StandIn
 from backline_server.tables.registry import Registry
+from backline_server.tables.seating import Seating
 
 
 async def forfeit_abandoned(store: Store, registry: Registry, code: str, since: float) -> bool:

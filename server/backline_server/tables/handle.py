@@ -27,8 +27,9 @@ from backline_server.store.uploads import Note
 from backline_server.subscribers import Subscribers
 from backline_server.tables import seat_rules
 from backline_server.tables.analysis import Analysis
-from backline_server.tables.journal import Entry, Resign, Seating, StandIn
+from backline_server.tables.journal import Entry, Resign, StandIn
 from backline_server.tables.messages import Told
+from backline_server.tables.seating import Seating
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.viewpoint import Viewpoint

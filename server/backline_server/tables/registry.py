@@ -15,9 +15,10 @@ from backline_server.store.errors import Conflict, StoreError, refusing_store_er
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
 from backline_server.tables.chat import carried_over
-from backline_server.tables.journal import Entry, Seating, Stop
+from backline_server.tables.journal import Entry, Stop
 from backline_server.tables.messages import TableChanged, TableWritten
 from backline_server.tables.new_table import TablePlan
+from backline_server.tables.seating import Seating
 from backline_server.tables.services import Services
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import Change

@@ -14,11 +14,11 @@ from backline_server.tables.journal import (
     RematchAnswer,
     Rename,
     Return,
-    Seating,
     Sit,
     Stop,
     Vacate,
 )
+from backline_server.tables.seating import Seating
 from backline_server.user_text import typed, typed_name
 
 # For games that suggest no labels of their own.

@@ -1,6 +1,7 @@
 """The running score of a series of rematches. Each table's settings hold it as it stood."""
 
-from backline_server.tables.journal import Seating, Sit
+from backline_server.tables.journal import Sit
+from backline_server.tables.seating import Seating
 from backline_server.tables.table_state import TableState
 
 

@@ -23,10 +23,11 @@ from backline_server.tables import journal
 from backline_server.tables.analysis import Analysis
 from backline_server.tables.attendance import Attendance, attendance
 from backline_server.tables.chat import ChatEntry, notices
-from backline_server.tables.journal import Entry, Move, Private, Seating, Stop, Undo
+from backline_server.tables.journal import Entry, Move, Private, Stop, Undo
 from backline_server.tables.messages import ChatChanged, TableChanged, TableWritten
 from backline_server.tables.reading import followed, read_back, reading
 from backline_server.tables.rules_pool import GivingWay
+from backline_server.tables.seating import Seating
 from backline_server.tables.services import Services
 from backline_server.tables.table_state import Change, TableState
 from backline_server.tables.told import told

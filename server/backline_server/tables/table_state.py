@@ -24,7 +24,6 @@ from backline_server.tables.journal import (
     Private,
     Resign,
     Seal,
-    Seating,
     StandIn,
     Start,
     Stop,
@@ -32,6 +31,7 @@ from backline_server.tables.journal import (
     Withdraw,
 )
 from backline_server.tables.rules_pool import GivingWay, give_way
+from backline_server.tables.seating import Seating
 from backline_server.user_text import one_line
 
 STATES_KEPT_FOR_UNDO = 4

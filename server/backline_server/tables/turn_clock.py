@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from backline_server.clock import Clock
-from backline_server.tables.journal import Miss, Seating, StandIn
+from backline_server.tables.journal import Miss, StandIn
+from backline_server.tables.seating import Seating
 from backline_server.tables.table_state import ClockPeriod, TableState
 
 MISSES_TO_HAND_OVER = 3

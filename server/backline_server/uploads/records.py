@@ -7,7 +7,8 @@ from backline_engine.state import RECORD_FORMAT
 from backline_server.store.tables import SavedTable
 from backline_server.store.uploads import Note
 from backline_server.tables import journal
-from backline_server.tables.journal import Seating, Undo
+from backline_server.tables.journal import Undo
+from backline_server.tables.seating import Seating
 
 
 def record_for_author(saved: SavedTable, notes: Sequence[Note]) -> dict[str, Any] | None:

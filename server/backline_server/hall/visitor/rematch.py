@@ -13,7 +13,8 @@ from backline_server.store.errors import refusing_store_errors
 from backline_server.store.uploads import Upload, UploadKey
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
-from backline_server.tables.journal import Entry, Rematch, Seating
+from backline_server.tables.journal import Entry, Rematch
+from backline_server.tables.seating import Seating
 from backline_server.tables.table import Table
 from backline_server.tables.table_state import TableState
 

@@ -26,9 +26,10 @@ from backline_server.store.tables import Listing
 from backline_server.subscribers import Subscribers
 from backline_server.tables import new_table, seat_rules
 from backline_server.tables.handle import Handle
-from backline_server.tables.journal import Entry, Seating
+from backline_server.tables.journal import Entry
 from backline_server.tables.messages import ChatChanged
 from backline_server.tables.registry import NoSuchTable
+from backline_server.tables.seating import Seating
 from backline_server.tables.table import Table
 from backline_server.user_text import quoted
 
