@@ -46,3 +46,31 @@ async def test_a_games_own_move_wins_over_a_command_even_from_a_script(host):
     await move(ann, "leap", "leap")
 
     await reader.hears("(?s)bob steps.*bob steps")
+
+
+@with_host
+async def test_next_leads_to_an_offer_of_a_rematch(host):
+    ann, visitor = await host.open(players=2), await host.visitor("bob")
+    code = ann.snapshot().code
+    table = await visitor.join(code)
+    await table.resign()
+    table.close()
+    bob = Reader(visitor)
+    await bob.hears()
+
+    await ann.answer_rematch(True)
+    await bob.hears(f"ann offers a rematch of High Card at {code}. Type next to go there.")
+
+    assert "Play a rematch" in await bob.answer("next")
+
+
+@with_host
+async def test_talk_in_the_lobby_does_not_repeat_its_menu(host):
+    ann = Reader(await host.visitor("ann"))
+    await ann.hears()
+
+    for line in ("who", "say hello", "help"):
+        assert "Open a new table" not in await ann.answer(line)
+
+    assert "Open a new table" in await ann.answer("")
+    assert "Leaderboard of High Card" in await ann.answer("ratings high card")

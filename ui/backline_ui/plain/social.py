@@ -18,7 +18,7 @@ HELP = {
     "invite NAME": "invite a player to your waiting table",
     "accept": "accept an invitation; add its table's code if you have several",
     "decline": "decline it",
-    "next": "go to the next table that waits for your move",
+    "next": "go to the table of the last notice, or the next that waits for your move",
     "sit": "as a spectator, take an open seat",
     "invisible": "hide that you are online, or show it again",
 }
@@ -40,6 +40,8 @@ class Social:
         self._visitor, self._dialogue = visitor, dialogue
         self._announced: set[str] = set()
         self._chat_told: int | None = None
+        self._news_from = ""
+        """The table of the last notice, if that was news. `next` goes there first, once."""
 
     async def follow(self) -> None:
         """Tell each piece of news as it comes, until cancelled."""
@@ -71,9 +73,11 @@ class Social:
         for item in fresh:
             if item.kind == "news":
                 inbox.dismiss(item)
+            if item.kind == "turn" or self._leads_away(item):
+                self._news_from = item.code * (item.kind == "news")
         if fresh and self._visitor.preferences.bell:
             self._dialogue.console.bell()
-        await self._dialogue.say(*self._new_chat(), *map(_announcement, fresh))
+        await self._dialogue.say(*self._new_chat(), *map(self._notice, fresh))
 
     async def obey(self, text: str, table: Snapshot | None = None) -> Sequence[str]:
         """`text` begins with one of `COMMANDS`. Raises `Refused` or `GoTo`."""
@@ -94,6 +98,9 @@ class Social:
                 await visitor.inbox.decline((await self._invitation(rest)).code)
                 return ["You have declined."]
             case "next":
+                code, self._news_from = self._news_from, ""
+                if code not in ("", self.table_code):
+                    raise GoTo(await visitor.join(code))
                 await visitor.inbox.refresh()
                 for item in visitor.inbox.items():
                     if item.kind == "turn":
@@ -115,6 +122,12 @@ class Social:
         if terms and await self._dialogue.choose(terms, ["Sit down", "Go back"]) != 0:
             return None
         return await self._visitor.join(code)
+
+    def _leads_away(self, item: InboxItem) -> bool:
+        return item.kind == "news" and item.code not in ("", self.table_code)
+
+    def _notice(self, item: InboxItem) -> str:
+        return _announcement(item) + " Type next to go there." * self._leads_away(item)
 
     async def _waiting_table(self) -> str:
         codes = [

@@ -18,6 +18,7 @@ from backline_ui.presenting.ratings import COME_BACK
 from backline_ui.presenting.verdict import own_result
 
 PAST_GAMES_LISTED = 20
+_TALK = {"say", "who", "mute", "unmute", "invite", "decline", "invisible", "profile", "help"}
 
 
 class PlainVisit:
@@ -28,6 +29,8 @@ class PlainVisit:
         self._dialogue = Dialogue(console)
         self._social = Social(visitor, self._dialogue)
         self._table = table
+        self._is_menu_fresh = False
+        """Whether only talk has come since the lobby's menu, so that it need not be read again."""
         self._ways_back: dict[str, str] = {}
 
     @property
@@ -99,7 +102,9 @@ class PlainVisit:
         }
         if visitor.alerts.channels:
             choices["Turn alerts"] = lambda: manage_alerts(visitor, self._dialogue)
-        answer = await self._dialogue.ask(*menu("Lobby", choices, "quit"))
+        question = menu("Lobby", choices, "quit")
+        answer = await self._dialogue.ask(*(question[-1:] if self._is_menu_fresh else question))
+        self._is_menu_fresh = first_word(answer) in _TALK
         match first_word(answer), answer.split()[1:], numbers_in(answer):
             case _, _, [number] if 1 <= number <= len(choices):
                 return await list(choices.values())[number - 1]()
@@ -116,8 +121,10 @@ class PlainVisit:
                     return await PlainReview(past, self._dialogue).run()
             case "ratings", [], _:
                 await ratings.ask(visitor, self._dialogue)
-            case "ratings", [game], _:
-                board = await visitor.ratings.leaderboard(game)
+            case "ratings", words, _:
+                name = " ".join(words)
+                named = (it.id for it in visitor.games if it.name.casefold() == name.casefold())
+                board = await visitor.ratings.leaderboard(next(named, name))
                 await self._dialogue.say(*ratings.leaderboard_lines(board))
             case "profile", words, _:
                 profile = await visitor.ratings.profile(" ".join(words))
@@ -129,23 +136,16 @@ class PlainVisit:
                 await self._dialogue.say(f"{name} is {word}d.")
             case word, _, _ if word in social.COMMANDS:
                 await self._dialogue.say(*await self._social.obey(answer))
+            case "help", _, _:
+                await self._dialogue.say(*_help())
             case "", _, _:
                 pass
             case _:
-                raise Refused("Type a number, or new, join CODE, watch CODE, review CODE or quit.")
+                raise Refused("Type a number, or new, join CODE, watch CODE, help or quit.")
         return None
 
     async def _players(self) -> None:
-        uses = {
-            "say TEXT": "talk in the lobby",
-            "mute NAME": "hide somebody's chat and invitations",
-        }
-        uses |= {usage: purpose for usage, purpose in social.HELP.items() if usage != "sit"}
-        await self._dialogue.say(
-            *await self._social.obey("who"),
-            "In the lobby you can type:",
-            *(f"{usage}: {purpose}." for usage, purpose in uses.items()),
-        )
+        await self._dialogue.say(*await self._social.obey("who"), *_help())
 
     async def _sit_at(
         self, table: TableHandle, *, offering_rematch: bool = False
@@ -206,6 +206,20 @@ class PlainVisit:
         if name := await self._dialogue.ask("Type your new name, or nothing to go back:"):
             await self._visitor.rename(name)
             await self._dialogue.say(f"You are now {self._visitor.name}.")
+
+
+def _help() -> list[str]:
+    uses = {
+        "say TEXT": "talk in the lobby",
+        "mute NAME": "hide somebody's chat and invitations",
+        **{usage: purpose for usage, purpose in social.HELP.items() if usage != "sit"},
+        "new, join CODE, watch CODE": "go to a table",
+        "review CODE": "go over a finished game with the coach",
+        "ratings GAME, profile NAME": "read a leaderboard, or a player's results",
+        "alerts": "hear of your move while you are not connected",
+        "An empty line": "the menu again",
+    }
+    return ["In the lobby you can type:", *(f"{it}: {purpose}." for it, purpose in uses.items())]
 
 
 def _about(table: TableSummary) -> str:
