@@ -1,12 +1,13 @@
 """Borders, and where on the screen a block of lines goes."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
 from backline_ui.cells.fitting import clip, fit, width_of, wrap
-from backline_ui.presenting.lines import Line, Run, emboldened, spaces, tinted, words
+from backline_ui.presenting.lines import Line, Run, emboldened, spaces, text, tinted, words
 
 BORDER_HEIGHT = 2
 BORDER_WIDTH = 4
@@ -82,6 +83,26 @@ def _edge(corners: str, left: Line, right: Line, size: int, ink: str) -> Line:
 def _spaced(label: Line, room: int) -> Line:
     label = clip(label, room - 2)
     return spaces(1) + label + spaces(1) if label else ()
+
+
+def on_edge(edge: Line, y: int, wordings: Sequence[Line]) -> Block:
+    """The first of `wordings` that fits between the labels in `edge`, a row of boxes' feet.
+
+    If none does, the last is laid over the row's right-hand end.
+    """
+    row, room = text(edge), width_of(edge)
+    ends = [
+        (min(width_of(words(row[: rule.end()])), room - 1), rule[0])
+        for rule in re.finditer("[╰─╯]+", row)
+    ]
+    for wording in wordings:
+        size = width_of(wording)
+        for end, rule in reversed(ends):
+            # A cell is left for the corner.
+            if size < len(rule) - (end == room - 1):
+                return bare(Area(end - size, y, size, 1), [wording])
+    size = min(width_of(wordings[-1]), room)
+    return bare(Area(max(room - size - 1, 0), y, size, 1), wordings[-1:])
 
 
 def wrap_inside(paragraphs: Sequence[Line], area: Area) -> list[Line]:

@@ -26,6 +26,14 @@ async def terms_of_seat(visitor: Visitor, code: str) -> str:
     return describe.RATED * await visitor.is_rated_at(code)
 
 
+def for_guest(visitor: Visitor) -> str:
+    """Why a guest can only watch a rated table, and what to do about it."""
+    how = "Connect with an SSH key to have one."
+    if visitor.can_link:
+        how = 'To use yours from SSH here, choose "Your name and account" in the lobby.'
+    return f"This table is rated, so a seat needs an account. {how}"
+
+
 def difference(change: RatingChange) -> str:
     return f"{change.after - change.before:+}"
 

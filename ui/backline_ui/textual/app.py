@@ -19,8 +19,7 @@ from backline_engine.protocol import (
 from backline_ui.presenting.ratings import COME_BACK
 from backline_ui.textual.banner import Banner
 from backline_ui.textual.canvas import BannerApp
-from backline_ui.textual.dialogs import Note, Prompt
-from backline_ui.textual.lobby.chat_page import ChatPage
+from backline_ui.textual.dialogs import Note
 from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.waiting_room import SatDown, WaitingRoom
@@ -90,9 +89,7 @@ class BacklineApp(BannerApp):
         screen = self.screen_stack[-1] if self.screen_stack else None
         if isinstance(screen, GameScreen):
             return screen.typing() is not None
-        if isinstance(screen, ChatPage):
-            return screen.draft is not None
-        return isinstance(screen, Prompt)
+        return isinstance(screen, MenuScreen) and screen.is_typing
 
     def on_mount(self) -> None:
         def changed() -> None:
@@ -244,7 +241,7 @@ class BacklineApp(BannerApp):
                 self.post_message(TableChanged())
 
         unsubscribe = table.subscribe(changed)
-        self._table_screen = TableScreen(table)
+        self._table_screen = TableScreen(table, self._visitor)
         leaving = self.push_screen(self._table_screen, wait_for_dismiss=True)
         changed()
         try:

@@ -44,14 +44,15 @@ class Banner:
         if self._tick:
             self._tick.stop()
         clock = ""
-        if items and (table := items[0].table) and table.deadline is not None:
+        tables = (it.table for it in items if it.table and it.code == items[0].code)
+        if (table := next(tables, None)) and table.deadline is not None:
             clock, changes_in = time_left(table.deadline)
             self._tick = app.set_timer(changes_in, self.update) if changes_in else None
         if items and (news := items[0]).kind == "news" and news.key != self._timed_news:
             self._timed_news = news.key
             app.set_timer(NEWS_SECONDS, lambda: self._expire(news))
-        if (line := _line(items, clock, app.size.width - 2)) != app.banner:
-            app.banner = line
+        if (wordings := _wordings(items, clock, app.size.width - 2)) != app.banner:
+            app.banner = wordings
             for screen in app.screen_stack:
                 for canvas in screen.query(Canvas):
                     canvas.show_again()
@@ -62,17 +63,33 @@ class Banner:
             self._visitor.inbox.dismiss(news)
 
 
-def _line(items: Sequence[InboxItem], clock: str, room: int) -> Line:
+def _wordings(items: Sequence[InboxItem], clock: str, room: int) -> tuple[Line, ...]:
+    """Longest first. The shorter ones leave room for a ticket or a hint's keys on the same row."""
     if not items:
         return ()
     item, ink = items[0], _INKS[items[0].kind]
 
-    def part(text: str, action: str, *, bold: bool = False) -> Line:
+    def part(text: str, action: str = "go", *, bold: bool = False) -> Line:
         return (Run(text, ink, bold, True, (ACTION_TAG + action,)),) if text else ()
 
+    def worded(text: str, tail: Line) -> Line:
+        return clip(part(ln.text(ln.words(f" {text}")), bold=True), room - width_of(tail)) + tail
+
     go, hide = _KEYS[item.kind]
-    notes = [f" · {clock} left"] * bool(clock) + [f" · +{len(items) - 1} more"] * (len(items) > 1)
-    tail = part("".join(notes), "go") + part(f"  ^g {go}" * bool(item.code), "go")
-    tail += part(f"  ^x {hide} ", "hide")
-    words = part(ln.text(ln.words(f" {inbox_line(item)}")), "go", bold=True)
-    return clip(words, room - width_of(tail)) + tail
+    # A nudge and the turn that it is about are one thing.
+    others = sum(not (it.kind == "turn" and it.code == item.code) for it in items[1:])
+    left, more = f" · {clock} left" * bool(clock), f" · +{others} more" * bool(others)
+    going, hiding = f"  ^g {go}" * bool(item.code), part(f"  ^x {hide} ", "hide")
+    sentence = inbox_line(item).removesuffix("." * bool(left or more))
+    whole = worded(sentence, part(left + more + going) + hiding)
+    if item.kind == "news":
+        # It has no short wording, and is soon gone.
+        return (whole,)
+    gist = "Your turn" if item.kind == "turn" else "Invitation"
+    return (
+        whole,
+        worded(inbox_line(item), part(f"{left}{more}{going} ")),
+        worded(f"{gist} at {item.code}", part(f"{left}{more}{going} ")),
+        worded(f"{gist} at {item.code}", part(f"{left.removesuffix(' left')}  ^g ")),
+        worded(f"{gist} elsewhere" if item.kind == "turn" else gist, part("  ^g ")),
+    )

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from backline_ui.cells.appearance import Appearance
-from backline_ui.cells.boxes import Area, Block, bare
+from backline_ui.cells.boxes import Block, on_edge
 from backline_ui.cells.fitting import width_of
 from backline_ui.cells.layers import Layers
 from backline_ui.presenting.lines import Line
@@ -58,8 +58,8 @@ class _Strip(Strip):
 
 
 class BannerApp(App[None]):
-    banner: Line = ()
-    """Every canvas lays it over its last line but one, which is mostly the boxes' edges."""
+    banner: tuple[Line, ...] = ()
+    """Its wordings, longest first. Every canvas lays one on the boxes' edges, above the footer."""
 
 
 class Canvas(Widget):
@@ -93,7 +93,7 @@ class Canvas(Widget):
         app, before = self.app, self._layers
         width, height = app.size
         self._over = [*over]
-        self._layers = Layers([*blocks], self._with_banner(self._over, width, height))
+        self._layers = self._with_banner(Layers([*blocks], self._over), width, height)
         changes = [*self._layers.changes_since(before, width, height)]
         if changes or height != self._height:
             self._strips.clear()
@@ -115,13 +115,13 @@ class Canvas(Widget):
         by_area = {block.area: block for block in changed}
         self.show([by_area.get(it.area, it) for it in self._layers.blocks], self._over)
 
-    def _with_banner(self, over: list[Block], width: int, height: int) -> list[Block]:
+    def _with_banner(self, under: Layers, width: int, height: int) -> Layers:
         if not (isinstance(self.app, BannerApp) and self.app.banner and height > 2):
-            return over
-        size = min(width_of(self.app.banner), width)
-        banner = bare(Area(max(width - size - 1, 0), height - 2, size, 1), [self.app.banner])
+            return under
+        banner = on_edge(under.line(height - 2, width), height - 2, self.app.banner)
         # A long refusal grows up from the footer, and has to be read first.
-        return [*over, banner, *(it for it in over if it.area.y + it.area.height == height)]
+        refusals = (it for it in under.over if it.area.y + it.area.height == height)
+        return Layers(under.blocks, [*under.over, banner, *refusals])
 
     def on_click(self, event: events.Click) -> None:
         for tag in self.tags_at(event.screen_x, event.screen_y):

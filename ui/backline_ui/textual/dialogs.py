@@ -113,6 +113,10 @@ class Prompt(Dialog[T]):
         self._present = present
         self._about = about
 
+    @property
+    def is_typing(self) -> bool:
+        return True
+
     def body(self, width: int, height: int) -> list[Line]:
         field = self._typed.field(width - 2)
         hint = () if self._typed.text else muted(self._present)

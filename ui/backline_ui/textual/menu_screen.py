@@ -47,6 +47,11 @@ class MenuScreen(Screen[T | None]):
         names = (name for name, theme in THEMES.items() if theme.name == self.app.theme)
         return Appearance(next(names, "dark"), self.app.has_class(ASCII), self.item_colors)
 
+    @property
+    def is_typing(self) -> bool:
+        """Whether it asks for a line of text, for which a phone opens its keyboard."""
+        return False
+
     def draw(self) -> None:
         raise NotImplementedError
 
@@ -107,7 +112,11 @@ class MenuScreen(Screen[T | None]):
 
     async def on_click(self, event: events.Click) -> None:
         is_second = self.menu.click(self.menu_line_at(event.screen_x, event.screen_y))
-        await self._take("enter" if is_second else "")
+        await self._take(self.second_click() if is_second else "")
+
+    def second_click(self) -> str:
+        """The key that a click on the highlighted row stands for."""
+        return "enter"
 
     async def on_mouse_scroll_down(self) -> None:
         await self._take("down")

@@ -58,3 +58,78 @@ async def test_a_spectator_takes_an_open_seat(host):
         await bob.sees("Waiting for ann")
 
         assert (ann.snapshot().labels, ann.snapshot().watchers) == (("ann", "bob"), 0)
+
+
+@with_host
+async def test_the_banner_leaves_a_guests_ticket_in_view(host):
+    visitor = await host.guest("di")
+    solo, other = [await visitor.new(TableRequest("ladder", 1)) for _ in range(2)]
+    other.close()
+    async with visiting(visitor, solo) as di:
+        await di.sees(solo.snapshot().ticket, "Your turn", other.snapshot().code, "^g")
+
+
+@with_host
+async def test_a_nudge_is_not_counted_beside_its_turn(host):
+    visitor = await host.visitor("bob")
+    own = await visitor.new(TableRequest("high-card", 2, first=0, clock=3600))
+    ann = await (await host.visitor("ann")).join(own.snapshot().code)
+    own.close()
+    async with visiting(visitor, size=(100, 24)) as bob:
+        await bob.sees("Your turn in High Card")
+        await ann.nudge()
+
+        await bob.sees(f"ann nudges you: your turn in High Card at {ann.snapshot().code} · ")
+        assert "+1 more" not in bob.screen
+
+
+@with_host
+async def test_an_open_table_comes_before_the_games_but_not_under_the_cursor(host):
+    code = (await host.open(players=2)).snapshot().code
+    async with visiting(await host.visitor("bob")) as bob:
+        await bob.sees(code, "enter play")
+
+        assert bob.screen.index(code) < bob.screen.index("\n│ Play")
+
+
+@with_host
+async def test_a_row_to_watch_names_the_players(host):
+    ann = await host.open(players=2)
+    await (await host.visitor("cy")).join(ann.snapshot().code)
+    async with visiting(await host.visitor("bob")) as bob:
+        await bob.sees("ann, cy │")
+
+
+@with_host
+async def test_a_guest_at_a_rated_table_is_told_why_they_only_watch(host):
+    ann, guest = await host.open(players=2, rated=True, first=None), await host.guest("di")
+    async with visiting(guest, await guest.watch(ann.snapshot().code)) as di:
+        await di.sees("This table is rated, so a seat")
+
+        assert "Take a seat" not in di.screen
+
+
+@with_host
+async def test_a_nameless_guest_is_shown_the_way_to_a_name_and_the_menu_has_alerts(host):
+    ann, guest = await host.open(players=2), await host.guest("guest")
+    async with visiting(guest, await guest.join(ann.snapshot().code)) as di:
+        await di.sees("a guest with no name")
+        await di.press("m")
+        await di.pick("Settings")
+        await di.sees("Turn alerts")
+
+
+@with_host
+async def test_a_phone_gets_its_keyboard_for_the_forms_search_and_names(host):
+    wish = TableRequest("high-card", 2)
+    async with visiting(await host.visitor("ann"), wish=wish) as ann:
+        await ann.go_to("Your crew name")
+        assert not ann.app.is_typing
+        row = next(y for y, it in enumerate(ann.screen.splitlines()) if "▶" in it)
+        await ann.pilot.click(offset=(8, row))
+        await until(lambda: ann.app.is_typing)
+        await ann.press(*"Owls", "enter")
+        await ann.sees("● Owls")
+
+        await ann.pick("Force into the deal")
+        await until(lambda: ann.app.is_typing)

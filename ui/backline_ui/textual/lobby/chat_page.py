@@ -29,6 +29,10 @@ class ChatPage(MenuPage[T]):
         self._due: asyncio.TimerHandle | None = None
         self._last_shown: object = None
 
+    @property
+    def is_typing(self) -> bool:
+        return self.draft is not None
+
     def shown(self) -> object:
         """What the page shows of other people. It is drawn again only if this changes."""
         raise NotImplementedError

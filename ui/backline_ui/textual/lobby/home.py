@@ -41,6 +41,8 @@ CODE_LIMIT = 24
 REFRESH_SECONDS = 0.5
 CHAT_HEIGHTS = (7, 10)
 NAMES_SHOWN = 3
+# The games fill a small screen, so a few open tables go above them. Many would hide the games.
+OPEN_TABLES_ABOVE = 5
 
 _PLAYERS = Row(
     "players",
@@ -230,7 +232,12 @@ class LobbyScreen(ChatPage[TableHandle]):
 
     def _list(self) -> None:
         """Wakes next when a clock in the list reads differently."""
-        self.menu.show(self._rows())
+        rows = self._rows()
+        if not self.menu.cursor:
+            # A newcomer's first enter should not sit them down with strangers.
+            theirs = {"", *(code for code, it in self._tables.items() if not it.yours)}
+            self.menu.cursor = next(row.key for row in rows if row.key not in theirs)
+        self.menu.show(rows)
         if self._tick:
             self._tick.stop()
         clocks = (time_left(it.deadline)[1] for it in self._tables.values() if it.deadline)
@@ -266,6 +273,8 @@ class LobbyScreen(ChatPage[TableHandle]):
             Row(key, credited(game), muted(describe.player_counts(game)))
             for key, game in self._games.items()
         ]
+        open_tables = [table_row(table) for table in others if table.open_seats]
+        choices = [("Play", games), ("Join", open_tables)]
         sections = {
             "Invitations": [
                 Row(key, it.table.game_name, strong(f"from {it.sender}", "accent"))
@@ -273,8 +282,7 @@ class LobbyScreen(ChatPage[TableHandle]):
                 if it.table
             ],
             "Your tables": [*map(table_row, own)],
-            "Play": games,
-            "Join": [table_row(table) for table in others if table.open_seats],
+            **dict(reversed(choices) if len(open_tables) <= OPEN_TABLES_ABOVE else choices),
             "Watch": [table_row(table) for table in others if not table.open_seats],
         }
         rows: list[Row] = []

@@ -13,11 +13,12 @@ from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, muted, paragraphs, seat_ink, section, strong
 from backline_ui.presenting.table_form import ChoiceField, NameField, TableForm
-from backline_ui.textual.dialogs import MenuDialog
+from backline_ui.textual.dialogs import MenuDialog, Prompt
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
 SEARCH_LIMIT = 20
 ROWS_SHOWN = 12
+_ASK_FOR_NAME = "ask for a name"
 
 
 class NewTable(MenuPage[TableHandle]):
@@ -60,6 +61,11 @@ class NewTable(MenuPage[TableHandle]):
             (editor := self._editors[self.menu.cursor]).add(text)
             field.value = editor.text
 
+    def second_click(self) -> str:
+        # A phone cannot type in place, and its keyboard should not open for a passing cursor.
+        is_name = isinstance(self._form.field(self.menu.cursor), NameField)
+        return _ASK_FOR_NAME if is_name else "enter"
+
     async def press(self, key: str, character: str) -> None:
         field = self._form.field(self.menu.cursor)
         if isinstance(field, ChoiceField) and (key in CHANGES or key == "enter"):
@@ -69,6 +75,9 @@ class NewTable(MenuPage[TableHandle]):
                 await self._form.load_mods()
         elif not isinstance(field, NameField):
             await super().press(key, character)
+        elif key == _ASK_FOR_NAME:
+            present = field.value or field.default
+            self.app.push_screen(Prompt(field.title, self._rename, LABEL_LIMIT, present))
         elif (editor := self._editors[self.menu.cursor]).edit(key, character):
             field.value = editor.text
         else:
@@ -81,6 +90,10 @@ class NewTable(MenuPage[TableHandle]):
             self.app.push_screen(ForcingDialog(self._form))
         else:
             self.end(None)
+
+    async def _rename(self, name: str) -> None:
+        self._editors.pop(self.menu.cursor, None)
+        self.paste(name)
 
     def _rows(self) -> list[Row]:
         form = self._form
@@ -124,6 +137,10 @@ class ForcingDialog(MenuDialog[None]):
         super().__init__(describe.FORCING, ("type", "to search"), ("enter", "choose"))
         self._search = LineEditor(SEARCH_LIMIT)
         self._form = form
+
+    @property
+    def is_typing(self) -> bool:
+        return True
 
     def rows(self) -> list[Row]:
         rows = [] if self._search.text else [Row("nothing", "Nothing", about="Leave it to chance.")]

@@ -12,7 +12,7 @@ from backline_ui.presenting.verdict import own_result
 from backline_ui.textual.menu_screen import MenuPage, SideText, banner
 
 PAGE = 50
-NAME_WIDTH = 8
+NAME_WIDTH, PLAYERS_WIDTH = 8, 13
 
 
 class PastGames(MenuPage[TableHandle]):
@@ -64,6 +64,8 @@ def table_row(table: TableSummary) -> Row:
         state = strong(result, "green") if table.your_place == 1 else muted(result)
     elif table.your_place and table.your_place > 1:
         state = muted(describe.ordinal(table.your_place))
+    elif table.status == "playing" and not table.yours:
+        state = clip(muted(", ".join(table.labels)), PLAYERS_WIDTH)
     else:
         state = muted(table.status)
     if table.deadline is not None:

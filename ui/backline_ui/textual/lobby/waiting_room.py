@@ -23,7 +23,7 @@ from backline_ui.presenting import describe
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line, Prose, muted, paragraphs, section, stacked, strong
 from backline_ui.presenting.people import absence, audience
-from backline_ui.presenting.ratings import terms_of_seat
+from backline_ui.presenting.ratings import for_guest, terms_of_seat
 from backline_ui.textual.dialogs import Prompt
 from backline_ui.textual.lobby.invitations import InviteDialog
 from backline_ui.textual.lobby.seat_terms import SeatTerms
@@ -54,7 +54,8 @@ class WaitingRoom(MenuPage[bool]):
         self._table = table
         self._snapshot = table.snapshot()
         self.item_colors = self._snapshot.game.screen.item_colors
-        self.menu.show(_actions(self._snapshot))
+        self._may_sit = not (self._snapshot.rated and visitor.is_guest)
+        self.menu.show(_actions(self._snapshot, may_sit=self._may_sit))
 
     async def prepare(self) -> None:
         self._unsubscribe = self._table.subscribe(lambda: self.post_message(TableChanged()))
@@ -84,7 +85,7 @@ class WaitingRoom(MenuPage[bool]):
             self.end(True)
         else:
             self._snapshot = snapshot
-            self.menu.show(_actions(snapshot))
+            self.menu.show(_actions(snapshot, may_sit=self._may_sit))
             self.draw()
 
     def top(self, width: int) -> list[Block]:
@@ -101,7 +102,8 @@ class WaitingRoom(MenuPage[bool]):
 
     def beside(self) -> SideText:
         hints = [("enter", "confirm"), ("c", "chat"), ("q", "back to the lobby")]
-        return SideText("Seats", _table(self._snapshot, self._invited), hints)
+        why_not = "" if self._may_sit else ln.words(for_guest(self._visitor), "yellow")
+        return SideText("Seats", paragraphs(why_not, _table(self._snapshot, self._invited)), hints)
 
     async def press(self, key: str, character: str) -> None:
         await (self.choose("chat") if key == "c" else super().press(key, character))
@@ -209,10 +211,10 @@ def _first(snapshot: Snapshot) -> str:
     return snapshot.labels[snapshot.first] or f"seat {snapshot.first + 1}"
 
 
-def _actions(snapshot: Snapshot) -> list[Row]:
+def _actions(snapshot: Snapshot, *, may_sit: bool) -> list[Row]:
     chat = Row("chat", "Say something…")
     if snapshot.seat is None:
-        return [Row("lobby", "Back to the lobby"), Row("sit", "Take a seat"), chat]
+        return [Row("lobby", "Back to the lobby"), *[Row("sit", "Take a seat")] * may_sit, chat]
     rows = [Row("rename", f"Change your {snapshot.game.manifest.seat_word} name…"), chat]
     if snapshot.ssh_command:
         rows.insert(0, Row("invite", "Invite a player…"))

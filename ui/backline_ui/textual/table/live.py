@@ -9,10 +9,10 @@ from textual.timer import Timer
 
 from backline_engine.coaching import Suggestion
 from backline_engine.messages import Move
-from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle
+from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle, Visitor
 from backline_engine.view import View
 from backline_ui.cells.boxes import Block
-from backline_ui.cells.footer import FooterInput, KeyHint
+from backline_ui.cells.footer import FooterInput, KeyHint, pressing
 from backline_ui.cells.hint_box import SUGGESTION_KEY, HintBox
 from backline_ui.cells.scene import Scene, has_stand_in
 from backline_ui.presenting import lines as ln
@@ -35,10 +35,10 @@ _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 class TableScreen(GameScreen[TableHandle | None]):
     """One viewer's view of a table. It ends when they leave, with any other table they go to."""
 
-    def __init__(self, table: TableHandle) -> None:
+    def __init__(self, table: TableHandle, visitor: Visitor | None = None) -> None:
         snapshot = table.snapshot()
         super().__init__(snapshot, paced=table.pace > 0, sharing=snapshot.code)
-        self._table = table
+        self._table, self._visitor = table, visitor
         self._chat: FooterInput | None = None
         self._clock_timer: Timer | None = None
         self._is_asking_for_hint = False
@@ -50,6 +50,9 @@ class TableScreen(GameScreen[TableHandle | None]):
             self.remark = ln.words(
                 " A bot has played for you. l shows all that you missed.", "yellow"
             )
+        elif _is_nameless(snapshot):
+            advice = " The others see you as a guest with no name. m lets you give one."
+            self.remark = pressing("m", ln.words(advice, "yellow"))
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
@@ -145,7 +148,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         elif key == "exclamation_mark" and snapshot.takes_notes:
             self.app.push_screen(note_prompt(self._table, self.app))
         elif key == "m":
-            self.app.push_screen(TableMenu(self._table), self._menu_closed)
+            self.app.push_screen(TableMenu(self._table, self._visitor), self._menu_closed)
         elif key == "u":
             await self.step_back()
         elif key == "escape" and self._hint:
@@ -294,6 +297,15 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._clock_timer = None
         self.draw()
         self._schedule_tick()
+
+
+def _is_nameless(snapshot: Snapshot) -> bool:
+    """A link that fills a table leads past the waiting room, where a guest would give a name."""
+    if snapshot.seat is None or snapshot.status != "playing" or snapshot.moves:
+        return False
+    own = snapshot.seats[snapshot.seat]
+    has_company = sum(seat.kind == "person" for seat in snapshot.seats) > 1
+    return has_company and own.guest and own.label.rstrip(" 0123456789") == "guest"
 
 
 def _countdown(seconds: float) -> tuple[str, int]:

@@ -4,7 +4,14 @@ from typing import Any
 
 from textual.app import App
 
-from backline_engine.protocol import LABEL_LIMIT, NOTE_LIMIT, Snapshot, TableHandle, authors_of
+from backline_engine.protocol import (
+    LABEL_LIMIT,
+    NOTE_LIMIT,
+    Snapshot,
+    TableHandle,
+    Visitor,
+    authors_of,
+)
 from backline_ui.cells.row_list import GAP, Row
 from backline_ui.presenting import describe
 from backline_ui.presenting.lines import muted, strong
@@ -44,9 +51,9 @@ def note_prompt(table: TableHandle, app: App[Any]) -> Prompt[None]:
 class TableMenu(MenuDialog[bool]):
     """Ends with True if the viewer is leaving the table."""
 
-    def __init__(self, table: TableHandle) -> None:
+    def __init__(self, table: TableHandle, visitor: Visitor | None) -> None:
         super().__init__(f"Table {table.snapshot().code}")
-        self._table = table
+        self._table, self._visitor = table, visitor
 
     def rows(self) -> list[Row]:
         snapshot = self._table.snapshot()
@@ -62,7 +69,9 @@ class TableMenu(MenuDialog[bool]):
                 self.end(False)
                 self.app.call_later(self.app.push_screen, note_prompt(table, self.app))
             case ["settings"]:
-                self.app.push_screen(SettingsDialog(snapshot.preferences, table.prefer))
+                self.app.push_screen(
+                    SettingsDialog(snapshot.preferences, table.prefer, self._visitor)
+                )
             case ["mute", speaker]:
                 await table.mute(speaker, not snapshot.speakers.get(speaker))
             case ["replace", seat]:
