@@ -12,6 +12,7 @@ from textual.screen import Screen
 from backline_server.limits.cpu_share import meter_tasks
 from backline_server.terminal import textual_internals
 from backline_server.terminal.display import Display
+from backline_server.terminal.redraw_queue import redraw_queue
 
 
 async def run_app(app: App[Any], terminal: Display) -> None:
@@ -83,6 +84,7 @@ class _TerminalDriver(Driver):
 
     async def _follow_keyboard(self) -> None:
         async for event in self.terminal.keyboard.typed():
+            redraw_queue().make_way_for_key()
             self._post(event)
 
     async def _follow_size(self) -> None:

@@ -8,7 +8,7 @@ from tests.benchmarks.baselines import hold, sized
 from tests.benchmarks.first_release import first_release_environment, run_in_first_release
 from tests.benchmarks.hosting.rig import SEATS, lay_tables, report, report_machine, rigged
 
-TABLES = sized(12, quick=2)
+TABLES = sized(20, quick=2)
 SECONDS = 40
 # A table keeps the content that it began with, so each release lays its own.
 LAY_TABLES = """

@@ -1,7 +1,8 @@
 """Puts blocks of lines on the terminal, sending only what changed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from operator import call
 
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS
@@ -60,6 +61,8 @@ class _Strip(Strip):
 class BannerApp(App[None]):
     banner: tuple[Line, ...] = ()
     """Its wordings, longest first. Every canvas lays one on the boxes' edges, above the footer."""
+    schedule_redraw: Callable[[Callable[[], object]], object] = call
+    """For news from a table. A server with many apps lets other players' keys go first."""
 
 
 class Canvas(Widget):

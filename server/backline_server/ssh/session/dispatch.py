@@ -15,6 +15,7 @@ from backline_server.ssh.session import commands, reports, uploading
 from backline_server.ssh.terminal.console import console_of
 from backline_server.ssh.terminal.terminal import Terminal
 from backline_server.terminal.driver import run_app
+from backline_server.terminal.redraw_queue import redraw_queue
 from backline_server.terminal.session import Identity, visiting
 from backline_ui.plain.visit import PlainVisit
 from backline_ui.presenting.describe import RATED, shared_with
@@ -102,6 +103,7 @@ async def _wait_for_move(visitor: Visitor, code: str, terminal: Terminal) -> Non
 
 async def _play_on_screen(visitor: Visitor, table: TableHandle | None, terminal: Terminal) -> None:
     app = BacklineApp(visitor, table)
+    app.schedule_redraw = redraw_queue().add
     try:
         await run_app(app, terminal)
     finally:

@@ -4,6 +4,8 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Sequence
+from functools import partial
+from operator import call
 
 from textual.timer import Timer
 
@@ -21,6 +23,7 @@ from backline_ui.presenting.coaching import measure_at
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.people import audience, may_nudge
 from backline_ui.presenting.replay import Replay
+from backline_ui.textual.canvas import BannerApp
 from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
 from backline_ui.textual.table.replay import ReplayScreen
 from backline_ui.textual.table.table_menu import TableMenu, note_prompt
@@ -56,7 +59,9 @@ class TableScreen(GameScreen[TableHandle | None]):
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
-        self._unsubscribe = self._table.subscribe(lambda: self.post_message(TableChanged()))
+        schedule = self.app.schedule_redraw if isinstance(self.app, BannerApp) else call
+        redraw = partial(schedule, lambda: self.post_message(TableChanged()))
+        self._unsubscribe = self._table.subscribe(redraw)
         self._catch_up()
 
     def on_unmount(self) -> None:
