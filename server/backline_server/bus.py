@@ -49,13 +49,13 @@ def to_json(message: Message) -> str:
 
 
 def from_json(text: str) -> Message | None:
-    """None for a kind that this release does not know. Unknown fields are dropped."""
-    name, sent = json.loads(text)
-    if (kind := Message.kinds.get(name)) is None:
+    """None for whatever this release cannot read. Unknown fields are dropped."""
+    try:
+        name, sent = json.loads(text)
+        fields = {key: tuple(it) if isinstance(it, list) else it for key, it in sent.items()}
+        return from_known_fields(Message.kinds[name], fields)
+    except (AttributeError, KeyError, TypeError, ValueError):
         return None
-    return from_known_fields(
-        kind, {key: tuple(it) if isinstance(it, list) else it for key, it in sent.items()}
-    )
 
 
 class Bus:

@@ -1,13 +1,11 @@
 """Who is online, and where.
 
-A process knows its own sessions at once. It stores them for the others, and says again now and
-then that it is alive, so that a dead process's people go away.
+A process knows its own sessions at once. On a shared database it stores them for the others, who
+count them for as long as it is alive.
 """
 
 import logging
-import secrets
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,13 +22,11 @@ from backline_server.subscribers import Subscribers
 log = logging.getLogger(__name__)
 
 GATHER_SECONDS = 1.0
-HEARTBEAT_SECONDS = 10.0
-LIFE_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
 class PresenceChanged(Message):
-    process: str
+    """Another process has stored its sessions."""
 
 
 class Place(NamedTuple):
@@ -70,16 +66,13 @@ class Presence:
         self.moved: Callable[[set[str], set[str]], object] = lambda *_: None
         """Is given the ids of those who have come, gone or changed, and their tables' codes."""
         self._stored, self._bus, self._clock = stored, bus, clock
-        self._process = secrets.token_hex(8)
         self._own: dict[object, Session] = {}
         self._others: list[Session] = []
         self._by_person: dict[str, list[Session]] = {}
         self._by_table: dict[str, list[Session]] = {}
-        self._written: list[Session] = []
-        self._written_at = self._read_at = 0.0
         self._is_sharing = False
         self._exchange_soon = Coalesced(start, self._exchange)
-        bus.subscribe(PresenceChanged, self._heard)
+        bus.subscribe(PresenceChanged, lambda _: self._exchange_soon())
         bus.subscribe(Reconnected, lambda _: self._exchange_soon())
 
     def everyone(self) -> list[Session]:
@@ -112,20 +105,8 @@ class Presence:
 
     def share(self) -> None:
         """Trade sessions with the other processes from now on. To be called every few seconds."""
-        if not self._is_sharing or self._clock.monotonic() - self._read_at >= HEARTBEAT_SECONDS:
-            self._is_sharing = True
-            self._exchange_soon()
-
-    async def close(self) -> None:
-        self._is_sharing = False
-        if self._written:
-            with suppress(StoreError):
-                await self._stored.put(self._process, [], LIFE_SECONDS)
-                self._bus.publish(PresenceChanged(self._process))
-
-    def _heard(self, message: PresenceChanged) -> None:
-        if self._is_sharing and message.process != self._process:
-            self._exchange_soon()
+        self._is_sharing = True
+        self._exchange_soon()
 
     def _set(self, key: object, session: Session | None) -> None:
         if session == (old := self._own.get(key)):
@@ -156,17 +137,12 @@ class Presence:
         self.subscribers.notify()
 
     async def _exchange(self) -> None:
-        own, now = [*self._own.values()], self._clock.monotonic()
-        is_news = own != self._written
-        self._read_at = now
         try:
-            stored = await self._stored.of_others(self._process, LIFE_SECONDS)
-            self._replace_others([*dict.fromkeys(map(_session, stored))])
-            if is_news or (own and now - self._written_at >= HEARTBEAT_SECONDS):
-                await self._stored.put(self._process, [*map(vars, own)], LIFE_SECONDS)
-                self._written, self._written_at = own, now
-            if is_news:
-                self._bus.publish(PresenceChanged(self._process))
+            written, others = await self._stored.own_and_others()
+            self._replace_others([*dict.fromkeys(map(_session, others))])
+            if (own := [*self._own.values()]) != [*map(_session, written)]:
+                await self._stored.put([*map(vars, own)])
+                self._bus.tell_others(PresenceChanged())
         except StoreError as error:
             log.debug("Presence waits for the store: %s", error)
         await self._clock.sleep(GATHER_SECONDS)
@@ -177,5 +153,5 @@ class Presence:
             self._index([*before - after], [it for it in others if it not in before])
 
 
-def _session(stored: dict[str, Any]) -> Session:
+def _session(stored: Mapping[str, Any]) -> Session:
     return from_known_fields(Session, {**stored, "aliases": tuple(stored["aliases"])})

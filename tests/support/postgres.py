@@ -93,3 +93,16 @@ def cut_connections(url):
         "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
         " WHERE datname = current_database() AND pid <> pg_backend_pid()",
     )
+
+
+@contextmanager
+def outage(url):
+    """The database takes no connections, and has dropped those that it had."""
+    server, _, name = url.rpartition("/")
+    sql(f"{server}/postgres", f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    sql(
+        f"{server}/postgres",
+        f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{name}'",
+    )
+    yield
+    sql(f"{server}/postgres", f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")

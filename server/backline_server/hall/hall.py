@@ -1,6 +1,5 @@
 """The hall holds every table and account. A visitor is one connection's way into it."""
 
-import asyncio
 import logging
 from contextlib import suppress
 
@@ -10,17 +9,17 @@ from backline_server.accounts.accounts import LOCAL_KEY, Accounts
 from backline_server.alerts.courier import Courier
 from backline_server.alerts.settings import NO_ALERTS, AlertSettings
 from backline_server.clock import SYSTEM_CLOCK, Clock
-from backline_server.coalescing import Coalesced
 from backline_server.hall.admin import Admin
 from backline_server.hall.guest_limits import GuestLimits
+from backline_server.hall.heartbeat import keep_beating
 from backline_server.hall.lobby import Lobby
 from backline_server.hall.rated_tables import forfeit_abandoned
 from backline_server.hall.visitor import Visitor
+from backline_server.hall.waking import Waker
 from backline_server.limits.defaults import DEFAULT_PACE, HallLimits
 from backline_server.limits.rate import ActionLimits
 from backline_server.store import Store
-from backline_server.store.errors import StoreError, StoreRefused
-from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
+from backline_server.store.errors import StoreError
 from backline_server.tables.messages import OffersChanged
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
@@ -31,7 +30,6 @@ from backline_server.uploads.offers import Offers, Senders
 log = logging.getLogger(__name__)
 
 HOUSEKEEPING_SECONDS = 5.0
-WAKING_SECONDS = 0.5
 UPLOADS_SECONDS = 10.0
 # After a crash, the server is taken to have been down since it last noted that it was alive.
 ALIVE_SECONDS = 300
@@ -66,13 +64,11 @@ class Hall:
         self.courier = Courier(self.services, alerts)
         self.guest_limits = GuestLimits(self.services)
         self.lobby = Lobby(self.services)
+        self._waker = Waker(self.services, self.registry)
         self.wrong_codes = ActionLimits(
             "wrong codes", limits.wrong_codes_per_minute, limits.wrong_code_burst, clock, bus
         )
         self._noted_alive: float | None = None
-        self._waking: set[str] = set()
-        self._broken: set[str] = set()
-        """Tables that would only fail again if they were woken."""
 
     async def start(self) -> None:
         """Begin what a server does unasked: wake the tables where a bot or a clock is due, and
@@ -82,7 +78,7 @@ class Hall:
         if self.services.store.channel:
             await self.services.store.processes.beat()
             self.services.bus.listen()
-            self.services.in_background(self._keep_beating())
+            self.services.in_background(keep_beating(self.services, self.registry, self._waker))
         self.services.in_background(self._housekeeping())
         self.courier.start()
         if self.offers.senders != "nobody":
@@ -91,7 +87,7 @@ class Hall:
 
     async def discount_downtime(self) -> None:
         """Take the time for which no server has run off every clock and idle time."""
-        await self.services.store.tables.discount_downtime(pause_within=SOON_SECONDS)
+        await self.services.store.running.discount_downtime(pause_within=SOON_SECONDS)
 
     def content_changed(self) -> None:
         self.services.bus.publish(OffersChanged())
@@ -114,29 +110,9 @@ class Hall:
         await self.services.shut_down()
         if self._noted_alive is not None:
             with suppress(StoreError):
-                await self.services.store.tables.note_alive()
+                await self.services.store.running.note_alive()
                 await self.services.store.processes.leave()
         await self.services.store.close()
-
-    async def _keep_beating(self) -> None:
-        """Tell the other processes that this one is alive, and take over from any that is not."""
-
-        async def take_over() -> None:
-            with suppress(StoreError):
-                await self._wake_tables(own_too=False)
-
-        take_over_soon = Coalesced(self.services.unless_closing, take_over)
-        beats = LIFE_SECONDS / BEAT_SECONDS
-        while True:
-            await self.clock.sleep(BEAT_SECONDS)
-            try:
-                await self.services.store.processes.beat()
-            except StoreError:
-                beats = 0
-            else:
-                # When the database comes back, every process looks dead until it has noticed.
-                if (beats := beats + 1) > LIFE_SECONDS / BEAT_SECONDS:
-                    take_over_soon()
 
     async def _housekeeping(self) -> None:
         while True:
@@ -148,10 +124,11 @@ class Hall:
             self.services.analysis_limit.forget_full()
             self.services.invitation_limit.forget_full()
             self.services.nudge_limit.forget_full()
-            self.services.presence.share()
+            if self.services.store.channel:
+                self.services.presence.share()
             try:
                 await self.registry.compare()
-                await self._wake_tables()
+                await self._waker.wake_tables()
                 await self._note_alive()
                 await self._close_abandoned_tables()
             except StoreError as error:
@@ -171,39 +148,16 @@ class Hall:
                 log.exception("Uploads could not be loaded, and will be tried again")
             await self.clock.sleep(UPLOADS_SECONDS)
 
-    async def _wake_tables(self, *, own_too: bool = True) -> None:
-        tables = self.services.store.tables
-        for code in await tables.needing_attention(SOON_SECONDS, own_too=own_too):
-            if code not in self._broken and code not in self._waking:
-                self._waking.add(code)
-                # A table that is slow to replay must not keep the others asleep.
-                waking = self.services.in_background(self._wake(code))
-                await asyncio.wait([waking], timeout=WAKING_SECONDS)
-
-    async def _wake(self, code: str) -> None:
-        try:
-            await self.registry.take_over(code)
-            table = await self.registry.find(code)
-            table.wake()
-            if table.status == "stopped":
-                self._broken.add(code)
-        except (StoreError, StoreRefused):
-            pass
-        except Refused:
-            self._broken.add(code)
-        finally:
-            self._waking.discard(code)
-
     async def _note_alive(self) -> None:
         if self.clock.monotonic() - (self._noted_alive or 0) > ALIVE_SECONDS:
-            await self.services.store.tables.note_alive()
+            await self.services.store.running.note_alive()
             self._noted_alive = self.clock.monotonic()
 
     async def _close_abandoned_tables(self) -> None:
         days = self.services.limits.close_after_days
         reason = f"It was closed after {days:g} day{'s' * (days != 1)} without a move."
         store, since = self.services.store, self.clock.now() - days * DAY
-        for code in await store.tables.idle_for(days * DAY):
+        for code in await store.running.idle_for(days * DAY):
             with suppress(Refused):
                 if not await forfeit_abandoned(store, self.registry, code, since):
                     await self.registry.close(code, reason)

@@ -12,6 +12,7 @@ from backline_engine.protocol import Refused
 from backline_server.hall.hall import Hall
 from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists, Network
+from backline_server.hosting.moved import refuse_if_moved
 from backline_server.hosting.running import (
     BAN_KEY,
     DRAIN,
@@ -61,6 +62,7 @@ def ask(data: Path, *request: str, database: str = "") -> str:
 
 
 def require_database(data: Path) -> None:
+    refuse_if_moved(data)
     try:
         if not has_database(data):
             raise HostingError(f"no server has kept data in {data}; name it with --data")

@@ -10,6 +10,7 @@ from backline_server.hosting import HostingError, admin_socket
 from backline_server.hosting.access import AccessLists
 from backline_server.hosting.admin_commands import require_database
 from backline_server.hosting.host_key import existing_host_key, new_key
+from backline_server.hosting.moved import note_moved
 from backline_server.store import Store, require_postgres, wal
 from backline_server.store.errors import StoreError
 from backline_server.store.sqlite import FILE_NAME
@@ -70,7 +71,7 @@ async def _migrate(data: Path, scratch: Path, database: str) -> str:
     lines += [
         f"Host key: {key.get_fingerprint()}{'' if own_key else ', new, as the folder had none'}.",
         f"Banned addresses: {len(banned)}.",
-        "Now set `database` in settings.toml, or `serve` and `admin` will go on using SQLite.",
+        note_moved(data, address),
     ]
     return "\n".join(lines)
 

@@ -105,7 +105,7 @@ async def _host(
     for number in stop_signals():
         loop.add_signal_handler(number, stop.set)
     hall = Hall(
-        Store(settings.database or plan.data),
+        Store(settings.database or plan.data, joined=True),
         plan.catalogue,
         pace=settings.pace,
         ssh_command=plan.address.ssh_command,

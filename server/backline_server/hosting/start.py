@@ -23,6 +23,7 @@ from backline_server.hosting.address import listen_on, reserve
 from backline_server.hosting.browsers import web_port
 from backline_server.hosting.host_key import existing_host_key, new_key
 from backline_server.hosting.logs import logging_to_standard_error
+from backline_server.hosting.moved import refuse_if_moved
 from backline_server.hosting.process import Plan, run_process
 from backline_server.hosting.running import Report
 from backline_server.hosting.settings import Settings
@@ -51,6 +52,8 @@ def host_until_stopped(
         with logging_to_standard_error(settings.log_level):
             host_key, ports = asyncio.run(_join(settings.database, data))
         bind = partial(reserve, shared=ports)
+    else:
+        refuse_if_moved(data)
     # The ports come first, so that a second server started by mistake never touches the data.
     with (
         bind(settings.host, settings.port) as listener,

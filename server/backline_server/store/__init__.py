@@ -13,6 +13,7 @@ from backline_server.store.presence import PresenceStore
 from backline_server.store.processes import ProcessStore
 from backline_server.store.profiles import ProfileStore
 from backline_server.store.ratings import RatingStore
+from backline_server.store.running import RunningStore
 from backline_server.store.seats import SeatStore
 from backline_server.store.servers import ServerStore
 from backline_server.store.sqlite import SqliteDatabase
@@ -23,17 +24,24 @@ from backline_server.store.uploads import UploadStore
 class Store:
     """All that a hall asks of a database. Any call may raise `StoreError`, as opening does."""
 
-    def __init__(self, place: Path | str | None, clock: Clock = SYSTEM_CLOCK) -> None:
-        """`place` is a folder, a PostgreSQL URL, or None to keep the data in memory alone."""
-        database = _postgres(place) if isinstance(place, str) else SqliteDatabase(place)
+    def __init__(
+        self, place: Path | str | None, clock: Clock = SYSTEM_CLOCK, *, joined: bool = False
+    ) -> None:
+        """`place` is a folder, a PostgreSQL URL, or None to keep the data in memory alone.
+
+        `joined` if this server has opened that URL before. A later release may have migrated the
+        database since, which is no reason to refuse the worker that replaces a dead one.
+        """
+        database = _postgres(place, joined) if isinstance(place, str) else SqliteDatabase(place)
         self.accounts = AccountStore(database, clock)
         self.alerts = AlertStore(database, clock)
         self.invitations = InvitationStore(database, clock)
         self.lobby_chat = LobbyChatStore(database, clock)
-        self.presence = PresenceStore(database, clock)
         self.processes = ProcessStore(database, clock)
+        self.presence = PresenceStore(database, clock, self.processes.own)
         self.profiles = ProfileStore(database)
         self.ratings = RatingStore(database)
+        self.running = RunningStore(database, clock, self.processes.own)
         self.seats = SeatStore(database, clock)
         self.servers = ServerStore(database, clock, self.processes.own)
         self.tables = TableStore(database, clock, self.processes.own)
@@ -52,8 +60,8 @@ def require_postgres() -> None:
         ) from error
 
 
-def _postgres(url: str) -> Database:
+def _postgres(url: str, joined: bool) -> Database:
     require_postgres()
     from backline_server.store.postgres import PostgresDatabase
 
-    return PostgresDatabase(url)
+    return PostgresDatabase(url, joined=joined)

@@ -4,7 +4,7 @@ import json
 import re
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import count
 from typing import Any, TypeVar
@@ -54,10 +54,11 @@ _TYPES = {
 class PostgresDatabase:
     """A `Database`. A lost connection fails the call under way, and the next one makes another."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, joined: bool = False) -> None:
         self.address = Address(url)
-        with self.address.connect() as connection:
-            migrate(connection, self.address)
+        if not joined:
+            with self.address.connect() as connection:
+                migrate(connection, self.address)
         self._reader, self._writer = _Session(self.address), _Session(self.address)
         self.channel = Notifications(self.address.conninfo)
 
@@ -87,8 +88,7 @@ class Address:
             parts = conninfo_to_dict(url)
         except psycopg.Error:
             parts = None
-        # Given a bare @ or / in a password, libpq takes the rest of it for a host or a database.
-        if parts is None or any("@" in str(parts.get(it)) for it in ("host", "port", "dbname")):
+        if parts is None or _has_stray_password(parts):
             raise StoreError(
                 "the database's URL should look like postgresql://USER:PASSWORD@HOST/NAME, with"
                 " any @, / or % in the password written as %40, %2F or %25"
@@ -117,6 +117,13 @@ class Address:
         """Only the first line, as the others may quote a row, which may hold a hidden hand."""
         line = " ".join(str(error).strip().partition("\n")[0].split())
         return line.replace(self._password, "***") if self._password else line
+
+
+def _has_stray_password(parts: Mapping[str, object]) -> bool:
+    """Given a bare @ or / in a password, libpq takes the rest of it for a host or a database. With
+    no @HOST after it, libpq takes it for a port."""
+    is_split = any("@" in str(parts.get(it)) for it in ("host", "dbname"))
+    return is_split or not re.fullmatch(r"[\d,]*", str(parts.get("port", "")))
 
 
 def migrate(connection: psycopg.Connection, address: Address) -> None:

@@ -34,9 +34,6 @@ class ProcessStore:
         query = "DELETE FROM processes WHERE id = ?"
         await self._database.write(lambda db: db.execute(query, (self.own,)).close(), only=self.own)
 
-    async def alive(self) -> list[str]:
-        return await self._database.read(lambda db: alive(db, self._now()))
-
 
 def alive(db: Connection, now: float) -> list[str]:
     return column(db, ALIVE, now)

@@ -96,7 +96,7 @@ MIGRATIONS: tuple[str, ...] = (
     );
     """,
     """
-    CREATE TABLE presence (process TEXT PRIMARY KEY, seen REAL NOT NULL, sessions TEXT NOT NULL);
+    CREATE TABLE presence (process TEXT PRIMARY KEY, sessions TEXT NOT NULL);
     CREATE TABLE lobby_chat (
         number INTEGER PRIMARY KEY,
         written REAL NOT NULL,

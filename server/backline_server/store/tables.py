@@ -16,7 +16,6 @@ from backline_server.known_fields import from_known_fields
 from backline_server.rating import Result
 from backline_server.store.database import Connection, Database, column, dump
 from backline_server.store.errors import Conflict
-from backline_server.store.processes import ALIVE, alive, forget_dead
 from backline_server.store.ratings import rate
 from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 
@@ -250,17 +249,6 @@ class TableStore:
 
         return await self._database.read(lambda db: dict(read(db)))
 
-    async def take_over(self, code: str) -> bool:
-        """Become the process that runs a table, unless a living one does. A paused clock runs."""
-        query = (
-            "UPDATE running SET runner = ?2, clock_paused_at = NULL,"
-            " clock_due = clock_due + (?1 - coalesce(clock_paused_at, ?1))"
-            f" WHERE code = ?3 AND runner <> ?2 AND runner NOT IN ({ALIVE})"
-        )
-        return await self._database.write(
-            lambda db: db.execute(query, (self._now(), self._process, code)).rowcount > 0, only=code
-        )
-
     async def listing(self, code: str) -> tuple[Listing, int] | None:
         """A table's listing and the length of its journal."""
         query = "SELECT listing, length FROM tables WHERE code = ?"
@@ -289,55 +277,6 @@ class TableStore:
         query = "SELECT count(*) FROM running WHERE address = ?"
         return int((await self._database.read(lambda db: column(db, query, address)))[0])
 
-    async def needing_attention(self, within: float, *, own_too: bool = True) -> list[str]:
-        """The tables where a bot is to move, or whose clock runs out `within` so many seconds,
-        but for those that another living process runs."""
-        query = (
-            "SELECT code FROM running"
-            " WHERE (bot_to_act = 1 OR (clock_due < ?1 + ?2 AND clock_paused_at IS NULL))"
-            f" AND CASE WHEN runner = ?3 THEN ?4 = 1 ELSE runner NOT IN ({ALIVE}) END"
-        )
-        return await self._database.read(
-            lambda db: column(db, query, self._now(), within, self._process, own_too)
-        )
-
-    async def idle_for(self, seconds: float) -> list[str]:
-        query = "SELECT code FROM running WHERE active < ?"
-        return await self._database.read(lambda db: column(db, query, self._now() - seconds))
-
-    async def note_alive(self) -> None:
-        await self._database.write(lambda db: _note_alive(db, self._now()))
-
-    async def discount_downtime(self, pause_within: float) -> None:
-        """Nobody could move while the server was down, so that time runs no clock and leaves no
-        table idle. A clock that had under `pause_within` seconds left is paused as well, until
-        its table is next read: its players need time to find that the server is back.
-
-        While any process is alive, the server has not been down.
-        """
-
-        def discount(db: Connection) -> None:
-            last_beat = forget_dead(db, self._now())
-            if alive(db, self._now()):
-                return
-            db.execute("UPDATE server SET last_seen = greatest(last_seen, ?)", (last_beat,))
-            # After a crash, a table's last change may be later than the server's last note.
-            went_down = "greatest(active, coalesce((SELECT last_seen FROM server), 0))"
-            db.execute(
-                f"UPDATE running SET clock_paused_at = {went_down}"
-                f" WHERE clock_paused_at IS NULL AND clock_due - {went_down} < ?",
-                (pause_within,),
-            )
-            db.execute(
-                f"UPDATE running SET active = active + ?1 - {went_down},"
-                " clock_due = clock_due"
-                f" + CASE WHEN clock_paused_at IS NULL THEN ?1 - {went_down} ELSE 0 END",
-                (self._now(),),
-            )
-            _note_alive(db, self._now())
-
-        await self._database.write(discount)
-
     def _since(self, db: Connection, code: str, known: Progress) -> Latest:
         query = f"SELECT listing, clock_due - coalesce(clock_paused_at, ?), {_PROGRESS} = ?"
         listing, left, length, last_chat, runner = db.execute(query, (self._now(), code)).fetchone()
@@ -362,11 +301,6 @@ class TableStore:
 
 def _json(db: Connection, query: str, *parameters: str | int) -> list[Any]:
     return [json.loads(text) for text in column(db, query, *parameters)]
-
-
-def _note_alive(db: Connection, now: float) -> None:
-    db.execute("DELETE FROM server")
-    db.execute("INSERT INTO server VALUES (?)", (now,))
 
 
 def _add_entries(

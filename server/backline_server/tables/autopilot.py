@@ -123,6 +123,8 @@ async def _choices(table: Table, seen: TableState, seat: int) -> list[str]:
 
 async def _watch_the_clock(table: Table) -> None:
     def plan(current: TableState) -> Change:
+        if table.services.is_cut_off:
+            raise Refused("Nobody could have moved.")
         left = table.turn_clock.left_by_seat
         if not (late := [seat for seat in current.people_deciding if left.get(seat) == 0]):
             raise Refused("The move came in time.")

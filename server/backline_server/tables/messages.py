@@ -21,6 +21,7 @@ class TableWritten(Message):
     """Another process has added to its journal or its chat, or has taken it over."""
 
     code: str
+    clock_moved: bool = False
 
 
 @dataclass(frozen=True)

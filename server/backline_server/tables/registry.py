@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -46,8 +47,8 @@ class Registry:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_used: dict[Table, float] = {}
         self._written_while_loading: dict[str, bool] = {}
-        services.bus.subscribe(TableWritten, lambda message: self._follow(message.code))
-        services.bus.subscribe(Reconnected, lambda _: services.unless_closing(self.compare()))
+        services.bus.subscribe(TableWritten, lambda it: self._follow(it.code, it.clock_moved))
+        services.bus.subscribe(Reconnected, lambda _: self._reconnected())
         services.presence.moved = self._people_moved
 
     async def open(self, plan: TablePlan, address: str) -> Table:
@@ -87,7 +88,7 @@ class Registry:
                     if saved is None:
                         raise NoSuchTable(code)
                     table = await Table.restore(self._services, saved, Autopilot().follow)
-                    table.is_behind = self._written_while_loading[code]
+                    table.is_behind = table.clock_moved = self._written_while_loading[code]
                     return self.keep(table)
                 finally:
                     del self._written_while_loading[code]
@@ -100,12 +101,17 @@ class Registry:
     async def take_over(self, code: str) -> None:
         """Run a table's bots and clock from now on, if no living process does."""
         store, held = self._services.store, self._tables.get(code)
-        if not store.channel or (held and held.is_run_here):
+        if not store.channel or self._services.is_cut_off or (held and held.is_run_here):
             return
-        if await store.tables.take_over(code):
+        if await store.running.take_over(code):
             self._services.bus.tell_others(TableWritten(code))
             if table := self._tables.get(code):
                 table.is_behind = True
+
+    def clocks_moved(self, codes: Iterable[str]) -> None:
+        """Have every process read these tables' clocks from the store."""
+        for code in codes:
+            self._services.bus.publish(TableWritten(code, clock_moved=True))
 
     async def compare(self) -> None:
         """Catch up with whatever other processes have written without this one hearing of it."""
@@ -164,11 +170,19 @@ class Registry:
             if code in codes or not people.isdisjoint(table.current.seating.people):
                 table.follow_presence()
 
-    def _follow(self, code: str) -> None:
+    def _reconnected(self) -> None:
+        # `compare` cannot tell that a clock has moved.
+        for code, table in list(self._tables.items()):
+            if table.turn_clock.deadlines:
+                self._follow(code, clock_moved=True)
+        self._services.unless_closing(self.compare())
+
+    def _follow(self, code: str, clock_moved: bool = False) -> None:
         if code in self._written_while_loading:
             self._written_while_loading[code] = True
         if table := self._tables.get(code):
             table.is_behind = True
+            table.clock_moved |= clock_moved
             # One that is merely kept can wait until it is asked for.
             if table.viewers or table.is_run_here:
                 self._services.unless_closing(table.catch_up())

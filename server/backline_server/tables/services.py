@@ -56,6 +56,8 @@ class Services:
             "games judged", limits.analyses_per_minute, limits.analysis_burst, clock, self.bus
         )
         self.closing = False
+        self.is_cut_off = False
+        """From a shared database, now or lately: no time runs out, and no table is taken over."""
         self._shielded: set[asyncio.Task[Any]] = set()
         self._background: set[asyncio.Task[Any]] = set()
 
@@ -84,7 +86,6 @@ class Services:
         for task in self._background:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
-        await self.presence.close()
         self.bot_pool.close()
         self.rules_pool.close()
 

@@ -72,6 +72,8 @@ class Table:
         """Whether this process plays the bots and watches the clock. See `TableStore.append`."""
         self.is_behind = False
         """Another process has written to the table, and this one has yet to read it."""
+        self.clock_moved = False
+        """What it has yet to read includes time that was given back."""
         self._stored_chat: deque[ChatEntry] = deque(maxlen=CHAT_LINES_KEPT)
         self._last_chat = 0
         self._follow = follow
@@ -253,8 +255,9 @@ class Table:
                 except Conflict:
                     raise _Overtaken from None
         except StoreRefused:
-            # Nobody should lose their turn to a full disk.
-            if self.turn_clock.deadline is not None:
+            # Nobody should lose their turn to a full disk. Where there are other copies of this
+            # clock, the heartbeat sees to that.
+            if self.turn_clock.deadline is not None and not self.services.store.channel:
                 self.turn_clock = self.turn_clock.with_left()
                 self.changed()
             raise
@@ -280,7 +283,7 @@ class Table:
     async def _catch_up(self) -> None:
         before, was_run_here = self.current, self.is_run_here
         known = Progress(before.seating.length, self._last_chat)
-        self.is_behind = False
+        clock_moved, self.clock_moved, self.is_behind = self.clock_moved, False, False
         try:
             with refusing_store_errors():
                 latest = await self.services.store.tables.since(self.code, known)
@@ -288,13 +291,13 @@ class Table:
             if latest.journal:
                 change = await self.services.rules_pool.run(partial(followed, before, latest))
         except Refused as refusal:
-            self.is_behind = True
+            self.is_behind, self.clock_moved = True, self.clock_moved or clock_moved
             if not isinstance(refusal, StoreRefused):
                 self._fail(str(refusal), for_good=False)
             raise
         has_news = self._take_in(latest)
         after, is_private = change.after, change.is_private(before)
-        if not is_private or self.is_run_here != was_run_here:
+        if not is_private or clock_moved or self.is_run_here != was_run_here:
             undone = any(isinstance(it, Undo) for it in change.entries)
             quiet = after.public_lines == before.public_lines
             await self._show(after, quiet=quiet, undone=undone, stored=latest)

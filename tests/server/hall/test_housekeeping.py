@@ -131,8 +131,8 @@ async def test_finished_games_add_no_work_to_the_lobby_or_to_housekeeping(host):
         await database.read(lambda db: db.set_progress_handler(lambda: counted.append(1), 1))
         visitor = await host.visitor("ann", "here")
         await visitor.tables()
-        await store.tables.idle_for(DAY)
-        await store.tables.needing_attention(DAY)
+        await store.running.idle_for(DAY)
+        await store.running.needing_attention(DAY)
         await store.tables.opened_from("here")
         return len(counted)
 

@@ -3,7 +3,6 @@ from ipaddress import ip_network
 import pytest
 
 from backline_engine.protocol import Preferences, Refused, TableRequest
-from backline_server.presence import LIFE_SECONDS
 from tests.support.hall import until, with_host
 
 
@@ -84,25 +83,6 @@ async def test_guests_cannot_pass_for_an_account_or_for_each_other(host):
     with pytest.raises(Refused, match=r"Say which you mean: Di \(guest \w+\), di \(guest \w+\)"):
         await ann.people.find("di")
     assert (await ann.people.find(last := online(ann)[-1][0]))[0] == last
-
-
-@with_host
-async def test_processes_share_their_people_and_a_dead_ones_go_away(host, clock):
-    other = host.another_process()
-    ann, bob = await arrived(host.visitor("ann")), await other.visitor("bob", "SHA256:bob")
-    code = (await bob.new(TableRequest("ladder", 2))).snapshot().code
-    other.services.presence.share()
-    await until(lambda: clock.sleeping)
-    host.hall.services.presence.share()
-    await until(lambda: len(online(ann)) == 2 and len(clock.sleeping) == 2)
-    assert online(ann)[1] == ("bob", "playing", code)
-
-    # The other process no longer says that it is alive.
-    clock.advance(LIFE_SECONDS + 1)
-    host.hall.services.presence.share()
-
-    await until(lambda: online(ann) == [("ann", "lobby", "")])
-    await other.close()
 
 
 @with_host

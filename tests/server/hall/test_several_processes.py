@@ -6,12 +6,20 @@ import functools
 import pytest
 
 from backline_engine.protocol import ChatLine, Preferences, Refused, TableRequest
+from backline_server.hall import heartbeat
 from backline_server.hall.hall import HOUSEKEEPING_SECONDS
 from backline_server.limits.defaults import HallLimits
 from backline_server.store.processes import BEAT_SECONDS
+from backline_server.tables import journal
 from tests.support.auction import auction
 from tests.support.hall import Host, high_card, ladder, move, read, until
-from tests.support.postgres import cut_connections, sql
+from tests.support.postgres import cut_connections, outage, sql
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """Or a loaded machine would pass for a frozen database."""
+    monkeypatch.setattr(heartbeat, "PATIENCE_SECONDS", 60)
 
 
 def with_two_processes(test):
@@ -168,6 +176,85 @@ async def test_a_table_catches_up_after_a_missed_message_or_a_lost_connection(on
     await ann.say("Still there?")
     cut_connections(one.place)
     await until(lambda: bob.snapshot().decision and said(bob) == ["Still there?"])
+
+
+@with_two_processes
+async def test_the_time_for_which_the_database_is_down_runs_no_clock(one, other):
+    ann = await one.open(game="ladder", players=2, clock=60)
+    bob = await other.join("bob", ann)
+    await until(lambda: ann.snapshot().decision)
+    await seconds_pass(one, 10)
+    await until(lambda: one.clock.sleeping.count(BEAT_SECONDS) >= 2)
+
+    with outage(one.place):
+        one.clock.advance(BEAT_SECONDS)
+        await until(lambda: one.hall.services.is_cut_off and other.hall.services.is_cut_off)
+        with pytest.raises(Refused, match="Nothing was changed"):
+            await move(ann)
+        one.clock.advance(100)
+        await until(lambda: one.clock.sleeping.count(BEAT_SECONDS) >= 2)
+    await until(lambda: listeners(one.place) == 2)
+    while one.hall.services.is_cut_off or other.hall.services.is_cut_off:
+        await seconds_pass(one, 1)
+
+    clocks = ann.table, bob.table
+    await until(lambda: all(30 < it.turn_clock.left < 55 for it in clocks))
+    assert ann.table.turn_clock.left == pytest.approx(bob.table.turn_clock.left, abs=1)
+    assert ann.snapshot().decision
+    assert not sql(one.place, "SELECT 1 FROM journal WHERE entry LIKE '%Miss%'")
+    one.clock.advance(55)
+    await until(lambda: ann.snapshot().moves)
+
+
+@with_two_processes
+async def test_a_process_that_cannot_read_a_table_leaves_its_bots_to_another(one, other):
+    one.hall.services.pace = 1000
+    code = (await one.open(game="ladder", bots=1, first=1)).snapshot().code
+    await one.restart()
+    await other.hall.close()
+
+    with pytest.MonkeyPatch.context() as earlier_release:
+        earlier_release.delitem(journal._KINDS, "Start")
+        await one.hall.start()
+        await until(lambda: code in one.hall._waker._broken)
+    await other.restart()
+    await other.hall.start()
+
+    while not sql(one.place, "SELECT 1 FROM journal WHERE entry LIKE '%Move%'"):
+        one.clock.advance(0.25)
+        await asyncio.sleep(0.01)
+
+
+@with_two_processes
+async def test_a_dead_processs_people_soon_go_offline(one, other):
+    ann = await one.visitor("ann")
+    await ann.people.arrive()
+    code = (await other.open("bob", game="ladder", players=2)).snapshot().code
+
+    def online():
+        return [(it.name, it.doing, it.code) for it in ann.people.online()]
+
+    while online() != [("ann", "lobby", ""), ("bob", "playing", code)]:
+        one.clock.advance(0.1)
+        await asyncio.sleep(0.01)
+    await die(other)
+    died = one.clock.monotonic()
+
+    while one.hall.services.presence.at(code):
+        one.clock.advance(0.1)
+        await asyncio.sleep(0.02)
+    assert one.clock.monotonic() - died < 25
+
+
+@with_two_processes
+async def test_a_message_that_cannot_be_read_does_not_end_the_listening(one, other):
+    ann = await one.open(game="ladder", players=2)
+    for line in ("hello", "7", '["TableWritten",{}]', '["TableWritten",[]]'):
+        other.hall.services.store.channel.send(line)
+
+    await other.join("bob", ann)
+
+    await until(lambda: ann.snapshot().status == "playing")
 
 
 @with_two_processes

@@ -55,7 +55,13 @@ def test_the_first_releases_server_carries_on_in_postgresql(data, postgres_url):
     said = admin(data, postgres_url, "migrate")
 
     assert f"{TABLES} of {TABLES}" in said
-    assert {it.name: it.read_bytes() for it in data.iterdir()} == before
+    assert {name: (data / name).read_bytes() for name in before} == before
+    for command in (["admin", "ban", "ann"], ["admin", "backup", str(data / "copy")], ["serve"]):
+        forgetful = CliRunner().invoke(app, [*command, "--data", str(data)])
+        assert (forgetful.exit_code, "has moved to PostgreSQL" in forgetful.output) == (1, True)
+    note = data / "moved_to_postgresql"
+    assert PASSWORD not in note.read_text()
+    note.unlink()
     assert "192.0.2.0/24" in admin(data, postgres_url, "list", "bans")
     assert "name an empty one" in admin(data, postgres_url, "migrate", status=1)
 

@@ -87,11 +87,11 @@ async def test_a_table_that_ends_moves_to_its_players_past(one, other, clock):
     await one.tables.create(SETUP, [], replace(LISTING, private=True, waits_for_bot=True), "")
     assert await other.tables.running(private=False) == []
     assert [it.code for it in await other.tables.running(private=True)] == ["ABCD"]
-    assert await other.tables.needing_attention(0) == ["ABCD"]
+    assert await other.running.needing_attention(0) == ["ABCD"]
 
     await one.tables.append(0, [{}], replace(LISTING, status="finished"))
 
-    assert await other.tables.running_of("ann") == await other.tables.needing_attention(0) == []
+    assert await other.tables.running_of("ann") == await other.running.needing_attention(0) == []
     assert [(it.code, seat) for it, seat in await other.tables.past_of("ann", 0, 9)] == [
         ("ABCD", 0)
     ]
@@ -111,13 +111,13 @@ async def test_only_the_latest_chat_is_kept(one, other, clock):
 async def test_downtime_comes_off_a_clock(one, other, clock):
     await one.tables.create(SETUP, [], replace(LISTING, clock_left=5000), "")
     clock.advance(1000)
-    await one.tables.note_alive()
+    await one.running.note_alive()
     clock.advance(86400)
 
-    await other.tables.discount_downtime(pause_within=60)
+    await other.running.discount_downtime(pause_within=60)
 
     assert (await other.tables.load("ABCD")).clock_left == pytest.approx(4000, abs=0.001)
-    assert await other.tables.idle_for(1001) == []
+    assert await other.running.idle_for(1001) == []
 
 
 @with_two_stores

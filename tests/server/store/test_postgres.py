@@ -37,6 +37,20 @@ def test_a_newer_releases_database_is_refused(postgres_url):
     assert "written by a newer Backline" in refusal(postgres_url)
 
 
+def test_a_server_that_is_running_can_still_start_a_worker_on_it(postgres_url):
+    async def work():
+        store = Store(postgres_url, joined=True)
+        await store.processes.beat()
+        await store.close()
+
+    Store(postgres_url)
+    sql(postgres_url, "UPDATE backline SET version = version + 1")
+
+    asyncio.run(work())
+
+    assert sql(postgres_url, "SELECT count(*) FROM processes") == [(1,)]
+
+
 def test_another_programs_database_is_left_alone(postgres_url):
     sql(postgres_url, "CREATE TABLE invoices (total INTEGER)")
 
@@ -63,6 +77,10 @@ def test_no_error_shows_any_of_a_password(postgres, password, cause):
     assert cause in said
     assert "tiger" not in said
     assert "lily" not in said
+
+
+def test_a_password_with_no_host_after_it_is_not_shown_as_a_port():
+    assert "lily" not in refusal("postgresql://localhost:lily/backline")
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):

@@ -320,7 +320,7 @@ async def test_a_restarted_server_wakes_bots_that_decide_alongside_a_person(host
     await host.restart([game(BIDS)], pace=3600)
     ann = await host.open(game="together", bots=2)
 
-    assert await host.hall.services.store.tables.needing_attention(0) == [ann.snapshot().code]
+    assert await host.hall.services.store.running.needing_attention(0) == [ann.snapshot().code]
     assert (await summary(host, "ann")).your_move
 
 

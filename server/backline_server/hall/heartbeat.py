@@ -1,0 +1,53 @@
+"""Telling the other processes that this one is alive, and taking over from any that is not."""
+
+import asyncio
+from contextlib import suppress
+
+from backline_server.coalescing import Coalesced
+from backline_server.hall.waking import Waker
+from backline_server.store.errors import StoreError
+from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
+from backline_server.tables.registry import Registry
+from backline_server.tables.services import Services
+
+PATIENCE_SECONDS = LIFE_SECONDS - BEAT_SECONDS
+"""A database that is frozen fails no call. It only does not answer."""
+SETTLING_BEATS = round(LIFE_SECONDS / BEAT_SECONDS)
+"""When the database comes back, every process looks dead until it has noticed."""
+
+
+async def keep_beating(services: Services, registry: Registry, waker: Waker) -> None:
+    async def take_over() -> None:
+        with suppress(StoreError):
+            await waker.wake_tables(own_too=False)
+
+    take_over_soon = Coalesced(services.unless_closing, take_over)
+    while True:
+        answered_at = services.clock.now()
+        try:
+            await _beat(services)
+        except (StoreError, TimeoutError):
+            services.is_cut_off = True
+            await _wait_out_outage(services, registry, answered_at)
+            services.is_cut_off = False
+        take_over_soon()
+
+
+async def _wait_out_outage(services: Services, registry: Registry, began: float) -> None:
+    """Nobody here could move, so the clocks are given that time back."""
+    running, own_since = services.store.running, began
+    while True:
+        with suppress(StoreError, TimeoutError):
+            await _beat(services)
+            registry.clocks_moved(await running.discount_outage(own_since))
+            own_since = services.clock.now()
+            for _ in range(SETTLING_BEATS):
+                await _beat(services)
+            registry.clocks_moved(await running.discount_outage(began, orphans=True))
+            return
+
+
+async def _beat(services: Services) -> None:
+    await services.clock.sleep(BEAT_SECONDS)
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        await services.store.processes.beat()
