@@ -12,6 +12,7 @@ from backline_server.hall.visitor import Visitor
 from backline_server.limits.gate import Access
 from backline_server.store.errors import refusing_store_errors
 from backline_server.terminal.driver import run_app
+from backline_server.terminal.redraw_queue import redraw_queue
 from backline_server.terminal.session import Identity, visiting
 from backline_server.user_text import quoted
 from backline_server.web.messages import Hello
@@ -91,6 +92,7 @@ async def _table_for(hall: Hall, visitor: Visitor, hello: Hello) -> TableHandle 
 
 async def _play(visitor: Visitor, table: TableHandle | None, terminal: PageTerminal) -> None:
     app, person = BacklineApp(visitor, table), visitor.person
+    app.schedule_redraw = redraw_queue().add
     told: dict[str, object] = {}
 
     def tell_place() -> None:
