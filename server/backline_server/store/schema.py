@@ -6,6 +6,7 @@ APPLICATION_ID = int.from_bytes(b"BkLn")
 
 # A database at version N has had the first N scripts. Add scripts; never edit a released one.
 MIGRATIONS: tuple[str, ...] = (
+    # Release 0.1.0
     """
     CREATE TABLE accounts (
         id TEXT PRIMARY KEY,
@@ -61,8 +62,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX chat_by_table ON chat (code, id);
     CREATE TABLE server (last_seen REAL NOT NULL);
     """,
-    # No change of layout: it keeps out releases that cannot read `Seal` and `Withdraw` entries.
-    "",
+    # Release 0.2.0
     """
     ALTER TABLE accounts ADD COLUMN may_send INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE uploads (
@@ -94,8 +94,7 @@ MIGRATIONS: tuple[str, ...] = (
         text TEXT NOT NULL,
         PRIMARY KEY (code, number)
     );
-    """,
-    """
+
     CREATE TABLE presence (process TEXT PRIMARY KEY, sessions TEXT NOT NULL);
     CREATE TABLE lobby_chat (
         number INTEGER PRIMARY KEY,
@@ -129,23 +128,20 @@ MIGRATIONS: tuple[str, ...] = (
     INSERT INTO chat_read
         SELECT seated.code, person, max(id) FROM seated JOIN chat ON chat.code = seated.code
         WHERE ended IS NULL GROUP BY seated.code, person;
-    """,
-    """
+
     CREATE TABLE processes (id TEXT PRIMARY KEY, alive_until REAL NOT NULL);
     ALTER TABLE running ADD COLUMN runner TEXT NOT NULL DEFAULT '';
     ALTER TABLE accounts ADD COLUMN link TEXT;
     ALTER TABLE accounts ADD COLUMN link_ends REAL;
     CREATE INDEX accounts_by_link ON accounts (link);
-    """,
-    """
+
     CREATE TABLE looked (
         code TEXT NOT NULL REFERENCES tables,
         person TEXT NOT NULL,
         log_lines INTEGER NOT NULL,
         PRIMARY KEY (code, person)
     );
-    """,
-    """
+
     CREATE TABLE ratings (
         person TEXT NOT NULL,
         game TEXT NOT NULL,
@@ -172,8 +168,7 @@ MIGRATIONS: tuple[str, ...] = (
         account TEXT NOT NULL,
         heir TEXT NOT NULL
     );
-    """,
-    """
+
     CREATE TABLE host_key (private_key TEXT NOT NULL);
     CREATE TABLE banned_addresses (network TEXT PRIMARY KEY);
     CREATE TABLE admin_orders (
@@ -189,8 +184,7 @@ MIGRATIONS: tuple[str, ...] = (
         origins TEXT NOT NULL,
         report TEXT NOT NULL
     );
-    """,
-    """
+
     CREATE TABLE alert_addresses (
         account TEXT PRIMARY KEY REFERENCES accounts ON DELETE CASCADE,
         channel TEXT NOT NULL,
