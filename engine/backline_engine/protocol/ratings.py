@@ -81,6 +81,8 @@ class PastResult:
     """The labels of the other seats."""
     change: RatingChange | None
     """None if the game was not rated."""
+    is_tied: bool = False
+    """Whether another side has the same place."""
 
 
 @dataclass(frozen=True)

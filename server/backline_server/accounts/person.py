@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from backline_engine.protocol import Preferences
 from backline_server.subscribers import Subscribers
 
+HOW_TO_HAVE_AN_ACCOUNT = "Connect with an SSH key to have one, or link a browser to yours."
+
 
 def muted_as(person: str) -> str:
     """A guest over SSH is somebody new at each connection. So their id begins with a mark of

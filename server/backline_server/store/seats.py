@@ -12,7 +12,7 @@ class OwnTable(NamedTuple):
     listing: Listing
     seat: int
     clock_left: float | None
-    """What `Listing.clock_left` has come to by now."""
+    """What `Listing.clock_left` has come to by now. None while the clock is paused."""
     unread: list[str]
     """The speaker's id, for each line of chat that came after the person last left."""
 
@@ -24,8 +24,8 @@ class SeatStore:
 
     async def of(self, person: str) -> list[OwnTable]:
         tables = (
-            "SELECT listing, seat, clock_due - coalesce(clock_paused_at, ?), coalesce(last_id, 0)"
-            " FROM seated JOIN running USING (code) JOIN tables USING (code)"
+            "SELECT listing, seat, CASE WHEN clock_paused_at IS NULL THEN clock_due - ? END,"
+            " coalesce(last_id, 0) FROM seated JOIN running USING (code) JOIN tables USING (code)"
             " LEFT JOIN chat_read USING (code, person) WHERE person = ? AND ended IS NULL"
         )
         chat = "SELECT line FROM chat WHERE code = ? AND id > ?"

@@ -6,7 +6,7 @@ from secrets import compare_digest
 
 from backline_engine.game import Game
 from backline_engine.protocol import LABEL_LIMIT, Refused
-from backline_server.accounts.person import Person
+from backline_server.accounts.person import HOW_TO_HAVE_AN_ACCOUNT, Person
 from backline_server.codes import new_secret
 from backline_server.tables.journal import (
     ChooseFirst,
@@ -125,7 +125,7 @@ def answer_rematch(seating: Seating, seats: Sequence[int], accepts: bool) -> lis
 def require_account(person: Person) -> None:
     """For a seat at a rated table."""
     if person.is_guest:
-        raise Refused("A rated table is for accounts only. Connect with an SSH key to have one.")
+        raise Refused(f"A rated table is for accounts only. {HOW_TO_HAVE_AN_ACCOUNT}")
     if person.is_local:
         raise Refused("Local play is not rated, as it can look at every hidden card.")
 

@@ -180,3 +180,15 @@ async def test_a_row_has_whose_turn_it_is_the_time_left_and_unread_chat(host, cl
     assert row.deadline - clock.monotonic() == pytest.approx(40, abs=0.1)
     await bob.people.mute("ann", True)
     assert (await bob.tables())[0].unread == 0
+
+
+@with_host
+async def test_a_clock_that_a_restart_has_paused_shows_no_deadline(host):
+    await host.two_players(clock=60)
+    assert (await (await host.visitor("ann")).tables())[0].deadline
+    await host.restart()
+    await host.hall.start()
+
+    (table,) = await (await host.visitor("ann")).tables()
+
+    assert (table.your_move, table.deadline) == (True, None)

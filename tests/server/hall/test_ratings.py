@@ -19,6 +19,7 @@ from backline_server.rating import Result, Skill, skills_after
 from backline_server.ssh.session import reports
 from backline_server.store import ratings as stored_ratings
 from backline_server.store.errors import StoreError
+from backline_ui.presenting.ratings import how_it_went
 from tests.support.hall import finish, move, read, think_on_threads, with_host
 
 NEW = (25, 25 / 3)
@@ -427,3 +428,14 @@ async def test_taking_moves_back_cannot_fill_the_journal_and_so_void_the_game(ho
             await mover.undo(mover.snapshot().revision)
 
     assert mover.snapshot().status == "playing"
+
+
+@with_host
+async def test_a_profile_calls_a_draw_a_draw(host):
+    await finish(*await host.two_players(game="ladder"))
+    host.clock.advance(1)
+    await beats(host, "ann", "bob")
+
+    results = (await (await host.visitor("ann")).ratings.profile()).results
+
+    assert [*map(how_it_went, results)] == ["1st of 2", "draw"]

@@ -19,7 +19,7 @@ class Choice(NamedTuple):
 def summary(visitor: Visitor, status: AlertStatus) -> list[str]:
     alerts, confirmed = visitor.alerts, status.confirmed
     if visitor.is_guest:
-        return ["Alerts need an account. Connect with an SSH key to have one."]
+        return ["Alerts need an account. Connect with an SSH key to have one, or link a browser."]
     if confirmed and confirmed.channel not in alerts.channels:
         return [f"The host has stopped sending alerts to {_place(confirmed)}."]
     if not alerts.channels:

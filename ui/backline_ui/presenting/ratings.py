@@ -51,4 +51,6 @@ def how_it_went(result: PastResult) -> str:
         return result.verdict
     if result.out_of == 1:
         return f"scored {result.score}"
+    if result.is_tied:
+        return "draw" if result.out_of == 2 else f"tied {describe.ordinal(result.place)}"
     return f"{describe.ordinal(result.place)} of {result.out_of}"

@@ -15,6 +15,7 @@ from backline_engine.protocol.ratings import (
     Profile,
     Ranked,
 )
+from backline_server.accounts.person import HOW_TO_HAVE_AN_ACCOUNT
 from backline_server.hall.visitor.games import GamesArea
 from backline_server.rating import BOT_MARKS, points
 from backline_server.store.errors import refusing_store_errors
@@ -69,7 +70,7 @@ class Ratings:
         person = self._visit.person
         if not name.strip():
             if person.is_guest:
-                raise Refused("A guest has no profile. Connect with an SSH key to have one.")
+                raise Refused(f"A profile needs an account. {HOW_TO_HAVE_AN_ACCOUNT}")
             return person.id, person.name
         with refusing_store_errors():
             account = await self._store.accounts.named(quoted(name))
@@ -83,18 +84,25 @@ def _standing(game: PastGame, seat: int) -> tuple[int, int]:
     return next((place, score) for at, place, score in game.listing.results if at == seat)
 
 
+def _sides(game: PastGame) -> Sequence[int]:
+    """Release 0.1.0 had no teams, and stored none."""
+    return game.listing.sides or range(len(game.listing.results))
+
+
 def _result(game: PastGame, *, is_own: bool) -> PastResult:
     listing, (place, score) = game.listing, _standing(game, game.seat)
+    sides = _sides(game)
     return PastResult(
         code=listing.code if is_own or not listing.private else "",
         game_name=listing.game_name,
         ended=game.ended,
         place=place,
-        out_of=max(len({*listing.sides} or listing.results), place),
+        out_of=max(len({*sides}), place),
         score=score,
         verdict=verdict_at(place, listing.verdict) or "defeat" * bool(listing.verdict),
         others=[label for seat, label in enumerate(listing.labels) if seat != game.seat],
         change=game.change,
+        is_tied=any(at == place and sides[it] != sides[game.seat] for it, at, _ in listing.results),
     )
 
 
@@ -131,7 +139,7 @@ def _rivals(past: Sequence[PastGame], visitor: str) -> list[HeadToHead]:
     """Games on the same side don't count."""
     leads: dict[str, list[int]] = defaultdict(list)
     for game in past:
-        sides = game.listing.sides or range(len(game.listing.results))
+        sides = _sides(game)
         for seat, name in game.accounts.items():
             if sides[seat] != sides[game.seat] and not game.listing.verdict:
                 leads[name].append(_standing(game, seat)[0] - _standing(game, game.seat)[0])

@@ -142,7 +142,8 @@ async def _table_for(
         if set(authors_of(game)) - {visitor.name}:
             await _require_agreement(shared_with(authors_of(game)), command, terminal)
         table = await visitor.new(replace(request, options=options))
-        if request.rated:
+        # A table that waits says so itself.
+        if request.rated and table.snapshot().status != "waiting":
             _tell(RATED, terminal)
         return table
     if command.name == "lobby":

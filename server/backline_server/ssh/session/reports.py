@@ -97,7 +97,8 @@ def board_as_text(board: Leaderboard) -> str:
 
 def how_to_link(ssh_command: str, code: str) -> str:
     return (
-        "Within ten minutes, run this with your other key. Whoever runs it gets your account.\n"
+        "Within ten minutes, run this with your other key, or give its code in a browser."
+        " Whoever does gets your account.\n"
         f"    {ssh_command} link {code}"
     )
 
