@@ -12,7 +12,15 @@ from backline_ui.presenting.lines import Line
 
 KEY_TAG = "key:"
 """Text tagged with this and a key's name presses that key when it is clicked."""
-_KEY_NAMES = {"?": "question_mark", "/": "slash", "esc": "escape", "←": "left", "→": "right"}
+_KEY_NAMES = {
+    "?": "question_mark",
+    "/": "slash",
+    "esc": "escape",
+    "←": "left",
+    "→": "right",
+    "PgUp": "pageup",
+    "PgDn": "pagedown",
+}
 
 
 class KeyHint(NamedTuple):
@@ -28,6 +36,11 @@ class KeyHint(NamedTuple):
 
 def pressing(key: str, line: Line) -> Line:
     return ln.tagged(line, (KEY_TAG + _KEY_NAMES.get(key, key.replace("^", "ctrl+")),))
+
+
+def key_in(tags: Sequence[str]) -> str:
+    """The key that `pressing` gave to text with these tags, if any."""
+    return next((tag.removeprefix(KEY_TAG) for tag in tags if tag.startswith(KEY_TAG)), "")
 
 
 @lru_cache(maxsize=256)

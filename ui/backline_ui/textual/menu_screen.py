@@ -59,6 +59,10 @@ class MenuScreen(Screen[T | None]):
         """The line of the menu that a cell of the screen is in, or -1."""
         raise NotImplementedError
 
+    def key_at(self, x: int, y: int) -> str:
+        """The key that is named in a cell of the screen, which a click there presses."""
+        return ""
+
     async def prepare(self) -> None:
         """Fetch whatever the first drawing needs. May raise `Refused`."""
 
@@ -111,6 +115,9 @@ class MenuScreen(Screen[T | None]):
         self.draw()
 
     async def on_click(self, event: events.Click) -> None:
+        if key := self.key_at(event.screen_x, event.screen_y):
+            await self._take(key)
+            return
         is_second = self.menu.click(self.menu_line_at(event.screen_x, event.screen_y))
         await self._take(self.second_click() if is_second else "")
 
@@ -190,6 +197,9 @@ class MenuPage(MenuScreen[T]):
     def menu_line_at(self, x: int, y: int) -> int:
         return y - self._menu_area.y - 1 - self.is_roomy if self._menu_area.holds(x, y) else -1
 
+    def key_at(self, x: int, y: int) -> str:
+        return footer.key_in(self._canvas.tags_at(x, y))
+
     async def press(self, key: str, character: str) -> None:
         if key in ("pagedown", "pageup"):
             self._read_to += (1 if key == "pagedown" else -1) * (self._menu_area.height // 2)
@@ -211,4 +221,5 @@ class MenuPage(MenuScreen[T]):
         last = max(len(text) - area.inner_height, 0)
         self._read_to = at = max(min(self._read_to, last), 0)
         more = "PgDn for more" if at < last else "PgUp" if at else ""
-        return [boxed(area, text[at:], ln.words(beside.title), foot=muted(more))]
+        foot = footer.pressing("PgDn" if at < last else "PgUp", muted(more))
+        return [boxed(area, text[at:], ln.words(beside.title), foot=foot)]

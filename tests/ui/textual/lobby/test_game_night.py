@@ -113,7 +113,7 @@ async def test_a_guest_at_a_rated_table_is_told_why_they_only_watch(host):
 async def test_a_nameless_guest_is_shown_the_way_to_a_name_and_the_menu_has_alerts(host):
     ann, guest = await host.open(players=2), await host.guest("guest")
     async with visiting(guest, await guest.join(ann.snapshot().code)) as di:
-        await di.sees("a guest with no name")
+        await di.sees("m give your name")
         await di.press("m")
         await di.pick("Settings")
         await di.sees("Turn alerts")
@@ -133,3 +133,13 @@ async def test_a_phone_gets_its_keyboard_for_the_forms_search_and_names(host):
 
         await ann.pick("Force into the deal")
         await until(lambda: ann.app.is_typing)
+
+
+@with_host
+async def test_a_tap_on_a_key_in_the_lobbys_footer_presses_it(host):
+    async with visiting(await host.visitor("ann")) as ann:
+        await ann.sees("p players")
+
+        await ann.pilot.click(offset=(ann.screen.splitlines()[23].index("p players"), 23))
+
+        await ann.sees("PLAYERS AND CHAT")

@@ -9,6 +9,7 @@ from backline_engine.protocol import TableHandle, Visitor
 from backline_engine.protocol.people import OnlinePlayer
 from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import wrap
+from backline_ui.cells.footer import pressing
 from backline_ui.cells.row_list import GAP, Row, heading, setting
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import muted, strong
@@ -56,7 +57,7 @@ class PlayersPage(ChatPage[TableHandle | Invitee]):
         wanted = chat.inner_height + self._lines_back
         lines = chat_lines(self.visitor.people.chat(), chat.inner_width, wanted)
         self._lines_back = max(len(lines) - chat.inner_height, 0)
-        more = muted("PgDn for later" if self._lines_back else "")
+        more = pressing("PgDn", muted("PgDn for later" if self._lines_back else ""))
         return [
             boxed(about, text, ln.words(beside.title)),
             boxed(

@@ -18,7 +18,7 @@ from backline_ui.cells.appearance import Appearance
 from backline_ui.cells.board_controls import BoardControls, carry_over, scroll
 from backline_ui.cells.boxes import Block, bare
 from backline_ui.cells.fitting import wrap
-from backline_ui.cells.footer import KEY_TAG, KeyHint
+from backline_ui.cells.footer import KeyHint
 from backline_ui.cells.line_editor import EDITING_KEYS
 from backline_ui.cells.moments import Moments
 from backline_ui.cells.move_list import MoveList
@@ -303,7 +303,7 @@ class GameScreen(Screen[T]):
         tags = self._canvas.tags_at(x, y)
         if self._moments.frame:
             self._skip_moments()
-        elif key := _tagged(tags, KEY_TAG):
+        elif key := footer.key_in(tags):
             await self._press(key, event.time)
             if key.startswith("ctrl+"):
                 self.app.simulate_key(key)
@@ -383,7 +383,3 @@ def _is_same_question(earlier: Snapshot, now: Snapshot) -> bool:
     return now.answer == earlier.answer and (
         now.view is earlier.view or now.view.to_json() == earlier.view.to_json()
     )
-
-
-def _tagged(tags: tuple[str, ...], prefix: str) -> str:
-    return next((tag.removeprefix(prefix) for tag in tags if tag.startswith(prefix)), "")

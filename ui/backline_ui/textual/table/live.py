@@ -14,7 +14,7 @@ from backline_engine.messages import Move
 from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle, Visitor
 from backline_engine.view import View
 from backline_ui.cells.boxes import Block
-from backline_ui.cells.footer import FooterInput, KeyHint, pressing
+from backline_ui.cells.footer import FooterInput, KeyHint
 from backline_ui.cells.hint_box import SUGGESTION_KEY, HintBox
 from backline_ui.cells.scene import Scene, has_stand_in
 from backline_ui.presenting import lines as ln
@@ -53,9 +53,6 @@ class TableScreen(GameScreen[TableHandle | None]):
             self.remark = ln.words(
                 " A bot has played for you. l shows all that you missed.", "yellow"
             )
-        elif _is_nameless(snapshot):
-            advice = " The others see you as a guest with no name. m lets you give one."
-            self.remark = pressing("m", ln.words(advice, "yellow"))
 
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
@@ -110,7 +107,8 @@ class TableScreen(GameScreen[TableHandle | None]):
         hints += [KeyHint("n", "nudge", optional=True)] * may_nudge(snapshot)
         hints += [KeyHint("!", "note")] * snapshot.takes_notes
         hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
-        hints += [KeyHint("m", "menu", spare=True), KeyHint("q", "leave")]
+        menu = "give your name" if _is_nameless(snapshot) else "menu"
+        hints += [KeyHint("m", menu, briefly="menu", spare=True), KeyHint("q", "leave")]
         if snapshot.workbench:
             hints += [KeyHint("^r", "reload"), KeyHint("^s", "save", optional=True)]
             hints += [KeyHint("^t", "inspect", optional=True)]
@@ -306,7 +304,7 @@ class TableScreen(GameScreen[TableHandle | None]):
 
 def _is_nameless(snapshot: Snapshot) -> bool:
     """A link that fills a table leads past the waiting room, where a guest would give a name."""
-    if snapshot.seat is None or snapshot.status != "playing" or snapshot.moves:
+    if snapshot.seat is None or snapshot.status != "playing":
         return False
     own = snapshot.seats[snapshot.seat]
     has_company = sum(seat.kind == "person" for seat in snapshot.seats) > 1
