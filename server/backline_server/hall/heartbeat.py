@@ -1,6 +1,7 @@
 """Telling the other processes that this one is alive, and taking over from any that is not."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
 from backline_server.coalescing import Coalesced
@@ -9,6 +10,8 @@ from backline_server.store.errors import StoreError
 from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
 from backline_server.tables.registry import Registry
 from backline_server.tables.services import Services
+
+log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = LIFE_SECONDS - BEAT_SECONDS
 """A database that is frozen fails no call. It only does not answer."""
@@ -26,10 +29,13 @@ async def keep_beating(services: Services, registry: Registry, waker: Waker) -> 
         answered_at = services.clock.now()
         try:
             await _beat(services)
-        except (StoreError, TimeoutError):
+        except (StoreError, TimeoutError) as error:
+            cause = str(error) or "it is not answering"
+            log.warning("Moves and clocks wait for the database: %s", cause)
             services.is_cut_off = True
             await _wait_out_outage(services, registry, answered_at)
             services.is_cut_off = False
+            log.info("The database is back")
         take_over_soon()
 
 

@@ -1,7 +1,6 @@
 """Messages between processes, by PostgreSQL's LISTEN and NOTIFY."""
 
 import asyncio
-import logging
 import secrets
 from collections import deque
 from collections.abc import Callable, Coroutine
@@ -12,8 +11,6 @@ from typing import Any
 import psycopg
 
 from backline_server.store.database import LONGEST_MESSAGE_BYTES
-
-log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.25
 FLUSH_SECONDS = 1.0
@@ -64,23 +61,15 @@ class Notifications:
     async def _listen(
         self, heard: Callable[[str], object], connected: Callable[[], object]
     ) -> None:
-        is_lost = False
         while True:
-            try:
+            with suppress(psycopg.Error):
                 async with await self._connect() as connection:
                     await connection.execute("LISTEN backline")
-                    if is_lost:
-                        log.info("The database is back")
-                    is_lost = False
                     connected()
                     async for notification in connection.notifies():
                         sender, *lines = notification.payload.split("\n")
                         for line in lines if sender != self._sender else ():
                             heard(line)
-            except psycopg.Error:
-                if not is_lost:
-                    log.warning("The database cannot be reached. No moves are taken until it can.")
-                is_lost = True
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _send_all(self) -> None:

@@ -150,7 +150,9 @@ class Handle:
     async def hint(self) -> list[Suggestion]:
         if not self.table.current.setup.settings.hints:
             raise Refused("This table does not allow hints.")
-        return await self.table.hint(self._deciding_seat(self.table.current))
+        table, current = self.table, self.table.current
+        seat = self._deciding_seat(current)
+        return await table.hints.give(current, seat, table.stopping_on_failure)
 
     def record(self) -> dict[str, Any]:
         current = self.table.current

@@ -3,12 +3,11 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
 
-from backline_engine.coaching import Suggestion
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused, Status
 from backline_engine.protocol.ratings import RatingChange
@@ -23,6 +22,7 @@ from backline_server.tables import journal
 from backline_server.tables.analysis import Analysis
 from backline_server.tables.attendance import Attendance, attendance
 from backline_server.tables.chat import ChatEntry, notices
+from backline_server.tables.hints import Hints
 from backline_server.tables.journal import Entry, Move, Private, Stop, Undo
 from backline_server.tables.messages import ChatChanged, TableChanged, TableWritten
 from backline_server.tables.reading import followed, read_back, reading
@@ -67,6 +67,7 @@ class Table:
         self.review: Review | None = None
         self.rating_changes: dict[int, RatingChange] = {}
         self.analysis: Analysis | None = None
+        self.hints = Hints(services)
         self.rematch_lock = asyncio.Lock()
         self.is_run_here = True
         """Whether this process plays the bots and watches the clock. See `TableStore.append`."""
@@ -79,7 +80,6 @@ class Table:
         self._follow = follow
         self._failure = ""
         self._lock = asyncio.Lock()
-        self._hints: dict[int, tuple[Hashable, asyncio.Task[list[Suggestion]]]] = {}
 
     async def create(self, change: Change, address: str) -> None:
         """Store a new table. Raises the store's errors, `Conflict` if the code is taken."""
@@ -187,25 +187,6 @@ class Table:
                 self.services.bus.publish(ChatChanged(self.code, (*self.current.seating.people,)))
 
         await self.services.shielded(say())
-
-    async def hint(self, seat: int) -> list[Suggestion]:
-        """A position is thought about once, however often its player asks."""
-
-        async def think() -> list[Suggestion]:
-            with self.stopping_on_failure():
-                if found := await self.services.bot_pool.suggest(state):
-                    return found
-            raise Refused("There is no hint: the bot could not think this position through.")
-
-        state = self.current.in_play().reopened(seat)
-        if seat not in self._hints:
-            key = self.current.decision_key(seat)
-            self._hints[seat] = (key, self.services.in_background(think()))
-        task = self._hints[seat][1]
-        await asyncio.wait([task])
-        if task.cancelled():
-            raise Refused("The table has moved on since you asked.")
-        return task.result()
 
     @contextmanager
     def stopping_on_failure(self) -> Iterator[None]:
@@ -347,7 +328,4 @@ class Table:
 
     def _become(self, current: TableState) -> None:
         self.current = current
-        for seat, (key, thinking) in list(self._hints.items()):
-            if key != current.decision_key(seat):
-                thinking.cancel()
-                del self._hints[seat]
+        self.hints.follow(current)

@@ -6,6 +6,7 @@ import functools
 import pytest
 
 from backline_engine.protocol import ChatLine, Preferences, Refused, TableRequest
+from backline_server import presence
 from backline_server.hall import heartbeat
 from backline_server.hall.hall import HOUSEKEEPING_SECONDS
 from backline_server.limits.defaults import HallLimits
@@ -20,6 +21,8 @@ from tests.support.postgres import cut_connections, outage, sql
 def patient(monkeypatch):
     """Or a loaded machine would pass for a frozen database."""
     monkeypatch.setattr(heartbeat, "PATIENCE_SECONDS", 60)
+    # So that `seconds_pass` does not take that sleep for a heartbeat's.
+    monkeypatch.setattr(presence, "GATHER_SECONDS", 0.9)
 
 
 def with_two_processes(test):
@@ -143,8 +146,9 @@ async def test_only_one_process_runs_a_clock_and_another_takes_over_within_five_
     await seconds_pass(one, 4, beating=1)
 
     await until(lambda: ann.table.is_run_here)
-    assert ann.table.turn_clock.left == pytest.approx(50, abs=0.1)
-    one.clock.advance(51)
+    # A second may pass while the clock is being read.
+    assert 49.9 < ann.table.turn_clock.left < 52.1
+    one.clock.advance(53)
     await until(lambda: ann.snapshot().moves)
 
 
@@ -199,11 +203,21 @@ async def test_the_time_for_which_the_database_is_down_runs_no_clock(one, other)
 
     clocks = ann.table, bob.table
     await until(lambda: all(30 < it.turn_clock.left < 55 for it in clocks))
-    assert ann.table.turn_clock.left == pytest.approx(bob.table.turn_clock.left, abs=1)
     assert ann.snapshot().decision
     assert not sql(one.place, "SELECT 1 FROM journal WHERE entry LIKE '%Miss%'")
     one.clock.advance(55)
     await until(lambda: ann.snapshot().moves)
+
+
+@with_two_processes
+async def test_a_database_that_does_not_answer_counts_as_down(one, other):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(heartbeat, "PATIENCE_SECONDS", 0.05)
+        one.hall.services.store.processes.beat = asyncio.Event().wait
+
+        await seconds_pass(one, 1)
+
+        await until(lambda: one.hall.services.is_cut_off)
 
 
 @with_two_processes

@@ -16,7 +16,7 @@ from tests.support import marathon
 from tests.support.marathon import ASKED, play_a_move
 from tests.support.openssh import BACKLINE, Server, wait_until
 from tests.support.pages import Page, new_secret
-from tests.support.postgres import PASSWORD, sql
+from tests.support.postgres import PASSWORD, outage, sql
 
 pytestmark = pytest.mark.usefixtures("many_processes")
 
@@ -161,15 +161,16 @@ def test_a_new_server_takes_over_the_ports_while_the_old_one_drains(serve, admin
             assert new.process.wait(60) == 0
 
 
-def test_a_worker_that_cannot_begin_is_tried_ever_more_slowly(serve, postgres_url):
+def test_a_worker_is_tried_ever_more_slowly_and_begins_even_after_a_migration(serve, postgres_url):
     with serve("one", "--workers", "2") as server:
         sql(postgres_url, "UPDATE backline SET version = version + 1")
 
-        psutil.Process(server.process.pid).children()[0].kill()
+        with outage(postgres_url):
+            for worker in psutil.Process(server.process.pid).children():
+                worker.kill()
+            server.wait_for_log("replaced in 0.4 s, as cannot reach postgresql://")
 
-        server.wait_for_log("replaced in 0.4 s, as postgresql://")
-        assert "newer Backline" in server.log
-        assert server.run("ann", "help").returncode == 0
+        wait_until(lambda: server.run("ann", "help").returncode == 0, [], "a new worker")
 
 
 @pytest.mark.parametrize(
