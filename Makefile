@@ -16,7 +16,7 @@ BIN := $(VENV)/bin
 UV := $(BIN)/uv
 UV_STAMP := $(VENV)/.uv-$(UV_VERSION)
 
-.PHONY: serve play test test-browser test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product install-postgres lock
+.PHONY: serve play test test-slow test-browser test-kernel test-postgres test-openspiel test-wheel snapshots bench kernel lint wheel install install-product install-postgres lock
 
 serve: $(VENV)/$(if $(findstring --database,$(ARGS))$(value BACKLINE_DATABASE),.postgres,.product)
 	@exec $(BIN)/backline serve $(LISTEN:%=--host %) $(PORT:%=--port %) $(WEB:%=--web %) \
@@ -27,7 +27,11 @@ play: $(VENV)/.product
 
 # Tests start many processes, and each would otherwise compile every library anew.
 test: $(VENV)/.development
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow" $(ARGS)
+
+# Those that start many processes or play many games, and would take `make test` past five minutes.
+test-slow: $(VENV)/.development
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow $(ARGS)
 
 # The kernel's C under sanitisers, and whether kernel.wasm is what it gives. Needs a C compiler.
 test-kernel: $(VENV)/.kernel

@@ -1,4 +1,7 @@
-"""A small seeded run of the conformance suite. tests/benchmarks has the long one."""
+"""A small seeded run of the conformance suite. tests/benchmarks has the long one.
+
+Only each game's first table is in the quick tests.
+"""
 
 import pytest
 
@@ -11,9 +14,12 @@ from tests.support.shipped import GAMES, MODS, with_scenarios
 def every_table():
     for name in GAMES:
         game = backline.load(name)
+        marks = []
         for players in game.player_counts:
             for options, seed in Suite(game).tables(1):
-                yield pytest.param(game, players, options, seed, id=f"{name} {players} {options}")
+                label = f"{name} {players} {options}"
+                yield pytest.param(game, players, options, seed, id=label, marks=marks)
+                marks = [pytest.mark.slow]
 
 
 @pytest.mark.parametrize(("game", "players", "options", "seed"), list(every_table()))
@@ -23,6 +29,7 @@ def test_a_random_game_conforms(game, players, options, seed):
     assert failure is None, str(failure)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODS)
 def test_a_random_game_with_a_mod_conforms(name):
     game = with_scenarios(name)

@@ -53,7 +53,7 @@ RESOURCES = {
 CHANGE_NOTHING = {
     "garage-rock": r"send:|done|keep|.*_rack|.*_motivation|practice_songs|record_|bassist|drummer"
     r"|singer|guitarist",
-    "rock-and-roll": r"pick|give_up",
+    "rock-and-roll": r"pick|give_up|.*only with a helper",
     "label-legends": r"nothing|decline",
 }
 TABLES = [
@@ -96,7 +96,8 @@ def test_every_move_has_a_preview(name, players, options):
             sequel = plain(state.preview(move.id).view_for(seat).sequel)
 
             assert words, move.id
-            assert words != sequel or re.match(CHANGE_NOTHING[name], move.id), move.id
+            named = f"{move.id} {plain(move.label)}"
+            assert words != sequel or re.match(CHANGE_NOTHING[name], named), named
 
 
 @pytest.mark.parametrize(("name", "players", "options"), TABLES)

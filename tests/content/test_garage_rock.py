@@ -69,6 +69,7 @@ def spots_worth(row, stars, cubes):
     return {move.rpartition("_")[2]: expected_fans(run.state, move) for move in spots}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("row", "stars", "cubes", "taken", "best"),
     [

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.openssh import Server, play_to_the_end
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

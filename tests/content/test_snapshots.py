@@ -16,6 +16,7 @@ def test_every_item_and_the_playthrough_match_their_snapshots(name):
         pytest.fail("\n".join([*differences, advice]), pytrace=False)
 
 
+@pytest.mark.slow
 def test_changing_one_gig_changes_that_gigs_snapshot_alone(tmp_path):
     manifest = 'format = 1\ngame = "garage-rock"\n'
     mod = write(tmp_path / "mod", {"mod.toml": manifest, "a.toml": "gig.spin_city.fans = 99"})

@@ -10,11 +10,13 @@ from backline.workshop.starters import game_files
 from tests.support.samples import DOCS, blocks, run_page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["modding.md", "testing.md", "workshop.md"])
 def test_every_sample_runs(page, tmp_path):
     run_page(page, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_cookbook_holds_ten_sound_games(tmp_path):
     run_page("cookbook.md", tmp_path)
     games = [backline.load(folder) for folder in tmp_path.iterdir()]

@@ -34,7 +34,7 @@ def copied(name, target, spelled):
 
 
 @pytest.mark.parametrize("spelled", [str.upper, str.capitalize, str.title])
-@pytest.mark.parametrize("name", ["pig", "encore"])
+@pytest.mark.parametrize("name", ["pig", pytest.param("encore", marks=pytest.mark.slow)])
 def test_letter_case_makes_no_difference(name, spelled, tmp_path):
     folder = copied(name, tmp_path, spelled)
 

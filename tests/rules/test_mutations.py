@@ -18,6 +18,8 @@ from backline_rules.schema import toml_schema
 from backline_rules.text import CONTROL_CHARACTERS
 from tests.support import bazaar
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("BACKLINE_MUTATION_ROUNDS", "1"))
 PIECE = re.compile(r"\w+|\s+|.", re.DOTALL)
 ODDITIES = [

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.openssh import BACKLINE, PATIENCE, Server
 
+pytestmark = pytest.mark.slow
+
 # Root enters any folder, unless it gives up that power.
 AS_ANYONE = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
 

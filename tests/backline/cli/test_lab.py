@@ -323,6 +323,7 @@ def test_a_terminal_shows_a_progress_bar_that_gives_way_to_the_report():
     assert "Ctrl-C" not in client.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize(
     ("start", "versions"),
@@ -360,6 +361,7 @@ def test_a_worker_that_dies_is_reported():
     assert "a worker process died" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_report():
     distributed = pytest.importorskip("distributed")
     command = f"simulate market --games 60 --bots {own_bot('clustered', COUNTING)},easy --json"
@@ -449,6 +451,7 @@ def playing_on_a_cluster():
         yield scheduler, worker, lab
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lost", "cause"), [(0, "has stopped answering"), (1, "has no workers")])
 def test_losing_the_scheduler_or_the_last_worker_reports_the_games_so_far(lost, cause):
     with playing_on_a_cluster() as processes:

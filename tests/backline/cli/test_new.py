@@ -73,6 +73,7 @@ def test_a_new_mod_lists_what_the_game_opens_to_mods(here):
     assert "#   event rained\n" in rules
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", GAMES)
 def test_every_open_rule_can_be_copied_as_it_is_listed(here, game):
     run("new", "mod", "it", "--game", game)
@@ -112,6 +113,7 @@ def test_items_are_copied_however_they_are_written(here):
     assert run("check", "it").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [it for it in GAMES if cards(backline.load(it).program)])
 def test_a_copy_of_everything_holds_every_item_and_changes_none(here, game):
     run("new", "mod", "box", "--game", game, "--copy", "all")

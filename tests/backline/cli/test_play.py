@@ -91,6 +91,7 @@ def test_neither_a_reply_nor_a_broken_byte_is_a_key(tmp_path):
         assert client.wait_for(r"marks (\w+)")[1] == "Centre"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT"])
 def test_a_signal_gives_the_terminal_back(tmp_path, name):
     with playing(tmp_path, "tic-tac-toe") as client:
@@ -104,6 +105,7 @@ def test_a_signal_gives_the_terminal_back(tmp_path, name):
         assert modes_of(client)[tty.LFLAG] & termios.ECHO
 
 
+@pytest.mark.slow
 def test_a_closed_terminal_ends_the_program_even_with_no_hangup_signal(tmp_path):
     with playing(tmp_path, "tic-tac-toe", "--bots", "1") as client:
         client.wait_for("Start the game")
@@ -117,6 +119,7 @@ def test_a_closed_terminal_ends_the_program_even_with_no_hangup_signal(tmp_path)
         assert client.process.wait(PATIENCE) == 128 + signal.SIGHUP
 
 
+@pytest.mark.slow
 def test_a_replay_takes_its_input_and_ends_as_play_does(tmp_path):
     state = backline.load("tic-tac-toe").new(2, 1)
     for _ in range(3):

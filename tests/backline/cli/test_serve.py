@@ -29,6 +29,7 @@ def copy_of_a_game(folder):
     return shutil.copytree(shipped_games()["tic-tac-toe"], folder)
 
 
+@pytest.mark.slow
 def test_a_hosts_own_content_is_offered_and_followed_and_its_faults_are_logged(tmp_path):
     noughts = copy_of_a_game(tmp_path / "my games" / "noughts")
     (copy_of_a_game(tmp_path / "my games" / "broken") / "extra.toml").write_text("name = = 1")
@@ -77,6 +78,7 @@ def test_a_damaged_host_key_is_named(failure, tmp_path):
     assert f"{FILE_NAME} is damaged" in failure()
 
 
+@pytest.mark.slow
 def test_broken_content_is_named_with_its_line(failure, tmp_path):
     game = copy_of_a_game(tmp_path / "broken")
     (game / "extra.toml").write_text("\n\nname = = 1\n")
@@ -84,6 +86,7 @@ def test_broken_content_is_named_with_its_line(failure, tmp_path):
     assert "extra.toml:3:" in failure("--content", game)
 
 
+@pytest.mark.slow
 def test_a_content_folder_with_no_game_is_named(failure, tmp_path):
     assert "no game in" in failure("--content", tmp_path)
     assert "no folder" in failure("--content", tmp_path / "missing")
@@ -94,6 +97,7 @@ def test_a_data_folder_that_another_server_is_using_is_refused(failure, tmp_path
         assert "another server is using" in failure()
 
 
+@pytest.mark.slow
 def test_a_damaged_database_is_named_and_left_as_it_is(failure, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "backline.db").write_text("not a database" * 100)

@@ -14,6 +14,8 @@ from backline_engine.game import Game
 from backline_rules.ir import instructions as ir
 from tests.support.shipped import GAMES
 
+pytestmark = pytest.mark.slow
+
 MOST_MOVES = 150
 # Without the shortcuts, a position of chess takes as long as many of any other game.
 FEWER_MOVES = {"chess": 20}

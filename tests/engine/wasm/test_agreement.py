@@ -53,6 +53,7 @@ def test_the_games_that_other_tests_use(make):
     play_in_step(make())
 
 
+@pytest.mark.slow
 def test_the_games_of_the_first_release(tmp_path):
     shutil.unpack_archive(RELEASED, tmp_path)
     manifests = sorted(tmp_path.rglob("game.toml"))

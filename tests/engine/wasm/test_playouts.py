@@ -82,6 +82,7 @@ def test_bad_arguments_are_refused(given):
         backline.load("tic-tac-toe").playouts(**{"games": 1} | given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("body", "rules"), LIMITS.values(), ids=LIMITS)
 def test_a_limit_stops_a_playout_with_the_words_of_a_move(body, rules):
     game = one_turn(body, rules)

@@ -117,6 +117,7 @@ def test_a_folder_with_no_server_in_it_is_named_and_left_alone(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_backup_made_in_mid_game_resumes_a_modded_game_with_the_same_host_key(tmp_path):
     content = marathon.write_content(tmp_path / "content")
     (data := tmp_path / "data").mkdir()
@@ -161,6 +162,7 @@ def test_a_key_file_in_utf_16_is_named_as_such(server, tmp_path):
     assert "UTF-16" in admin(server, "key", "nobody", tmp_path / "new.pub", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["serve --port 0", "admin list", "admin backup copy"])
 @pytest.mark.parametrize(("cause", "emptied"), [("is missing", []), ("is empty", ["backline.db"])])
 def test_no_command_touches_a_lost_databases_wal(tmp_path, monkeypatch, command, cause, emptied):

@@ -21,6 +21,8 @@ WITH_A_FAULTY_SCREEN = """
 from backline.cli import main
 from backline_server.ssh.session import dispatch
 
+pytestmark = pytest.mark.slow
+
 class Faulty(dispatch.BacklineApp):
     async def on_event(self, event):
         if getattr(event, "character", "") == "!":

@@ -83,6 +83,7 @@ def test_two_sessions_of_one_player_both_work(server):
     first.wait_for("twin draws")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopping_server_gives_terminals_back_says_why_and_picks_up_where_it_was(own_server, how):
     server = own_server

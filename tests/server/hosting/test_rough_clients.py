@@ -15,6 +15,8 @@ from tests.support import marathon
 from tests.support.marathon import play_a_move
 from tests.support.openssh import DOWN, ENTER, TAB, UP, Server, wait_until
 
+pytestmark = pytest.mark.slow
+
 AGAINST_A_BOT = ("new", "marathon", "--bots", "1", "--level", "random")
 MEGABYTE = 1_000_000
 FLOODS = {

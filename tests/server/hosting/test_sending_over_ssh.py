@@ -27,6 +27,7 @@ def server(tmp_path, monkeypatch):
         yield server
 
 
+@pytest.mark.slow
 def test_from_a_folder_to_a_friends_notes(server, tmp_path, capfd):
     def backline(*arguments):
         path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
