@@ -99,7 +99,7 @@ def test_a_small_team_counts_as_strong_as_its_players():
     ("verdict", "place", "ranks"), [("victory", 1, [1, 2]), ("defeat", 2, [2, 1])]
 )
 def test_those_who_play_together_meet_the_games_own_mark(verdict, place, ranks):
-    own, *_ = library([NEW, (1500 / 40, 0)], [(1450 / 40, 0)] * 2, ranks=ranks)
+    own, *_ = library([NEW, (1250 / 40, 0)], [(1050 / 40, 0)] * 2, ranks=ranks)
 
     assert after([place] * 2, [0, 0], verdict=verdict, levels=["", "medium"]) == [own]
 
@@ -152,12 +152,12 @@ async def test_a_game_played_out_is_rated_once_and_shows_its_changes(host):
         reports.board_as_json(await (await host.guest("di")).ratings.leaderboard("ladder"))
     )
     assert [(it["rank"], it["name"], it["rating"], it["games"], it["bot"]) for it in lines] == [
-        (None, "hard", 1600, 0, True),
-        (None, "medium", 1500, 0, True),
+        (None, "hard", 1400, 0, True),
+        (None, "medium", 1250, 0, True),
         (1, "ann", 1105, 1, False),
         (None, "easy", 1000, 0, True),
         (2, "bob", 895, 1, False),
-        (None, "random", 550, 0, True),
+        (None, "random", 200, 0, True),
     ]
 
 
@@ -168,7 +168,7 @@ async def test_a_solo_player_is_rated_against_a_bots_mark(host, monkeypatch):
 
     await ann.stand_in(ann.snapshot().seat)
 
-    own, _ = library([NEW], [(1600 / 40, 0)], ranks=[2, 1])
+    own, _ = library([NEW], [(1400 / 40, 0)], ranks=[2, 1])
     assert ann.snapshot().status == "finished"
     assert await board(host) == [(1, "ann", shown(own), 1)]
 
