@@ -14,14 +14,14 @@ from tests.support import marathon
 from tests.support.marathon import ASKED, play_a_move
 from tests.support.openssh import Server, wait_until
 
+pytestmark = pytest.mark.slow
+
 AGAINST_A_BOT = ("new", "marathon", "--bots", "1", "--level", "random")
 
 # `backline`, with a fault in the screen of one player.
 WITH_A_FAULTY_SCREEN = """
 from backline.cli import main
 from backline_server.ssh.session import dispatch
-
-pytestmark = pytest.mark.slow
 
 class Faulty(dispatch.BacklineApp):
     async def on_event(self, event):

@@ -151,8 +151,19 @@ class Canvas(Widget):
 def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int, str]:
     """How many cells to skip, and what to write there. A table's viewers ask for the same ones."""
     skipped, changed = _difference(old, new)
-    codes = [Strip.render_style(style, text, colors) for text, style in look.pieces(changed)]
-    return skipped, "".join(codes)
+    written, last = [], Style()
+    for text, style in look.pieces(changed):
+        written.append(f"\x1b[{_codes_between(last, style, colors)}m{text}")
+        last = style
+    return skipped, "".join(written) + "\x1b[0m"
+
+
+@lru_cache(maxsize=4096)
+def _codes_between(last: Style, style: Style, colors: ColorSystem) -> str:
+    """Most runs differ from the one before only in their ink."""
+    if style.color and (last.bgcolor, last.without_color) == (style.bgcolor, style.without_color):
+        return ";".join(style.color.downgrade(colors).get_ansi_codes())
+    return f"0;{Strip.render_ansi(style, colors)}".rstrip(";")
 
 
 def _difference(old: Line, new: Line) -> tuple[int, Line]:

@@ -30,13 +30,9 @@ async def test_the_changes_that_are_sent_add_up_to_the_whole_screen(sent):
         for keys in [["down"], [], ["tab", "tab"], ["escape", "c", "x"], ["escape"], []]:
             await viewer.press(*keys)
             table.play_until(lambda state, turn=table.state.turn: state.turn > turn + 6)
-            # On a busy machine Textual may be a few frames late in painting an uncovered screen.
-            for _ in range(20):
-                await viewer.press()
-                pyte.Stream(terminal).feed("".join(sent))
-                sent.clear()
-                if looks(terminal) == looks(painted(viewer)):
-                    break
+            await viewer.press()
+            pyte.Stream(terminal).feed("".join(sent))
+            sent.clear()
 
             assert looks(terminal) == looks(painted(viewer))
 
