@@ -98,6 +98,7 @@ def test_the_next_gig_is_face_up_and_the_decks_are_not():
     assert table["bot_deck"] == [None] * 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "complaint"),
     [

@@ -9,6 +9,7 @@ import backline
 from tests.support.perft import PERFT, after, chess_from, sequences
 
 
+@pytest.mark.slow
 def test_tic_tac_toe_has_255168_games():
     known = {}
 

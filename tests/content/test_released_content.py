@@ -41,6 +41,7 @@ def test_outside_a_scenario_the_first_seat_starts_label_legends(players):
     assert {game.new(players, seed).to_act for seed in range(10)} == {0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "count"),
     [("rock-and-roll", 74), ("label-legends", 12), ("examples/tic-tac-toe", 20)],
@@ -52,6 +53,7 @@ def test_old_snapshots_pass_unchanged(released, name, count):
     assert snapshots.compare(library.load_with_scenarios(released / name), kept).differences == []
 
 
+@pytest.mark.slow
 def test_old_snapshots_differ_only_where_a_cards_text_left_out_its_condition(released):
     game = library.load_with_scenarios(released / "garage-rock")
 

@@ -28,6 +28,7 @@ scenario "Signing" for 3 players with conductor = true:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_the_seat_that_goes_first_at_the_table_makes_the_first_move(name):
     game = backline.load(name)
@@ -35,6 +36,7 @@ def test_the_seat_that_goes_first_at_the_table_makes_the_first_move(name):
     assert {game.new(n, seed).to_act for n in game.player_counts for seed in range(6)} == {0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("held", "offered", "words"),
     [
@@ -80,6 +82,7 @@ def test_no_gig_asks_for_a_song_that_any_set_would_have():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 @in_a_loop
 async def test_a_spectator_is_never_called_you(name):

@@ -5,6 +5,7 @@ from tests.support.bazaar import card, load, mod, refusal
 from tests.support.excess import EXCESSES, RUNAWAYS, run_away
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("excess", EXCESSES)
 def test_too_much_is_refused_in_a_message_short_enough_to_read(excess):
     too_much, cause = EXCESSES[excess]()

@@ -35,6 +35,7 @@ class Blocks(Indenter):
     tab_len = 8
 
 
+@pytest.mark.slow
 def test_every_shipped_rule_parses_to_the_tree_that_lark_itself_gives():
     lark = Lark(tables.GRAMMAR.read_text("utf-8"), parser="lalr", start="file", postlex=Blocks())
 
@@ -105,6 +106,7 @@ def test_a_name_can_be_in_any_script(name):
     assert shape(parsed(name, "snippet").parts[0]) == ("name", [name])
 
 
+@pytest.mark.slow
 def test_a_keyword_that_is_not_reserved_works_as_a_name():
     for word in sorted(set(filter(str.isalpha, tables.tables().literals)) - RESERVED_WORDS):
         rules = (

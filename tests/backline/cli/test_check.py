@@ -102,6 +102,7 @@ def test_a_wrong_path_gets_one_line(path, message, folder):
     assert check(path) == (1, [f"{path}: {message}"])
 
 
+@pytest.mark.slow
 def test_playing_finds_what_reading_cannot(folder):
     write(folder / "cheap", {"mod.rules": "when bought:\n    while true: gain 0 coins\n"})
 

@@ -55,6 +55,7 @@ def test_what_cannot_be_played_is_refused_with_the_cause(arguments, status, caus
     assert (result.exit_code, cause in result.output) == (status, True), result.output
 
 
+@pytest.mark.slow
 def test_a_mods_folder_is_enough_to_play_against_a_thinking_bot(tmp_path, game):
     mod = dicey.write(game.parent / "dear", {"mod.toml": 'format = 1\ngame = "dicey"\n'})
 

@@ -60,6 +60,7 @@ def with_rules(old, new):
     Path("orchard/game.rules").write_text(FILES["game.rules"].replace(old, new))
 
 
+@pytest.mark.slow
 def test_bots_learn_to_plant_early_and_to_pick_late():
     assert first_and_last_moves(backline.load("orchard")) == ("pick", "pick")
 

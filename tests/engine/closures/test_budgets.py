@@ -12,6 +12,7 @@ def stopped_by(action):
     return str(caught.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("body", "rules", "words"), RUNAWAYS.values(), ids=RUNAWAYS)
 def test_runaway_rules_stop_with_their_file_and_line(body, rules, words):
     assert words in stopped_by(lambda: turn(body, rules).moves())

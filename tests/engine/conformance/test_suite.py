@@ -71,6 +71,7 @@ def test_a_broken_move_is_found_even_in_a_game_that_does_not_take_it():
     assert {it.promise for it in found} == {"every move on offer can be completed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [

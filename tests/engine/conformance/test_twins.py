@@ -119,6 +119,7 @@ def test_a_leak_is_reported_at_its_line(play, line, words):
     assert_caught(play, words if line is None else f"signs/a.rules:{FIRST_LINE + line}: {words}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "play",
     [

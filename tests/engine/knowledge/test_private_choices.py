@@ -139,6 +139,7 @@ def test_the_rival_is_given_the_same_whatever_was_chosen(way):
     assert previews[0] == previews[1] == previews[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_the_conformance_suite_finds_no_leak(way):
     assert list(Suite(game(WAYS[way])).failures(4)) == []

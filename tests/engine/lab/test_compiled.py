@@ -45,6 +45,7 @@ def no_closures(monkeypatch):
     monkeypatch.delattr(Playtest, "on_closures")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_the_figures_gathered_are_those_of_a_review(name):
     game = backline.load(name)

@@ -34,6 +34,7 @@ def play_in_step(game, most_moves=60):
     assert engines.handed_over == 0
 
 
+@pytest.mark.slow
 def test_generated_games():
     met = sum((assert_engines_agree(Random(seed)) for seed in range(10)), Counter())
 

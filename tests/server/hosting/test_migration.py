@@ -47,6 +47,7 @@ def change(data, script):
         db.executescript(script)
 
 
+@pytest.mark.slow
 def test_the_first_releases_server_carries_on_in_postgresql(data, postgres_url):
     key = load_host_key(data)
     (data / "banned_addresses").write_text("# spam\n192.0.2.0/24\n")

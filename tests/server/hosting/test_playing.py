@@ -17,6 +17,7 @@ def last_words(client):
     return words.decode()
 
 
+@pytest.mark.slow
 def test_two_players_and_a_spectator_see_garage_rock_through_to_the_final_standings(server):
     ann = server.connect("ann", "new", "garage-rock", "--players", "2")
     code = ann.table_code()

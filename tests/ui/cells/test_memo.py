@@ -22,6 +22,7 @@ def board(state, seat, memo, size=(120, 36)):
     return arrange(page.rows_for(*size), evaluator, area, legend=legend).boxes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends", None])
 def test_viewers_who_share_a_memo_see_what_they_would_without_one(name):
     game = backline.load(name) if name else fairground(screen=None)

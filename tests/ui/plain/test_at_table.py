@@ -206,6 +206,7 @@ async def test_several_things_are_picked_on_one_line_or_one_at_a_time(host, answ
     await ann.hears(f"Taken: {taken}\\.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends"])
 @with_host
 async def test_a_shipped_game_can_be_read_and_played_to_its_end_by_first_choices(host, name):

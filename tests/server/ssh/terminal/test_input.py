@@ -46,6 +46,7 @@ def test_a_reply_in_a_line_that_the_clients_own_terminal_gathered_is_left_out(se
     assert "Chat, cat: hi\n" in heard
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "lines"), [("few", "head -n 3000"), ("endless", "cat")])
 def test_a_piped_client_killed_over_a_control_master_leaves_at_once(server, name, lines):
     socket = server.folder / name

@@ -132,6 +132,7 @@ async def test_chapters_are_resumed_listed_repeated_and_skipped():
         assert viewer.app.left_with is True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends"])
 @in_a_loop
 async def test_enter_alone_answers_no_question_of_a_main_game(name):

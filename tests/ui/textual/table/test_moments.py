@@ -102,6 +102,7 @@ async def test_a_moment_does_not_interrupt_someone_who_is_typing():
         assert "Say: hi" in viewer.footer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["garage-rock", "rock-and-roll", "label-legends"])
 def test_every_moment_of_a_shipped_game_is_brief_and_fits_the_smallest_screen(name):
     table = SeededTable(backline.load(name), players=4, seed=3)
