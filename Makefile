@@ -47,7 +47,7 @@ test-browser: $(VENV)/.browser
 
 # Plays the example games in step with OpenSpiel's, and tests the adapters for it and PettingZoo.
 test-openspiel: $(VENV)/.openspiel
-	$(BIN)/pytest tests/open_spiel $(ARGS)
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --numprocesses 2 --dist worksteal tests/open_spiel $(ARGS)
 
 # The main job from the wheel, with the lowest, the locked and the newest libraries that it permits.
 # For one of them: make test-wheel ARGS=lowest

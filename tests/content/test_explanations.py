@@ -49,12 +49,13 @@ RESOURCES = {
         "hype": "hype",
     },
 }
-# Moves that only lead to a further question, decline something, or give what a limit cuts off.
+# Moves that only lead to a further question, decline something, give what a limit cuts off,
+# or say in their own label that they win nothing.
 CHANGE_NOTHING = {
     "garage-rock": r"send:|done|keep|.*_rack|.*_motivation|practice_songs|record_|bassist|drummer"
     r"|singer|guitarist",
     "rock-and-roll": r"pick|give_up|.*only with a helper",
-    "label-legends": r"nothing|decline",
+    "label-legends": r"nothing|decline|.*a band, for 0",
 }
 TABLES = [
     ("garage-rock", 2, {}),

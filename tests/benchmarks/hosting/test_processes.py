@@ -8,6 +8,7 @@ import time
 
 import psutil
 
+from backline_server.hosting import moved
 from backline_server.hosting.admin_commands import ask
 from backline_server.hosting.migration import migrate
 from tests.benchmarks.baselines import hold, sized
@@ -59,6 +60,7 @@ def test_two_processes_cost_little_more_than_one(tmp_path):
     with running_postgres(durable=True) as postgres:
         # So both begin from the same positions.
         migrate(tmp_path / "data", url := postgres.new_database())
+        (tmp_path / "data" / moved.FILE_NAME).unlink()
         with rigged(tmp_path) as rig:
             rig.seat(tables)
             rig.play(3)
