@@ -9,7 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import cycle, islice, product
+from itertools import cycle, islice, pairwise, product
 from typing import Any
 
 from backline_engine.chance import Chance, Namer, SeededChance
@@ -30,7 +30,8 @@ _TRIALS = 48
 """Set-up may itself roll for what it shuffles, so one trial is not enough."""
 _MOST_SETTINGS = 100
 _MOST_SECONDS = 0.4
-"""Of CPU time, for all trials together: a server's other tables wait meanwhile."""
+"""Of CPU time, for all trials but the longest, into which a garbage collection may have fallen. A
+server's other tables wait meanwhile."""
 _NEVER_DEALT = "{} is never shuffled or rolled, so cannot be forced"
 
 
@@ -110,7 +111,7 @@ class Forcing:
         settings = [setting] if setting else list(islice(self._settings(), _MOST_SETTINGS + 1))
         if self._has_opening or len(settings) > _MOST_SETTINGS:
             return {}
-        machine, deadline = self._machine, time.thread_time() + _MOST_SECONDS
+        machine, times = self._machine, [time.thread_time()]
         later, zones = _dealt_later(machine)
         short = dict.fromkeys(wanted, 0)
         for seed, (players, options) in zip(range(max(_TRIALS, len(settings))), cycle(settings)):
@@ -132,7 +133,9 @@ class Forcing:
                 for item, most in short.items()
                 if (found := copies.get(item, 0)) < wanted[item]
             }
-            if not short or time.thread_time() > deadline:
+            times.append(time.thread_time())
+            longest = max(ended - began for began, ended in pairwise(times))
+            if not short or times[-1] - times[0] - longest > _MOST_SECONDS:
                 return {}
         return short
 

@@ -1,8 +1,12 @@
 """An item that is forced comes up, or else whoever forced it is told."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
 import backline
+from backline_engine import forcing
 from tests.support.sketches import played, turn
 
 WAIT = "choose n from [1, 2]\n"
@@ -74,3 +78,16 @@ def test_a_face_that_is_still_due_survives_a_restart():
     for _ in range(6):
         state = played(game.resume(2, {}, steps, force=["elk", "elk"]), "1")
         assert state.steps() == [{"chance": ["elk"]}, "1", {"chance": ["elk"]}]
+
+
+@pytest.mark.parametrize(("pauses", "is_refused"), [(1, True), (2, False)])
+def test_one_pause_does_not_end_the_trials_but_slow_ones_do(monkeypatch, pauses, is_refused):
+    game = backline.load("garage-rock")
+    readings = itertools.chain(range(pauses), itertools.repeat(pauses))
+    monkeypatch.setattr(forcing, "time", SimpleNamespace(thread_time=lambda: next(readings)))
+
+    found = forcing.Forcing(game.machine, has_opening=False).complaint(
+        ["gig.soggy_spoon"], None, {}
+    )
+
+    assert bool(found) == is_refused
