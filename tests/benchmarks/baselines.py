@@ -120,7 +120,7 @@ BASELINES = {
     "200 players: idle CPU, %": may_rise(0.6, 1),
     "100 players: memory, in processes for each": may_rise(1 / 33, 0.25),
     "200 players: memory, in processes for each": may_rise(1 / 46, 0.25),
-    "load: moves made, of those due": may_fall(1, 0.2),
+    "load: moves made, of those due": may_fall(1, 0.05),
     "presence: load, in that without": limit(1.1),
     "presence: idle CPU, %": limit(1),
     "longest takeover, s": limit(5),

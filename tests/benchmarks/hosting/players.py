@@ -1,7 +1,7 @@
 """Players for the load benchmark. Each process of them takes orders, as JSON lines, on its input.
 
-They keep no screen. Whose turn it is shows in the window's title, and a key counts as drawn when
-its reply arrives.
+They keep no screen but its footer. Whose turn it is shows in the window's title, and a key counts
+as drawn when its reply arrives.
 """
 
 import asyncio
@@ -22,6 +22,12 @@ DOWN, ENTER = b"\x1b[B", b"\r"
 TITLE = re.compile(rb"\x1b\]2;([^\x1b]*)")
 # In the footer, which is the last line of a frame.
 DRAWN = b" leave"
+SIZE = COLUMNS, ROWS = 120, 36
+IN_FOOTER = re.compile(rb"\x1b\[%d;(\d+)H((?:[^\x1b]|\x1b\[[\d;]*m)*)" % ROWS)
+STYLE = re.compile(rb"\x1b\[[\d;]*m")
+# On a refused thing `enter` only goes back, and among several it only picks.
+NO_MOVE_YET = re.compile(r"enter\s+(go back|pick)")
+MOST_PICKS = 8
 PATIENCE = 60
 LONGEST_REPLY = 3
 MINGLE_SECONDS = 2
@@ -41,6 +47,7 @@ def key_of(name):
 class Player(asyncssh.SSHClientSession):
     def __init__(self):
         self.on_turn = False
+        self.footer = " " * COLUMNS
         self.received = 0
         self.drawn = asyncio.Event()
         self.replied = asyncio.Event()
@@ -52,6 +59,9 @@ class Player(asyncssh.SSHClientSession):
             self.drawn.set()
         if titles := TITLE.findall(data):
             self.on_turn = titles[-1].startswith(b"Your turn")
+        for column, styled in IN_FOOTER.findall(data):
+            at, text = int(column) - 1, STYLE.sub(b"", styled).decode(errors="replace")
+            self.footer = self.footer[:at] + text + self.footer[at + len(text) :]
 
     async def press(self, key):
         """The seconds until the reply. One that never comes counts as `LONGEST_REPLY`."""
@@ -63,6 +73,14 @@ class Player(asyncssh.SSHClientSession):
                 await self.replied.wait()
         return time.perf_counter() - began
 
+    async def move(self):
+        """The seconds until the reply to the key that plays."""
+        for _ in range(MOST_PICKS):
+            if not NO_MOVE_YET.search(self.footer):
+                break
+            await self.press(ENTER)
+        return await self.press(ENTER)
+
 
 class Players:
     def __init__(self, port):
@@ -71,7 +89,7 @@ class Players:
         self.in_lobby = []
         self.figures = defaultdict(list)
 
-    async def connect(self, name, command, household, size=(120, 36)):
+    async def connect(self, name, command, household, size=SIZE):
         """Each household has a loopback address of its own, as the server's limits expect."""
         key, began = key_of(name), time.perf_counter()
         async with asyncio.timeout(PATIENCE):
@@ -117,7 +135,7 @@ class Players:
                 if keys:
                     self.figures["key bytes"].append(player.received - before)
                 if moves and beat % KEYS_PER_MOVE == 0:
-                    self.figures["enter"].append(await player.press(ENTER))
+                    self.figures["enter"].append(await player.move())
             due = max(due + KEY_SECONDS, time.perf_counter())
 
     async def visit(self, commands, pause=0, name="visitor"):

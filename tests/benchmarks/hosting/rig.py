@@ -20,8 +20,8 @@ from backline_engine.protocol import TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.hosting.admin_commands import ask
 from backline_server.store import Store
-from tests.benchmarks.baselines import sized
-from tests.benchmarks.hosting.players import key_of
+from tests.benchmarks.baselines import hold, sized
+from tests.benchmarks.hosting.players import KEY_SECONDS, KEYS_PER_MOVE, key_of
 from tests.support.openssh import Server
 
 SEATS = 4
@@ -29,6 +29,8 @@ MEGABYTE = 1_000_000
 CROWDS = 2
 # Games are joined at every stage, as a long log and a full board cost more.
 MOST_MOVES_IN = 150
+# A shorter stretch only warms a server up, and has too few moves to count on.
+COUNTED_SECONDS = 20
 
 
 def percentile(values, percent):
@@ -121,6 +123,7 @@ class Rig:
         self.server = server
         self.crowds = crowds
         self.outsider = outsider
+        self._tables = 0
 
     def memory(self):
         return psutil.Process(self.server.process.pid).memory_info().rss
@@ -129,13 +132,17 @@ class Rig:
         return sum(psutil.Process(self.server.process.pid).cpu_times()[:2])
 
     def seat(self, tables):
+        self._tables += len(tables)
         for share, crowd in enumerate(self.crowds):
             crowd.begin("sit", tables=tables[share::CROWDS])
         for crowd in self.crowds:
             crowd.figures()
 
-    def play(self, seconds, **what):
+    def play(self, seconds, *, may_fall_behind=False, **what):
+        """Fails if the moves that are due are not made, as the load would then be lighter."""
         seconds = sized(seconds, quick=min(seconds, 3))
+        due = self._tables * seconds / (KEY_SECONDS * KEYS_PER_MOVE)
+        is_counted = what.get("moves", True) and seconds >= COUNTED_SECONDS and not may_fall_behind
         moves, figures = self._moves(), defaultdict(list)
         began, cpu = time.perf_counter(), self.cpu()
         for crowd in self.crowds:
@@ -145,6 +152,9 @@ class Rig:
                 figures[name] += values
         seconds, cpu = time.perf_counter() - began, self.cpu() - cpu
         made = sum(count - moves[code] for code, count in self._moves().items())
+        if is_counted:
+            # The server counts about a tenth more than the players make: those that are forced.
+            hold("load: moves made, of those due", min(made, len(figures["enter"])) / due)
         return Stretch(seconds, cpu, made, figures)
 
     def _moves(self):

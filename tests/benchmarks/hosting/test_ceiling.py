@@ -28,7 +28,7 @@ def test_the_most_moves_a_second_that_the_server_can_show(tmp_path):
         for count in STEPS:
             rig.seat(tables[seated:count])
             seated = count
-            played = rig.play(25)
+            played = rig.play(25, may_fall_behind=True)
             report(
                 f"{count * SEATS} players",
                 f"key {spread(played.figures['key'])};"

@@ -54,7 +54,6 @@ def test_a_key_reaches_the_screen_quickly(rig):
     report("Keys a second", f"{len(played.figures['key']) / played.seconds:.0f}")
     report("Moves a second", f"{played.moves / played.seconds:.1f}")
     report("Server CPU", f"{played.cpu / played.seconds:.0%} of one core")
-    hold("load: moves made, of those due", played.moves / played.seconds / (TABLES / 2))
     hold_at_this_size("key, 95%, ms", 1000 * percentile(played.figures["key"], 95))
 
 
