@@ -78,7 +78,7 @@ class Hall:
         if self.services.store.channel:
             await self.services.store.processes.beat()
             self.services.bus.listen()
-            self.services.in_background(keep_beating(self.services, self.registry, self._waker))
+            self.services.in_background(keep_beating(self.services, self._waker))
         self.services.in_background(self._housekeeping())
         self.courier.start()
         if self.offers.senders != "nobody":
@@ -127,7 +127,7 @@ class Hall:
             if self.services.store.channel:
                 self.services.presence.share()
             try:
-                await self.registry.compare()
+                await self.registry.follower.compare()
                 await self._waker.wake_tables()
                 await self._note_alive()
                 await self._close_abandoned_tables()

@@ -8,7 +8,7 @@ from backline_server.coalescing import Coalesced
 from backline_server.hall.waking import Waker
 from backline_server.store.errors import StoreError
 from backline_server.store.processes import BEAT_SECONDS, LIFE_SECONDS
-from backline_server.tables.registry import Registry
+from backline_server.tables.messages import TableWritten
 from backline_server.tables.services import Services
 
 log = logging.getLogger(__name__)
@@ -19,7 +19,7 @@ SETTLING_BEATS = round(LIFE_SECONDS / BEAT_SECONDS)
 """When the database comes back, every process looks dead until it has noticed."""
 
 
-async def keep_beating(services: Services, registry: Registry, waker: Waker) -> None:
+async def keep_beating(services: Services, waker: Waker) -> None:
     async def take_over() -> None:
         with suppress(StoreError):
             await waker.wake_tables(own_too=False)
@@ -33,24 +33,30 @@ async def keep_beating(services: Services, registry: Registry, waker: Waker) -> 
             cause = str(error) or "it is not answering"
             log.warning("Moves and clocks wait for the database: %s", cause)
             services.is_cut_off = True
-            await _wait_out_outage(services, registry, answered_at)
+            await _wait_out_outage(services, answered_at)
             services.is_cut_off = False
             log.info("The database is back")
         take_over_soon()
 
 
-async def _wait_out_outage(services: Services, registry: Registry, began: float) -> None:
+async def _wait_out_outage(services: Services, began: float) -> None:
     """Nobody here could move, so the clocks are given that time back."""
     running, own_since = services.store.running, began
     while True:
         with suppress(StoreError, TimeoutError):
             await _beat(services)
-            registry.clocks_moved(await running.discount_outage(own_since))
+            _clocks_moved(services, await running.discount_outage(own_since))
             own_since = services.clock.now()
             for _ in range(SETTLING_BEATS):
                 await _beat(services)
-            registry.clocks_moved(await running.discount_outage(began, orphans=True))
+            _clocks_moved(services, await running.discount_outage(began, orphans=True))
             return
+
+
+def _clocks_moved(services: Services, codes: list[str]) -> None:
+    """Have every process read these tables' clocks from the store."""
+    for code in codes:
+        services.bus.publish(TableWritten(code, clock_moved=True))
 
 
 async def _beat(services: Services) -> None:

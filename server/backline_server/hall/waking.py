@@ -35,7 +35,7 @@ class Waker:
 
     async def _wake(self, code: str) -> None:
         try:
-            await self._registry.take_over(code)
+            await self._registry.follower.take_over(code)
             table = await self._registry.find(code)
             table.wake()
             if table.status == "stopped":

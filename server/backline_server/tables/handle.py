@@ -75,10 +75,7 @@ class Handle:
             person.subscribers.add(self._viewer_changed),
             table.load.join(),
         ]
-        table.viewers.append(person)
-        if table.is_behind:
-            table.services.unless_closing(table.catch_up())
-        table.changed()
+        table.add_viewer(person)
 
     @property
     def pace(self) -> float:

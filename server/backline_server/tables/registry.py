@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,11 +10,11 @@ from weakref import WeakValueDictionary
 from backline_engine.errors import RuleError
 from backline_engine.protocol import Refused
 from backline_server import codes
-from backline_server.bus import Reconnected
-from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
+from backline_server.store.errors import Conflict, refusing_store_errors
 from backline_server.tables import journal
 from backline_server.tables.autopilot import Autopilot
 from backline_server.tables.chat import carried_over
+from backline_server.tables.follower import Follower
 from backline_server.tables.journal import Entry, Stop
 from backline_server.tables.messages import TableChanged, TableWritten
 from backline_server.tables.new_table import TablePlan
@@ -46,9 +45,7 @@ class Registry:
         self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._last_used: dict[Table, float] = {}
-        self._written_while_loading: dict[str, bool] = {}
-        services.bus.subscribe(TableWritten, lambda it: self._follow(it.code, it.clock_moved))
-        services.bus.subscribe(Reconnected, lambda _: self._reconnected())
+        self.follower = Follower(services, self._tables)
         services.presence.moved = self._people_moved
 
     async def open(self, plan: TablePlan, address: str) -> Table:
@@ -75,51 +72,20 @@ class Registry:
         return await self._services.shielded(open_table())
 
     async def find(self, code: str) -> Table:
+        async def read() -> Table:
+            with refusing_store_errors():
+                saved = await self._services.store.tables.load(code)
+            if saved is None:
+                raise NoSuchTable(code)
+            return await Table.restore(self._services, saved, Autopilot().follow)
+
         async def load() -> Table:
             async with self._lock(code):
-                if table := self._tables.get(code):
-                    return table
-                self._written_while_loading[code] = False
-                try:
-                    with suppress(StoreError):
-                        await self.take_over(code)
-                    with refusing_store_errors():
-                        saved = await self._services.store.tables.load(code)
-                    if saved is None:
-                        raise NoSuchTable(code)
-                    table = await Table.restore(self._services, saved, Autopilot().follow)
-                    table.is_behind = table.clock_moved = self._written_while_loading[code]
-                    return self.keep(table)
-                finally:
-                    del self._written_while_loading[code]
+                return self._tables.get(code) or self.keep(await self.follower.load(code, read))
 
         table = self._tables.get(code) or await self._services.shielded(load())
-        if table.is_behind:
-            await table.catch_up()
+        await table.catch_up()
         return table
-
-    async def take_over(self, code: str) -> None:
-        """Run a table's bots and clock from now on, if no living process does."""
-        store, held = self._services.store, self._tables.get(code)
-        if not store.channel or self._services.is_cut_off or (held and held.is_run_here):
-            return
-        if await store.running.take_over(code):
-            self._services.bus.tell_others(TableWritten(code))
-            if table := self._tables.get(code):
-                table.is_behind = True
-
-    def clocks_moved(self, codes: Iterable[str]) -> None:
-        """Have every process read these tables' clocks from the store."""
-        for code in codes:
-            self._services.bus.publish(TableWritten(code, clock_moved=True))
-
-    async def compare(self) -> None:
-        """Catch up with whatever other processes have written without this one hearing of it."""
-        if self._services.store.channel and (tables := dict(self._tables)):
-            with suppress(StoreError):
-                for code, stored in (await self._services.store.tables.progress([*tables])).items():
-                    if stored != tables[code].progress:
-                        self._follow(code)
 
     async def close(self, code: str, reason: str) -> None:
         """Stop an unfinished table. One that is not in memory is not replayed for this, so even
@@ -169,23 +135,6 @@ class Registry:
         for code, table in list(self._tables.items()):
             if code in codes or not people.isdisjoint(table.current.seating.people):
                 table.follow_presence()
-
-    def _reconnected(self) -> None:
-        # `compare` cannot tell that a clock has moved.
-        for code, table in list(self._tables.items()):
-            if table.turn_clock.deadlines:
-                self._follow(code, clock_moved=True)
-        self._services.unless_closing(self.compare())
-
-    def _follow(self, code: str, clock_moved: bool = False) -> None:
-        if code in self._written_while_loading:
-            self._written_while_loading[code] = True
-        if table := self._tables.get(code):
-            table.is_behind = True
-            table.clock_moved |= clock_moved
-            # One that is merely kept can wait until it is asked for.
-            if table.viewers or table.is_run_here:
-                self._services.unless_closing(table.catch_up())
 
     def _lock(self, code: str) -> asyncio.Lock:
         return self._locks.setdefault(code, asyncio.Lock())

@@ -71,9 +71,9 @@ class Table:
         self.rematch_lock = asyncio.Lock()
         self.is_run_here = True
         """Whether this process plays the bots and watches the clock. See `TableStore.append`."""
-        self.is_behind = False
+        self._is_behind = False
         """Another process has written to the table, and this one has yet to read it."""
-        self.clock_moved = False
+        self._clock_moved = False
         """What it has yet to read includes time that was given back."""
         self._stored_chat: deque[ChatEntry] = deque(maxlen=CHAT_LINES_KEPT)
         self._last_chat = 0
@@ -136,13 +136,27 @@ class Table:
     def progress(self) -> Progress:
         return Progress(self.current.seating.length, self._last_chat, self.is_run_here)
 
+    def written_elsewhere(self, *, clock_moved: bool = False) -> None:
+        """The store has more than this copy. One that is merely kept waits to be asked for."""
+        self._is_behind = True
+        self._clock_moved |= clock_moved
+        if self.viewers or self.is_run_here:
+            self.services.unless_closing(self.catch_up())
+
+    def add_viewer(self, person: Person) -> None:
+        self.viewers.append(person)
+        if self._is_behind:
+            self.services.unless_closing(self.catch_up())
+        self.changed()
+
     async def catch_up(self) -> None:
         async def catch_up() -> None:
             async with self._lock:
-                if self.is_behind:
+                if self._is_behind:
                     await self._catch_up()
 
-        await self.services.shielded(catch_up())
+        if self._is_behind:
+            await self.services.shielded(catch_up())
 
     async def arrange(self, plan: Callable[[Seating], Sequence[Entry]]) -> None:
         """Commit the entries that `plan` returns. The game starts once its seats are full."""
@@ -166,11 +180,11 @@ class Table:
             async with self._lock:
                 with self.stopping_on_failure():
                     for _ in range(MOST_ATTEMPTS):
-                        if self.is_behind:
+                        if self._is_behind:
                             await self._catch_up()
                         with suppress(_Overtaken):
                             return await attempt()
-                        self.is_behind = True
+                        self._is_behind = True
                     raise Refused("The table is too busy just now. Try again.")
 
         await self.services.shielded(change())
@@ -264,7 +278,7 @@ class Table:
     async def _catch_up(self) -> None:
         before, was_run_here = self.current, self.is_run_here
         known = Progress(before.seating.length, self._last_chat)
-        clock_moved, self.clock_moved, self.is_behind = self.clock_moved, False, False
+        clock_moved, self._clock_moved, self._is_behind = self._clock_moved, False, False
         try:
             with refusing_store_errors():
                 latest = await self.services.store.tables.since(self.code, known)
@@ -272,7 +286,7 @@ class Table:
             if latest.journal:
                 change = await self.services.rules_pool.run(partial(followed, before, latest))
         except Refused as refusal:
-            self.is_behind, self.clock_moved = True, self.clock_moved or clock_moved
+            self._is_behind, self._clock_moved = True, self._clock_moved or clock_moved
             if not isinstance(refusal, StoreRefused):
                 self._fail(str(refusal), for_good=False)
             raise

@@ -373,7 +373,7 @@ async def test_an_entry_of_a_later_release_stops_the_table_only_here(one, other)
     await one.hall.services.store.tables.append_unlisted(
         ann.table.code, length, [{"kind": "Later"}]
     )
-    await other.hall.registry.compare()
+    await other.hall.registry.follower.compare()
 
     await until(lambda: "needs a newer version" in there.snapshot().problem)
     assert sql(one.place, "SELECT length FROM tables") == [(length + 1,)]
