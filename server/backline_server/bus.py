@@ -80,7 +80,11 @@ class Bus:
     def listen(self) -> None:
         """Hear the other processes from now on."""
         if self._channel:
-            self._channel.listen(self.deliver, lambda: self.deliver(to_json(Reconnected())))
+            self._channel.listen(self.deliver, self.look_again)
+
+    def look_again(self) -> None:
+        """Tell this process's subscribers that they may have missed messages."""
+        self.deliver(to_json(Reconnected()))
 
     def subscribe(self, kind: type[M], callback: Callable[[M], object]) -> Unsubscribe:
         """`callback` runs in the publisher's task, so it should only note that there is work."""

@@ -5,19 +5,20 @@ import hashlib
 import hmac
 import logging
 import secrets
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from backline_engine.protocol import LABEL_LIMIT, Preferences, Refused
 from backline_server.accounts.person import Person, muted_as
 from backline_server.accounts.profile import ALLOWED, MUTES_KEPT, load_profile, profile_of
-from backline_server.bus import Bus, Message
-from backline_server.coalescing import Start
+from backline_server.bus import Bus, Message, Reconnected
+from backline_server.coalescing import Coalesced, Start
 from backline_server.codes import new_secret
-from backline_server.store.accounts import Account, AccountStore
+from backline_server.store.accounts import AccountStore, Outline, folded
 from backline_server.store.errors import Conflict, StoreError, refusing_store_errors
 from backline_server.user_text import quoted, suggested_name, typed_name
 
@@ -28,6 +29,7 @@ LOCAL_KEY = "local"
 LINK_SECONDS = 600
 CHAPTERS_KEPT = 100
 _BROWSER = "browser:"
+_GUEST_MARK = "(guest"
 
 
 def browser_key(secret: str) -> str:
@@ -49,7 +51,13 @@ class Accounts:
         self._stored, self._bus = stored, bus
         self._connected: WeakValueDictionary[str, Person] = WeakValueDictionary()
         self._saving = asyncio.Lock()
-        bus.subscribe(AccountChanged, lambda it: start(self._read_again(it.person, it.account)))
+        self._keys: WeakKeyDictionary[Person, str] = WeakKeyDictionary()
+        """The key that each last came with. It leads to their account even after a merge."""
+        self._last_read: WeakKeyDictionary[Person, Outline] = WeakKeyDictionary()
+        self.compare_soon = Coalesced(start, self._read_again)
+        """Catch up with what other processes have changed without this one hearing of it."""
+        bus.subscribe(AccountChanged, lambda it: start(self._read_again({it.person, it.account})))
+        bus.subscribe(Reconnected, lambda _: self.compare_soon())
 
     async def person(self, user_name: str, fingerprint: str | None, address: str) -> Person:
         name, new_id = suggested_name(user_name), secrets.token_hex(12)
@@ -62,30 +70,36 @@ class Accounts:
             if not (account := await self._stored.with_key(fingerprint)):
                 if fingerprint.startswith(_BROWSER):
                     return self._browsers_guest(name, fingerprint)
-                account = await self._stored.create(new_id, fingerprint, _numbered(name))
+                account = await self._stored.create(new_id, fingerprint, _numbered(_unmarked(name)))
                 log.info("%r has a new account", account.name)
         if account.banned:
             raise Refused("You are banned from this server.")
         person = Person(account.id, account.name, is_guest=False, is_local=fingerprint == LOCAL_KEY)
-        _load_account(person, account)
-        return self._connected.setdefault(account.id, person)
+        self._load(person, account.outline)
+        person = self._connected.setdefault(account.id, person)
+        self._keys[person] = fingerprint
+        return person
 
     def _browsers_guest(self, name: str, key: str) -> Person:
         """The id follows from the key, so any process gives a reload the same seats."""
         guest_id = hashlib.sha256(key.encode()).hexdigest()[:24]
         guest = Person(guest_id, name, is_guest=True, browser_key=key)
-        return self._connected.setdefault(guest_id, guest)
+        guest = self._connected.setdefault(guest_id, guest)
+        self._keys[guest] = key
+        return guest
 
     async def rename(self, person: Person, text: str) -> None:
         name = typed_name(text)
         if not person.is_guest:
+            if name != person.name and name != _unmarked(name):
+                raise Refused('An account\'s name cannot have "(guest", which marks guests.')
             with refusing_store_errors():
                 try:
                     await self._stored.rename(person.id, name)
                 except Conflict:
                     raise Refused(f"Another player is called {name}.") from None
             log.info("%r is now called %r", person.name, name)
-            self._bus.tell_others(AccountChanged(person.id, person.id))
+            self._saved(person)
         person.name = name
         person.subscribers.notify()
 
@@ -129,22 +143,34 @@ class Accounts:
             account = await self._stored.merge(person.id, into.id, person.browser_key)
         log.info("%r added a key, which was %r", account.name, person.name)
         self._bus.tell_others(AccountChanged(person.id, into.id))
-        self._become(person, account)
+        self._become(person, account.outline)
 
-    def _become(self, person: Person, account: Account) -> None:
+    def _become(self, person: Person, account: Outline) -> None:
         if person.id != account.id:
             self._connected.pop(person.id, None)
             self._connected.setdefault(account.id, person)
             person.is_guest, person.browser_key, person.aliases = False, "", {}
-        _load_account(person, account)
+        self._load(person, account)
         person.subscribers.notify()
 
-    async def _read_again(self, person_id: str, account_id: str) -> None:
-        if person := self._connected.get(person_id):
-            async with self._saving:
-                with suppress(StoreError):
-                    if account := await self._stored.with_id(account_id):
-                        self._become(person, account)
+    def _load(self, person: Person, account: Outline) -> None:
+        person.id, person.name = account.id, account.name
+        load_profile(person, account.profile)
+        self._last_read[person] = account
+
+    async def _read_again(self, only: Container[str] | None = None) -> None:
+        keys = {it: key for it, key in self._keys.items() if only is None or it.id in only}
+        if not keys:
+            return
+        before = {person: _own_choices(person) for person in keys}
+        async with self._saving:
+            with suppress(StoreError):
+                accounts = await self._stored.outlines([*keys.values()])
+                for person, key in keys.items():
+                    is_new = key in accounts and accounts[key] != self._last_read.get(person)
+                    # What they have chosen meanwhile is newer than what was read.
+                    if is_new and before[person] == _own_choices(person):
+                        self._become(person, accounts[key])
 
     async def _remember(self, person: Person) -> None:
         """The change holds for this visit even if it cannot be stored."""
@@ -153,9 +179,13 @@ class Accounts:
             async with self._saving:
                 with suppress(StoreError):
                     await self._stored.set_profile(person.id, profile_of(person))
-                    self._bus.tell_others(AccountChanged(person.id, person.id))
+                    self._saved(person)
                     return
             raise Refused("That holds until you leave, but the database could not save it.")
+
+    def _saved(self, person: Person) -> None:
+        self._last_read.pop(person, None)
+        self._bus.tell_others(AccountChanged(person.id, person.id))
 
 
 def _link_digest(code: str) -> str:
@@ -163,9 +193,15 @@ def _link_digest(code: str) -> str:
     return hashlib.sha256(quoted(code).upper().replace(" ", "-").encode()).hexdigest()
 
 
-def _load_account(person: Person, account: Account) -> None:
-    person.id, person.name = account.id, account.name
-    load_profile(person, account.profile)
+def _own_choices(person: Person) -> object:
+    return person.id, person.name, person.preferences, person.muted, dict(person.learned)
+
+
+def _unmarked(name: str) -> str:
+    """An account called "di (guest)" would pass for the guest di."""
+    if _GUEST_MARK not in folded(name):
+        return name
+    return suggested_name(unicodedata.normalize("NFKC", name).partition("(")[0])
 
 
 def _numbered(name: str) -> Iterator[str]:

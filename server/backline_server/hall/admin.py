@@ -55,7 +55,7 @@ class Admin:
             with suppress(Refused):
                 table = await self._registry.find(listing.code)
                 await table.arrange(partial(_unseat, account.id))
-        await self._offers.refresh()
+        await self._offers.changed()
         return replace(account, banned=banned)
 
     async def silence(self, network: IPv4Network | IPv6Network) -> None:
@@ -86,7 +86,7 @@ class Admin:
         account = await self._named(name)
         await self._store.accounts.set_may_send(account.id, allowed)
         log.info("%r is %s to send", account.name, "allowed" if allowed else "no longer allowed")
-        await self._offers.refresh()
+        await self._offers.changed()
         return account
 
     async def uploads(self) -> list[Upload]:
@@ -96,14 +96,14 @@ class Admin:
         upload = await self._upload_named(name)
         await self._store.uploads.set_listed(upload.key, listed)
         log.info("%r is %s", upload.id, "listed" if listed else "unlisted")
-        await self._offers.refresh()
+        await self._offers.changed()
         return upload
 
     async def remove_upload(self, name: str) -> Upload:
         upload = await self._upload_named(name)
         await self._store.uploads.remove(upload.key)
         log.info("%r is removed", upload.id)
-        await self._offers.refresh()
+        await self._offers.changed()
         return upload
 
     async def _upload_named(self, name: str) -> Upload:

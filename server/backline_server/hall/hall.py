@@ -76,9 +76,9 @@ class Hall:
         await self.discount_downtime()
         self._noted_alive = self.clock.monotonic()
         if self.services.store.channel:
-            await self.services.store.processes.beat()
+            alive = await self.services.store.processes.beat()
             self.services.bus.listen()
-            self.services.in_background(keep_beating(self.services, self._waker))
+            self.services.in_background(keep_beating(self.services, self._waker, alive))
         self.services.in_background(self._housekeeping())
         self.courier.start()
         if self.offers.senders != "nobody":
@@ -126,6 +126,7 @@ class Hall:
             self.services.nudge_limit.forget_full()
             if self.services.store.channel:
                 self.services.presence.share()
+                self.accounts.compare_soon()
             try:
                 await self.registry.follower.compare()
                 await self._waker.wake_tables()
@@ -156,8 +157,8 @@ class Hall:
     async def _close_abandoned_tables(self) -> None:
         days = self.services.limits.close_after_days
         reason = f"It was closed after {days:g} day{'s' * (days != 1)} without a move."
-        store, since = self.services.store, self.clock.now() - days * DAY
-        for code in await store.running.idle_for(days * DAY):
+        store = self.services.store
+        for code, length in await store.running.idle_for(days * DAY):
             with suppress(Refused):
-                if not await forfeit_abandoned(store, self.registry, code, since):
+                if not await forfeit_abandoned(store, self.registry, code, length):
                     await self.registry.close(code, reason)

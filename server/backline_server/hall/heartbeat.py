@@ -19,16 +19,19 @@ SETTLING_BEATS = round(LIFE_SECONDS / BEAT_SECONDS)
 """When the database comes back, every process looks dead until it has noticed."""
 
 
-async def keep_beating(services: Services, waker: Waker) -> None:
+async def keep_beating(services: Services, waker: Waker, alive: set[str]) -> None:
+    """`alive` are the processes that were at the last beat."""
+
     async def take_over() -> None:
         with suppress(StoreError):
             await waker.wake_tables(own_too=False)
 
     take_over_soon = Coalesced(services.unless_closing, take_over)
     while True:
-        answered_at = services.clock.now()
+        answered_at, before = services.clock.now(), alive
         try:
-            await _beat(services)
+            if (alive := await _beat(services)) >= before:
+                continue
         except (StoreError, TimeoutError) as error:
             cause = str(error) or "it is not answering"
             log.warning("Moves and clocks wait for the database: %s", cause)
@@ -37,6 +40,8 @@ async def keep_beating(services: Services, waker: Waker) -> None:
             services.is_cut_off = False
             log.info("The database is back")
         take_over_soon()
+        # A process that died, or gave up on a commit, may have stored what it never announced.
+        services.bus.look_again()
 
 
 async def _wait_out_outage(services: Services, began: float) -> None:
@@ -59,7 +64,7 @@ def _clocks_moved(services: Services, codes: list[str]) -> None:
         services.bus.publish(TableWritten(code, clock_moved=True))
 
 
-async def _beat(services: Services) -> None:
+async def _beat(services: Services) -> set[str]:
     await services.clock.sleep(BEAT_SECONDS)
     async with asyncio.timeout(PATIENCE_SECONDS):
-        await services.store.processes.beat()
+        return await services.store.processes.beat()

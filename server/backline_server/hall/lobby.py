@@ -90,9 +90,12 @@ def _names(people: list[StoredLine | Session]) -> dict[str, str]:
     """Guests choose their names freely, so those are marked, and told apart if two are alike."""
     latest = {it.person: it for it in people}
     guests = Counter(folded(it.name) for it in latest.values() if it.guest)
+    # Release 0.1.0 let an account's name end as a guest's does.
+    accounts = {folded(it.name) for it in latest.values() if not it.guest}
 
     def mark(guest: StoredLine | Session) -> str:
-        return f" (guest {guest.person[-4:]})" if guests[folded(guest.name)] > 1 else " (guest)"
+        is_shared = guests[folded(guest.name)] > 1 or folded(f"{guest.name} (guest)") in accounts
+        return f" (guest {guest.person[-4:]})" if is_shared else " (guest)"
 
     return {person: it.name + (mark(it) if it.guest else "") for person, it in latest.items()}
 

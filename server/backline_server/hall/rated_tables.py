@@ -13,9 +13,9 @@ from backline_server.tables.registry import Registry
 from backline_server.tables.seating import Seating
 
 
-async def forfeit_abandoned(store: Store, registry: Registry, code: str, since: float) -> bool:
+async def forfeit_abandoned(store: Store, registry: Registry, code: str, length: int) -> bool:
     """Closing a rated game would spare whoever walked away from it, so they lose their seat
-    instead. Returns whether the table is to stay open."""
+    instead. `length` is that of the idle journal. Returns whether the table is to stay open."""
 
     def plan(seating: Seating) -> Sequence[Entry]:
         late = table.current.people_deciding if seating.length == length else ()
@@ -23,11 +23,11 @@ async def forfeit_abandoned(store: Store, registry: Registry, code: str, since: 
 
     if not (found := await store.tables.listing(code)):
         return False
-    listing, length = found
+    listing, length_now = found
     if not (listing.rated and listing.status == "playing"):
         return False
     # Another process has just seen to it, and the player who is now to move is not late.
-    if listing.changed >= since:
+    if length_now != length:
         return True
     try:
         table = await registry.find(code)

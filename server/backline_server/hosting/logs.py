@@ -18,8 +18,9 @@ _MOST_WAITING = 2000
 
 
 @contextmanager
-def logging_to_standard_error(level: str) -> Iterator[None]:
-    handler, root = LogWriter(STANDARD_ERROR), logging.getLogger()
+def logging_to_standard_error(level: str, writer: str = "") -> Iterator[None]:
+    """`writer` is named in each line, where several processes share the stream."""
+    handler, root = LogWriter(STANDARD_ERROR, writer=writer), logging.getLogger()
     ours, root_level = logging.getLogger("backline_server"), root.level
     root.addHandler(handler)
     # Libraries stay at warnings: AsyncSSH's notes quote commands, which can hold a guest's ticket.
@@ -37,9 +38,10 @@ def logging_to_standard_error(level: str) -> Iterator[None]:
 class LogWriter(logging.Handler):
     """Writes from a thread of its own, and drops lines rather than wait or fill the disk."""
 
-    def __init__(self, descriptor: int, clock: Clock = SYSTEM_CLOCK) -> None:
+    def __init__(self, descriptor: int, clock: Clock = SYSTEM_CLOCK, writer: str = "") -> None:
         super().__init__()
-        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        whose = f"[{writer}] " if writer else ""
+        self.setFormatter(logging.Formatter(f"%(asctime)s %(levelname)s {whose}%(message)s"))
         self._descriptor = descriptor
         # Apart, so that a flood of connections cannot crowd out a crash.
         self._routine = RateLimit(LINES_PER_SECOND, LINE_BURST, longest_wait=1, clock=clock)

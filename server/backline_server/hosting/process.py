@@ -84,9 +84,10 @@ def run_process(
     plan: Plan,
     on_ready: Callable[[], object] | None = None,
     drain_server: Callable[[], object] | None = None,
+    name: str = "",
 ) -> None:
-    """A worker gives the two callbacks, as those things are for its supervisor to do."""
-    with logging_to_standard_error(plan.settings.log_level):
+    """A worker gives its name and the two callbacks, which are for its supervisor to act on."""
+    with logging_to_standard_error(plan.settings.log_level, name):
         asyncio.run(_host(plan, on_ready or plan.announce, drain_server))
 
 

@@ -12,7 +12,7 @@ from backline_server.bus import Message, Reconnected
 from backline_server.coalescing import Coalesced
 from backline_server.hosting import HostingError
 from backline_server.hosting.access import Network
-from backline_server.hosting.running import Report, ThisProcess
+from backline_server.hosting.running import BAN_KEY, Report, ThisProcess
 from backline_server.limits.gate import Gate
 from backline_server.store.errors import StoreError
 from backline_server.store.servers import Order
@@ -41,6 +41,7 @@ class SharedProcess:
         self._process = process
         self._gate = gate
         self._last_order = 0
+        self._banned_keys: frozenset[str] = frozenset()
         self._lists_clients_until = -math.inf
         self._counted: dict[str, int] = {}
         self._looking = Coalesced(services.unless_closing, self._look)
@@ -83,6 +84,10 @@ class SharedProcess:
                 log.info("%s is %s", network, "banned" if network in banned else "no longer banned")
             access.stored_bans = banned
             self._process.drop_banned_addresses()
+        # A ban holds even if its order was never given, or has gone while this process was cut off.
+        for key in news.banned_keys - self._banned_keys:
+            self._process.obey(Order(BAN_KEY, key))
+        self._banned_keys = news.banned_keys
         if any(it.kind == LIST_CLIENTS for it in news.orders):
             self._lists_clients_until = self._services.clock.monotonic() + 2 * ANSWER_SECONDS
         for order in () if is_first else news.orders:

@@ -162,6 +162,7 @@ class Supervisor:
                 replace(plan, settings=replace(settings, limits=limits)),
                 on_ready=lambda: self._tell.send(("ready", worker.number)),
                 drain_server=lambda: self._tell.send(("drain",)),
+                name=f"worker {worker.number + 1}, pid {os.getpid()}",
             )
         except (HostingError, StoreError) as error:
             self._tell.send(("failed", worker.number, str(error)[:_LONGEST_CAUSE]))

@@ -2,13 +2,13 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from backline_server.clock import Clock
 from backline_server.store.alerts import merge_alerts
-from backline_server.store.database import Connection, Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump, rows_among
 from backline_server.store.errors import Conflict
 from backline_server.store.ratings import merge_ratings
 
@@ -21,6 +21,18 @@ class Account:
     banned: bool
     profile: Mapping[str, Any]
     """The player's preferences, and whom they have muted."""
+
+    @property
+    def outline(self) -> "Outline":
+        return Outline(self.id, self.name, self.profile)
+
+
+class Outline(NamedTuple):
+    """What a process keeps of a connected account."""
+
+    id: str
+    name: str
+    profile: Mapping[str, Any]
 
 
 class AccountStore:
@@ -41,6 +53,19 @@ class AccountStore:
 
     async def with_key(self, fingerprint: str) -> Account | None:
         return await self._database.read(lambda db: _with_key(db, fingerprint))
+
+    async def outlines(self, fingerprints: Sequence[str]) -> dict[str, Outline]:
+        """For each of those keys that has an account."""
+        query = (
+            "SELECT fingerprint, id, name, profile FROM keys JOIN accounts ON id = account"
+            " WHERE fingerprint IN ({})"
+        )
+        return await self._database.read(
+            lambda db: {
+                key: Outline(account, name, json.loads(profile))
+                for key, account, name, profile in rows_among(db, query, fingerprints)
+            }
+        )
 
     async def create(self, account: str, fingerprint: str, names: Iterable[str]) -> Account:
         """The key's account, made under the first free one of `names` if it has none yet."""

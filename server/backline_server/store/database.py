@@ -17,6 +17,7 @@ T = TypeVar("T")
 LOCK_WAIT_SECONDS = 2.0
 # PostgreSQL's NOTIFY takes fewer than 8,000, and the sender's name is among them.
 LONGEST_MESSAGE_BYTES = 7900
+_VALUES_AT_ONCE = 50
 
 
 class Cursor(Protocol):
@@ -95,6 +96,14 @@ class DatabaseThread:
 
 def dump(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def rows_among(db: Connection, query: str, values: Sequence[str]) -> Iterator[Any]:
+    """`query` has `IN ({})`. It always gets as many values, so the database prepares it once."""
+    query = query.format(", ".join("?" * _VALUES_AT_ONCE))
+    for at in range(0, len(values), _VALUES_AT_ONCE):
+        some = values[at : at + _VALUES_AT_ONCE]
+        yield from db.execute(query, [*some, *[""] * (_VALUES_AT_ONCE - len(some))]).fetchall()
 
 
 def column(db: Connection, query: str, *parameters: str | float) -> list[Any]:

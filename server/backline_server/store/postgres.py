@@ -17,6 +17,7 @@ from backline_server.store import schema
 from backline_server.store.database import LOCK_WAIT_SECONDS, DatabaseThread, Work
 from backline_server.store.errors import StoreError, UnknownOutcome
 from backline_server.store.notifications import Notifications
+from backline_server.store.watchdog import Watchdog
 
 T = TypeVar("T")
 
@@ -35,6 +36,7 @@ _SESSION = f"""
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'
 """
+_NO_ANSWER = "it is not answering"
 _BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 LOCK_ALL = f"SELECT pg_advisory_xact_lock({schema.APPLICATION_ID})"
 _SHARE_ALL = f"SELECT pg_advisory_xact_lock_shared({schema.APPLICATION_ID})"
@@ -107,6 +109,8 @@ class Address:
                 self.conninfo, autocommit=True, cursor_factory=psycopg.RawCursor
             )
             connection.execute(_SESSION)
+        except psycopg.errors.ConnectionTimeout:
+            raise StoreError(f"cannot reach {self}: {_NO_ANSWER}") from None
         except psycopg.Error as error:
             raise StoreError(f"cannot reach {self}: {self.cause(error)}") from None
         # The sum of whole numbers would come back as a Decimal.
@@ -170,10 +174,12 @@ class _Session:
         self._address = address
         self._thread = DatabaseThread()
         self._connection: psycopg.Connection | None = None
+        self._watchdog: Watchdog
 
     def execute(self, query: str, parameters: Sequence[Any] = (), /) -> psycopg.Cursor[Any]:
         assert self._connection
-        return self._connection.execute(numbered(query), _values(parameters))
+        with self._watchdog:
+            return self._connection.execute(numbered(query), _values(parameters))
 
     def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> None:
         for row in rows:
@@ -188,15 +194,16 @@ class _Session:
                 result = work(self)
             except (psycopg.Error, json.JSONDecodeError) as error:
                 self._roll_back()
-                raise StoreError(self._address.cause(error)) from None
+                raise StoreError(self._cause(error)) from None
             except BaseException:
                 self._roll_back()
                 raise
             try:
-                connection.commit()
+                with self._watchdog:
+                    connection.commit()
             except psycopg.Error as error:
                 failure = UnknownOutcome if writes and connection.closed else StoreError
-                raise failure(self._address.cause(error)) from None
+                raise failure(self._cause(error)) from None
             return result
 
         return await self._thread.run(run)
@@ -204,33 +211,41 @@ class _Session:
     async def close(self) -> None:
         await self._thread.close(self._disconnect)
 
+    def _cause(self, error: Exception) -> str:
+        return _NO_ANSWER if self._watchdog.has_hung_up else self._address.cause(error)
+
     def _disconnect(self) -> None:
         if self._connection:
             self._connection.close()
+            self._watchdog.close()
             self._connection = None
 
     def _begun(self, begin: str, deadline: float) -> psycopg.Connection:
         # Or each of fifty queued moves would wait out the same lock, or silent host, in its turn.
         if time.monotonic() > deadline + LOCK_WAIT_SECONDS:
-            raise StoreError("it is not answering")
-        if connection := self._connection:
+            raise StoreError(_NO_ANSWER)
+        if (connection := self._connection) and not connection.closed:
             try:
-                connection.execute(begin, prepare=False)
+                with self._watchdog:
+                    connection.execute(begin, prepare=False)
             except psycopg.Error:
                 # One that was lost while it lay idle shows it only now.
-                if not connection.closed:
+                if not connection.closed or self._watchdog.has_hung_up:
                     raise
             else:
                 return connection
         self._disconnect()
-        self._connection = self._address.connect()
-        self._connection.execute(begin, prepare=False)
-        return self._connection
+        self._connection = connection = self._address.connect()
+        self._watchdog = Watchdog(connection.fileno())
+        with self._watchdog:
+            connection.execute(begin, prepare=False)
+        return connection
 
     def _roll_back(self) -> None:
         if self._connection:
             try:
-                self._connection.rollback()
+                with self._watchdog:
+                    self._connection.rollback()
             except psycopg.Error:
                 self._disconnect()
 

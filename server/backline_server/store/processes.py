@@ -19,15 +19,18 @@ class ProcessStore:
         self._database = database
         self._now = clock.now
 
-    async def beat(self) -> None:
+    async def beat(self) -> set[str]:
+        """Say that this process is alive. Returns all that are."""
         query = (
             "INSERT INTO processes (id, alive_until) VALUES (?1, ?2)"
             " ON CONFLICT (id) DO UPDATE SET alive_until = ?2"
         )
-        await self._database.write(
-            lambda db: db.execute(query, (self.own, self._now() + LIFE_SECONDS)).close(),
-            only=self.own,
-        )
+
+        def beat(db: Connection) -> set[str]:
+            db.execute(query, (self.own, (now := self._now()) + LIFE_SECONDS))
+            return set(alive(db, now))
+
+        return await self._database.write(beat, only=self.own)
 
     async def leave(self) -> None:
         """The others may take this process's tables over at once."""

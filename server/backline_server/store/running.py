@@ -41,9 +41,14 @@ class RunningStore:
             lambda db: column(db, query, self._now(), within, self._process, own_too)
         )
 
-    async def idle_for(self, seconds: float) -> list[str]:
-        query = "SELECT code FROM running WHERE active < ?"
-        return await self._database.read(lambda db: column(db, query, self._now() - seconds))
+    async def idle_for(self, seconds: float) -> list[tuple[str, int]]:
+        """Each table's code, and the length of its journal."""
+        query = (
+            "SELECT code, (SELECT length FROM tables WHERE code = running.code)"
+            " FROM running WHERE active < ?"
+        )
+        since = self._now() - seconds
+        return await self._database.read(lambda db: db.execute(query, (since,)).fetchall())
 
     async def note_alive(self) -> None:
         await self._database.write(lambda db: _note_alive(db, self._now()))

@@ -134,6 +134,7 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE accounts ADD COLUMN link TEXT;
     ALTER TABLE accounts ADD COLUMN link_ends REAL;
     CREATE INDEX accounts_by_link ON accounts (link);
+    CREATE INDEX banned_accounts ON accounts (id) WHERE banned = 1;
 
     CREATE TABLE looked (
         code TEXT NOT NULL REFERENCES tables,

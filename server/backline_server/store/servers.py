@@ -26,6 +26,8 @@ class Order(NamedTuple):
 @dataclass(frozen=True)
 class News:
     banned: Sequence[str]
+    """Addresses."""
+    banned_keys: frozenset[str]
     orders: Sequence[Order]
     last_order: int
     origins: Counter[str]
@@ -83,7 +85,9 @@ class ServerStore:
             for counts in column(db, query, self._now(), self._process):
                 origins.update(json.loads(counts))
             orders = [Order(kind, target) for _, kind, target in rows]
-            return News(_banned(db), orders, rows[-1][0] if rows else after_order, origins)
+            query = "SELECT fingerprint FROM accounts JOIN keys ON account = id WHERE banned = 1"
+            last_order = rows[-1][0] if rows else after_order
+            return News(_banned(db), frozenset(column(db, query)), orders, last_order, origins)
 
         return await self._database.read(read)
 

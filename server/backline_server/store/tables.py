@@ -5,7 +5,7 @@ starts there, so that none grows with the number of games played.
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from backline_rules.content.sources import Source
 from backline_server.clock import Clock
 from backline_server.known_fields import from_known_fields
 from backline_server.rating import Result
-from backline_server.store.database import Connection, Database, column, dump
+from backline_server.store.database import Connection, Database, column, dump, rows_among
 from backline_server.store.errors import Conflict
 from backline_server.store.ratings import rate
 from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
@@ -22,7 +22,6 @@ from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 Json = Mapping[str, Any]
 
 CHAT_LINES_KEPT = 200
-_CODES_AT_ONCE = 50
 _PROGRESS = (
     "length, (SELECT coalesce(max(id), 0) FROM chat WHERE code = tables.code), runner"
     " FROM tables LEFT JOIN running ON running.code = tables.code WHERE tables.code"
@@ -197,16 +196,23 @@ class TableStore:
         await self._database.write(create)
 
     async def append(
-        self, length: int, entries: Sequence[Json], listing: Listing, chat: Sequence[Json] = ()
+        self,
+        length: int,
+        entries: Sequence[Json],
+        listing: Listing,
+        chat: Sequence[Json] = (),
+        *,
+        stays_idle: bool = False,
     ) -> None:
         """Add to a journal that has `length` entries; raises `Conflict` if it has more.
 
         This process becomes the one that runs the table, as it is the first to know the position.
         """
-        await self._database.write(
-            lambda db: _append(db, self._now(), self._process, length, entries, listing, chat),
-            only="" if listing.rated_result else listing.code,
-        )
+
+        def append(db: Connection) -> None:
+            _append(db, self._now(), self._process, length, entries, listing, chat, stays_idle)
+
+        await self._database.write(append, only="" if listing.rated_result else listing.code)
 
     async def append_unlisted(self, code: str, length: int, entries: Sequence[Json]) -> None:
         """As `append`, for entries of which the lobby must show no sign, not even their time."""
@@ -238,16 +244,12 @@ class TableStore:
         return await self._database.read(lambda db: self._since(db, code, known))
 
     async def progress(self, codes: Sequence[str]) -> dict[str, Progress]:
-        # Always as many, so that the database prepares one query.
-        query = f"SELECT tables.code, {_PROGRESS} IN ({', '.join('?' * _CODES_AT_ONCE)})"
-
-        def read(db: Connection) -> Iterator[tuple[str, Progress]]:
-            for at in range(0, len(codes), _CODES_AT_ONCE):
-                some = [*codes[at : at + _CODES_AT_ONCE], *[""] * _CODES_AT_ONCE][:_CODES_AT_ONCE]
-                for code, length, last_chat, runner in db.execute(query, some).fetchall():
-                    yield code, Progress(length, last_chat, runner == self._process)
-
-        return await self._database.read(lambda db: dict(read(db)))
+        query = f"SELECT tables.code, {_PROGRESS} IN ({{}})"
+        rows = await self._database.read(lambda db: [*rows_among(db, query, codes)])
+        return {
+            code: Progress(length, last_chat, runner == self._process)
+            for code, length, last_chat, runner in rows
+        }
 
     async def listing(self, code: str) -> tuple[Listing, int] | None:
         """A table's listing and the length of its journal."""
@@ -323,6 +325,7 @@ def _append(
     entries: Sequence[Json],
     listing: Listing,
     chat: Sequence[Json],
+    stays_idle: bool = False,
 ) -> None:
     code = listing.code
     _add_entries(db, now, code, length, entries)
@@ -330,9 +333,9 @@ def _append(
     for line in chat:
         _add_chat(db, now, code, line)
     was_running = db.execute(
-        "UPDATE running SET active = ?1, bot_to_act = ?2, clock_due = ?1 + ?3,"
-        " clock_paused_at = NULL, runner = ?4 WHERE code = ?5",
-        (now, listing.waits_for_bot, listing.clock_left, process, code),
+        "UPDATE running SET active = CASE WHEN ?6 = 1 THEN active ELSE ?1 END, bot_to_act = ?2,"
+        " clock_due = ?1 + ?3, clock_paused_at = NULL, runner = ?4 WHERE code = ?5",
+        (now, listing.waits_for_bot, listing.clock_left, process, code, stays_idle),
     ).rowcount
     if not was_running:
         return

@@ -235,7 +235,7 @@ class Table:
     async def _commit(self, change: Change) -> None:
         tables, before, after = self.services.store.tables, self.current, change.after
         stored = [journal.to_json(entry) for entry in change.entries]
-        news = list(notices(before, change))
+        news, is_stalling = list(notices(before, change)), change.is_stalling(before)
         undone = any(isinstance(it, Undo) for it in change.entries)
         clocks_left = self.turn_clock.at(after, undone=undone).left_by_seat
         listing = after.listing(self.services.clock.now(), clocks_left)
@@ -246,7 +246,8 @@ class Table:
                     if is_private:
                         await tables.append_unlisted(self.code, length, stored)
                     else:
-                        await tables.append(length, stored, listing, [*map(asdict, news)])
+                        chat = [*map(asdict, news)]
+                        await tables.append(length, stored, listing, chat, stays_idle=is_stalling)
                 except Conflict:
                     raise _Overtaken from None
         except StoreRefused:

@@ -17,6 +17,7 @@ from backline_rules import limits
 from backline_rules.limits import GAME_MOVES
 from backline_server.store.tables import Listing, Setup
 from backline_server.tables.journal import (
+    Aside,
     Entry,
     MissOver,
     Move,
@@ -24,6 +25,7 @@ from backline_server.tables.journal import (
     Private,
     Resign,
     Seal,
+    Sit,
     StandIn,
     Start,
     Stop,
@@ -312,6 +314,14 @@ class Change:
         """Whether only the seat that made it may know that anything has happened."""
         is_sealed = all(isinstance(it, Private) for it in self.entries)
         return is_sealed and self.after.deciding == before.deciding
+
+    def is_stalling(self, before: TableState) -> bool:
+        """Whether an untimed rated game is no further on, as after a new name. Whoever is losing
+        could otherwise put off their forfeit for ever."""
+        settings, waited_for = before.setup.settings, before.people_deciding
+        is_aside = all(isinstance(it, Aside | Sit) for it in self.entries)
+        is_same_wait = bool(waited_for) and self.after.people_deciding == waited_for
+        return settings.rated and not settings.clock and is_aside and is_same_wait
 
 
 def _with_answers(state: State, seating: Seating) -> State:

@@ -127,6 +127,12 @@ class Offers:
                     self._offers[upload.key] = new
                     self._services.bus.publish(OffersChanged())
 
+    async def changed(self) -> None:
+        """After a change to the store. `backline admin` loads no uploads, so `refresh` would find
+        nothing there to tell the servers of."""
+        self._services.bus.tell_others(OffersChanged())
+        await self.refresh()
+
     async def _refresh_quietly(self) -> None:
         with suppress(StoreError):
             await self.refresh()

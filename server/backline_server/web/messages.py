@@ -56,10 +56,11 @@ _TYPES = {kind: get_type_hints(kind) for kind in _KINDS.values()}
 
 
 def parse(text: str) -> Message:
-    """Unknown fields are passed over, as the page may be of a later release."""
+    """The page may be of a later release. So unknown fields are passed over, and a message of an
+    unknown kind only shows that the page is alive."""
     try:
         sent: dict[str, Any] = json.loads(text)
-        kind = _KINDS[sent["type"]]
+        kind = _KINDS.get(sent["type"], Ping)
         given = {it.name: sent[it.name] for it in fields(kind) if it.name in sent}
         if any(type(value) is not _TYPES[kind][name] for name, value in given.items()):
             raise BadMessage

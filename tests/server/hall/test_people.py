@@ -86,6 +86,30 @@ async def test_guests_cannot_pass_for_an_account_or_for_each_other(host):
 
 
 @with_host
+async def test_an_account_cannot_pass_for_a_guest(host):
+    ann, new = await arrived(host.visitor("ann")), await host.visitor("Ed (Guest)")
+    assert new.name == "Ed"
+    with pytest.raises(Refused, match="marks guests"):
+        await new.rename("di \N{FULLWIDTH LEFT PARENTHESIS}guest)")
+
+    # As release 0.1.0 allowed.
+    await host.hall.services.store.accounts.rename(new.person.id, "di (guest)")
+    new.close()
+    guest = await arrived(host.guest("di"))
+    await ann.people.mute("di (guest)", True)
+    assert ann.person.muted == (guest.person.id,)
+
+    await host.restart()
+    ann, old = [await arrived(host.visitor(it)) for it in ("ann", "Ed (Guest)")]
+    guest = await arrived(host.guest("di"))
+    marked = f"di (guest {guest.person.id[-4:]})"
+    assert {name for name, *_ in online(ann)} == {"ann", "di (guest)", marked}
+    await ann.people.mute("di (guest)", True)
+    await ann.people.mute(marked, True)
+    assert ann.person.muted[-2:] == (old.person.id, guest.person.id)
+
+
+@with_host
 async def test_the_lobbys_chat_outlives_a_restart_but_not_a_day(host, clock):
     await (await host.guest("di")).people.say("  anyone\x1b for  Pig? ")
     await host.restart()

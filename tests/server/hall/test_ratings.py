@@ -241,6 +241,21 @@ async def test_abandoning_a_game_on_your_move_is_last_place(host):
 
 
 @with_host
+async def test_a_new_name_does_not_put_off_the_forfeit(host):
+    await host.restart(close_after_days=1)
+    tables = await rated(host, "ann", "bob")
+    late, waiting = tables if tables[0].snapshot().decision else tables[::-1]
+    await host.hall.start()
+    await host.time_passes(DAY - 60)
+
+    await late.rename("Not losing")
+    await host.time_passes(61)
+
+    snapshot = waiting.snapshot()
+    assert [it.seat for it in snapshot.standings if it.place == 1] == [snapshot.seat]
+
+
+@with_host
 async def test_a_table_that_the_servers_host_closes_is_not_rated(host):
     ann, _ = await rated(host, "ann", "bob")
 

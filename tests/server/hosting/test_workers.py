@@ -78,6 +78,8 @@ def test_workers_share_a_port_are_replaced_and_never_outlive_their_parent(serve,
         for _ in range(2):
             play_a_move(ann)
         assert "it got signal 9" in server.log
+        came = re.findall(r"INFO \[worker (\d), pid (\d+)\] '\w+' came", server.log)
+        assert {("1", str(first.pid)), ("2", str(second.pid))} <= set(came)
 
         family = parent.children(recursive=True)
         parent.kill()
@@ -86,7 +88,7 @@ def test_workers_share_a_port_are_replaced_and_never_outlive_their_parent(serve,
     assert PASSWORD not in server.log + server.announcement
 
 
-def test_the_key_bans_lists_and_limits_cross_servers(serve, admin):
+def test_the_key_bans_lists_and_limits_cross_servers(serve, admin, postgres_url):
     limit = ("--limit", "connections_per_address=3")
     one, two = serve("one", *limit), serve("two", *limit, "--workers", "2")
     one.data.mkdir()
@@ -106,6 +108,11 @@ def test_the_key_bans_lists_and_limits_cross_servers(serve, admin):
         bob.wait_for("banned you")
         admin("key", "cat", public_key(one, "kitten"))
         cat.wait_for("new key")
+        ed = two.talk("ed")
+        ed.wait_for("Lobby")
+        # As if `admin ban` had been cut off before it gave its order.
+        sql(postgres_url, "UPDATE accounts SET banned = 1 WHERE name = 'ed'")
+        ed.wait_for("banned you")
         admin("ban", "--address", "127.0.0.1")
         ann.wait_for("address is banned")
         assert "address is banned" in two.run("di", "help").stderr

@@ -2,13 +2,14 @@ import asyncio
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
-from backline_server.store import Store, schema
-from backline_server.store.errors import StoreError
+from backline_server.store import Store, schema, watchdog
+from backline_server.store.errors import StoreError, UnknownOutcome
 from backline_server.store.postgres import PostgresDatabase
-from tests.support.postgres import PASSWORD, cut_connections, sql
+from tests.support.postgres import PASSWORD, cut_connections, frozen, sql
 
 
 def refusal(url):
@@ -108,3 +109,30 @@ def test_a_lost_connection_fails_only_the_write_that_was_under_way(postgres_url)
     asyncio.run(main())
 
     assert sql(postgres_url, "SELECT last_seen FROM server") == [(1,), (1,), (1,)]
+
+
+@pytest.mark.parametrize(
+    ("moment", "failure"), [("before", StoreError), ("commit", UnknownOutcome)]
+)
+def test_a_write_gives_up_on_a_frozen_database(postgres_url, monkeypatch, moment, failure):
+    def note(db):
+        db.execute("INSERT INTO server VALUES (1)")
+        return db.execute("SELECT pg_backend_pid()").fetchone()[0]
+
+    def freeze(pid):
+        stack.enter_context(frozen(pid))
+        stack.enter_context(monkeypatch.context()).setattr(watchdog, "ANSWER_SECONDS", 0.1)
+
+    async def main():
+        database = PostgresDatabase(postgres_url)
+        pid = await database.write(note)
+        with stack, pytest.raises(failure, match="it is not answering") as failed:
+            if moment == "before":
+                freeze(pid)
+            await database.write(lambda db: freeze(note(db)))
+        assert failed.type is failure
+        assert await database.write(note) != pid
+        await database.close()
+
+    stack = ExitStack()
+    asyncio.run(main())

@@ -135,6 +135,18 @@ async def test_a_message_that_the_page_would_not_send_closes_the_connection(capl
 
 
 @in_event_loop
+async def test_a_page_from_a_later_release_may_send_a_new_kind_of_message():
+    async with serving(session=waiting) as web:
+        page = await admitted(web)
+
+        await page.send("later", text="x")
+        await page.send("size", columns=90, rows=30)
+
+        (connection,) = web.server.admitted
+        await until(lambda: connection.terminals[0].size == (90, 30))
+
+
+@in_event_loop
 async def test_a_size_is_kept_within_the_limits():
     async with serving(session=waiting) as web:
         page = await admitted(web, columns=10**9, rows=-5, from_a_later_release=True)

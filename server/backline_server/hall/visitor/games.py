@@ -40,10 +40,11 @@ class GamesArea(Visit):
     ) -> tuple[Game, Sequence[Upload]]:
         offers = self.hall.offers
         try:
-            try:
+            choice = None
+            with suppress(NotOffered):
                 choice = offers.choose(person, game, mods)
-            except NotOffered:
-                # Uploads are loaded after the server has opened.
+            # Uploads are loaded after the server has opened, and after another process took them.
+            if not choice or (choice.uploads and self.hall.services.store.channel):
                 with refusing_store_errors():
                     await offers.refresh()
                 choice = offers.choose(person, game, mods)

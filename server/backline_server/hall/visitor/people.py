@@ -77,7 +77,7 @@ class People:
         if recipient in found[0].seats:
             raise Refused(f"{name} has a seat here already.")
         with refusing_store_errors():
-            if found[0].rated and not await services.store.accounts.named(name):
+            if found[0].rated and not await services.store.accounts.with_id(recipient):
                 raise Refused(f"A rated table is for accounts only, so {name} cannot sit at it.")
         if (name, "") in await self.invited(code):
             raise Refused(f"You have invited {name} already.")
@@ -97,11 +97,15 @@ class People:
         ]
 
     async def _other(self, text: str) -> tuple[str, str]:
-        """The id and the name of whoever is meant. An account comes before a guest."""
+        """The id and the name of whoever is meant. An account comes before a guest, unless the
+        name is given with its mark, as the lobby shows it."""
         text, names = quoted(text), self._lobby.names
         with refusing_store_errors():
             account = await self._services.store.accounts.named(text)
-        if account and not account.banned:
+        shown = {person: name for person, name in names.items() if folded(name) == folded(text)}
+        if shown and " (guest" in next(iter(shown.values())):
+            found = shown
+        elif account and not account.banned:
             found = {account.id: account.name}
         else:
             found = {
