@@ -41,8 +41,8 @@ def with_two_processes(test):
 
 
 def listeners(url):
-    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query = "
-    return len(sql(url, f"{query} 'LISTEN backline'"))
+    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle'"
+    return len(sql(url, f"{query} AND application_name = 'backline messages'"))
 
 
 async def seconds_pass(host, seconds, beating=2):

@@ -64,7 +64,8 @@ class AccountStore:
             lambda db: {
                 key: Outline(account, name, json.loads(profile))
                 for key, account, name, profile in rows_among(db, query, fingerprints)
-            }
+            },
+            snapshot=False,
         )
 
     async def create(self, account: str, fingerprint: str, names: Iterable[str]) -> Account:

@@ -60,8 +60,9 @@ class Database(Protocol):
     def channel(self) -> Channel | None:
         """None if only one server process can use the database."""
 
-    async def read(self, work: Work[T]) -> T:
-        """`work` sees the database as it was at one instant."""
+    async def read(self, work: Work[T], *, snapshot: bool = True) -> T:
+        """`work` sees the database as it was at one instant. Without `snapshot`, only each of its
+        statements does, which saves two round trips."""
 
     async def write(self, work: Work[T], only: str = "") -> T:
         """No other write, of any process, runs beside it.

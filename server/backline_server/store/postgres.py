@@ -37,6 +37,7 @@ _SESSION = f"""
         WHERE current_setting('synchronous_commit') = 'off'
 """
 _NO_ANSWER = "it is not answering"
+_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 _BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 LOCK_ALL = f"SELECT pg_advisory_xact_lock({schema.APPLICATION_ID})"
 _SHARE_ALL = f"SELECT pg_advisory_xact_lock_shared({schema.APPLICATION_ID})"
@@ -64,10 +65,8 @@ class PostgresDatabase:
         self._reader, self._writer = _Session(self.address), _Session(self.address)
         self.channel = Notifications(self.address.conninfo)
 
-    async def read(self, work: Work[T]) -> T:
-        return await self._reader.transaction(
-            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work, writes=False
-        )
+    async def read(self, work: Work[T], *, snapshot: bool = True) -> T:
+        return await self._reader.transaction(_BEGIN_READ if snapshot else "", work, writes=False)
 
     async def write(self, work: Work[T], only: str = "") -> T:
         lock = f"{_SHARE_ALL}, pg_advisory_xact_lock(1, {_number(only)})" if only else LOCK_ALL
@@ -175,22 +174,27 @@ class _Session:
         self._thread = DatabaseThread()
         self._connection: psycopg.Connection | None = None
         self._watchdog: Watchdog
+        self._is_first = True
 
     def execute(self, query: str, parameters: Sequence[Any] = (), /) -> psycopg.Cursor[Any]:
-        assert self._connection
-        with self._watchdog:
-            return self._connection.execute(numbered(query), _values(parameters))
+        return self._execute(numbered(query), _values(parameters))
 
     def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> None:
         for row in rows:
             self.execute(query, row)
 
     async def transaction(self, begin: str, work: Work[T], *, writes: bool) -> T:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        """With no `begin`, each statement is a transaction of its own."""
+        deadline = time.monotonic() + 2 * LOCK_WAIT_SECONDS
 
         def run() -> T:
+            # Or each of fifty queued moves would wait out the same lock, or silent host, in turn.
+            if time.monotonic() > deadline:
+                raise StoreError(_NO_ANSWER)
             try:
-                connection = self._begun(begin, deadline)
+                self._is_first = True
+                if begin:
+                    self._execute(begin, prepare=False)
                 result = work(self)
             except (psycopg.Error, json.JSONDecodeError) as error:
                 self._roll_back()
@@ -198,12 +202,14 @@ class _Session:
             except BaseException:
                 self._roll_back()
                 raise
-            try:
-                with self._watchdog:
-                    connection.commit()
-            except psycopg.Error as error:
-                failure = UnknownOutcome if writes and connection.closed else StoreError
-                raise failure(self._cause(error)) from None
+            if connection := self._connection:
+                try:
+                    with self._watchdog:
+                        connection.commit()
+                except psycopg.Error as error:
+                    failure = UnknownOutcome if writes and connection.closed else StoreError
+                    self._disconnect()
+                    raise failure(self._cause(error)) from None
             return result
 
         return await self._thread.run(run)
@@ -220,26 +226,23 @@ class _Session:
             self._watchdog.close()
             self._connection = None
 
-    def _begun(self, begin: str, deadline: float) -> psycopg.Connection:
-        # Or each of fifty queued moves would wait out the same lock, or silent host, in its turn.
-        if time.monotonic() > deadline + LOCK_WAIT_SECONDS:
-            raise StoreError(_NO_ANSWER)
-        if (connection := self._connection) and not connection.closed:
+    def _execute(
+        self, query: str, values: Sequence[Any] | None = None, *, prepare: bool | None = None
+    ) -> psycopg.Cursor[Any]:
+        """The first statement of a call connects, if need be."""
+        is_first, self._is_first = self._is_first, False
+        if connection := self._connection:
             try:
                 with self._watchdog:
-                    connection.execute(begin, prepare=False)
+                    return connection.execute(query, values, prepare=prepare)
             except psycopg.Error:
                 # One that was lost while it lay idle shows it only now.
-                if not connection.closed or self._watchdog.has_hung_up:
+                if not (is_first and connection.closed) or self._watchdog.has_hung_up:
                     raise
-            else:
-                return connection
         self._disconnect()
-        self._connection = connection = self._address.connect()
-        self._watchdog = Watchdog(connection.fileno())
-        with self._watchdog:
-            connection.execute(begin, prepare=False)
-        return connection
+        self._connection = self._address.connect()
+        self._watchdog = Watchdog(self._connection.fileno())
+        return self._execute(query, values, prepare=prepare)
 
     def _roll_back(self) -> None:
         if self._connection:

@@ -34,7 +34,7 @@ class PresenceStore:
             f" WHERE process IN ({ALIVE}) OR process = ?2 ORDER BY process"
         )
         rows = await self._database.read(
-            lambda db: db.execute(query, (self._now(), self._process)).fetchall()
+            lambda db: db.execute(query, (self._now(), self._process)).fetchall(), snapshot=False
         )
         stored = {process: json.loads(sessions) for process, sessions in rows}
         return stored.pop(self._process, []), [it for row in stored.values() for it in row]

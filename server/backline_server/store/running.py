@@ -38,7 +38,8 @@ class RunningStore:
             f" AND CASE WHEN runner = ?3 THEN ?4 = 1 ELSE runner NOT IN ({ALIVE}) END"
         )
         return await self._database.read(
-            lambda db: column(db, query, self._now(), within, self._process, own_too)
+            lambda db: column(db, query, self._now(), within, self._process, own_too),
+            snapshot=False,
         )
 
     async def idle_for(self, seconds: float) -> list[tuple[str, int]]:
@@ -48,7 +49,9 @@ class RunningStore:
             " FROM running WHERE active < ?"
         )
         since = self._now() - seconds
-        return await self._database.read(lambda db: db.execute(query, (since,)).fetchall())
+        return await self._database.read(
+            lambda db: db.execute(query, (since,)).fetchall(), snapshot=False
+        )
 
     async def note_alive(self) -> None:
         await self._database.write(lambda db: _note_alive(db, self._now()))

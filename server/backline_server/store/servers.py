@@ -89,7 +89,7 @@ class ServerStore:
             last_order = rows[-1][0] if rows else after_order
             return News(_banned(db), frozenset(column(db, query)), orders, last_order, origins)
 
-        return await self._database.read(read)
+        return await self._database.read(read, snapshot=False)
 
     async def put_report(self, report: Json, origins: Mapping[str, int], last_order: int) -> None:
         def put(db: Connection) -> None:

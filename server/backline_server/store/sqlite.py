@@ -46,7 +46,7 @@ class SqliteDatabase:
             await self._reader.close()
         await self._writer.close()
 
-    async def read(self, work: Work[T]) -> T:
+    async def read(self, work: Work[T], *, snapshot: bool = True) -> T:
         return await self._reader.transaction("BEGIN", work)
 
     async def write(self, work: Work[T], only: str = "") -> T:

@@ -22,10 +22,20 @@ from backline_server.store.uploads import PlayedRoom, UploadKey, note_played
 Json = Mapping[str, Any]
 
 CHAT_LINES_KEPT = 200
+_LAST_CHAT = "(SELECT coalesce(max(id), 0) FROM chat WHERE code = {})"
+_WITH_RUNNING = "tables LEFT JOIN running ON running.code = tables.code"
 _PROGRESS = (
-    "length, (SELECT coalesce(max(id), 0) FROM chat WHERE code = tables.code), runner"
-    " FROM tables LEFT JOIN running ON running.code = tables.code WHERE tables.code"
+    f"SELECT tables.code, length, {_LAST_CHAT.format('tables.code')}, runner"
+    f" FROM {_WITH_RUNNING} WHERE tables.code IN ({{}})"
 )
+# A row for each new entry, or one with none. Only a clock needs the listing, and only once.
+_SINCE = f"""
+    SELECT entry, length, {_LAST_CHAT.format("?1")}, runner,
+        clock_due - coalesce(clock_paused_at, ?3),
+        CASE WHEN clock_due IS NOT NULL AND coalesce(number, length) = length THEN listing END
+    FROM {_WITH_RUNNING} LEFT JOIN journal ON journal.code = tables.code AND number > ?2
+    WHERE tables.code = ?1 ORDER BY number
+"""
 
 
 @dataclass(frozen=True)
@@ -203,6 +213,7 @@ class TableStore:
         chat: Sequence[Json] = (),
         *,
         stays_idle: bool = False,
+        same_seats: bool = False,
     ) -> None:
         """Add to a journal that has `length` entries; raises `Conflict` if it has more.
 
@@ -210,7 +221,8 @@ class TableStore:
         """
 
         def append(db: Connection) -> None:
-            _append(db, self._now(), self._process, length, entries, listing, chat, stays_idle)
+            now = self._now()
+            _append(db, now, self._process, length, entries, listing, chat, stays_idle, same_seats)
 
         await self._database.write(append, only="" if listing.rated_result else listing.code)
 
@@ -241,11 +253,12 @@ class TableStore:
         return await self._database.read(load)
 
     async def since(self, code: str, known: Progress) -> Latest:
-        return await self._database.read(lambda db: self._since(db, code, known))
+        return await self._database.read(lambda db: self._since(db, code, known), snapshot=False)
 
     async def progress(self, codes: Sequence[str]) -> dict[str, Progress]:
-        query = f"SELECT tables.code, {_PROGRESS} IN ({{}})"
-        rows = await self._database.read(lambda db: [*rows_among(db, query, codes)])
+        rows = await self._database.read(
+            lambda db: [*rows_among(db, _PROGRESS, codes)], snapshot=False
+        )
         return {
             code: Progress(length, last_chat, runner == self._process)
             for code, length, last_chat, runner in rows
@@ -280,16 +293,16 @@ class TableStore:
         return int((await self._database.read(lambda db: column(db, query, address)))[0])
 
     def _since(self, db: Connection, code: str, known: Progress) -> Latest:
-        query = f"SELECT listing, clock_due - coalesce(clock_paused_at, ?), {_PROGRESS} = ?"
-        listing, left, length, last_chat, runner = db.execute(query, (self._now(), code)).fetchone()
-        entries = "SELECT entry FROM journal WHERE code = ? AND number > ? ORDER BY number"
-        chat = "SELECT line FROM chat WHERE code = ? AND id > ? ORDER BY id"
+        rows = db.execute(_SINCE, (code, known.length, self._now())).fetchall()
+        _, length, last_chat, runner, left, listing = rows[-1]
+        chat = "SELECT line FROM chat WHERE code = ? AND id > ? AND id <= ? ORDER BY id"
+        has_chat = last_chat > known.last_chat
         return Latest(
-            _json(db, entries, code, known.length) if length > known.length else [],
-            _json(db, chat, code, known.last_chat) if last_chat > known.last_chat else [],
+            [json.loads(entry) for entry, *_ in rows if entry is not None],
+            _json(db, chat, code, known.last_chat, last_chat) if has_chat else [],
             Progress(length, last_chat, runner == self._process),
             left,
-            json.loads(listing).get("clock_leads", ()),
+            json.loads(listing).get("clock_leads", ()) if listing else (),
         )
 
     async def _seated(self, condition: str, *parameters: str | int) -> list[tuple[Listing, int]]:
@@ -306,10 +319,17 @@ def _json(db: Connection, query: str, *parameters: str | int) -> list[Any]:
 
 
 def _add_entries(
-    db: Connection, now: float, code: str, length: int, entries: Sequence[Json]
+    db: Connection,
+    now: float,
+    code: str,
+    length: int,
+    entries: Sequence[Json],
+    listing: str | None = None,
 ) -> None:
-    query = "UPDATE tables SET length = ? WHERE code = ? AND length = ?"
-    if not db.execute(query, (length + len(entries), code, length)).rowcount:
+    query = (
+        "UPDATE tables SET length = ?, listing = coalesce(?, listing) WHERE code = ? AND length = ?"
+    )
+    if not db.execute(query, (length + len(entries), listing, code, length)).rowcount:
         raise Conflict(f"table {code} was changed by another process")
     db.executemany(
         "INSERT INTO journal VALUES (?, ?, ?, ?)",
@@ -326,10 +346,10 @@ def _append(
     listing: Listing,
     chat: Sequence[Json],
     stays_idle: bool = False,
+    same_seats: bool = False,
 ) -> None:
     code = listing.code
-    _add_entries(db, now, code, length, entries)
-    db.execute("UPDATE tables SET listing = ? WHERE code = ?", (dump(vars(listing)), code))
+    _add_entries(db, now, code, length, entries, dump(vars(listing)))
     for line in chat:
         _add_chat(db, now, code, line)
     was_running = db.execute(
@@ -339,8 +359,8 @@ def _append(
     ).rowcount
     if not was_running:
         return
-    seated = db.execute("SELECT person, seat FROM seated WHERE code = ?", (code,)).fetchall()
-    if dict(seated) != listing.seats:
+    seated = "SELECT person, seat FROM seated WHERE code = ?"
+    if not same_seats and dict(db.execute(seated, (code,)).fetchall()) != listing.seats:
         db.execute("DELETE FROM seated WHERE code = ?", (code,))
         rows = [(code, person, seat) for person, seat in listing.seats.items()]
         db.executemany("INSERT INTO seated VALUES (?, ?, ?, NULL)", rows)

@@ -122,7 +122,7 @@ class _Uncommitted:
     def executemany(self, query: str, rows: Iterable[Sequence[Any]], /) -> None:
         self._connection.cursor().executemany(numbered(query), rows)
 
-    async def read(self, work: Work[T]) -> T:
+    async def read(self, work: Work[T], *, snapshot: bool = True) -> T:
         return work(self)
 
     async def write(self, work: Work[T], only: str = "") -> T:

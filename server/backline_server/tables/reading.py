@@ -1,7 +1,7 @@
 """From what the store holds of a table to its state. Whatever fails here raises `Refused`."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
 from backline_engine.errors import BadRecord, IllegalMove, RuleError
@@ -20,10 +20,10 @@ def read_back(saved: SavedTable) -> TableState:
         return followed(TableState.empty(load_game(saved.setup.sources), saved.setup), saved).after
 
 
-def followed(current: TableState, latest: Latest) -> Change:
+def followed(current: TableState, latest: Latest, elsewhere: Container[str] = ()) -> Change:
     with reading(current.setup.code):
         entries = [*map(journal.from_json, latest.journal)]
-        return Change(entries, current.followed(entries)).prepared()
+        return Change(entries, current.followed(entries)).prepared(elsewhere)
 
 
 @contextmanager

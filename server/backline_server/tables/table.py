@@ -128,6 +128,11 @@ class Table:
     def _attendance_now(self) -> Attendance:
         return attendance(self.services.presence, self.code, self.current.seating.people)
 
+    def _shown_elsewhere(self) -> set[str]:
+        """The people who have this table open only on other processes."""
+        sessions = self.services.presence.at(self.code)
+        return {it.person for it in sessions} - {it.id for it in self.viewers}
+
     def wake(self) -> None:
         """Begin to watch a clock that was far from running out when it was last looked at."""
         self._follow(self, False)
@@ -169,7 +174,8 @@ class Table:
         """
 
         async def attempt() -> None:
-            planned = await self.services.rules_pool.run(lambda: plan(self.current).prepared())
+            away = self._shown_elsewhere()
+            planned = await self.services.rules_pool.run(lambda: plan(self.current).prepared(away))
             plays = any(isinstance(it, Move | Undo | Private) for it in planned.entries)
             if self._failure and plays:
                 raise Refused(f"This table has stopped. {self.problem}")
@@ -235,19 +241,20 @@ class Table:
     async def _commit(self, change: Change) -> None:
         tables, before, after = self.services.store.tables, self.current, change.after
         stored = [journal.to_json(entry) for entry in change.entries]
-        news, is_stalling = list(notices(before, change)), change.is_stalling(before)
+        news = list(notices(before, change))
         undone = any(isinstance(it, Undo) for it in change.entries)
         clocks_left = self.turn_clock.at(after, undone=undone).left_by_seat
         listing = after.listing(self.services.clock.now(), clocks_left)
         length, is_private = before.seating.length, change.is_private(before)
+        same_seats = after.seating.seats == before.seating.seats
+        how = {"stays_idle": change.is_stalling(before), "same_seats": same_seats}
         try:
             with refusing_store_errors():
                 try:
                     if is_private:
                         await tables.append_unlisted(self.code, length, stored)
                     else:
-                        chat = [*map(asdict, news)]
-                        await tables.append(length, stored, listing, chat, stays_idle=is_stalling)
+                        await tables.append(length, stored, listing, [*map(asdict, news)], **how)
                 except Conflict:
                     raise _Overtaken from None
         except StoreRefused:
@@ -270,7 +277,7 @@ class Table:
             self.services.bus.publish(word)
         if after.status != before.status:
             log.info("Table %s is %s", self.code, after.status)
-        reseated = (after.status, after.seating.seats) != (before.status, before.seating.seats)
+        reseated = after.status != before.status or not same_seats
         turn_passed = after.deciding != before.deciding
         if reseated or turn_passed or after.people_deciding != before.people_deciding:
             people = tuple({*before.seating.people, *listing.seats})
@@ -285,7 +292,8 @@ class Table:
                 latest = await self.services.store.tables.since(self.code, known)
             change = Change((), before)
             if latest.journal:
-                change = await self.services.rules_pool.run(partial(followed, before, latest))
+                follow = partial(followed, before, latest, self._shown_elsewhere())
+                change = await self.services.rules_pool.run(follow)
         except Refused as refusal:
             self._is_behind, self._clock_moved = True, self._clock_moved or clock_moved
             if not isinstance(refusal, StoreRefused):

@@ -1,7 +1,7 @@
 """A table's seating and its game at one moment, and the changes that can follow."""
 
 import secrets
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -134,8 +134,9 @@ class TableState:
     def public_lines(self) -> int:
         return self.state.public_lines if self.state else 0
 
-    def prepare(self) -> None:
-        """Runs the rules for all that viewers will ask, so that the loop need not."""
+    def prepare(self, elsewhere: Container[str] = ()) -> None:
+        """Runs the rules for all that viewers will ask, so that the loop need not. Putting a
+        decision in words is half of that, and is left to other processes for people `elsewhere`."""
         give_way()
         if self.state and not self.standings:
             # Rules that break here stop the table when it is shown, with the move kept.
@@ -143,7 +144,9 @@ class TableState:
                 for seat in self.deciding:
                     give_way()
                     self.state.moves(seat)
-                    if not self.seating.played_by_bot(seat):
+                    holder = self.seating.seats[seat]
+                    is_elsewhere = holder and holder.person and holder.person in elsewhere
+                    if not (self.seating.played_by_bot(seat) or is_elsewhere):
                         self.state.decision(seat)
         _ = self.outcome
 
@@ -306,8 +309,8 @@ class Change:
     entries: Sequence[Entry]
     after: TableState
 
-    def prepared(self) -> "Change":
-        self.after.prepare()
+    def prepared(self, elsewhere: Container[str] = ()) -> "Change":
+        self.after.prepare(elsewhere)
         return self
 
     def is_private(self, before: TableState) -> bool:

@@ -7,14 +7,15 @@ import os
 import time
 
 import psutil
+import psycopg
 
 from backline_server.hosting import moved
-from backline_server.hosting.admin_commands import ask
 from backline_server.hosting.migration import migrate
 from tests.benchmarks.baselines import hold, sized
 from tests.benchmarks.hosting.rig import (
     SEATS,
     Rig,
+    Stretch,
     lay_tables,
     percentile,
     report,
@@ -28,7 +29,8 @@ from tests.support.openssh import Server, wait_until
 from tests.support.postgres import running_postgres
 
 TABLES = int(os.environ.get("BACKLINE_TABLES", sized(25, quick=2)))
-SECONDS = 25
+ROUNDS = int(os.environ.get("BACKLINE_ROUNDS", sized(3, quick=1)))
+SECONDS = 20
 
 
 def cpu_of_family(pid):
@@ -37,40 +39,57 @@ def cpu_of_family(pid):
     return sum(sum(it.cpu_times()[:4]) for it in (parent, *parent.children(recursive=True)))
 
 
-class SharedRig(Rig):
-    """Counts the workers and PostgreSQL too."""
+class WholeRig(Rig):
+    """Counts the workers and the bots' processes too."""
 
-    def __init__(self, rig, postgres, url):
+    def __init__(self, rig):
         super().__init__(rig.server, rig.crowds, rig.outsider)
+
+    def cpu(self):
+        return cpu_of_family(self.server.process.pid)
+
+
+class SharedRig(WholeRig):
+    """And PostgreSQL."""
+
+    def __init__(self, rig, postgres, connection):
+        super().__init__(rig)
         self.database_cpu = []
-        self._postgres, self._url = postgres, url
+        self._postgres, self._connection = postgres, connection
 
     def cpu(self):
         self.database_cpu.append(cpu_of_family(self._postgres.pid))
-        return cpu_of_family(self.server.process.pid) + self.database_cpu[-1]
+        return super().cpu() + self.database_cpu[-1]
 
     def _moves(self):
-        listed = ask(self.server.data, "list", "tables", database=self._url)
-        return {row[0]: int(row[3]) for row in map(str.split, listed.splitlines()[1:])}
+        """Not by `admin`, whose new connection would count as the database's work."""
+        rows = self._connection.execute("SELECT code, (listing::json->>'moves')::int FROM tables")
+        return dict(rows.fetchall())
 
 
 def test_two_processes_cost_little_more_than_one(tmp_path):
-    tables = lay_tables(tmp_path / "data", TABLES)
+    """The two servers play in turns, as the machine's pace drifts."""
+    alone, shared = tmp_path / "alone", tmp_path / "shared"
+    shared.mkdir()
+    tables = lay_tables(alone / "data", TABLES)
     report_machine()
     with running_postgres(durable=True) as postgres:
         # So both begin from the same positions.
-        migrate(tmp_path / "data", url := postgres.new_database())
-        (tmp_path / "data" / moved.FILE_NAME).unlink()
-        with rigged(tmp_path) as rig:
-            rig.seat(tables)
-            rig.play(3)
-            one = rig.play(SECONDS)
-        with rigged(tmp_path, "--database", url, "--workers", "2") as rig:
-            shared = SharedRig(rig, postgres, url)
-            shared.seat(tables)
-            shared.play(3)
-            two = shared.play(SECONDS)
-    database = shared.database_cpu[-1] - shared.database_cpu[-2]
+        migrate(alone / "data", url := postgres.new_database())
+        (alone / "data" / moved.FILE_NAME).unlink()
+        with (
+            rigged(alone) as first,
+            rigged(shared, "--database", url, "--workers", "2") as second,
+            psycopg.connect(url, autocommit=True) as connection,
+        ):
+            rigs = WholeRig(first), SharedRig(second, postgres, connection)
+            for rig in rigs:
+                rig.seat(tables)
+                rig.play(8)
+            rounds = [[rig.play(SECONDS) for rig in rigs] for _ in range(ROUNDS)]
+    one, two = map(joined, zip(*rounds, strict=True))
+    readings = rigs[1].database_cpu[2:]
+    database = sum(readings[1::2]) - sum(readings[::2])
 
     for name, played in (("One process on SQLite", one), ("Two, and PostgreSQL", two)):
         report(name, f"{played.cpu / played.seconds:.0%} of a core, {played.moves} moves")
@@ -78,7 +97,17 @@ def test_two_processes_cost_little_more_than_one(tmp_path):
     report("PostgreSQL's share", f"{database / two.cpu:.0%}")
     report("  For a move", f"{1000 * database / two.moves:.2f} ms")
     report("  For a move and viewer", f"{1000 * database / two.moves / SEATS:.2f} ms")
-    hold("two processes: CPU for a move, in one's", (two.cpu / two.moves) / (one.cpu / one.moves))
+    report("Two in ones, by round", ", ".join(f"{ratio(*it):.2f}" for it in rounds))
+    hold("two processes: CPU for a move, in one's", ratio(one, two))
+
+
+def joined(stretches):
+    totals = (sum(getattr(it, name) for it in stretches) for name in ("seconds", "cpu", "moves"))
+    return Stretch(*totals, {"key": [key for it in stretches for key in it.figures["key"]]})
+
+
+def ratio(one, two):
+    return (two.cpu / two.moves) / (one.cpu / one.moves)
 
 
 def test_a_move_is_soon_seen_on_another_process(tmp_path):

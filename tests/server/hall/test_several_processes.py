@@ -157,8 +157,9 @@ async def test_the_time_for_which_the_database_is_down_runs_no_clock(one, other)
     await until(lambda: all(30 < it.turn_clock.left < 55 for it in clocks))
     assert ann.snapshot().decision
     assert not sql(one.place, "SELECT 1 FROM journal WHERE entry LIKE '%Miss%'")
-    one.clock.advance(55)
-    await until(lambda: ann.snapshot().moves)
+    # A second at a time, as a clock that is being read just then loses the whole step.
+    while not ann.snapshot().moves:
+        await seconds_pass(one, 1)
 
 
 @with_two_processes

@@ -9,6 +9,7 @@ import pytest
 from backline_server.store import Store, schema, watchdog
 from backline_server.store.errors import StoreError, UnknownOutcome
 from backline_server.store.postgres import PostgresDatabase
+from tests.support.hall import until
 from tests.support.postgres import PASSWORD, cut_connections, frozen, sql
 
 
@@ -136,3 +137,23 @@ def test_a_write_gives_up_on_a_frozen_database(postgres_url, monkeypatch, moment
 
     stack = ExitStack()
     asyncio.run(main())
+
+
+def test_long_and_short_messages_all_arrive_in_order_but_not_at_their_sender(postgres_url):
+    lines = [f"{number} {'x' * (7800 if number % 3 else 5)}" for number in range(40)]
+
+    async def main():
+        channels = [PostgresDatabase(postgres_url).channel for _ in range(2)]
+        heard, connected = ([], []), []
+        for channel, own in zip(channels, heard, strict=True):
+            channel.listen(own.append, lambda: connected.append(True))
+        await until(lambda: len(connected) == 2)
+        for line in lines:
+            channels[0].send(line)
+        channels[1].send("back")
+        await until(lambda: heard[0] and len(heard[1]) >= len(lines))
+        for channel in channels:
+            await channel.close()
+        return heard
+
+    assert asyncio.run(main()) == (["back"], lines)
