@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Any
 
 import asyncssh
-from asyncssh.constants import MSG_USERAUTH_REQUEST
+from asyncssh.constants import MSG_IGNORE, MSG_USERAUTH_REQUEST
 from asyncssh.kex import get_default_kex_algs
 from asyncssh.packet import SSHPacket
 
@@ -13,9 +14,17 @@ def known_key_exchanges() -> list[str]:
     return [name.decode() for name in get_default_kex_algs()]
 
 
+class _ServerConnection(asyncssh.SSHServerConnection):
+    def send_packet(self, pkttype: int, *args: bytes, **how: Any) -> None:
+        """AsyncSSH sends an empty packet before each real one, which doubles the cost of a frame.
+        That guards only ciphers in CBC mode, and the server offers none."""
+        if pkttype != MSG_IGNORE:
+            super().send_packet(pkttype, *args, **how)
+
+
 def take_over(transport: asyncio.Transport, options: asyncssh.SSHServerConnectionOptions) -> None:
     """Serve a connection that has been accepted, and may have been read from, by somebody else."""
-    ssh = asyncssh.SSHServerConnection(asyncio.get_running_loop(), options)
+    ssh = _ServerConnection(asyncio.get_running_loop(), options)
     transport.set_protocol(ssh)
     ssh.connection_made(transport)
 
