@@ -21,6 +21,15 @@ def has_toasts(app: App[Any]) -> bool:
     return len(app._notifications) > 0
 
 
+def is_closing(app: App[Any]) -> bool:
+    return app._exit
+
+
+def crash(app: App[Any], error: Exception) -> None:
+    """Ends the app as an error in one of its handlers would."""
+    app._handle_exception(error)
+
+
 class WindowTitle:
     """Borrows the title of the terminal's window."""
 

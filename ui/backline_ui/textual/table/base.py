@@ -1,6 +1,7 @@
 """Keys in, blocks out: what a live table, a guided game and a replay have in common."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
@@ -8,7 +9,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.message import Message
 from textual.screen import Screen
-from textual.timer import Timer
 
 from backline_engine.messages import Move
 from backline_engine.protocol import Refused, Snapshot
@@ -30,6 +30,7 @@ from backline_ui.presenting.drawing_memo import shared_memo
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.previews import Previews
 from backline_ui.textual.canvas import Canvas
+from backline_ui.textual.direct_calls import DirectCalls
 from backline_ui.textual.terminal import character_of
 
 T = TypeVar("T")
@@ -74,7 +75,8 @@ class GameScreen(Screen[T]):
         self._board = BoardControls()
         self._pointed_at = ""
         self._moments = Moments(self._memo)
-        self._frame_timer: Timer | None = None
+        self._calls = DirectCalls()
+        self._is_draw_due = False
         self._answerable_from = 0.0
         self._expects_prompt = True
         self._may_type_ahead = False
@@ -137,6 +139,7 @@ class GameScreen(Screen[T]):
         yield self._canvas
 
     def on_mount(self) -> None:
+        self._calls.start(self.app)
         # Drawn before the first layout, so that the first frame is not a blank one.
         if self.scene is None:
             self.show(self.snapshot)
@@ -180,6 +183,9 @@ class GameScreen(Screen[T]):
         self.draw()
 
     def draw(self) -> None:
+        self._is_draw_due = self._calls.is_held
+        if self._is_draw_due:
+            return
         if (scene := self.scene) is None:
             self._canvas.show(too_small(*self.app.size) if self.app.size.area else [])
             return
@@ -187,7 +193,8 @@ class GameScreen(Screen[T]):
         if frame := self._moments.frame:
             scene, over = frame.scene, [frame.block]
             body = self._moments.backdrop
-            self._frame_timer = self._frame_timer or self.set_timer(frame.seconds, self._next_frame)
+            if not self._calls.is_timed(self._next_frame):
+                self._calls.after(frame.seconds, self._next_frame)
         elif not (body := self.pager.draw()):
             moves = self.move_list
             log, over = self.log_and_covers(scene)
@@ -232,7 +239,6 @@ class GameScreen(Screen[T]):
         self._answerable_from = now + _REACTION_SECONDS * (after_reading and self.paced)
 
     def _next_frame(self) -> None:
-        self._frame_timer = None
         self._may_type_ahead = False
         self._moments.advance()
         self._accept_keys_from_now(after_reading=True)
@@ -240,9 +246,8 @@ class GameScreen(Screen[T]):
 
     def _skip_moments(self) -> None:
         self._moments.skip()
-        if self._frame_timer:
-            self._frame_timer.stop()
-            self._frame_timer = None
+        if self._calls.is_timed(self._next_frame):
+            self._calls.cancel(self._next_frame)
             self._accept_keys_from_now(after_reading=False)
 
     def _footer(self, room: int) -> Line:
@@ -273,15 +278,15 @@ class GameScreen(Screen[T]):
         event.stop()
         event.prevent_default()
         self.remark = ()
-        if held := self._board.release(event.key):
-            await self._press(held, event.time)
-            if self.typing() and event.key != "enter":
+        with self._drawing_afterwards():
+            if held := self._board.release(event.key):
+                await self._press(held, event.time)
+                if self.typing() and event.key != "enter":
+                    await self.typed(event.key, character_of(event))
+            elif self.scene and self.typing():
                 await self.typed(event.key, character_of(event))
-        elif self.scene and self.typing():
-            await self.typed(event.key, character_of(event))
-        elif not self._may_begin_a_name(event):
-            await self._press(event.key, event.time)
-        self._redraw()
+            elif not self._may_begin_a_name(event):
+                await self._press(event.key, event.time)
 
     def _may_begin_a_name(self, event: events.Key) -> bool:
         is_ready = event.time >= self._answerable_from and not self._moments.frame
@@ -299,6 +304,10 @@ class GameScreen(Screen[T]):
         if self.scene is None or self.typing():
             return
         self.remark = ()
+        with self._drawing_afterwards():
+            await self._click(self.scene, event)
+
+    async def _click(self, scene: Scene, event: events.Click) -> None:
         x, y = event.screen_x, event.screen_y
         tags = self._canvas.tags_at(x, y)
         if self._moments.frame:
@@ -310,14 +319,13 @@ class GameScreen(Screen[T]):
         elif self.pager.is_open:
             self.pager.click(tags)
         elif not self.move_list:
-            self.pager.open_at(self.scene, x, y, tags)
+            self.pager.open_at(scene, x, y, tags)
         elif event.time >= self._answerable_from:
-            is_taken, move = move_controls.click(self.move_list, self.scene, x, y, tags)
+            is_taken, move = move_controls.click(self.move_list, scene, x, y, tags)
             if move:
                 await self.play(move)
             elif not is_taken:
-                self.pager.open_at(self.scene, x, y, tags)
-        self._redraw()
+                self.pager.open_at(scene, x, y, tags)
 
     def on_mouse_scroll_down(self) -> None:
         self._wheel(1)
@@ -334,8 +342,15 @@ class GameScreen(Screen[T]):
             scroll(self.scene, "down" if step > 0 else "up")
         self.draw()
 
-    def _redraw(self) -> None:
-        if self.is_active:
+    @contextmanager
+    def _drawing_afterwards(self) -> Iterator[None]:
+        """For a handler that waits. News of the table waits too, and it is all drawn once."""
+        self._calls.hold()
+        try:
+            yield
+        finally:
+            self._calls.release()
+        if self._is_draw_due or self.is_active:
             self.draw()
 
     async def _press(self, key: str, time: float) -> None:

@@ -7,8 +7,6 @@ from collections.abc import Awaitable, Sequence
 from functools import partial
 from operator import call
 
-from textual.timer import Timer
-
 from backline_engine.coaching import Suggestion
 from backline_engine.messages import Move
 from backline_engine.protocol import CHAT_LIMIT, Refused, Snapshot, TableHandle, Visitor
@@ -24,7 +22,7 @@ from backline_ui.presenting.lines import Line
 from backline_ui.presenting.people import audience, may_nudge
 from backline_ui.presenting.replay import Replay
 from backline_ui.textual.canvas import BannerApp
-from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen, TableChanged
+from backline_ui.textual.table.base import LOG, LOOK, RULES, GameScreen
 from backline_ui.textual.table.replay import ReplayScreen
 from backline_ui.textual.table.table_menu import TableMenu, note_prompt
 from backline_ui.textual.terminal import WindowTitle
@@ -43,7 +41,6 @@ class TableScreen(GameScreen[TableHandle | None]):
         super().__init__(snapshot, paced=table.pace > 0, sharing=snapshot.code)
         self._table, self._visitor = table, visitor
         self._chat: FooterInput | None = None
-        self._clock_timer: Timer | None = None
         self._is_asking_for_hint = False
         self._hint_box: HintBox | None = None
         self._last_mover: int | None = None
@@ -57,7 +54,7 @@ class TableScreen(GameScreen[TableHandle | None]):
     def on_mount(self) -> None:
         self._window_title = WindowTitle(self.app)
         schedule = self.app.schedule_redraw if isinstance(self.app, BannerApp) else call
-        redraw = partial(schedule, lambda: self.post_message(TableChanged()))
+        redraw = partial(schedule, partial(self._calls.soon, self._follow_table))
         self._unsubscribe = self._table.subscribe(redraw)
         self._catch_up()
 
@@ -66,18 +63,23 @@ class TableScreen(GameScreen[TableHandle | None]):
         self._window_title.give_back()
 
     def on_screen_resume(self) -> None:
-        self.post_message(TableChanged())
+        self._calls.soon(self._follow_table)
 
-    async def on_table_changed(self) -> None:
+    def _follow_table(self) -> None:
         if (snapshot := self._table.snapshot()) is not self.snapshot:
             if snapshot.revision != self.snapshot.revision:
                 self.remark = ()
             self._catch_up()
+        if rematch.is_led_on(snapshot, self._known_rematch):
+            self.call_later(self._follow_rematch)
+
+    async def _follow_rematch(self) -> None:
+        snapshot = self._table.snapshot()
         # Not from under a replay, a menu or a half-typed line.
         if rematch.is_led_on(snapshot, self._known_rematch) and self.is_active and not self._chat:
             self._known_rematch = snapshot.rematch_code
-            await self._ask(self._go_to_rematch())
-            self._redraw()
+            with self._drawing_afterwards():
+                await self._ask(self._go_to_rematch())
 
     def caption(self) -> Line:
         snapshot = self.snapshot
@@ -193,7 +195,7 @@ class TableScreen(GameScreen[TableHandle | None]):
         elif await self._ask(self._table.say(self._chat.text)):
             self._chat = None
         if self._chat is None and self.snapshot.rematch_code:
-            self.post_message(TableChanged())
+            self._calls.soon(self._follow_table)
 
     @property
     def _hint(self) -> HintBox | None:
@@ -290,14 +292,12 @@ class TableScreen(GameScreen[TableHandle | None]):
 
     def _schedule_tick(self) -> None:
         """Wakes only when the countdown next reads differently."""
-        if self._clock_timer:
-            self._clock_timer.stop()
+        self._calls.cancel(self._tick)
         deadline = self.snapshot.deadline
         if deadline is not None and (left := deadline - time.monotonic()) > 0:
-            self._clock_timer = self.set_timer(left % _countdown(left)[1] + 0.01, self._tick)
+            self._calls.after(left % _countdown(left)[1] + 0.01, self._tick)
 
     def _tick(self) -> None:
-        self._clock_timer = None
         self.draw()
         self._schedule_tick()
 
