@@ -26,6 +26,15 @@ def newest_first(log: Log) -> Iterator[LogLine]:
         log = log[1]
 
 
+def added_since(earlier: Log, log: Log) -> tuple[list[LogLine], bool]:
+    """The lines after `earlier`, oldest first, and whether `log` goes on from that at all."""
+    lines = []
+    while log and log is not earlier:
+        lines.append(log[0])
+        log = log[1]
+    return lines[::-1], log is earlier
+
+
 def public_lines(log: Log) -> int:
     return int((log or _EMPTY)[4])
 

@@ -131,7 +131,7 @@ class State(StateFacts):
         slots = self.slots[:]
         slots[CHANCE], slots[TRACER] = slots[CHANCE].fork(), None
         twin = State(self.game, self.players, self.options, slots)
-        twin._past = self._past
+        twin._past, twin._log = self._past, self._log
         if self.machine is twin.machine:
             twin._moves = self._moves
         return twin
@@ -240,6 +240,12 @@ class State(StateFacts):
 
     def forced_move(self, seat: int | None = None) -> str | None:
         """The only move, if playing it for its seat would tell the others nothing."""
+        s = self.slots
+        is_plain = not (self._moves or s[ANSWERS] or s[TRACER])
+        if is_plain and s[at.LOG] is not None and self._is_deciding(seat):
+            # Whoever reads the log will be shown the decision, so one look-ahead serves for both.
+            with suppress(RuleError):
+                self._moves = self._decision_of(seat).offer.moves
         moves = self.moves(seat)
         return moves[0] if len(moves) == 1 and self._decision_of(seat).is_public else None
 
@@ -281,8 +287,11 @@ class State(StateFacts):
             replayed = self.game.resume(self.players, self.options, self.steps(), logged=True)
             return replayed.log(seat, since)
         if self._log is None or self._log[0] is not link:
-            lines = [*log.newest_first(link)][::-1]
-            self._log = link, lines, {it.only_for for it in lines}
+            known, lines, readers = self._log or ((), [], set())
+            added, is_rest_known = log.added_since(known, link)
+            if not is_rest_known:
+                lines, readers = [], set()
+            self._log = link, lines + added, readers | {it.only_for for it in added}
         _, lines, readers = self._log
         if readers <= {None, seat}:
             return lines[since:]

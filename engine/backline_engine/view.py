@@ -68,12 +68,18 @@ class View:
         open_slots, revealed = machine.visibility.open_slots(s, viewer), masks.shown_to(s, viewer)
         for zone in layout.secret_zones:
             for slot in layout.all_slots(zone):
-                shown = len(s[slot]) if slot in open_slots else int(zone.top_face_up)
-                rest = [int(it) if revealed >> it.serial & 1 else None for it in s[slot][shown:]]
+                if not (cards := s[slot]):
+                    seen[slot] = ()
+                    continue
+                shown = len(cards) if slot in open_slots else int(zone.top_face_up)
+                if not revealed:
+                    seen[slot] = (*map(int, cards[:shown]), *[None] * (len(cards) - shown))
+                    continue
+                rest = [int(it) if revealed >> it.serial & 1 else None for it in cards[shown:]]
                 if zone.zone == "group":
                     # Where an unseen card lies among the others would say something about it.
                     rest.sort(key=lambda card: card is None)
-                seen[slot] = (*map(int, s[slot][:shown]), *rest)
+                seen[slot] = (*map(int, cards[:shown]), *rest)
         if layout.hideable_states:
             hide_unseen_states(s, seen, machine.visibility, viewer)
         set_outside_names(machine, seen, viewer, deciding, winners)
@@ -103,7 +109,8 @@ class View:
 
     def read_by(self, part: object, you: int) -> tuple[object, bool]:
         """The values that a part of a screen reads, to compare, and whether it uses `you`."""
-        read, uses_you = self._machine.layout.reader(part, you)
+        layout = self._machine.layout
+        read, uses_you = layout.readers.get((part, you)) or layout.reader(part, you)
         return read(self._slots), uses_you
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from backline_engine.coaching import Judgement, Suggestion
@@ -138,9 +139,9 @@ class Snapshot:
     rating_changes: Mapping[int, RatingChange] = field(default_factory=dict)
     """By seat, once a rated game is finished."""
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(seat.label for seat in self.seats)
+        return tuple([seat.label for seat in self.seats])
 
     @property
     def takes_notes(self) -> bool:

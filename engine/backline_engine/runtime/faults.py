@@ -67,7 +67,7 @@ def check_nesting(s: Slots, lists: tuple[Any, ...]) -> None:
 
 def count_entries(values: Iterable[Any]) -> int:
     """Of the lists among `values`, at any depth. It stops once past what a position may hold."""
-    waiting, entries = [it for it in values if type(it) is tuple], 0
+    waiting, entries = [it for it in filter(None, values) if type(it) is tuple], 0
     for inner in waiting:
         if (entries := entries + len(inner)) > limits.POSITION_ENTRIES:
             break

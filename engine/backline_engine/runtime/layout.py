@@ -93,7 +93,8 @@ class Layout:
         self.size = KNOWN_TO + self.seats
         self._slots: dict[Local | Variable, int] = {expressions.YOU: YOU}
         self._extents: dict[Variable, tuple[range, int]] = {}
-        self._readers: dict[object, tuple[Callable[[Slots], object], bool]] = {}
+        self.readers: dict[object, tuple[Callable[[Slots], object], bool]] = {}
+        """What `reader` has given, for those who cannot spare the call."""
         for local in (PLAYERS, SEATS, *program.options.values()):
             self.slot(local)
         for scripted in program.scripted_seats:
@@ -182,11 +183,11 @@ class Layout:
 
     def reader(self, part: object, you: int) -> tuple[Callable[[Slots], object], bool]:
         """Copies all that a part of a screen reads in one step. With it, whether it uses `you`."""
-        if (found := self._readers.get((part, you))) is None:
+        if (found := self.readers.get((part, you))) is None:
             named, own, uses_you = inputs_of(part)
             spans = [self.all_slots(it) for it in named if isinstance(it, Variable)]
             spans += [self.slots_of(it, you) for it in own]
             parts = [it.start if len(it) == 1 else slice(it.start, it.stop) for it in spans]
             parts += [self.slot(it) for it in named if isinstance(it, Local)]
-            found = self._readers[part, you] = itemgetter(ZERO, *parts), uses_you
+            found = self.readers[part, you] = itemgetter(ZERO, *parts), uses_you
         return found

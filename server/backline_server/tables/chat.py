@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, count, repeat
+from operator import attrgetter, is_
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice
@@ -113,12 +115,15 @@ def merged(
     waiting: list[tuple[int, ChatEntry]] = []
     for entry in reversed(chat_entries):
         waiting.append((min(entry.after, waiting[-1][0]) if waiting else entry.after, entry))
+    public = [*compress(count(), map(is_, map(attrgetter("only_for"), log), repeat(None)))]
+    let_go = max(0, written - len(public))
     feed: list[LogLine | ChatLine | Notice] = []
-    public_lines = max(0, written - sum(line.only_for is None for line in log))
-    for line in log:
-        if line.only_for is None:
-            while waiting and waiting[-1][0] <= public_lines:
-                feed.append(waiting.pop()[1].line)
-            public_lines += 1
-        feed.append(line)
-    return (*feed, *(entry.line for _, entry in reversed(waiting)))
+    done = 0
+    for after, entry in reversed(waiting):
+        # It goes just before the next public line.
+        following = max(after - let_go, 0)
+        at = public[following] if following < len(public) else len(log)
+        feed += log[done:at]
+        feed.append(entry.line)
+        done = at
+    return (*feed, *log[done:])

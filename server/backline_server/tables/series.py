@@ -8,7 +8,7 @@ from backline_server.tables.table_state import TableState
 def wins(current: TableState) -> dict[str, int]:
     """By `key`, with this game if it is finished. Those who sit a game out keep theirs."""
     score = dict(current.setup.settings.wins_before)
-    for seat in _winners(current):
+    for seat in _winners(current) if current.standings else ():
         if holder := current.seating.seats[seat]:
             winner = key(current.seating, holder)
             score[winner] = score.get(winner, 0) + 1

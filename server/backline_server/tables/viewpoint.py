@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Literal, NamedTuple
 
 from backline_engine.protocol import Refused, Seat, Snapshot
 from backline_engine.stand_ins import marked
@@ -10,6 +11,7 @@ from backline_engine.state import State
 from backline_server.accounts.person import Person
 from backline_server.tables import chat, series
 from backline_server.tables.journal import Sit
+from backline_server.tables.seating import Seating
 from backline_server.tables.table import Table
 from backline_server.tables.unseen import Unseen, place_in
 
@@ -22,14 +24,18 @@ class Viewpoint:
         self._at_keyboard: int | None = None
         self._last_to_take_keyboard: int | None = None
         self._cached: tuple[tuple[int, int], Snapshot] | None = None
+        self._own: tuple[object, list[int]] = (None, [])
+        self._known_seats: tuple[object, tuple[Seat, ...]] = (None, ())
         self._looked = looked
         self._unseen = Unseen(table.current, looked, self.own_seats)
 
     @property
     def own_seats(self) -> list[int]:
         """More than one when several people share a keyboard."""
-        person = self._person.id_at(self._table.code)
-        return [] if self._watching else self._table.current.seating.seats_of(person)
+        person, seating = self._person.id_at(self._table.code), self._table.current.seating
+        if not self._watching and self._own[0] != (found_from := (person, seating.seats)):
+            self._own = found_from, seating.seats_of(person)
+        return self._own[1]
 
     @property
     def newly_seen(self) -> int | None:
@@ -119,10 +125,8 @@ class Viewpoint:
         seating, settings = current.seating, current.setup.settings
         seat, pass_to = self.seat_and_next_holder()
         own = None if seat is None else seating.seats[seat]
-        present = {viewer.id_at(table.code) for viewer in table.viewers} | table.attendance.present
-        scripted = current.state.scripted_seats if current.state else ()
         opener = seating.seats[seating.rematch.seat] if seating.rematch else None
-        offerer, wins = next(iter(seating.accepting), opener), series.wins(current)
+        offerer = next(iter(seating.accepting), opener) if seating.rematch_answers else opener
         return partial(
             Snapshot,
             code=table.code,
@@ -130,10 +134,7 @@ class Viewpoint:
             options=current.setup.options,
             status=table.status,
             revision=self.revision,
-            seats=(
-                *(self._seat(holder, present, wins) for holder in seating.seats),
-                *(Seat(name, "scripted") for name in scripted),
-            ),
+            seats=self._seats(),
             watchers=table.attendance.watchers,
             spectators=table.attendance.spectators,
             seat=seat,
@@ -170,12 +171,13 @@ class Viewpoint:
         if current.stand_in_lines:
             log = marked(log, written, current.stand_in_lines)
         feed = chat.merged(log, self._heard(), written)
-        news = self._unseen.news(current, self.own_seats[0]) if len(self.own_seats) == 1 else None
+        own = self.own_seats
+        news = self._unseen.news(current, own[0]) if len(own) == 1 else None
         return snapshot(
             view=state.view_for(seat),
             to_act=deciding[0] if deciding else None,
             deciding=deciding,
-            answered=tuple(it for it in asked if it not in deciding),
+            answered=tuple([it for it in asked if it not in deciding]),
             answer=state.answer(seat) if asked and seat is not None else (),
             is_simultaneous=bool(asked),
             decision=state.decision(seat) if chooses else None,
@@ -193,23 +195,57 @@ class Viewpoint:
     def _heard(self) -> list[chat.ChatEntry]:
         return [entry for entry in self._table.chat if not self._person.has_muted(entry.person)]
 
-    def _seat(self, holder: Sit | None, present: set[str], score: Mapping[str, int]) -> Seat:
-        if holder is None:
-            return Seat("", "open", present=False)
-        seating = self._table.current.seating
-        wins = score.get(series.key(seating, holder), 0)
-        if holder.person is None:
-            return Seat(holder.label, "bot", player=holder.name, wins=wins)
-        return Seat(
-            holder.label,
-            "person",
-            present=holder.person in present,
-            player=holder.name,
-            guest=bool(holder.ticket),
-            stand_in=holder.seat in seating.stood_in,
-            resigned=holder.seat in seating.resigned,
-            elsewhere=self._table.attendance.elsewhere.get(holder.person, ""),
-            missed=holder.seat in seating.missed,
-            wins=wins,
-            wants_rematch=seating.rematch_answers.get(holder.seat),
+    def _seats(self) -> tuple[Seat, ...]:
+        table, current = self._table, self._table.current
+        seating = current.seating
+        facts = _SeatFacts(
+            seating.seats,
+            current.state.scripted_seats if current.state else (),
+            {viewer.id_at(table.code) for viewer in table.viewers} | table.attendance.present,
+            table.attendance.elsewhere,
+            seating.stood_in,
+            seating.resigned,
+            seating.missed,
+            seating.rematch_answers,
+            series.wins(current),
         )
+        # Most moves change none of them.
+        if facts != self._known_seats[0]:
+            held = (_seat(holder, seating, facts) for holder in facts.holders)
+            self._known_seats = facts, (*held, *(Seat(it, "scripted") for it in facts.scripted))
+        return self._known_seats[1]
+
+
+class _SeatFacts(NamedTuple):
+    """All that a snapshot's seats are made from."""
+
+    holders: tuple[Sit | None, ...]
+    scripted: tuple[str, ...]
+    present: set[str]
+    elsewhere: Mapping[str, Literal["lobby", "table"]]
+    stood_in: frozenset[int]
+    resigned: frozenset[int]
+    missed: frozenset[int]
+    rematch_answers: Mapping[int, bool]
+    wins: Mapping[str, int]
+
+
+def _seat(holder: Sit | None, seating: Seating, facts: _SeatFacts) -> Seat:
+    if holder is None:
+        return Seat("", "open", present=False)
+    wins = facts.wins.get(series.key(seating, holder), 0)
+    if holder.person is None:
+        return Seat(holder.label, "bot", player=holder.name, wins=wins)
+    return Seat(
+        holder.label,
+        "person",
+        present=holder.person in facts.present,
+        player=holder.name,
+        guest=bool(holder.ticket),
+        stand_in=holder.seat in facts.stood_in,
+        resigned=holder.seat in facts.resigned,
+        elsewhere=facts.elsewhere.get(holder.person, ""),
+        missed=holder.seat in facts.missed,
+        wins=wins,
+        wants_rematch=facts.rematch_answers.get(holder.seat),
+    )
