@@ -167,6 +167,9 @@ class Builtin(Enum):
     POINT_SOURCES = "point_sources"
     SCORE_CHART = "score_chart"
 
+    # Every frame looks these up, and an Enum's own hash is written in Python.
+    __hash__ = object.__hash__
+
 
 class Choice(NamedTuple):
     """A place for a box, which holds the first of its forms that fits."""

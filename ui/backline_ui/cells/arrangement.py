@@ -1,8 +1,10 @@
 """Places and draws the boxes of a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, compress, count, repeat
+from operator import attrgetter, is_not, ne
 from typing import cast
 
 from backline_rules.screen.model import Arrangement, Builtin, Sign
@@ -10,12 +12,21 @@ from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.board_view import BoardView
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.legend_box import Signs, captions, in_columns, legend_box
-from backline_ui.cells.rows import Box, Copies, Row, Rows, band_heights, boxes_of, row_heights
+from backline_ui.cells.rows import (
+    Box,
+    Copies,
+    Row,
+    Rows,
+    Source,
+    band_heights,
+    boxes_of,
+    row_heights,
+)
 from backline_ui.cells.thing_marks import things_in
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.legend import LEGEND_TITLE, signs_in
 from backline_ui.presenting.lines import Line
-from backline_ui.presenting.panel_data import BoardData, DiceData, HandData
+from backline_ui.presenting.panel_data import BoardData, DiceData, HandData, PanelData
 from backline_ui.presenting.panel_evaluator import PanelEvaluator
 from backline_ui.presenting.things import Thing
 
@@ -40,26 +51,17 @@ class PlacedBox:
 
     def lit(self, touches: frozenset[str]) -> Block:
         """The box, with whatever stands for one of `touches` in reverse video."""
-        rows = {y for tag in touches for y in self._rows_by_tag.get(tag, ())}
-        if not rows:
+        if not touches or touches.isdisjoint(self._tags):
             return self.block
-        lines = enumerate(self.block.lines)
-        return Block(
-            self.block.area, tuple(ln.lit(it, touches) if y in rows else it for y, it in lines)
-        )
+        return Block(self.block.area, tuple(map(ln.lit, self.block.lines, repeat(touches))))
 
     @cached_property
     def things(self) -> list[Thing]:
         return [] if self.board else things_in(self.block)
 
     @cached_property
-    def _rows_by_tag(self) -> dict[str, set[int]]:
-        rows: dict[str, set[int]] = {}
-        for y, line in enumerate(self.block.lines):
-            for run in line:
-                for tag in run.about:
-                    rows.setdefault(tag, set()).add(y)
-        return rows
+    def _tags(self) -> frozenset[str]:
+        return frozenset().union(*map(attrgetter("about"), chain(*self.block.lines)))
 
 
 @dataclass(frozen=True)
@@ -82,45 +84,94 @@ def arrange(
     """The boxes of `arrangement`, tiling `area`. `offered` is what the viewer's moves name."""
     memo, key = evaluator.memo, (area, evaluator.top)
     copies: Copies = {}
-    if memo and (known := memo.get(key)) and known[0][:2] == (arrangement, legend):
-        # Many moves change nothing in the boxes.
-        for panel, before in known[0][2].items():
-            copies[panel] = evaluator.copies(panel, evaluator.top)
-            if copies[panel] != before:
-                break
-        else:
-            return cast(DrawnPage, known[1])
-    page = _drawn(Rows(arrangement, evaluator, area, copies), area, offered, legend)
+    known = memo and memo.get(key)
+    if known and known[0] == (arrangement, legend) and (page := known[1].again(evaluator, copies)):
+        return cast(DrawnPage, page)
+    layout = _Layout(Rows(arrangement, evaluator, area, copies), copies, area, offered, legend)
     # A board is scrolled by one viewer, and drawn for their moves.
-    if memo is not None and not any(box.board for box in page.boxes):
-        memo.keep(key, (arrangement, legend, copies), page)
-    return page
+    if memo is not None and not any(box.board for box in layout.page.boxes):
+        memo.keep(key, (arrangement, legend), layout)
+    return layout.page
 
 
-def _drawn(chosen: Rows, area: Area, offered: frozenset[str], legend: Signs) -> DrawnPage:
-    rows = chosen.rows
-    for band in (band for row in rows for stack in row for band in stack):
-        if band.builtin is Builtin.LEGEND:
-            band.most = _legend_height(legend, band.boxes[0].width)
-    _size_boards(rows, area.height, offered)
-    places, areas = _places(rows, area)
-    find_signs = _sign_finder(legend)
-    signs = [_signs_of(box, find_signs) if legend else frozenset() for box, _ in places]
-    beside = _legend_area(areas, legend)
-    feet: Sequence[Line] = [()] * len(places)
-    if legend and not beside:
-        rooms = (
-            0 if box.picture or _is_short(box, place) else place.width - _CAPTION_MARGIN
-            for box, place in places
-        )
-        coloured = (bool(box.panel and box.panel.ink) for box, _ in places)
-        feet = captions(legend, tuple(zip(signs, rooms, coloured, strict=True)))
-    boxes = [_placed(*it, foot) for it, foot in zip(places, feet, strict=True)]
-    if beside:
-        block = legend_box(beside, legend, frozenset().union(*signs))
-        boxes.append(PlacedBox("", LEGEND_TITLE, block))
-    holds_back = chosen.holds_back or any(_is_short(*it) for it in places)
-    return DrawnPage(tuple(boxes), areas, holds_back or any(it.picture for it in boxes_of(rows)))
+class _Layout:
+    """Where the boxes of a page are. Most moves change what a few of them hold, but not that."""
+
+    def __init__(
+        self, chosen: Rows, copies: Copies, area: Area, offered: frozenset[str], legend: Signs
+    ) -> None:
+        self._measurements, self._copies, self._legend = chosen.measurements, copies, legend
+        rows = chosen.rows
+        for band in (band for row in rows for stack in row for band in stack):
+            if band.builtin is Builtin.LEGEND:
+                band.most = _legend_height(legend, band.boxes[0].width)
+        _size_boards(rows, area.height, offered)
+        self._places, areas = _places(rows, area)
+        self._beside = _legend_area(areas, legend)
+        self._find_signs = _sign_finder(legend)
+        self._signs = [self._signs_of(*it) for it in self._places]
+        self._feet = self._captions()
+        boxes = [_placed(*it, foot) for it, foot in zip(self._places, self._feet, strict=True)]
+        holds_back = chosen.holds_back or any(_is_short(*it) for it in self._places)
+        holds_back = holds_back or any(it.picture for it in boxes_of(rows))
+        self.page = DrawnPage((*boxes, *self._legend_boxes()), areas, holds_back)
+
+    def again(self, evaluator: PanelEvaluator, copies: Copies) -> DrawnPage | None:
+        """The page for another position, unless its boxes must move. It adds to `copies`."""
+        changed: dict[Source | None, PanelData] = {}
+        for panel, before in self._copies.items():
+            now = copies[panel] = evaluator.copies(panel, evaluator.top)
+            if now == before:
+                continue
+            if len(now) != len(before):
+                return None
+            for at in compress(count(), map(is_not, before, now)):
+                if not self._measurements.are_alike((panel, at), before[at], now[at]):
+                    return None
+                changed[panel, at] = now[at]
+        if changed:
+            self._refill(changed)
+            self._copies = copies
+        return self.page
+
+    def _refill(self, changed: Mapping[Source | None, PanelData]) -> None:
+        signs, feet, stale = self._signs[:], self._feet, set()
+        for at, (box, place) in enumerate(self._places):
+            if panel := changed.get(box.source):
+                self._places[at] = box.holding(panel), place
+                self._signs[at] = self._signs_of(*self._places[at])
+                stale.add(at)
+        boxes = [*self.page.boxes]
+        if self._signs != signs:
+            self._feet = self._captions()
+            stale.update(compress(count(), map(ne, feet, self._feet)))
+            boxes[len(self._places) :] = self._legend_boxes()
+        for at in stale:
+            boxes[at] = _placed(*self._places[at], self._feet[at])
+        self.page = DrawnPage(tuple(boxes), self.page.areas, self.page.holds_back)
+
+    def _signs_of(self, box: Box, place: Area) -> tuple[frozenset[Sign], int, bool]:
+        """With the room for a caption, and whether the box has a colour."""
+        if not (self._legend and (panel := box.panel)):
+            return frozenset(), 0, False
+        if (key := ("signs", box.width, box.growth)) not in panel.drawn:
+            places = panel.body.places if isinstance(panel.body, BoardData) else ()
+            lines = chain(box.lines, *[it.texts for it in places])
+            panel.drawn[key] = frozenset().union(*map(self._find_signs, lines))
+        room = 0 if box.picture or _is_short(box, place) else place.width - _CAPTION_MARGIN
+        signs = self._find_signs(panel.title + panel.corner) | panel.drawn[key]
+        return signs, room, bool(panel.ink)
+
+    def _captions(self) -> Sequence[Line]:
+        if self._legend and not self._beside:
+            return captions(self._legend, tuple(self._signs))
+        return [()] * len(self._places)
+
+    def _legend_boxes(self) -> list[PlacedBox]:
+        if not self._beside:
+            return []
+        on_screen = frozenset().union(*(signs for signs, _, _ in self._signs))
+        return [PlacedBox("", LEGEND_TITLE, legend_box(self._beside, self._legend, on_screen))]
 
 
 def _places(rows: Sequence[Row], area: Area) -> tuple[list[tuple[Box, Area]], dict[Builtin, Area]]:
@@ -158,17 +209,6 @@ def _legend_area(areas: dict[Builtin, Area], legend: Signs) -> Area | None:
     height = min(wanted, spare)
     areas[Builtin.LOG] = log._replace(y=log.y + height, height=log.height - height)
     return log._replace(height=height)
-
-
-def _signs_of(box: Box, find: Callable[[Line], frozenset[Sign]]) -> frozenset[Sign]:
-    if not (panel := box.panel):
-        return frozenset()
-    if (key := ("signs", box.width, box.growth)) not in panel.drawn:
-        places = panel.body.places if isinstance(panel.body, BoardData) else ()
-        lines = {*box.lines, *(line for it in places for line in it.texts)}
-        panel.drawn[key] = frozenset().union(*map(find, lines))
-    inside: frozenset[Sign] = panel.drawn[key]
-    return find(panel.title + panel.corner) | inside
 
 
 @lru_cache(maxsize=16)

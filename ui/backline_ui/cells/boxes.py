@@ -54,7 +54,8 @@ def boxed(
 ) -> Block:
     """`lines` in a border, which holds `title` and `corner` above and `foot` below."""
     border = ink or "frame"
-    filled = [*lines, *[()] * area.inner_height][: area.inner_height]
+    height = area.inner_height
+    filled = [*lines, *[()] * height][:height]
     drawn = (
         _edge("╭╮", title, corner, area.width, ink),
         *map(_framed, filled, repeat(area.width), repeat(border)),

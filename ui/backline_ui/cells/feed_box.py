@@ -1,7 +1,8 @@
 """The log and the chat, as lines. A thread in a player's colour joins the lines of a turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice, Snapshot
@@ -10,6 +11,7 @@ from backline_ui.cells.boxes import Area, Block, boxed
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
 from backline_ui.presenting.feed import FeedEntry, start_of_news
 from backline_ui.presenting.lines import Line, seat_ink
 
@@ -17,19 +19,26 @@ FEED_TITLE = ln.words("Log and chat")
 NEWS_TAG = "news"
 _UNWRAPPED = 1000
 _FOOT_MARGIN = 7
+_MORE_NEWS = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
 
 
-def feed_box(area: Area, snapshot: Snapshot) -> Block:
-    lines = latest_lines(snapshot, area.inner_width, area.inner_height)
-    more: Line = ()
-    if (
-        _news_rule(area.inner_width, snapshot.has_returned) not in lines
-        and start_of_news(snapshot) is not None
-    ):
-        more = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
-    # A guest whose connection drops has no other way back, so the ticket is always in view.
-    foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN) if snapshot.ticket else more
-    return boxed(area, lines, FEED_TITLE, foot=foot)
+def feed_box(area: Area, snapshot: Snapshot, memo: DrawingMemo | None = None) -> Block:
+    news = start_of_news(snapshot)
+    key = FEED_TITLE, area, snapshot.seat
+    drawn_from = news, snapshot.feed, snapshot.labels, snapshot.has_returned, snapshot.ticket
+    if memo and (known := memo.get(key)) and known[0] == drawn_from:
+        return cast(Block, known[1])
+    room = area.inner_width
+    lines = _latest(snapshot, news, room, area.inner_height)
+    is_cut = news is not None and _news_rule(room, snapshot.has_returned) not in lines
+    foot = _MORE_NEWS if is_cut else ()
+    if snapshot.ticket:
+        # A guest whose connection drops has no other way back, so the ticket is always in view.
+        foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN)
+    block = boxed(area, lines, FEED_TITLE, foot=foot)
+    if memo is not None:
+        memo.keep(key, drawn_from, block)
+    return block
 
 
 def _way_back(ticket: str, room: int) -> Line:
@@ -45,33 +54,29 @@ def last_word(snapshot: Snapshot) -> Line:
 
 def latest_lines(snapshot: Snapshot, room: int, height: int) -> list[Line]:
     """The end of the feed, in at most `height` lines."""
+    return _latest(snapshot, start_of_news(snapshot), room, height)
+
+
+def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> list[Line]:
+    feed, names = snapshot.feed, snapshot.labels
     lines: list[Line] = []
-    for entry in _newest_first(snapshot, room):
+    for at in reversed(range(len(feed))):
         if len(lines) >= height:
             break
-        lines[:0] = entry
+        if isinstance(entry := feed[at], LogLine):
+            is_private, continues = entry.only_for is not None, _continues(feed, at, entry)
+            lines[:0] = _logged(entry.text, is_private, entry.turn_seat, continues, names, room)
+        else:
+            lines[:0] = _said(entry, room)
+        if at == news:
+            lines.insert(0, _news_rule(room, snapshot.has_returned))
     return lines[max(len(lines) - height, 0) :]
 
 
-def _newest_first(snapshot: Snapshot, room: int) -> Iterator[Sequence[Line]]:
-    feed, names, news = snapshot.feed, snapshot.labels, start_of_news(snapshot)
-    for at in reversed(range(len(feed))):
-        entry = feed[at]
-        if isinstance(entry, LogLine):
-            is_private = entry.only_for is not None
-            yield _logged(
-                entry.text, is_private, entry.turn_seat, _continues(feed, at, entry), names, room
-            )
-        else:
-            yield _said(entry, room)
-        if at == news:
-            yield [_news_rule(room, snapshot.has_returned)]
-
-
 def _continues(feed: Sequence[FeedEntry], at: int, line: LogLine) -> bool:
-    for before in reversed(range(at)) if line.turn_seat is not None else ():
-        if isinstance(earlier := feed[before], LogLine):
-            return (earlier.turn, earlier.turn_seat) == (line.turn, line.turn_seat)
+    while line.turn_seat is not None and (at := at - 1) >= 0:
+        if isinstance(earlier := feed[at], LogLine):
+            return earlier.turn == line.turn and earlier.turn_seat == line.turn_seat
     return False
 
 

@@ -11,9 +11,20 @@ from backline_ui.presenting.lines import SPRING, Line, Prose, Run, chopped, spac
 
 CARD_EDGE = "▌"
 _MOST_WRAPPED = 100_000
-# Measuring is most of what drawing does, and the same few texts are measured again and again.
-text_width = lru_cache(maxsize=4096)(cell_len)
+_MOST_NARROW = 4096
+_narrow: set[str] = set()
+"""Characters that have been found to take one cell."""
 _text_of = itemgetter(0)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str) -> int:
+    """Measuring is most of what drawing does, and Rich does it a character at a time."""
+    if _narrow.issuperset(text):
+        return len(text)
+    if len(_narrow) < _MOST_NARROW:
+        _narrow.update(it for it in [*{*text} - _narrow][:_MOST_NARROW] if cell_len(it) == 1)
+    return cell_len(text)
 
 
 def width_of(line: Line) -> int:
@@ -29,7 +40,7 @@ def clip(line: Line, room: int, mark: str = "…") -> Line:
     kept: list[Run] = []
     room -= len(mark)
     for run in line:
-        size = cell_len(run.text)
+        size = text_width(run.text)
         if size > room:
             kept.append(run._replace(text=set_cell_size(run.text, room) + mark))
             break
@@ -42,7 +53,7 @@ def skip_cells(line: Line, cells: int) -> Line:
     """`line` without its first `cells` cells."""
     kept: list[Run] = []
     for run in line:
-        size = cell_len(run.text)
+        size = text_width(run.text)
         if cells < size:
             kept.append(run._replace(text=split_text(run.text, cells)[1]) if cells > 0 else run)
         cells -= size
@@ -55,8 +66,8 @@ def split_at(line: Line, cells: int) -> tuple[Line, Line]:
         if cells <= 0:
             return line[:at], line[at:]
         if cells < (size := text_width(run.text)):
-            left, right = (Run(text, *run[1:]) for text in split_text(run.text, cells))
-            return (*line[:at], left), (right, *line[at + 1 :])
+            left, right = split_text(run.text, cells)
+            return (*line[:at], Run(left, *run[1:])), (Run(right, *run[1:]), *line[at + 1 :])
         cells -= size
     return line, ()
 
@@ -66,9 +77,9 @@ def fit(line: Line, room: int) -> Line:
     right: Line = ()
     if SPRING in line:
         at = line.index(SPRING)
-        line, right = line[:at], tuple(run for run in line[at:] if run != SPRING)
+        line, right = line[:at], tuple([run for run in line[at:] if run != SPRING])
         right = clip(spaces(1) + right, room) if right else ()
-    room -= width_of(right)
+        room -= width_of(right)
     if (size := width_of(line)) > room:
         size = width_of(line := clip(line, room))
     return line + spaces(room - size) + right
@@ -122,7 +133,8 @@ def _words_and_gaps(line: Line, longest: int) -> list[Line]:
         # A name that can be pointed at would become two things if it were broken.
         is_name = run.about and run.text == run.text.strip() and text_width(run.text) <= longest
         for token in [run.text] if is_name else re.findall(" +|[^ ]+", run.text):
-            for piece in chop_cells(token, longest):
+            is_short = 0 < text_width(token) <= longest
+            for piece in [token] if is_short else chop_cells(token, longest):
                 part, size = Run(piece, *run[1:]), text_width(piece)
                 in_word = parts and not piece.isspace() and not parts[-1][-1].text.isspace()
                 if in_word and used + size <= longest:

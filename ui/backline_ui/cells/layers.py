@@ -1,11 +1,12 @@
 """A screen as blocks, some over others, and the difference between two such screens."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import compress
-from operator import is_not
+from itertools import compress, count, repeat
+from operator import ne
 
 from backline_ui.cells.boxes import Block
-from backline_ui.cells.fitting import clip, skip_cells
+from backline_ui.cells.fitting import clip, skip_cells, split_at
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting.lines import Line
 
@@ -28,50 +29,53 @@ class Layers:
             self._highest.update(dict.fromkeys(range(area.y, area.y + len(lines)), level))
 
     def line(self, y: int, width: int) -> Line:
-        return _whole(self._row(y), width)
+        return _whole(self._rows([y])[y], width)
 
     def tags_at(self, x: int, y: int) -> tuple[str, ...]:
-        for (start, end), line in self._row(y).items():
+        for (start, end), line in self._rows([y])[y].items():
             if start <= x < end and (rest := skip_cells(line, x - start)):
                 return rest[0].about
         return ()
 
-    def changes_since(self, before: "Layers", width: int, height: int) -> Iterator[Change]:
+    def changes_since(self, before: "Layers", width: int, height: int) -> list[Change]:
         """Most blocks stay where they were, and most of their lines are the very same."""
-        old, new = before._by_place, self._by_place
+        old, new, highest = before._by_place, self._by_place, self._highest
         # Only these have to be put together from all the blocks that cross them.
         tangled: set[int] = set()
-        for _, area, count in old.keys() ^ new.keys():
-            tangled.update(range(area.y, area.y + count))
-        changes = []
+        if old.keys() != new.keys():
+            for _, area, size in old.keys() ^ new.keys():
+                tangled.update(range(area.y, area.y + size))
+        changes: list[Change] = []
         for place, lines in new.items():
             if (was := old.get(place, lines)) is lines:
                 continue
-            level, (x, top, _, _), count = place
-            for at in compress(range(count), map(is_not, was, lines)):
-                if self._highest.get(top + at, 0) > level:
-                    tangled.add(top + at)
-                elif was[at] != lines[at]:
-                    changes.append((x, top + at, was[at], lines[at]))
-        yield from (it for it in changes if 0 <= it[1] < height and it[1] not in tangled)
-        for y in sorted(it for it in tangled if 0 <= it < height):
-            old_row, new_row = before._row(y), self._row(y)
-            if old_row.keys() != new_row.keys():
-                old_row, new_row = ({(0, width): _whole(it, width)} for it in (old_row, new_row))
-            for span, line in new_row.items():
-                if line != old_row[span]:
-                    yield span[0], y, old_row[span], line
+            level, (x, top, _, _), _ = place
+            rows = zip(repeat(x), count(top), was, lines)
+            changes += (found := [*compress(rows, map(ne, was, lines))])
+            if highest:
+                tangled.update([y for _, y, _, _ in found if highest.get(y, 0) > level])
+        changes = [it for it in changes if 0 <= it[1] < height and it[1] not in tangled]
+        if crossed := tangled and sorted(tangled.intersection(range(height))):
+            old_rows = before._rows(crossed)
+            for y, new_row in self._rows(crossed).items():
+                if (old_row := old_rows[y]).keys() != new_row.keys():
+                    old_row = {(0, width): _whole(old_row, width)}
+                    new_row = {(0, width): _whole(new_row, width)}
+                for span, line in new_row.items():
+                    if line != old_row[span]:
+                        changes.append((span[0], y, old_row[span], line))
+        return changes
 
-    def _row(self, y: int) -> _Row:
-        row = {
-            (x, x + size): lines[y - top]
-            for (x, top, size, _), lines in self.blocks
-            if top <= y < top + len(lines)
-        }
-        for (x, top, size, _), lines in self.over:
-            if top <= y < top + len(lines):
-                row = {**dict(_uncovered(row, x, x + size)), (x, x + size): lines[y - top]}
-        return row
+    def _rows(self, wanted: Sequence[int]) -> dict[int, _Row]:
+        """`wanted` is in order."""
+        rows: dict[int, _Row] = {y: {} for y in wanted}
+        for (level, (x, top, size, _), height), lines in self._by_place.items():
+            span = x, x + size
+            for y in wanted[bisect_left(wanted, top) : bisect_left(wanted, top + height)]:
+                if level:
+                    rows[y] = dict(_uncovered(rows[y], *span))
+                rows[y][span] = lines[y - top]
+        return rows
 
 
 def _whole(row: _Row, width: int) -> Line:
@@ -89,6 +93,6 @@ def _uncovered(row: _Row, left: int, right: int) -> Iterator[tuple[tuple[int, in
             yield (start, end), line
             continue
         if start < left:
-            yield (start, left), clip(line, left - start, "")
+            yield (start, left), split_at(line, left - start)[0]
         if end > right:
-            yield (right, end), skip_cells(line, right - start)
+            yield (right, end), split_at(line, right - start)[1]

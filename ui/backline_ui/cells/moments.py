@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import Snapshot
 from backline_rules import limits
-from backline_rules.screen.model import DiceBody, HandBody
-from backline_ui.cells.arrangement import in_the_middle
+from backline_rules.screen.model import Animation, DiceBody, HandBody
+from backline_ui.cells.arrangement import PlacedBox, in_the_middle
 from backline_ui.cells.boxes import BORDER_HEIGHT, BORDER_WIDTH, Area, Block, boxed
 from backline_ui.cells.feed_box import feed_box
 from backline_ui.cells.fitting import width_of
@@ -46,12 +46,13 @@ class Moments:
 
     @property
     def frame(self) -> AnimationFrame | None:
-        budget = DrawingBudget(limits.GLIMPSE_STEPS)
+        budget = None
         while self._waiting and not self._frames:
             before, line, now = self._waiting.popleft()
+            budget = budget or DrawingBudget(limits.GLIMPSE_STEPS)
             try:
                 self._frames += frames(before, line, self._memo, budget)
-                self.backdrop = _backdrop(before, line, now)
+                self.backdrop = _backdrop(before, line, now, self._memo)
             except DRAWING_ERRORS:
                 # The log has the sentence, and a check of the game reports the mistake.
                 continue
@@ -87,12 +88,33 @@ def frames(
     you = whose_view(scene.snapshot) if happened.you is None else happened.you
     budget = budget or DrawingBudget(limits.GLIMPSE_STEPS)
     evaluator = PanelEvaluator(happened.view, scene.snapshot.labels, you, IN_CELLS, memo, budget)
-    scope = evaluator.top._replace(values=tuple(happened.values))
-    count = 1 if moment.frames is None else evaluator.value(moment.frames, scope) or 0
     under = next((box for box in scene.boxes if moment.over and box.name == moment.over), None)
     place, growth = (under.block.area, under.growth) if under else (None, 0)
-    room = place.inner_width if place else _POP_UP_ROOM
-    panel = moment.panel
+    key = moment.panel, scene.body, place, growth
+    drawn_from = happened.view, happened.values, evaluator.top
+    if memo and (known := memo.get(key)) and known[0] == drawn_from:
+        blocks = known[1]
+    else:
+        blocks = _blocks(evaluator, happened.values, moment, place or scene.body, under)
+        if memo is not None:
+            memo.keep(key, drawn_from, blocks)
+    return [
+        AnimationFrame(scene, block, moment.seconds + _LAST_FRAME_SECONDS * (number == len(blocks)))
+        for number, block in enumerate(blocks, 1)
+    ]
+
+
+def _blocks(
+    evaluator: PanelEvaluator,
+    values: Sequence[Any],
+    moment: Animation,
+    place: Area,
+    under: PlacedBox | None,
+) -> list[Block]:
+    """They fill `place` if a box is `under` them, and else stand in its middle."""
+    scope, panel = evaluator.top._replace(values=tuple(values)), moment.panel
+    count = 1 if moment.frames is None else evaluator.value(moment.frames, scope) or 0
+    room, growth = (place.inner_width, under.growth) if under else (_POP_UP_ROOM, 0)
     panels = [
         evaluator.panel(panel, inner)
         for number in range(1, min(count, _MOST_FRAMES) + 1)
@@ -103,29 +125,25 @@ def frames(
     ]
     if not drawn:
         return []
-    if place is None:
+    if not under:
         drawn = [(_padded(body), title, corner, ink) for body, title, corner, ink in drawn]
         widths = [width_of(it) + 1 for body, *_ in drawn for it in body]
         widths += [width_of(title + corner) + 5 for _, title, corner, _ in drawn]
-        place = _centered(scene.body, max(widths), max(len(body) for body, *_ in drawn))
+        place = _centered(place, max(widths), max(len(body) for body, *_ in drawn))
     elif isinstance(panel.body, DiceBody | HandBody):
         drawn = [
             (in_the_middle(body, place), title, corner, ink) for body, title, corner, ink in drawn
         ]
     return [
-        AnimationFrame(
-            scene,
-            boxed(place, body, title, corner, ink=ink or "accent"),
-            moment.seconds + _LAST_FRAME_SECONDS * (number == len(drawn)),
-        )
-        for number, (body, title, corner, ink) in enumerate(drawn, 1)
+        boxed(place, body, title, corner, ink=ink or "accent") for body, title, corner, ink in drawn
     ]
 
 
-def _backdrop(before: Scene, line: LogLine, now: Snapshot) -> list[Block]:
+def _backdrop(before: Scene, line: LogLine, now: Snapshot, memo: DrawingMemo) -> list[Block]:
     """The board as it was, and the log as far as it does not give the outcome away."""
     at = next(at for at in reversed(range(len(now.feed))) if now.feed[at] is line)
-    log = [feed_box(before.log_area, replace(now, feed=now.feed[:at]))] if before.log_area else []
+    so_far = replace(now, feed=now.feed[:at])
+    log = [feed_box(before.log_area, so_far, memo)] if before.log_area else []
     title: ln.Line = ()
     if line.turn_seat is not None:
         title = ln.words(now.labels[line.turn_seat], seat_ink(line.turn_seat)) + ln.words("'s turn")

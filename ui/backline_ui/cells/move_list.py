@@ -333,7 +333,6 @@ def _under_row(changes: tuple[Line, ...], row: int, room: int) -> Sequence[Line]
     return [_as_row(indent + it, row) for it in _packed(changes, room - _PREVIEW_INDENT)]
 
 
-@lru_cache(maxsize=2048)
 def _as_row(line: Line, row: int) -> Line:
     return ln.tagged(line, (f"{ROW_TAG}{row}",))
 

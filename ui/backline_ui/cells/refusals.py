@@ -1,6 +1,7 @@
 """The moves that the rules refuse, each with its reason."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from backline_engine.messages import Decision
 from backline_rules.text import plain
@@ -41,12 +42,15 @@ def _by_reason(decision: Decision, names: Sequence[str]) -> dict[Line, list[Line
 
 def refusals_in_brief(decision: Decision, names: Sequence[str], room: int) -> list[list[Line]]:
     """The lines of one entry for each reason."""
-    entries = []
-    for reason, labels in _by_reason(decision, names).items():
-        others = ln.words(f", and {len(labels) - 1} more") if len(labels) > 1 else ()
-        entry = ln.words("  ✗ ") + labels[0] + others + ln.words(" (") + reason + ln.words(")")
-        entries.append(wrap(ln.dimmed(entry), room))
-    return entries
+    reasons = _by_reason(decision, names).items()
+    return [_entry(labels[0], len(labels) - 1, reason, room) for reason, labels in reasons]
+
+
+@lru_cache(maxsize=256)
+def _entry(label: Line, more: int, reason: Line, room: int) -> list[Line]:
+    others = ln.words(f", and {more} more") if more else ()
+    entry = ln.words("  ✗ ") + label + others + ln.words(" (") + reason + ln.words(")")
+    return wrap(ln.dimmed(entry), room)
 
 
 def refusals_in_full(decision: Decision, names: Sequence[str], room: int) -> list[Line]:

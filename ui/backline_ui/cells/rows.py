@@ -1,5 +1,6 @@
 """Decides which boxes of a page are shown, in which form, and how tall each is."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -40,6 +41,10 @@ _BOARD_HEIGHT = 19
 """What is kept for a board, while other boxes are tried."""
 
 
+Source = tuple[Panel, int]
+"""A panel of the screen, and which of its copies."""
+
+
 @dataclass
 class Box:
     x: int
@@ -49,6 +54,11 @@ class Box:
     lines: Sequence[Line] = ()
     growth: int = 0
     picture: BoardPicture | None = None
+    source: Source | None = None
+
+    def holding(self, panel: PanelData) -> "Box":
+        lines = _lines(panel, self.width, self.growth)
+        return Box(self.x, self.width, self.name, panel, lines, self.growth, None, self.source)
 
     @property
     def is_too_narrow(self) -> bool:
@@ -98,6 +108,34 @@ class _Form(NamedTuple):
     growth: int = 0
 
 
+class Measurements:
+    """All that `Rows` has asked of the panels. Others that answer alike would be given the same."""
+
+    def __init__(self) -> None:
+        self.are_close = False
+        """Whether forms were compared. If not, only their heights have counted."""
+        self._sizes: defaultdict[Source, set[tuple[int, int]]] = defaultdict(set)
+
+    def lines(self, source: Source, panel: PanelData, width: int, growth: int) -> Sequence[Line]:
+        self._sizes[source].add((width, growth))
+        return _lines(panel, width, growth)
+
+    def are_alike(self, source: Source, old: PanelData, new: PanelData) -> bool:
+        if old.drawn is new.drawn:
+            return True
+        for width, growth in self._sizes[source]:
+            if self._shape(old, width, growth) != self._shape(new, width, growth):
+                return False
+        return can_grow(old) == can_grow(new)
+
+    def _shape(self, panel: PanelData, width: int, growth: int) -> object:
+        lines = _lines(panel, width, growth)
+        if not (lines and self.are_close):
+            return len(lines)
+        has_grown = growth and lines != _lines(panel, width, growth - 1)
+        return len(lines), has_grown, is_too_wide(panel, width - BORDER_WIDTH, growth)
+
+
 class Rows:
     """Starts from the shortest form of every box, and then spends the room that is left.
 
@@ -110,6 +148,7 @@ class Rows:
         """`copies` has the panels that are already evaluated, and gains the others."""
         self._arrangement, self._evaluator, self._area = arrangement, evaluator, area
         self._copies = copies
+        self.measurements = Measurements()
         choices = [
             (number, it)
             for number, row in enumerate(arrangement)
@@ -126,6 +165,7 @@ class Rows:
         if open_choices and not self._fit({it.forms[0].name for _, it in open_choices}):
             self._choose(open_choices)
         growing = [it for it in choices if it[1] in self._forms and self._can_grow(it[1])]
+        self.measurements.are_close = bool(open_choices or growing)
         for growth in range(1, MOST_GROWTH + 1):
             growing = [
                 (number, it)
@@ -140,8 +180,11 @@ class Rows:
     def _grow(self, number: int, choice: Choice, form: _Form) -> bool:
         """Whether it is now larger."""
         boxes = (it for it in boxes_of([self._rows[number]]) if it.name == form.panel.name)
+        measure = self.measurements.lines
         differs = any(
-            it.panel and _lines(it.panel, it.width, form.growth) != it.lines for it in boxes
+            measure(it.source, it.panel, it.width, form.growth) != it.lines
+            for it in boxes
+            if it.source and it.panel
         )
         return differs and self._try(number, choice, form)
 
@@ -207,10 +250,11 @@ class Rows:
             for start in range(0, len(copies), across):
                 neighbours = copies[start : start + across]
                 places = _divide(x, width, (None,) * len(neighbours))
-                boxes = [
-                    Box(left, size, panel.name, data, _lines(data, size, growth), growth)
-                    for data, (left, size) in zip(neighbours, places, strict=True)
-                ]
+                boxes = []
+                for at, (left, size) in enumerate(places, start):
+                    data, source = copies[at], (panel, at)
+                    lines = self.measurements.lines(source, data, size, growth)
+                    boxes.append(Box(left, size, panel.name, data, lines, growth, source=source))
                 yield Band(max(1, *(len(box.lines) for box in boxes)) + BORDER_HEIGHT, boxes)
 
 

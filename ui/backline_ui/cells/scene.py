@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from backline_engine.protocol import Seat, Snapshot
 from backline_rules.screen.model import LARGEST, NARROW, WIDE, Arrangement, Builtin, Column, Page
@@ -58,9 +59,9 @@ class Scene:
         self._memo = memo
         self._wide = width >= WIDE[0] and height >= WIDE[1]
         self._size = width, height
-        pages = snapshot.game.screen.pages
-        asks_for_more = any(size not in (NARROW, WIDE) for it in pages for size in it.arrangements)
-        self.body = self._body_within(LARGEST if asks_for_more else _ROOMY)
+        self.body = self._body_within(_ROOMY)
+        if (width > _ROOMY[0] or height > _ROOMY[1]) and _asks_for_more(snapshot.game.screen.pages):
+            self.body = self._body_within(LARGEST)
         self.problem = ""
         """Why the game's own boxes cannot be drawn, if they cannot."""
         try:
@@ -71,8 +72,9 @@ class Scene:
         except DRAWING_ERRORS as error:
             self.problem = str(error)
             self._headers, board = [], self._without_board(self.problem)
-        self.footer = self.body._replace(y=self.body.y + self.body.height, height=1)
+        self.footer = Area(self.body.x, self.body.y + self.body.height, self.body.width, 1)
         self.boxes = board.boxes
+        self._has_board = any(map(attrgetter("board"), self.boxes))
         self.moves_area = board.areas[Builtin.MOVES]
         self.log_area = board.areas.get(Builtin.LOG)
         self._review = [
@@ -87,6 +89,8 @@ class Scene:
 
         If there are `marks`, a board panel has those instead. It scrolls to the cursor.
         """
+        if not self._has_board:
+            return [*[it.lit(touches) if touches else it.block for it in self.boxes], *self._review]
         if marks is None:
             marks = {self._owners[it]: "cursor" for it in sorted(touches & self._owners.keys())}
         for box in self.boxes:
@@ -111,7 +115,7 @@ class Scene:
 
     @cached_property
     def log(self) -> list[Block]:
-        return [feed_box(self.log_area, self.snapshot)] if self.log_area else []
+        return [feed_box(self.log_area, self.snapshot, self._memo)] if self.log_area else []
 
     @cached_property
     def without_moves(self) -> Block:
@@ -149,7 +153,7 @@ class Scene:
 
     def _arrange(self, page: Page, evaluator: PanelEvaluator, area: Area) -> DrawnPage:
         moves = self.snapshot.decision.moves if self.snapshot.decision else ()
-        offered = frozenset(tag for move in moves for tag in move.touches)
+        offered = frozenset().union(*[move.touches for move in moves])
         legend = self.snapshot.game.screen.legend if self.snapshot.status != "finished" else ()
         return arrange(page.rows_for(*self._size), evaluator, area, offered, legend)
 
@@ -173,6 +177,10 @@ class Scene:
     def _above_the_log(area: Area, height: int) -> DrawnPage:
         log = area._replace(y=area.y + height, height=area.height - height)
         return DrawnPage((), {Builtin.MOVES: area._replace(height=height), Builtin.LOG: log})
+
+
+def _asks_for_more(pages: Sequence[Page]) -> bool:
+    return any(size not in (NARROW, WIDE) for it in pages for size in it.arrangements)
 
 
 @lru_cache(maxsize=256)

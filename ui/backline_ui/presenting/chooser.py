@@ -54,10 +54,17 @@ class Chooser:
         self.numbers = _numbers(decision)
         """Where these are given, digits spell a move's own number, not its place in the list."""
         self._digits = ""
-        self._by_picks = {tuple(sorted(move.picks)): move for move in reversed(decision.moves)}
-        self._items: dict[str, list[str]] = {}
-        for item in {item for move in decision.moves for item in move.touches}:
-            self._items.setdefault(item.partition(".")[2], []).append(item)
+
+    @cached_property
+    def _by_picks(self) -> dict[tuple[str, ...], Move]:
+        return {tuple(sorted(move.picks)): move for move in reversed(self.decision.moves)}
+
+    @cached_property
+    def _items(self) -> dict[str, list[str]]:
+        items: dict[str, list[str]] = {}
+        for item in {item for move in self.decision.moves for item in move.touches}:
+            items.setdefault(item.partition(".")[2], []).append(item)
+        return items
 
     @property
     def several(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ SPRING = Run("", ink="spring")
 
 TILE_TAG = "tile:"
 
-_text_of = itemgetter(0)
+_text_of, _about = itemgetter(0), itemgetter(4)
 
 
 @lru_cache(maxsize=4096)
@@ -72,7 +73,7 @@ def tinted(line: Line, ink: str) -> Line:
 
 
 def dimmed(line: Line) -> Line:
-    return tuple(run._replace(ink="grey", bold=False) for run in line)
+    return tuple([Run(run[0], "grey", False, *run[3:]) for run in line])
 
 
 @lru_cache(maxsize=1024)
@@ -81,8 +82,11 @@ def emboldened(line: Line) -> Line:
 
 
 def tagged(line: Line, about: tuple[str, ...]) -> Line:
-    if not about:
-        return line
+    return _tagged(line, about) if about else line
+
+
+@lru_cache(maxsize=2048)
+def _tagged(line: Line, about: tuple[str, ...]) -> Line:
     return tuple(run if run.about or run == SPRING else Run(*run[:4], about) for run in line)
 
 
@@ -114,6 +118,8 @@ def both(first: str, second: str) -> str:
 @lru_cache(maxsize=512)
 def lit(line: Line, touches: frozenset[str]) -> Line:
     """`line` with whatever stands for one of `touches` in reverse video."""
+    if touches.isdisjoint(chain.from_iterable(map(_about, line))):
+        return line
     return tuple(
         run if touches.isdisjoint(run.about) else run._replace(reverse=True) for run in line
     )
@@ -121,7 +127,7 @@ def lit(line: Line, touches: frozenset[str]) -> Line:
 
 def unsprung(line: Line) -> Line:
     """`line` for a place that has no right edge."""
-    return tuple(Run("  ") if run == SPRING else run for run in line)
+    return tuple(Run("  ") if run == SPRING else run for run in line) if SPRING in line else line
 
 
 def seat_names(seats: Iterable[int], names: Sequence[str]) -> Line:

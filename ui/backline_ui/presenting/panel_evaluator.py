@@ -11,6 +11,7 @@ from backline_engine.protocol import Snapshot
 from backline_engine.view import View
 from backline_rules.ir.expressions import Snippet
 from backline_rules.screen import model
+from backline_rules.text import Text
 from backline_ui.presenting import lines as ln
 from backline_ui.presenting import panel_data
 from backline_ui.presenting.board_evaluator import evaluate_board
@@ -130,7 +131,7 @@ class PanelEvaluator(SnippetEvaluator):
     @_remembered
     def panel(self, panel: model.Panel, scope: PanelScope) -> PanelData:
         """One appearance of `panel`."""
-        about = self.about(panel.about, scope)
+        about = self.about(panel.about, scope) if panel.about else ()
         title = ln.tagged(self.line(panel.title, scope), about) if panel.title.pieces else ()
         corner = self.line(panel.corner, scope) if panel.corner.pieces else ()
         return PanelData(title, corner, self._body(panel.body, scope), scope.ink, about)
@@ -141,10 +142,12 @@ class PanelEvaluator(SnippetEvaluator):
             yield [self._styled(part, self.top._replace(values=(item,))) for part in subject.card]
 
     def _styled(self, snippet: Snippet, scope: PanelScope) -> Line:
-        return self._paid_for(ln.styled(self.value(snippet, scope), scope.names))
+        line, cost = _priced(self.value(snippet, scope), scope.names)
+        self.spend(cost)
+        return line
 
     def _paid_for(self, line: Line) -> Line:
-        self.spend(PIECE_COST * (1 + len(line)) + len(ln.text(line)))
+        self.spend(_price(line))
         return line
 
     def _pay_for_padding(self, lines: Sequence[Line]) -> None:
@@ -265,18 +268,19 @@ class PanelEvaluator(SnippetEvaluator):
         ink = self.ink(cells.color, scope)
         about = self.about(cells.about, scope)
         scope = scope.inked(ink)
-        drawn = [self.line(template, scope) for template in cells.texts]
+        if len(cells.texts) == 1:
+            # It changes whenever the cell does, so remembering both would gain nothing.
+            drawn = [self._line(cells.texts[0], scope)]
+        else:
+            drawn = [self.line(template, scope) for template in cells.texts]
         if scope.has_unseen and not any(drawn):
             drawn[0] = ln.styled(UNSEEN, ())
-        drawn[0] = ln.tinted(drawn[0], ink)
-        # What lights up is the name, not a marker or a blank that stands before it.
-        name = next((at for at, it in enumerate(drawn) if any(map(str.isalnum, ln.text(it)))), 0)
-        drawn[name] = ln.tagged(drawn[name], about)
+        cell = _cell_of(tuple(drawn), ink, about)
         if cells.picture is None:
-            return CellData(tuple(drawn), ink, about)
+            return cell
         texts = (self.value(cells.picture, scope) or ())[:_TALLEST_PICTURE]
         picture = [self._paid_for(ln.styled(text or (), scope.names)) for text in texts]
-        return CellData(tuple(drawn), ink, about, tuple(picture))
+        return CellData(cell.texts, ink, about, tuple(picture))
 
 
 def evaluator_for(
@@ -286,10 +290,10 @@ def evaluator_for(
     memo: DrawingMemo | None = None,
     budget: DrawingBudget | None = None,
 ) -> PanelEvaluator:
-    names = tuple(
+    names = [
         it.label + BOT_MARK * (it.kind == "bot" or it.stand_in or it.missed)
         for it in snapshot.seats
-    )
+    ]
     return PanelEvaluator(view, names, whose_view(snapshot), renderer, memo, budget)
 
 
@@ -303,6 +307,25 @@ def whose_view(snapshot: Snapshot) -> int:
     turns = (entry.turn_seat for entry in reversed(snapshot.feed) if isinstance(entry, LogLine))
     seats = (snapshot.to_act,) if snapshot.to_act is not None else turns
     return next((s for s in seats if s is not None and snapshot.seats[s].kind != "scripted"), 0)
+
+
+def _price(line: Line) -> int:
+    return PIECE_COST * (1 + len(line)) + len(ln.text(line))
+
+
+# Half of what has to be worked out again comes out as it was.
+@lru_cache(maxsize=4096)
+def _priced(text: Text, names: tuple[str, ...]) -> tuple[Line, int]:
+    return (line := ln.styled(text, names)), _price(line)
+
+
+@lru_cache(maxsize=2048)
+def _cell_of(texts: tuple[Line, ...], ink: str, about: tuple[str, ...]) -> CellData:
+    drawn = [ln.tinted(texts[0], ink), *texts[1:]]
+    # What lights up is the name, not a marker or a blank that stands before it.
+    name = next((at for at, it in enumerate(drawn) if any(map(str.isalnum, ln.text(it)))), 0)
+    drawn[name] = ln.tagged(drawn[name], about)
+    return CellData(tuple(drawn), ink, about)
 
 
 @lru_cache(maxsize=256)

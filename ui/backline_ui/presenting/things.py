@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise, permutations, starmap
 
@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 _WIDEST_GAP = 2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Thing:
     """A slot, a card, a die, a name in a table: anything drawn that is about something."""
 
@@ -26,6 +26,10 @@ class Thing:
     owner: str = ""
     """The tag of the player whose line or box it is in."""
     is_tile: bool = False
+    group: tuple[tuple[int, int], str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.group = self.box, self.owner
 
     @property
     def x(self) -> int:
@@ -34,10 +38,6 @@ class Thing:
     @property
     def y(self) -> int:
         return self.spans[0][1]
-
-    @property
-    def group(self) -> tuple[tuple[int, int], str]:
-        return self.box, self.owner
 
 
 def _lie_apart(first: Thing, second: Thing) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from operator import call
+from itertools import compress, count, repeat
+from operator import add, call, ne
 
 from rich.color import ColorSystem
 from rich.console import COLOR_SYSTEMS
@@ -25,27 +26,53 @@ ACTION_TAG = "action:"
 """Text tagged with this and a name runs that action of the app when it is clicked."""
 
 
+_Pen = tuple[str, bool, bool]
+"""An ink, and whether it is bold and reversed."""
+
+
 class _Look:
     """Players who chose the same share one, so it is compared by identity."""
 
     def __init__(self, appearance: Appearance, stand_ins: tuple[tuple[str, str], ...]) -> None:
         self._appearance, self._stand_ins = appearance, dict(stand_ins)
         self._style = cache(appearance.style)
+        self._code = lru_cache(maxsize=4096)(self._code_between)
 
-    def pieces(self, line: Line) -> list[tuple[str, Style]]:
-        pieces: list[tuple[str, Style]] = []
-        last, takes_spaces, style_of = None, False, self._style
-        for text, ink, bold, reverse, _ in line:
-            is_flat = not (reverse or "/" in ink)
+    def segments(self, line: Line) -> list[Segment]:
+        texts, pens = self._pieces(line)
+        return [Segment(text, self._style(*pen)) for text, pen in zip(texts, pens, strict=True)]
+
+    def written(self, line: Line, colors: ColorSystem) -> str:
+        """For a terminal whose style is plain, as it is left."""
+        texts, pens = self._pieces(line)
+        codes = map(self._code, (None, *pens), pens, repeat(colors))
+        return "".join(map(add, codes, texts)) + "\x1b[0m"
+
+    def _pieces(self, line: Line) -> tuple[list[str], list[_Pen]]:
+        texts: list[str] = []
+        pens: list[_Pen] = []
+        last, takes_spaces = None, False
+        for run in line:
+            text, pen = run[0], run[1:4]
+            is_flat = not (pen[2] or "/" in pen[0])
             # A space looks the same in any ink, so it joins the run before it and saves a code.
-            if (takes_spaces and is_flat and not text.strip(" ")) or (ink, bold, reverse) == last:
-                pieces[-1] = pieces[-1][0] + text, pieces[-1][1]
+            if pen == last or (takes_spaces and is_flat and not text.strip(" ")):
+                texts[-1] += text
             else:
-                last, takes_spaces = (ink, bold, reverse), is_flat
-                pieces.append((text, style_of(ink, bold, reverse)))
+                last, takes_spaces = pen, is_flat
+                texts.append(text)
+                pens.append(pen)
         if self._appearance.ascii:
-            return [(self._appearance.spell(text, self._stand_ins), it) for text, it in pieces]
-        return pieces
+            return [self._appearance.spell(text, self._stand_ins) for text in texts], pens
+        return texts, pens
+
+    def _code_between(self, before: _Pen | None, pen: _Pen, colors: ColorSystem) -> str:
+        """Most runs differ from the one before only in their ink."""
+        last, style = self._style(*before) if before else Style(), self._style(*pen)
+        is_like = (last.bgcolor, last.without_color) == (style.bgcolor, style.without_color)
+        if style.color and is_like:
+            return f"\x1b[{';'.join(style.color.downgrade(colors).get_ansi_codes())}m"
+        return f"\x1b[0;{Strip.render_ansi(style, colors)}".rstrip(";") + "m"
 
 
 _look_for = lru_cache(maxsize=64)(_Look)
@@ -96,17 +123,17 @@ class Canvas(Widget):
         app, before = self.app, self._layers
         width, height = app.size
         self._over = [*over]
-        self._layers = self._with_banner(Layers([*blocks], self._over), width, height)
-        changes = [*self._layers.changes_since(before, width, height)]
+        self._layers = Layers([*blocks], self._over)
+        if isinstance(app, BannerApp) and app.banner and height > 2:
+            self._layers = _with_banner(self._layers, app.banner, width, height)
+        changes = self._layers.changes_since(before, width, height)
         if changes or height != self._height:
             self._strips.clear()
-        # A screen that opens as its app closes never gets its widgets.
-        is_on_top = self.is_attached and self.screen.is_active and not terminal.has_toasts(app)
-        if self._painted and is_on_top and self._height == height:
+        if self._painted and self._height == height and terminal.is_uncovered(app, self):
             colors = COLOR_SYSTEMS.get(app.console.color_system or "", ColorSystem.TRUECOLOR)
-            codes = []
+            codes, look = [], self._look
             for x, y, old, new in changes:
-                skipped, patch = _patch(old, new, self._look, colors)
+                skipped, patch = _patch(old, new, look, colors)
                 codes.append(f"\x1b[{y + 1};{x + skipped + 1}H{patch}")
             terminal.write(app, "".join(codes))
         else:
@@ -117,14 +144,6 @@ class Canvas(Widget):
         """Each of `changed` takes the place of the block that has its area."""
         by_area = {block.area: block for block in changed}
         self.show([by_area.get(it.area, it) for it in self._layers.blocks], self._over)
-
-    def _with_banner(self, under: Layers, width: int, height: int) -> Layers:
-        if not (isinstance(self.app, BannerApp) and self.app.banner and height > 2):
-            return under
-        banner = on_edge(under.line(height - 2, width), height - 2, self.app.banner)
-        # A long refusal grows up from the footer, and has to be read first.
-        refusals = (it for it in under.over if it.area.y + it.area.height == height)
-        return Layers(under.blocks, [*under.over, banner, *refusals])
 
     def on_click(self, event: events.Click) -> None:
         for tag in self.tags_at(event.screen_x, event.screen_y):
@@ -142,36 +161,27 @@ class Canvas(Widget):
         self._painted = self._painted or crop.size == self.screen.size
         for y in crop.line_range:
             if (y, width) not in self._strips:
-                pieces = self._look.pieces(self._layers.line(y, width))
-                self._strips[y, width] = _Strip([Segment(*piece) for piece in pieces], width)
+                segments = self._look.segments(self._layers.line(y, width))
+                self._strips[y, width] = _Strip(segments, width)
         return [self._strips[y, width].crop(crop.x, crop.right) for y in crop.line_range]
+
+
+def _with_banner(under: Layers, wordings: Sequence[Line], width: int, height: int) -> Layers:
+    banner = on_edge(under.line(height - 2, width), height - 2, wordings)
+    # A long refusal grows up from the footer, and has to be read first.
+    refusals = (it for it in under.over if it.area.y + it.area.height == height)
+    return Layers(under.blocks, [*under.over, banner, *refusals])
 
 
 @lru_cache(maxsize=2048)
 def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int, str]:
     """How many cells to skip, and what to write there. A table's viewers ask for the same ones."""
-    skipped, changed = _difference(old, new)
-    written, last = [], Style()
-    for text, style in look.pieces(changed):
-        written.append(f"\x1b[{_codes_between(last, style, colors)}m{text}")
-        last = style
-    return skipped, "".join(written) + "\x1b[0m"
-
-
-@lru_cache(maxsize=4096)
-def _codes_between(last: Style, style: Style, colors: ColorSystem) -> str:
-    """Most runs differ from the one before only in their ink."""
-    if style.color and (last.bgcolor, last.without_color) == (style.bgcolor, style.without_color):
-        return ";".join(style.color.downgrade(colors).get_ansi_codes())
-    return f"0;{Strip.render_ansi(style, colors)}".rstrip(";")
-
-
-def _difference(old: Line, new: Line) -> tuple[int, Line]:
-    """For lines of one width: how many cells are alike at the start, and the runs that differ."""
     shorter = min(len(old), len(new))
-    start = end = 0
-    while start < shorter and old[start] == new[start]:
-        start += 1
-    while start + end < shorter and old[-1 - end] == new[-1 - end]:
-        end += 1
-    return width_of(new[:start]), new[start : len(new) - end]
+    start = next(compress(count(), map(ne, old, new)), shorter)
+    end = next(compress(count(), map(ne, reversed(old), reversed(new))), shorter)
+    changed = new[start : len(new) - min(end, shorter - start)]
+    return width_of(new[:start]), _written(look, changed, colors)
+
+
+# As a log scrolls, each line takes the place of one after another.
+_written = lru_cache(maxsize=2048)(_Look.written)

@@ -4,6 +4,8 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.screen import Screen
+from textual.widget import Widget
 
 from backline_rules.text import CONTROL_CHARACTERS
 
@@ -16,9 +18,13 @@ def write(app: App[Any], data: str) -> None:
         driver.flush()
 
 
-def has_toasts(app: App[Any]) -> bool:
-    """Whether Textual has drawn something over the screen, which a direct write would deface."""
-    return len(app._notifications) > 0
+def is_uncovered(app: App[Any], widget: Widget) -> bool:
+    """Whether its screen is on top, with no toast over it, which a direct write would deface."""
+    # Textual's own ways to ask this cost more than a small frame.
+    node: object = widget
+    while isinstance(node, Widget) and not isinstance(node, Screen):
+        node = node._parent
+    return not app._exit and app._screen_stack[-1:] == [node] and not app._notifications
 
 
 def is_closing(app: App[Any]) -> bool:

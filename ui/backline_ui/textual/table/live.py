@@ -31,6 +31,17 @@ _HURRY_SECONDS = 10
 _AUDIENCE_WIDTH = 20
 _MOST_STEPS_BACK = 50
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
+_UNDO, _CHANGE = KeyHint("u", "undo"), KeyHint("u", "change your answer", briefly="change")
+_HINT, _NOTE, _LEAVE = KeyHint("h", "hint"), KeyHint("!", "note"), KeyHint("q", "leave")
+_REMATCH, _REPLAY = KeyHint("r", "rematch"), KeyHint("v", "step through", briefly="replay")
+_NUDGE, _CHAT = KeyHint("n", "nudge", optional=True), KeyHint("c", "chat", spare=True)
+_MENU = KeyHint("m", "menu", briefly="menu", spare=True)
+_GIVE_NAME = _MENU._replace(meaning="give your name")
+_WORKBENCH = (
+    KeyHint("^r", "reload"),
+    KeyHint("^s", "save", optional=True),
+    KeyHint("^t", "inspect", optional=True),
+)
 
 
 class TableScreen(GameScreen[TableHandle | None]):
@@ -97,24 +108,16 @@ class TableScreen(GameScreen[TableHandle | None]):
 
     def hints(self) -> list[KeyHint]:
         snapshot = self.snapshot
-        undo = KeyHint("u", "undo")
-        if snapshot.answer:
-            undo = KeyHint("u", "change your answer", briefly="change")
-        hints = [undo] * (snapshot.can_undo and (bool(snapshot.answer) or not self.can_step_back()))
-        hints += [KeyHint("h", "hint")] * (snapshot.hints and snapshot.decision is not None)
+        hints: list[KeyHint] = []
+        if snapshot.can_undo and (snapshot.answer or not self.can_step_back()):
+            hints.append(_CHANGE if snapshot.answer else _UNDO)
+        hints += [_HINT] * (snapshot.hints and snapshot.decision is not None)
         if snapshot.status == "finished":
-            hints += [KeyHint("r", "rematch")] * self._may_rematch + [
-                KeyHint("v", "step through", briefly="replay")
-            ]
-        hints += [KeyHint("n", "nudge", optional=True)] * may_nudge(snapshot)
-        hints += [KeyHint("!", "note")] * snapshot.takes_notes
-        hints += [LOOK, *[KeyHint("c", "chat", spare=True)] * (not snapshot.workbench), RULES]
-        menu = "give your name" if _is_nameless(snapshot) else "menu"
-        hints += [KeyHint("m", menu, briefly="menu", spare=True), KeyHint("q", "leave")]
-        if snapshot.workbench:
-            hints += [KeyHint("^r", "reload"), KeyHint("^s", "save", optional=True)]
-            hints += [KeyHint("^t", "inspect", optional=True)]
-        return [*hints, LOG]
+            hints += [*[_REMATCH] * self._may_rematch, _REPLAY]
+        hints += [_NUDGE] * may_nudge(snapshot) + [_NOTE] * snapshot.takes_notes
+        hints += [LOOK, *[_CHAT] * (not snapshot.workbench), RULES]
+        hints += [_GIVE_NAME if _is_nameless(snapshot) else _MENU, _LEAVE]
+        return [*hints, *_WORKBENCH * snapshot.workbench, LOG]
 
     def log_and_covers(self, scene: Scene) -> tuple[list[Block], list[Block]]:
         return self._hint.draw(scene) if self._hint else (scene.log, [])
@@ -307,8 +310,8 @@ def _is_nameless(snapshot: Snapshot) -> bool:
     if snapshot.seat is None or snapshot.status != "playing":
         return False
     own = snapshot.seats[snapshot.seat]
-    has_company = sum(seat.kind == "person" for seat in snapshot.seats) > 1
-    return has_company and own.guest and own.label.rstrip(" 0123456789") == "guest"
+    is_nameless = own.guest and own.label.rstrip(" 0123456789") == "guest"
+    return is_nameless and sum(seat.kind == "person" for seat in snapshot.seats) > 1
 
 
 def _countdown(seconds: float) -> tuple[str, int]:
