@@ -28,6 +28,7 @@ HEADER_SECONDS = 5.0
 LONGEST_HEADER = 2048
 CHECK_SECONDS = 0.25
 """A balancer's own connection that ends sooner, having said nothing, was only a health check."""
+_HEADER_STARTS = (b"PROXY ", b"\r\n\r\n\x00\r\nQUIT\n")
 _PARSER = ProxyProtocolDetect()
 
 
@@ -85,10 +86,17 @@ class Listener:
         for transport in list(self.waiting):
             transport.abort()
 
-    def complain(self, balancer: str, cause: str) -> None:
+    def complain(self, message: str, *values: str) -> None:
         if not self._complaints.spend(0):
             self._complaints.spend(1)
-            log.warning("The balancer at %s %s. It must use the PROXY protocol.", balancer, cause)
+            log.warning(message, *values)
+
+    def is_stray_header(self, first_bytes: bytes, address: str) -> bool:
+        """A balancer that the host forgot to name would otherwise fail with no word of why."""
+        if is_stray := first_bytes.startswith(_HEADER_STARTS):
+            advice = "If it is your balancer, name it with --balancer."
+            self.complain("%s sent a PROXY header, and was cut off. %s", address, advice)
+        return is_stray
 
 
 class _Arrival(asyncio.Protocol):
@@ -138,7 +146,8 @@ class _Arrival(asyncio.Protocol):
             cast(asyncio.Protocol, self._transport.get_protocol()).data_received(self._received)
 
     def _refuse(self, cause: str) -> None:
-        self._listener.complain(self._peer, cause)
+        message = "The balancer at %s %s. It must use the PROXY protocol."
+        self._listener.complain(message, self._peer, cause)
         self._transport.abort()
 
     def _after(self, seconds: float, then: Callable[[], None]) -> None:

@@ -5,6 +5,7 @@ AsyncSSH refuses every kind of forwarding unless a method here allows it, and no
 
 import asyncio
 import logging
+from functools import partial
 from typing import Protocol
 
 import asyncssh
@@ -12,6 +13,7 @@ import asyncssh
 from backline_server.limits.cpu_share import CpuShare
 from backline_server.limits.defaults import ClientLimits
 from backline_server.limits.gate import Gate, origin_of
+from backline_server.limits.listener import Listener
 from backline_server.ssh import asyncssh_internals
 from backline_server.ssh.paced_socket import SshSocket
 from backline_server.ssh.terminal.terminal import Terminal
@@ -27,6 +29,7 @@ class ConnectionOwner(Protocol):
     """What a connection needs of the server that accepted it."""
 
     gate: Gate
+    listener: Listener
 
     def arrive(self, connection: "Connection") -> None: ...
     def depart(self, connection: "Connection") -> None: ...
@@ -111,7 +114,8 @@ class Connection(asyncssh.SSHServer):
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._ssh = conn
         self.share = self._server.gate.new_share(self.address)
-        self._socket = SshSocket(conn, self.share, self._limits)
+        is_not_ssh = partial(self._server.listener.is_stray_header, address=self.address)
+        self._socket = SshSocket(conn, self.share, self._limits, is_not_ssh)
         asyncssh_internals.divert_user_names(conn, self._take_user_name)
         self._server.arrive(self)
 

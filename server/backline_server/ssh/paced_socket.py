@@ -1,5 +1,7 @@
 """The pacing of an SSH connection's socket."""
 
+from collections.abc import Callable
+
 import asyncssh
 
 from backline_server.limits.cpu_share import CpuShare
@@ -12,10 +14,23 @@ MOST_PACKETS_HELD_BACK = 256
 
 class SshSocket(PacedSocket):
     def __init__(
-        self, ssh: asyncssh.SSHServerConnection, share: CpuShare, limits: ClientLimits
+        self,
+        ssh: asyncssh.SSHServerConnection,
+        share: CpuShare,
+        limits: ClientLimits,
+        is_not_ssh: Callable[[bytes], bool],
     ) -> None:
+        """`is_not_ssh` is given the first bytes."""
         super().__init__(asyncssh_internals.transport_of(ssh), ssh, share, limits)
         self._ssh = ssh
+        self._is_not_ssh: Callable[[bytes], bool] | None = is_not_ssh
+
+    def data_received(self, data: bytes) -> None:
+        is_not_ssh, self._is_not_ssh = self._is_not_ssh, None
+        if is_not_ssh and is_not_ssh(data):
+            self.abort()
+        else:
+            super().data_received(data)
 
     def check_unsent_output(self) -> None:
         super().check_unsent_output()

@@ -21,6 +21,10 @@ class UnknownOutcome(StoreError):
     """The connection was lost during a commit, so the change may have been made after all."""
 
 
+class Unreachable(StoreError):
+    """The message says where the database is and who logs in to it, which is for the host alone."""
+
+
 class StoreRefused(Refused):
     """A refusal that is no fault of the player's."""
 
@@ -32,4 +36,5 @@ def refusing_store_errors() -> Iterator[None]:
     except StoreError as error:
         log.warning("The store failed: %s", error)
         result = "That may not be saved" if type(error) is UnknownOutcome else "Nothing was changed"
-        raise StoreRefused(f"{result}, as the database failed: {error}.") from error
+        cause = "it cannot be reached" if isinstance(error, Unreachable) else error
+        raise StoreRefused(f"{result}, as the database failed: {cause}.") from error

@@ -15,7 +15,7 @@ from psycopg.types.numeric import IntLoader
 
 from backline_server.store import schema
 from backline_server.store.database import LOCK_WAIT_SECONDS, DatabaseThread, Work
-from backline_server.store.errors import StoreError, UnknownOutcome
+from backline_server.store.errors import StoreError, UnknownOutcome, Unreachable
 from backline_server.store.notifications import Notifications
 from backline_server.store.watchdog import Watchdog
 
@@ -109,9 +109,9 @@ class Address:
             )
             connection.execute(_SESSION)
         except psycopg.errors.ConnectionTimeout:
-            raise StoreError(f"cannot reach {self}: {_NO_ANSWER}") from None
+            raise Unreachable(f"cannot reach {self}: {_NO_ANSWER}") from None
         except psycopg.Error as error:
-            raise StoreError(f"cannot reach {self}: {self.cause(error)}") from None
+            raise Unreachable(f"cannot reach {self}: {self.cause(error)}") from None
         # The sum of whole numbers would come back as a Decimal.
         connection.adapters.register_loader("numeric", IntLoader)
         return connection

@@ -145,7 +145,7 @@ async def test_the_time_for_which_the_database_is_down_runs_no_clock(one, other)
     with outage(one.place):
         one.clock.advance(BEAT_SECONDS)
         await until(lambda: one.hall.services.is_cut_off and other.hall.services.is_cut_off)
-        with pytest.raises(Refused, match="Nothing was changed"):
+        with pytest.raises(Refused, match=r"^Nothing was changed, .*: it cannot be reached.$"):
             await move(ann)
         one.clock.advance(100)
         await until(lambda: one.clock.sleeping.count(BEAT_SECONDS) >= 2)

@@ -162,6 +162,21 @@ async def test_ssh_sees_the_address_behind_the_balancer():
         assert server.identities[0].origin == "192.0.2.7"
 
 
+@in_event_loop
+async def test_the_log_names_a_balancer_that_the_host_has_not(caplog):
+    async with loopback.serving() as server:
+        for header in (v2("192.0.2.7", "198.51.100.1"), V1):
+            reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+            writer.write(header)
+            await reader.read()
+            writer.close()
+
+    assert caplog.messages == [
+        "127.0.0.1 sent a PROXY header, and was cut off. If it is your balancer, name it with"
+        " --balancer."
+    ]
+
+
 @pytest.mark.parametrize(
     ("proxies", "header", "forwarded"),
     [([], V1, b"203.0.113.9"), (HERE, b"", b"192.0.2.7")],
