@@ -1,6 +1,10 @@
 /* Rolls and shuffles, and the steps that note or dictate their outcomes. */
 #include "watching.h"
 
+#define MOST_EVEN_FACES 100
+
+EvenRoll even_roll;
+
 void scramble(Dice *dice, i32 *entries, i32 count) {
     while (count > 1) {
         i32 at = below(dice, count--), entry = entries[at];
@@ -55,6 +59,21 @@ static void shuffle_as_dictated(i32 *cards, i32 count) {
     }
 }
 
+static void roll_evenly(List rolled, List faces) {
+    i32 sides = LENGTH(faces), lap = even_roll.number / sides;
+    List order = new_list(sides);
+    for (i32 die = 0; die < LENGTH(rolled); die++) {
+        /* The second die slips a place at each lap, so that it and the first show every pair. */
+        bool is_paired = die < 2;
+        Dice dice = {hashed(hashed(even_roll.series, die), is_paired ? lap / sides : lap)};
+        copy_words(ENTRIES(order), ENTRIES(faces), sides);
+        scramble(&dice, ENTRIES(order), sides);
+        ENTRIES(rolled)[die] = ENTRIES(order)[(even_roll.number + (die == 1) * lap) % sides];
+    }
+    effort += 2 * (u64)sides * (u64)LENGTH(rolled);
+    even_roll.is_due = false;
+}
+
 /* With `among`, the others can only guess what came up. */
 EXPORT List roll(List faces, i32 count, List among) {
     surprise();
@@ -68,6 +87,8 @@ EXPORT List roll(List faces, i32 count, List among) {
         /* It has been steered. */
     } else if (is_dictated()) {
         roll_as_dictated(rolled, faces);
+    } else if (RARELY(even_roll.is_due) && LENGTH(faces) <= MOST_EVEN_FACES) {
+        roll_evenly(rolled, faces);
     } else {
         for (i32 at = 0; at < count; at++)
             ENTRIES(rolled)[at] = ENTRIES(faces)[below(CHANCE, LENGTH(faces))];

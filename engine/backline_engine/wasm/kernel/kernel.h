@@ -182,6 +182,16 @@ INLINE i32 below(Dice *dice, i32 count) {
 /* Where the position's own rolls and shuffles come from. */
 #define CHANCE AT(Dice, STATE_AT + offsetof(State, chance_low))
 
+/* One of a series of samples of the same roll. Within a series, each die shows every face before it
+   shows any again, so a mean over them is much nearer the truth than over so many free rolls. */
+typedef struct {
+    u64 series;
+    i32 number;
+    bool is_due; /* The next roll takes it. */
+} EvenRoll;
+
+extern EvenRoll even_roll;
+
 void scramble(Dice *dice, i32 *entries, i32 count);
 void note_step(i32 what, const i32 *values, i32 count);
 

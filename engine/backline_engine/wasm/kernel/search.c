@@ -7,7 +7,7 @@
 #define MOST_BREADTH 1.25
 /* With less work than this, a bot minds only its own side, and takes no survey. */
 #define WORK_TO_LOOK_AROUND 1000
-#define WORK_TO_WATCH_ALL 20000
+#define THOROUGH_WORK 20000
 /* A random playout says far less than an estimate, so a small search that has none gets more. */
 #define BLIND_FACTOR 5
 #define SURVEY_SHARE 25
@@ -19,7 +19,7 @@ static i32 search_work;
 static bool is_search_done;
 
 static Seats seats_to_watch(void) {
-    if (search_work >= WORK_TO_WATCH_ALL || !has_estimate()) return ALL_SEATS;
+    if (search.is_thorough || !has_estimate()) return ALL_SEATS;
     Seats own = side_of(search.seat), strongest = 0;
     i32 best = NOTHING;
     for (i32 seat = 0; search_work >= WORK_TO_LOOK_AROUND && seat < player_count(); seat++) {
@@ -34,7 +34,7 @@ static const Method *choose_method(void) {
     if (!has_estimate() || S.answers) return &tree_search;
     /* A tree sees the rival's best reply, but needs many trials to find its way through a long
      * turn. */
-    double longest = search_work < WORK_TO_WATCH_ALL ? 1.3 : 3.5;
+    double longest = search.is_thorough ? 3.5 : 1.3;
     return survey.is_duel && survey.moves_a_turn <= longest ? &tree_search : &planning;
 }
 
@@ -45,15 +45,14 @@ static i32 set_search_up(i32 unused) {
     for (i32 at = 0; at < count; at++) search.options[at].move = keep_move(imagined[at]);
     double breadth = root_of(count / USUAL_MOVES);
     i32 work = search_work;
-    if (!has_estimate() && work < WORK_TO_WATCH_ALL)
-        work = lesser(BLIND_FACTOR * work, WORK_TO_WATCH_ALL);
+    if (!has_estimate() && work < THOROUGH_WORK) work = lesser(BLIND_FACTOR * work, THOROUGH_WORK);
     search.budget =
         (u64)((breadth < MOST_BREADTH ? breadth : MOST_BREADTH) * work * STEPS_A_MICROSECOND);
     search.deadline = effort + search.budget;
     find_sides(search.sides);
     search.watched = seats_to_watch();
-    bool is_worth_it = search.advised || work >= WORK_TO_WATCH_ALL || !has_estimate() ||
-                       S.answers || (work >= WORK_TO_LOOK_AROUND && !G.has_secrets);
+    bool is_worth_it = search.advised || work >= THOROUGH_WORK || !has_estimate() || S.answers ||
+                       (work >= WORK_TO_LOOK_AROUND && !G.has_secrets);
     take_survey(is_worth_it ? search.budget / SURVEY_SHARE : 0);
     load(ENTRIES(search.worlds)[0]);
     prepare_estimate(survey.spread, search_work);
@@ -69,6 +68,7 @@ EXPORT void begin_search(List worlds, i32 seat, i32 work, u64 seed, i32 advised,
     search = (Search){
         .seat = seat, .worlds = worlds, .advised = advised, .named = named, .dice = {seed}};
     search.luck = next_number(&search.dice);
+    search.is_thorough = work >= THOROUGH_WORK;
     search_work = work;
     is_search_done = false;
     R.fuel_limit = LIMIT_STEPS;

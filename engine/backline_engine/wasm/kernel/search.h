@@ -55,7 +55,8 @@ typedef struct {
     Dice dice;
     u64 luck; /* Seeds the numbered worlds. */
     u64 budget;
-    u64 deadline; /* In `effort`. */
+    u64 deadline;     /* In `effort`. */
+    bool is_thorough; /* Whether it has the work of a hard bot, or near it. */
     Seats watched;
     i32 sides[MOST_SEATS];
     Option *options;
@@ -93,6 +94,11 @@ void draw_world_for_other(u64 number);
 
 /* search_steps.c */
 
+/* How much the samples of some gambles have differed from their own gamble's mean. */
+typedef struct {
+    double squares, samples;
+} Luck;
+
 /* What has been learned of one seat's move, wherever it was on offer. If the game `is_orderless`, a
  * move that has been made before in the trial counts as another: the third piece on a stack is not
  * the first. */
@@ -102,6 +108,7 @@ typedef struct KnownMove {
     /* For planning. */
     double rating;
     bool is_rated, is_safe, is_unsafe;
+    Luck luck;
     /* For rollouts. */
     i32 glances, picks;
     /* For the tree. */

@@ -6,14 +6,22 @@
    sampled worlds. All moves are tried in the same worlds, so that luck cancels between them. */
 #include "search.h"
 
-/* Standard errors taken off a sampled mean, or the luckiest of many gambles would look best. */
+/* Standard errors taken off a sampled mean, or the luckiest of many gambles would look best. A
+   thorough search rolls its dice evenly, so its means are nearer than their errors say. */
 #define CAUTION 0.7
+#define THOROUGH_CAUTION 0.3
+/* A move's first lines are poor ones, however good it is. Exploring that grew only as a logarithm
+   would never come back to it, however long the search. */
+#define PERSISTENCE 1.0
 /* A gamble is known well enough once its error is this share of the spread between lines. */
 #define PRECISION 0.03
 #define FEWEST_SAMPLES 8
 #define LONGEST_PLAN 40
 /* Of the work, if rollouts could use the rest. */
 #define PLANNING_SHARE 0.3
+/* If a greater share of decisions come after two gambles, the turn is one of pressing one's luck.
+   Rollouts would play that badly, and planning needs all the work. */
+#define MOST_TWICE_LUCKY 0.1
 
 /* A decision that a move has led to, and how often. */
 typedef struct Outcome {
@@ -36,8 +44,8 @@ typedef struct Decision {
     struct Decision *same_bucket, *parent;
     const Branch *reached_by;
     u64 key, luck;
-    i32 position, depth, visits, count, tried;
-    bool is_settled, follows_gamble;
+    i32 position, depth, gambles, visits, count, tried;
+    bool is_settled;
     double value;
     Branch branches[]; /* Those that have been tried come first. */
 } Decision;
@@ -47,7 +55,9 @@ static struct {
     u32 bucket_count;
     Stint stint;
     Moments lines;
-    double spread, luck_squares, luck_samples, root_value;
+    Luck luck;
+    i32 decisions, twice_lucky;
+    double spread, root_value;
     u64 began, pause;
     enum { PLANNING, PLANNING_ALONE, ROLLING_OUT } phase;
     /* What `imagine_branch` is to do, and what came of it. */
@@ -85,7 +95,7 @@ static void replay_to(const Decision *decision, u64 world) {
 }
 
 static void enter_world(const Decision *decision, i32 number, u64 luck) {
-    if (number && !decision->follows_gamble && LENGTH(search.worlds) > 1) {
+    if (number && !decision->gambles && LENGTH(search.worlds) > 1) {
         replay_to(decision, (u64)number);
         if (goes_on(plan.stint) && S.pc == AT(State, decision->position)->pc) return;
     }
@@ -96,8 +106,8 @@ static void enter_world(const Decision *decision, i32 number, u64 luck) {
 /* For the position in play. Lines that lead the seat to see the same share one, but only at the
    same depth, so that none can lead back to itself. */
 static Decision *decision_after(Decision *parent, const Branch *branch, u64 luck) {
-    bool follows_gamble = parent->follows_gamble || branch->is_gamble;
-    u64 key = hashed(key_for(search.seat), 2 * parent->depth + follows_gamble);
+    i32 gambles = parent->gambles + branch->is_gamble;
+    u64 key = hashed(key_for(search.seat), 2 * parent->depth + (gambles > 0));
     Decision **bucket = &plan.buckets[key & (plan.bucket_count - 1)], *found = *bucket;
     effort += (u64)state_words();
     while (found && found->key != key) found = found->same_bucket;
@@ -107,7 +117,9 @@ static Decision *decision_after(Decision *parent, const Branch *branch, u64 luck
     found->parent = parent;
     found->reached_by = branch;
     found->depth = parent->depth + 1;
-    found->follows_gamble = follows_gamble;
+    found->gambles = gambles;
+    plan.decisions++;
+    plan.twice_lucky += gambles > 1;
     found->same_bucket = *bucket;
     return *bucket = found;
 }
@@ -118,7 +130,9 @@ static i32 imagine_branch(i32 unused) {
     Branch *branch = plan.branch;
     u64 luck = hashed(decision->luck, branch->samples);
     enter_world(decision, branch->samples, luck);
+    even_roll = (EvenRoll){decision->luck, branch->samples, search.is_thorough};
     play_imagined(branch->move);
+    even_roll.is_due = false;
     branch->is_gamble |= is_surprised();
     bool is_last = !goes_on(plan.stint) || decision->depth >= LONGEST_PLAN;
     branch->known->is_unsafe |= branch->is_gamble && !is_last;
@@ -143,6 +157,7 @@ static double sample_branch(Decision *decision, Branch *branch) {
     plan.outcome = NULL;
     /* A fault is neither sought nor shunned: a bot that steered round faults would hide them. */
     if (!survives(imagine_branch, 0)) plan.result = plan.root_value;
+    even_roll.is_due = false;
     Outcome *outcome = plan.outcome;
     if (!outcome) {
         add_to(&plan.lines, plan.result);
@@ -153,6 +168,10 @@ static double sample_branch(Decision *decision, Branch *branch) {
     if (!outcome->decision->is_settled) visit_decision(outcome->decision);
     outcome->weight++;
     return outcome->decision->value;
+}
+
+static double usual_luck(void) {
+    return plan.luck.samples > 0 ? plan.luck.squares / plan.luck.samples : 0;
 }
 
 static void appraise_branch(Branch *branch) {
@@ -166,9 +185,11 @@ static void appraise_branch(Branch *branch) {
     branch->value = branch->total / branch->samples;
     if (!branch->is_gamble) return;
     /* A few samples say little of their own spread, so other gambles' is counted in. */
-    double usual = plan.luck_samples > 0 ? plan.luck_squares / plan.luck_samples : 0;
+    double usual = usual_luck();
+    const Luck *like = &branch->known->luck;
+    if (search.is_thorough) usual = (like->squares + usual) / (like->samples + 1);
     double error = root_of(branch->squares + usual) / branch->samples;
-    branch->value -= CAUTION * error;
+    branch->value -= (search.is_thorough ? THOROUGH_CAUTION : CAUTION) * error;
     branch->is_settled &= branch->samples >= FEWEST_SAMPLES && error <= PRECISION * plan.spread;
 }
 
@@ -180,6 +201,11 @@ static Decision *most_neglected(const Branch *branch) {
         if (!it->decision->is_settled && neglect > most) best = it->decision, most = neglect;
     }
     return best;
+}
+
+static void add_luck(Luck *luck, double square) {
+    luck->squares += square;
+    luck->samples++;
 }
 
 static void try_branch(Decision *decision, Branch *branch) {
@@ -196,8 +222,8 @@ static void try_branch(Decision *decision, Branch *branch) {
             double off = result - branch->total / branch->samples;
             off *= off * branch->samples / (branch->samples + 1);
             branch->squares += off;
-            plan.luck_squares += off;
-            plan.luck_samples++;
+            add_luck(&plan.luck, off);
+            add_luck(&branch->known->luck, off);
         }
         branch->samples++;
     }
@@ -209,7 +235,7 @@ static void try_branch(Decision *decision, Branch *branch) {
  */
 static Branch *next_untried(Decision *decision) {
     Branch *first = &decision->branches[decision->tried], *best = first;
-    bool plays_safe = decision->follows_gamble && !decision->tried;
+    bool plays_safe = decision->gambles && !decision->tried;
     double best_promise = -9;
     u64 tried_lines = 0;
     for (Branch *it = decision->branches; it < first; it++)
@@ -229,7 +255,9 @@ static Branch *next_untried(Decision *decision) {
 }
 
 static Branch *most_hopeful(Decision *decision) {
-    double reach = plan.spread * root_of(log_of(decision->visits)), best_hope = 0;
+    double doubt = log_of(decision->visits);
+    if (search.is_thorough) doubt += PERSISTENCE * root_of(decision->visits);
+    double reach = plan.spread * root_of(doubt), best_hope = 0;
     Branch *best = NULL;
     for (Branch *it = decision->branches; it < decision->branches + decision->count; it++) {
         double hope = it->value + reach / root_of(it->visits);
@@ -300,15 +328,17 @@ static bool step_plans(void) {
     Decision *root = plan.root;
     /* However little the work, a bot has a look at some of its moves. Where all is in view it looks
        at each, as to pass over a win there would seem absurd. */
-    bool is_thorough = search.advised || !G.has_secrets;
-    i32 fewest = is_thorough ? root->count : lesser(root->count, 4 + root->count / 8);
+    bool tries_all = search.advised || !G.has_secrets;
+    i32 fewest = tries_all ? root->count : lesser(root->count, 4 + root->count / 8);
     bool is_stuck = root->is_settled || !has_room();
     if (plan.phase == PLANNING &&
         (is_stuck || (effort >= plan.pause && root->tried == root->count))) {
         conclude_plans();
-        plan.phase = begin_rollouts((effort - plan.began) / (u64)greater(1, root->visits))
-                         ? ROLLING_OUT
-                         : PLANNING_ALONE;
+        bool is_lucky = search.is_thorough && plan.twice_lucky > MOST_TWICE_LUCKY * plan.decisions;
+        plan.phase =
+            !is_lucky && begin_rollouts((effort - plan.began) / (u64)greater(1, root->visits))
+                ? ROLLING_OUT
+                : PLANNING_ALONE;
         return true;
     }
     if (is_stuck || (is_spent() && root->tried >= fewest)) return false;
