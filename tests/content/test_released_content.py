@@ -1,7 +1,6 @@
-"""Scenarios and snapshots as 0.1.0 shipped them, standing in for those that its users wrote."""
+"""Content as each release shipped it, standing in for what its users wrote."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -9,8 +8,10 @@ import backline
 from backline import library
 from backline.workshop import snapshots
 from backline_engine.scenarios import run_scenario
+from backline_rules.content.file_names import ESTIMATE_FILE
+from tests.support.releases import FIRST, FIXTURES, LATER_RELEASES
 
-ARCHIVE = Path(__file__).parents[1] / "fixtures" / "0.1.0" / "content.zip"
+ARCHIVE = FIXTURES / FIRST / "content.zip"
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +62,23 @@ def test_old_snapshots_differ_only_where_a_cards_text_left_out_its_condition(rel
 
     for _, old, new in map(str.splitlines, differences):
         assert new.startswith(f"{old.replace('-', '+', 1)} (only if ")
+
+
+@pytest.mark.parametrize("release", LATER_RELEASES)
+def test_a_later_releases_games_and_mods_keep_their_scenarios_snapshots_and_training(
+    release, tmp_path
+):
+    shutil.unpack_archive(FIXTURES / release / "content.zip", tmp_path)
+    games = sorted(it.parent for it in tmp_path.rglob("game.toml"))
+    mods = sorted(it.parent for it in tmp_path.rglob("mod.toml"))
+    assert games and mods
+
+    for folder in (*games, *mods):
+        game = library.load_with_scenarios(folder, games)
+
+        failures = (run_scenario(game, it) for it in game.program.scenarios)
+        assert [str(it) for it in failures if it] == []
+        if kept := snapshots.read(folder):
+            assert snapshots.compare(game, kept).differences == []
+        if (folder / ESTIMATE_FILE).exists():
+            assert game.estimate

@@ -7,8 +7,8 @@ from backline_server.clock import Clock
 
 
 class FakeClock(Clock):
-    def __init__(self):
-        self._began = time.time()
+    def __init__(self, began=None):
+        self._began = began or time.time()
         self._elapsed = self._worked = 0
         self._sleepers = {}
 

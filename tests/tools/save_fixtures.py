@@ -9,76 +9,32 @@ import asyncio
 import json
 import random
 import shutil
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
+from typing import get_args
 
+import backline
 from backline import library
 from backline_engine.catalogue import Catalogue
 from backline_engine.chance import SystemChance
 from backline_engine.loading import opening_with
-from backline_engine.protocol import Preferences, TableRequest
+from backline_engine.protocol import TableRequest
 from backline_server.hall.hall import Hall
 from backline_server.store import Store
+from backline_server.store.database import column
 from backline_server.store.sqlite import copy_database
+from backline_server.tables.journal import Entry
+from tests.support.clock import FakeClock
+from tests.support.releases import ROOMY, codes_of, described, everything, replayed
 from tests.support.steps import step_lines
+from tests.tools.fixture_play import NAMES, Club, choices
 
-NAMES = ("ann", "bob", "cy")
-MOVES_IN_A_RUNNING_GAME = 4
-OPENING = "A first game"
-choices = random.Random(1)
-
-
-def described(table):
-    """What ann must find at a table."""
-    it = table.snapshot()
-    return {
-        "game": it.game.id,
-        "mods": [mod.id for mod in it.game.program.mods],
-        "status": it.status,
-        "labels": list(it.labels),
-        "to_act": it.to_act,
-        "moves": sorted(move.id for move in it.decision.moves) if it.decision else None,
-        "scores": [[standing.seat, standing.score] for standing in it.standings],
-        "chat": [line.text for line in it.feed if isinstance(line.text, str)],
-    }
-
-
-async def seated(visitors, game, **request):
-    players = next(count for count in game.player_counts if count > 1)
-    first = await visitors[0].new(TableRequest(game.id, players, first=0, **request))
-    return [first, *[await it.join(first.snapshot().code) for it in visitors[1:players]]]
-
-
-async def play(tables, until):
-    moves = 0
-    while tables[0].snapshot().status == "playing" and not until(moves):
-        table = tables[tables[0].snapshot().to_act]
-        it = table.snapshot()
-        await table.play(choices.choice(it.decision.moves).id, it.revision)
-        moves += 1
-
-
-async def play_a_little(tables):
-    await play(tables, lambda n: n >= MOVES_IN_A_RUNNING_GAME and tables[0].snapshot().decision)
-
-
-async def every_kind_of_entry(hall, visitors):
-    """Tables that hold whatever else a journal can."""
-    ann, bob = tables = await seated(visitors, hall.catalogue.game("tic-tac-toe"))
-    await ann.play("centre", ann.snapshot().revision)
-    await ann.undo(ann.snapshot().revision)
-    await ann.rename("Zoë [x]")
-    await bob.say("good luck")
-    await bob.stand_in(1)
-    await bob.come_back()
-    await bob.resign()
-    rematch = await ann.rematch()
-    await visitors[2].join(rematch.snapshot().code)
-    closed = await visitors[0].new(TableRequest("pig", 3, bots=1, level="easy", clock=86400))
-    await closed.remove(2)
-    await hall.admin.close_table(closed.snapshot().code)
-    return [tables[0], rematch, closed]
+OPENING = "Making a band"
+# These hold only what running processes tell each other, and a secret.
+NOT_SAVED = {"presence", "processes", "reports", "admin_orders", "host_key"}
 
 
 def from_a_scenario():
@@ -91,41 +47,67 @@ def from_a_scenario():
     return state
 
 
-async def save(folder, data):
-    catalogue = Catalogue([library.CONTENT, *library.shipped_mods().values()])
-    hall = Hall(Store(data), catalogue, pace=0)
-    visitors = [await hall.visitor(name, f"SHA256:{name}") for name in NAMES]
-    await visitors[0].prefer(Preferences(theme="light"))
-    anns, scores = await every_kind_of_entry(hall, visitors), {}
-    for game in catalogue.games:
-        finished = await seated(visitors, game)
-        await play(finished, lambda _: False)
-        (folder / f"{game.id}.json").write_text(json.dumps(finished[0].record()))
-        scores[game.id] = [score for _, score in sorted(described(finished[0])["scores"])]
-        running = await seated(
-            visitors,
-            game,
-            mods=[mod.id for mod in catalogue.mods(game.id)][:1],
-            forced=game.forceable[:1],
-        )
-        await play_a_little(running)
-        anns += [finished[0], running[0]]
-    opened = from_a_scenario()
-    (folder / "label-legends.opening.json").write_text(json.dumps(opened.record()))
-    scores["label-legends.opening"] = opened.scores
-    guest = await (await hall.visitor("di", None)).new(TableRequest("pig", private=True))
-    expected = {
-        "ticket": guest.snapshot().ticket,
-        "records": scores,
-        "tables": {table.snapshot().code: described(table) for table in anns},
-    }
-    (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
-    records = {name: json.loads((folder / f"{name}.json").read_text()) for name in scores}
-    steps = {name: step_lines(record) for name, record in records.items()}
-    (folder / "steps.json").write_text(json.dumps(steps, indent=0) + "\n")
-    shutil.make_archive(str(folder / "content"), "zip", library.CONTENT)
+def left_out(database):
+    """The SQL tables and kinds of journal entry of which it has no example."""
+    with closing(sqlite3.connect(database)) as db:
+        tables = column(db, "SELECT name FROM sqlite_master WHERE type = 'table'")
+        empty = {it for it in tables if not column(db, f"SELECT 1 FROM {it} LIMIT 1")}
+        kinds = {json.loads(it)["kind"] for it in column(db, "SELECT entry FROM journal")}
+    return sorted(empty - NOT_SAVED | {it.__name__ for it in get_args(Entry)} - kinds)
+
+
+async def save(folder, hall, data):
+    def write(name, value, **how):
+        (folder / f"{name}.json").write_text(json.dumps(value, **how) + "\n")
+
+    club = Club(hall, [await hall.visitor(name, f"SHA256:{name}") for name in NAMES])
+    await club.a_missed_turn()
+    finished = {game.id: await club.finished_and_running(game) for game in hall.catalogue.games}
+    finished["label-legends.opening"] = from_a_scenario().record()
+    await club.seats_and_rematches()
+    await club.sealed_answers()
+    await club.ratings()
+    await club.uploads()
+    await club.people()
+    await club.chat_and_log_left_unread()
+    await club.alerts()
+    guest = await club.guest()
+    ticket = (await guest.new(TableRequest("pig", private=True))).snapshot().ticket
+    link_code = await club.cy.link_code()
+    for visitor in (*club.visitors, guest):
+        visitor.close()
+        # It waits for the notes of what they have seen.
+        await visitor.tables()
+    await hall.services.store.running.note_alive()
+    # First, as to look at a table changes what is unread there.
     copy_database(data, folder / "backline.db")
-    await hall.close()
+    if missing := left_out(folder / "backline.db"):
+        sys.exit(f"fixture_play.py must also store: {', '.join(missing)}. Delete {folder} first.")
+
+    expected = {
+        "saved at": hall.clock.now(),
+        "ticket": ticket,
+        "cy's link code": link_code,
+        "records": {name: backline.replay(it).scores for name, it in finished.items()},
+        "other records": {name: replayed(backline.replay(it)) for name, it in club.records.items()},
+    }
+    write("everything", await everything(hall), indent=0)
+    codes = await codes_of(club.ann)
+    expected["tables"] = {code: described(await club.ann.join(code)) for code in codes}
+    write("expected", expected, indent=1)
+    for name, record in (records := finished | club.records).items():
+        write(name, record)
+    write("steps", {name: step_lines(record) for name, record in records.items()}, indent=0)
+    shutil.make_archive(str(folder / "content"), "zip", library.CONTENT)
+
+
+async def main(folder, data):
+    catalogue, clock = Catalogue([library.CONTENT, *library.shipped_mods().values()]), FakeClock()
+    hall = Hall(Store(data, clock), catalogue, clock=clock, pace=0, limits=ROOMY, senders="named")
+    try:
+        await save(folder, hall, data)
+    finally:
+        await hall.close()
 
 
 if __name__ == "__main__":
@@ -134,4 +116,4 @@ if __name__ == "__main__":
     SystemChance._random = random.Random(1)
     (target := Path(sys.argv[1])).mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(save(target, Path(scratch)))
+        asyncio.run(main(target, Path(scratch)))

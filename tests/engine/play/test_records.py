@@ -1,10 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
 import backline
 from backline import BadRecord
+from tests.support import releases
 from tests.support.sketches import SHUFFLED, log, played, turn
 from tests.support.steps import step_lines
 
@@ -61,15 +61,15 @@ def test_a_record_carries_its_rules(tmp_path):
 
 
 RELEASED = [
-    pytest.param(path.with_name(f"{name}.json"), lines, id=f"{path.parent.name} {name}")
-    for path in sorted((Path(__file__).parents[2] / "fixtures").glob("*/steps.json"))
-    for name, lines in json.loads(path.read_text()).items()
+    pytest.param(release, name, lines, id=f"{release} {name}", marks=releases.marks(release))
+    for release in releases.NAMES
+    for name, lines in releases.saved_json(release, "steps").items()
 ]
 
 
-@pytest.mark.parametrize(("path", "lines"), RELEASED)
-def test_an_old_record_replays_at_every_step_as_it_did_in_its_own_release(path, lines):
-    assert step_lines(json.loads(path.read_text())) == lines
+@pytest.mark.parametrize(("release", "name", "lines"), RELEASED)
+def test_an_old_record_replays_at_every_step_as_it_did_in_its_own_release(release, name, lines):
+    assert step_lines(releases.saved_json(release, name)) == lines
 
 
 def with_step(at, step):

@@ -18,7 +18,7 @@ from backline_server.hosting.host_key import load_host_key
 from backline_server.store import Store, schema, transfer
 from tests.support.hall import move
 from tests.support.postgres import PASSWORD, sql
-from tests.tools.save_fixtures import described
+from tests.support.releases import described
 
 RELEASE = Path(__file__).parents[2] / "fixtures" / "0.1.0"
 SAVED = json.loads((RELEASE / "expected.json").read_text())["tables"]
