@@ -183,6 +183,8 @@ def test_no_move_is_lost_or_doubled_and_no_table_is_stuck(tmp_path):
             play_until(lambda: watch.is_settled, "the last takeover")
             watch.close()
 
+            # Python prints one for a bot's process whose worker was killed while starting it.
+            server.expected_crashes = server.log.count(", in spawn_main\n")
             server.close_clients()
             # New processes know only what the database holds.
             server.stop()
