@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import Any, Protocol
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Protocol, TypeVar
 
 from backline_engine.knowledge import masks
 from backline_engine.knowledge.copies import hide_unseen_states
@@ -16,6 +16,8 @@ from backline_rules.ir import program
 from backline_rules.ir.expressions import Local, Snippet, Variable
 from backline_rules.ir.types import Kind, Type
 from backline_rules.text import Text
+
+Part = TypeVar("Part")
 
 
 class Evaluator(Protocol):
@@ -88,11 +90,12 @@ class View:
         self, snippet: Snippet, you: int | None, *arguments: Any, steps: int = limits.STEPS
     ) -> Any:
         """Raises RuleError if the snippet cannot be worked out within `steps`."""
-        self._slots[at.FUEL] = steps = min(steps, limits.STEPS)
+        machine, s = self._machine, self._slots
+        s[at.FUEL] = steps = min(steps, limits.STEPS)
         try:
-            return self._machine.evaluate(self._slots, snippet, you, arguments, steps)
+            return machine.evaluate(s, snippet, you, arguments, steps)
         finally:
-            self.effort += steps - self._slots[at.FUEL] + self._machine.cost(snippet)
+            self.effort += steps - s[at.FUEL] + machine.cost(snippet)
 
     def held(self, named: Variable | Local) -> Hashable:
         """Equal in two views if all that they show of `named` is the same."""
@@ -112,6 +115,16 @@ class View:
         layout = self._machine.layout
         read, uses_you = layout.readers.get((part, you)) or layout.reader(part, you)
         return read(self._slots), uses_you
+
+    def differs_in(self, other: View, parts: Iterable[Part], you: int) -> list[Part]:
+        """Those of the `parts` of a screen that read something which `other` has otherwise."""
+        layout, own, others = self._machine.layout, self._slots, other._slots
+        return [
+            part
+            for part in parts
+            if (read := (layout.readers.get((part, you)) or layout.reader(part, you))[0])(own)
+            != read(others)
+        ]
 
     def text(self, value: Any, type_: Type, form: str = "") -> Text:
         self._slots[at.FUEL] = limits.STEPS
@@ -170,14 +183,9 @@ def set_outside_names(
     winners: tuple[int, ...] | None,
 ) -> None:
     """Fills in the names that only screens and scenarios have."""
-    slot = machine.layout.slot
-    values = {
-        slot(program.VIEWER): viewer,
-        slot(program.DECIDING): viewer if viewer in deciding else next(iter(deciding), None),
-        slot(program.WAITING_FOR): tuple(deciding),
-        slot(program.GAME_OVER): winners is not None,
-        slot(program.WINNERS): winners or (),
-    }
-    machine.layout.make_room(s)
-    for index, value in values.items():
-        s[index] = value
+    layout, first = machine.layout, deciding[0] if deciding else None
+    values = viewer, viewer if viewer in deciding else first, tuple(deciding)
+    slots = layout.outside_names
+    layout.make_room(s)
+    for slot, value in zip(slots, (*values, winners is not None, winners or ()), strict=True):
+        s[slot] = value

@@ -3,6 +3,9 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import backline
+from backline_engine.log import newest_first
+from backline_engine.runtime.layout import LOG
+from backline_rules import limits
 from tests.support.sketches import SHUFFLED, log, played, sketch, turn
 
 GAMBLE = """
@@ -76,3 +79,17 @@ def test_tables_in_several_threads_share_a_game_that_is_still_being_compiled():
         together = list(pool.map(steps, [fresh] * 4, range(4)))
 
     assert together == [steps(backline.load("rock-and-roll"), seed) for seed in range(4)]
+
+
+def test_each_clone_reads_its_own_log_though_it_starts_from_its_parent_s(monkeypatch):
+    # So that the log lets go of its older half on the way.
+    monkeypatch.setattr(limits, "LOG_LINES", 12)
+    state, dice = backline.load("label-legends").new(3, seed=1, logged=True), random.Random(1)
+    for _ in range(30):
+        twins = state.clone(), state.clone()
+        for state in twins:
+            state.play(dice.choice(state.moves()))
+            lines = [*newest_first(state.slots[LOG])][::-1]
+            for seat in (None, 0):
+                assert state.log(seat) == [it for it in lines if it.only_for in (None, seat)]
+    assert state.public_lines > 12

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -67,10 +68,13 @@ class LookAhead:
         self._position = slice(TURN, compiled.evaluator.layout.all_locals.stop)
 
     def moves(
-        self, s: Slots, refused: dict[str, tuple[BoundMove, RefusalPoint]] | None = None
+        self,
+        s: Slots,
+        refused: dict[str, tuple[BoundMove, RefusalPoint]] | None = None,
+        enough: int = sys.maxsize,
     ) -> BoundMoves:
         """The moves at the decision that `s` waits at; there is always one. The rest go into
-        `refused`."""
+        `refused`. Once `enough` are found, no more are tried out."""
         at = s[PC]
         try:
             branches = self._menus[at].branches
@@ -83,7 +87,7 @@ class LookAhead:
                 options = branch.options(s)
                 if options and branch.risk >= least_risky:
                     start = start or self._as_foreseen(s)
-                    options = self._completable(s, start, options, refused)
+                    options = self._completable(s, start, options, refused, enough - len(moves))
                 if options and len(moves := moves | options if moves else options) > limits.MOVES:
                     check_count(moves)
             if not moves:
@@ -136,9 +140,12 @@ class LookAhead:
         start: Slots,
         options: BoundMoves,
         refused: dict[str, tuple[BoundMove, RefusalPoint]] | None,
+        enough: int = sys.maxsize,
     ) -> BoundMoves:
-        completable = {}
+        completable: BoundMoves = {}
         for move, option in options.items():
+            if len(completable) >= enough:
+                break
             start[FUEL] = s[FUEL]
             refusal = self._refusal(start, option, 0, None)
             s[FUEL] = start[FUEL]
@@ -252,7 +259,7 @@ class LookAhead:
                 if steps.run(s, option[0].target) != WAITING or s[YOU] != seat:
                     s[PC] = HALTED
                     break
-                option, *others = self.moves(s).values()
+                option, *others = self.moves(s, enough=2).values()
                 if others:
                     break
         except Unforeseeable:

@@ -1,5 +1,6 @@
 """Lists what a `choose` allows, before look-ahead drops what could not be completed."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -295,18 +296,13 @@ def check_count(options: BoundMoves) -> None:
         raise Fault(f"this choice has more than {limits.MOVES:,} moves; ask in smaller steps")
 
 
-def _selections(cards: list[int], amount: int) -> Iterator[tuple[int, ...]]:
-    """Each different way to take `amount` of the sorted `cards`."""
-    copies = Counter(cards)
-
-    def from_position(start: int, wanted: int) -> Iterator[tuple[int, ...]]:
-        if wanted == 0:
-            yield ()
-        while wanted and len(cards) - start >= wanted:
-            run = copies[cards[start]]
-            for count in range(min(run, wanted), 0, -1):
-                for rest in from_position(start + run, wanted - count):
-                    yield (*cards[start : start + count], *rest)
-            start += run
-
-    return from_position(0, amount)
+def _selections(cards: list[int], amount: int, start: int = 0) -> Iterator[tuple[int, ...]]:
+    """Each different way to take `amount` of the sorted `cards`, from `start` on."""
+    if amount == 0:
+        yield ()
+    while amount and len(cards) - start >= amount:
+        following = bisect_right(cards, cards[start], start)
+        for count in range(min(following - start, amount), 0, -1):
+            for rest in _selections(cards, amount - count, following):
+                yield (*cards[start : start + count], *rest)
+        start = following

@@ -13,6 +13,7 @@ from backline_engine.inspection import Inspection
 from backline_engine.messages import Decision, LogLine, Outcome, Standing
 from backline_engine.protocol.common import Options, Preferences, Status, Unsubscribe, authors_of
 from backline_engine.protocol.ratings import RatingChange
+from backline_engine.read_only import read_only
 from backline_engine.tracing.review import Review
 from backline_engine.view import View
 from backline_rules.text import Text
@@ -55,7 +56,7 @@ class Notice:
     text: str
 
 
-@dataclass(frozen=True)
+@read_only
 class Snapshot:
     """A table at one moment, holding only what one viewer may see."""
 

@@ -4,6 +4,7 @@ Every slot but CHANCE holds an immutable value, so copying the list clones a gam
 """
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from operator import itemgetter
 from threading import RLock
 from typing import Any, Final
@@ -11,7 +12,16 @@ from typing import Any, Final
 from backline_rules.ir import expressions
 from backline_rules.ir.expressions import Expr, Local, Query, Variable
 from backline_rules.ir.instructions import Reveal, Routine
-from backline_rules.ir.program import PLAYERS, SEATS, Program
+from backline_rules.ir.program import (
+    DECIDING,
+    GAME_OVER,
+    PLAYERS,
+    SEATS,
+    VIEWER,
+    WAITING_FOR,
+    WINNERS,
+    Program,
+)
 from backline_rules.ir.types import Kind, Per
 from backline_rules.ir.walk import entry_type, expressions_of, formula_of, within
 from backline_rules.screen.inputs import inputs_of
@@ -159,6 +169,11 @@ class Layout:
                 if self._slots.setdefault(named, self.size) == self.size:
                     self.size += 1
         return self._slots[named]
+
+    @cached_property
+    def outside_names(self) -> list[int]:
+        """The slots of `viewer`, `deciding`, `waiting_for`, `game_over` and `winners`."""
+        return [*map(self.slot, (VIEWER, DECIDING, WAITING_FOR, GAME_OVER, WINNERS))]
 
     def make_room(self, s: Slots) -> None:
         """Names used only by screens and scenarios get slots after a game's own."""

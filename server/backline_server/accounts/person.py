@@ -38,7 +38,7 @@ class Person:
 
     @property
     def ids(self) -> set[str]:
-        return {self.id, *self.aliases.values()}
+        return {self.id, *self.aliases.values()} if self.aliases else {self.id}
 
     def has_muted(self, other: str | None) -> bool:
         if not (other and self.muted) or other in self.ids:

@@ -1,9 +1,10 @@
 """What the entries of a table's journal add up to."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
+from backline_engine.read_only import read_only
 from backline_server.tables.journal import (
     Aside,
     ChooseFirst,
@@ -28,7 +29,7 @@ from backline_server.tables.journal import (
 )
 
 
-@dataclass(frozen=True)
+@read_only
 class Seating:
     """A table as its journal leaves it."""
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 from backline_engine.errors import IllegalMove, RuleError
 from backline_engine.game import Game
@@ -123,7 +124,7 @@ class TableState:
 
     @cached_property
     def stand_in_lines(self) -> list[StandInLines]:
-        moves = self.seating.moves
+        moves = filter(attrgetter("stood_in"), self.seating.moves)
         return [StandInLines(seat, it.turn, *it.lines) for it in moves for seat in it.stood_in]
 
     def can_withdraw(self, seat: int) -> bool:
@@ -274,7 +275,8 @@ class TableState:
     def _ending_misses(self, entries: Sequence[Entry], after: "TableState") -> "Change":
         missed = sorted(self.seating.missed)
         over = [MissOver(seat) for seat in missed if after.period_of(seat) != self.period_of(seat)]
-        return Change([*entries, *over], replace(after, seating=after.seating.after(*over)))
+        after = replace(after, seating=after.seating.after(*over)) if over else after
+        return Change([*entries, *over], after)
 
     def _keeping(self, earlier: int) -> "TableState":
         before = self.before_last_choice if earlier else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from backline_server.tables.journal import Miss, Rematch, RematchAnswer, Sit, StandIn
+from backline_server.tables.journal import Miss, Move, Rematch, RematchAnswer, Sit, StandIn
 from backline_server.tables.messages import Told
 from backline_server.tables.table_state import Change, TableState
 from backline_server.user_text import short_title
@@ -10,6 +10,8 @@ from backline_server.user_text import short_title
 
 def told(before: TableState, change: Change, present: Container[str]) -> Iterator[Told]:
     """The people who are `present` see a rematch's news on the table itself."""
+    if all(isinstance(it, Move) for it in change.entries):
+        return
     seating, code = change.after.seating, before.setup.code
     game = short_title(before.game.name)
     where = f"{game} at {code}"

@@ -38,6 +38,8 @@ class TurnClock:
 
     def deadline_for(self, seat: int | None) -> float | None:
         """That seat's if it must move, or else the first."""
+        if not self.deadlines:
+            return None
         own = (at for (whose, *_), at in self.deadlines.items() if whose == seat)
         return next(own, self.deadline) if seat in self.deciding else self.deadline
 

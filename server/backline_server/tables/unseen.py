@@ -33,6 +33,8 @@ class Unseen:
         has_chosen = current.seating.chose_at.get(seat) != self._chose_at.get(seat)
         if (since := self._missed_from) is not None and not has_chosen:
             return News(since, True, _first_by_bot(current, seat, since) is not None)
+        if not current.stand_in_lines:
+            return None
         since = _last_choice(current, seat) or 0
         return None if _first_by_bot(current, seat, since) is None else News(since, False, True)
 

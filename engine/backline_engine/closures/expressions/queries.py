@@ -83,14 +83,20 @@ def pairs(left: Value, right: Value, left_slot: int, right_slot: int, test: Valu
 def _most_pairs(partners: Sequence[Sequence[int]]) -> int:
     """The size of a largest matching, where `partners[i]` are the indexes that suit `i`."""
     paired_with: dict[int, int] = {}
+    return sum(
+        _find_partner(seeker, set(), partners, paired_with) for seeker in range(len(partners))
+    )
 
-    def find_partner(seeker: int, tried: set[int]) -> bool:
-        for partner in partners[seeker]:
-            if partner not in tried:
-                tried.add(partner)
-                if partner not in paired_with or find_partner(paired_with[partner], tried):
-                    paired_with[partner] = seeker
-                    return True
-        return False
 
-    return sum(find_partner(seeker, set()) for seeker in range(len(partners)))
+# Nested, it would refer to itself, and leave garbage that only the collector frees.
+def _find_partner(
+    seeker: int, tried: set[int], partners: Sequence[Sequence[int]], paired_with: dict[int, int]
+) -> bool:
+    for partner in partners[seeker]:
+        if partner not in tried:
+            tried.add(partner)
+            rival = paired_with.get(partner)
+            if rival is None or _find_partner(rival, tried, partners, paired_with):
+                paired_with[partner] = seeker
+                return True
+    return False
