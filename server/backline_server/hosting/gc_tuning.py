@@ -1,7 +1,8 @@
 """When the server looks for garbage. Every player's screen waits while it does.
 
-Play renews a great many objects and leaves next to no garbage, so each is looked at once, soon
-after it is made, and then frozen. A closed screen is a web of cycles that only a full collection
+Play renews a great many objects and leaves next to no garbage, so each is frozen soon after it is
+made. It is looked at first only while that finds garbage, or now and then to see if it would.
+A closed screen is a web of cycles that only a full collection
 frees, and that takes over a second with 200 players.
 """
 
@@ -15,6 +16,7 @@ from itertools import count
 _FREEZE_SECONDS, _CHECK_SECONDS = 0.25, 10
 # Only the first number means the same in every Python. It is more than play adds between freezes.
 _BURST = 10_000
+_MOST_BEATS_UNSEEN = 16
 _BLOCKS_FOR_A_CLIENT = 15_000
 _QUIET_SHARE = 0.1
 _GROWTH_IF_QUIET, _GROWTH_IF_BUSY = 1.25, 2
@@ -44,9 +46,12 @@ async def keep_pauses_short(clients: Callable[[], int]) -> None:
     gc.set_threshold(_BURST)
     full, used = FullCollections(clients), time.thread_time()
     gc.freeze()
+    gap = next_look = 1
     for beat in count(1):
         await asyncio.sleep(_FREEZE_SECONDS)
-        gc.collect(0)
+        if beat >= next_look:
+            gap = 1 if gc.collect(0) else min(2 * gap, _MOST_BEATS_UNSEEN)
+            next_look = beat + gap
         gc.freeze()
         if beat % round(_CHECK_SECONDS / _FREEZE_SECONDS) == 0:
             full.run_if_due((time.thread_time() - used) / _CHECK_SECONDS)

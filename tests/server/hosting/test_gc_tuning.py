@@ -73,3 +73,28 @@ async def main():
 asyncio.run(main())
 """
     assert printed(program) == ["freed", "True"]
+
+
+def test_new_objects_are_looked_at_only_while_that_finds_garbage():
+    program = """
+async def main():
+    looks, beats = [], iter(range(1, 1000))
+
+    async def sleep(seconds):
+        global beat
+        if (beat := next(beats)) > 56:
+            raise EOFError
+        if 47 <= beat <= 50:
+            Cycle()
+
+    gc.collect()
+    asyncio.sleep = sleep
+    gc.callbacks.append(lambda phase, _: phase == "start" and looks.append(beat))
+    try:
+        await tuning["keep_pauses_short"](lambda: 0)
+    except EOFError:
+        print(*looks)
+
+asyncio.run(main())
+"""
+    assert [*map(int, printed(program))] == [1, 3, 7, 15, 31, 47, 48, 49, 50, 51, 53]
