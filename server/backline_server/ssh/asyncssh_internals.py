@@ -44,6 +44,11 @@ def refuse_environment(channel: asyncssh.SSHServerChannel[bytes]) -> None:
     vars(channel)["_process_env_request"] = lambda packet: False
 
 
+def log_no_packets(channel: asyncssh.SSHServerChannel[bytes]) -> None:
+    """AsyncSSH words a line for every key and frame, and only then finds that it is not wanted."""
+    vars(channel)["_log_packet"] = lambda *packet: None
+
+
 def divert_user_names(ssh: asyncssh.SSHServerConnection, take: Callable[[bytes], None]) -> None:
     """Give the user name of each attempt to log in to `take`, and a harmless one to AsyncSSH.
 

@@ -170,6 +170,7 @@ class Connection(asyncssh.SSHServer):
             encoding=None, window=self._limits.input_window
         )
         asyncssh_internals.refuse_environment(channel)
+        asyncssh_internals.log_no_packets(channel)
         terminal = Terminal(channel, self, self._limits)
         self.terminals.add(terminal)
         return channel, terminal

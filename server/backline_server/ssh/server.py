@@ -31,6 +31,7 @@ KEY_EXCHANGES = (
     "ecdh-sha2-nistp256",
 )
 # AsyncSSH's ChaCha20, which clients would prefer, costs several times as much for each packet.
+# None may be in CBC mode: see `asyncssh_internals.py`.
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")
 MACS = ("hmac-sha2-256-etm@openssh.com", "hmac-sha2-256", "hmac-sha2-512")
 # Telling a client why it is refused takes a key exchange. Past this many at once, it is just cut.

@@ -7,7 +7,7 @@ process, and their users are strangers.
 
 import os
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from textual import constants, events
@@ -18,6 +18,7 @@ from textual.cache import LRUCache
 from textual.css.model import RuleSet
 from textual.css.stylesheet import Stylesheet
 from textual.keys import Keys
+from textual.strip import Strip
 
 Press = events.Key | events.MouseEvent
 _CLICKS = (
@@ -35,6 +36,7 @@ def share_process() -> None:
     for name in ("NO_COLOR", "TEXTUAL"):
         os.environ.pop(name, None)
     Stylesheet._parse_rules = _parse_rules_once  # type: ignore[method-assign]
+    Strip.divide = _divide_without_cycle  # type: ignore[method-assign]
 
 
 _parse_rules = Stylesheet._parse_rules
@@ -47,6 +49,15 @@ def _parse_rules_once(self: Stylesheet, *source: Any, **how: Any) -> list[RuleSe
     if (rules := _parsed.get(key)) is None:
         rules = _parsed[key] = _parse_rules(self, *source, **how)
     return rules
+
+
+_divide = Strip.divide
+
+
+def _divide_without_cycle(self: Strip, cuts: Iterable[int]) -> Sequence[Strip]:
+    """Textual keeps an undivided strip in its own cache, for only the collector to free."""
+    cuts = [cut for cut in cuts if cut <= self.cell_length]
+    return [self] if cuts == [self.cell_length] else _divide(self, cuts)
 
 
 def confine(app: App[Any]) -> None:

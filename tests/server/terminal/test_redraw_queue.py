@@ -7,6 +7,7 @@ from backline_server.terminal.redraw_queue import RedrawQueue
 
 def test_a_key_is_answered_between_two_screens_of_one_move(monkeypatch):
     monkeypatch.setattr(redraw_queue, "LONGEST_WAIT_SECONDS", 3600)
+    monkeypatch.setattr(redraw_queue, "AT_ONCE", 1)
     queue, done = RedrawQueue(), []
 
     async def key():

@@ -1,9 +1,12 @@
 from dataclasses import replace
 
+from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice
+from backline_rules.text import text_of
 from backline_ui.cells.boxes import Area
 from backline_ui.cells.feed_box import feed_box, latest_lines
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
 from tests.support.hall import high_card, ladder
 from tests.support.table_screen import SeededTable
 
@@ -63,3 +66,18 @@ def test_a_private_line_says_so_and_reaches_only_its_owner():
 
     assert line.startswith("You hold") and line.endswith("(only you see this)")
     assert read(SeededTable(high_card(), seat=None).snapshot()) == []
+
+
+def test_viewers_who_share_a_memo_read_only_their_own_lines_and_news():
+    area, memo = Area(0, 0, 40, 8), DrawingMemo()
+    public = after("step", "leap", "leap", "step")
+    secret = LogLine(text_of("the key is under the mat"), 2, 1, only_for=0)
+
+    def shown(**fields):
+        return "".join(map(ln.text, feed_box(area, replace(public, **fields), memo).lines))
+
+    assert "under the mat" in shown(feed=(*public.feed, secret))
+    assert "since your last turn" in shown()
+    assert "under the mat" not in shown(seat=1)
+    assert "since your last turn" not in shown(seat=None)
+    assert "Wren" in shown(seats=(replace(public.seats[0], label="Wren"), public.seats[1]))

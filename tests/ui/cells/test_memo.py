@@ -63,3 +63,30 @@ def test_what_is_remembered_still_counts_toward_the_limit():
 
     with pytest.raises(OverBudget):
         board(game.new(3, seed=1), 0, DrawingMemo())
+
+
+SHAPES = {
+    "taller": ("a", 'repeat = "it in 1..coins"\nlines = "coin {it}"'),
+    "too wide": ("a or short", "lines = \"{'x' * (100 - 20 * coins)}\""),
+    "left out": ("a?", 'repeat = "it in 1..(21 - 10 * coins)"\nlines = "{it}"'),
+    "with another sign": ("a", "lines = \"{'♥' if coins == 2 else '♪'}\""),
+    "secret": ("a", 'lines = "{bag} {coins}"'),
+}
+
+
+@pytest.mark.parametrize(("choice", "inner"), SHAPES.values(), ids=SHAPES)
+def test_a_kept_layout_follows_a_box_that_changes(choice, inner):
+    game = fairground(
+        f'narrow = ["{choice}", "moves | log"]\n[legend]\n"♥" = "love"\n"♪" = "music"\n'
+        f'[text.a]\nlines = "<inner>"\n[text.inner]\n{inner}\n'
+        + '[text.short]\nlines = "short"\n'
+        * ("short" in choice)
+    )
+    state, memo, seen = game.new(3, seed=1), DrawingMemo(), set()
+    while not state.over:
+        for seat in (0, None, 1):
+            boxes = board(state, seat, memo, (80, 24))
+            assert boxes == board(state, seat, None, (80, 24))
+            seen.add((seat, *(it.block for it in boxes)))
+        state.play("visit:tent")
+    assert sum(it[0] == 0 for it in seen) > 1

@@ -1,12 +1,12 @@
 """Places and draws the boxes of a page."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, compress, count, repeat
 from operator import attrgetter, is_not, ne
 from typing import cast
 
+from backline_engine.read_only import read_only
 from backline_rules.screen.model import Arrangement, Builtin, Sign
 from backline_ui.cells.board_picture import picture_of
 from backline_ui.cells.board_view import BoardView
@@ -39,7 +39,7 @@ _TALL = 43
 _EASY_LOG_HEIGHT, _LEAST_LEGEND_HEIGHT = 12, 6
 
 
-@dataclass(frozen=True)
+@read_only
 class PlacedBox:
     """One of a game's own boxes, drawn."""
 
@@ -64,7 +64,7 @@ class PlacedBox:
         return frozenset().union(*map(attrgetter("about"), chain(*self.block.lines)))
 
 
-@dataclass(frozen=True)
+@read_only
 class DrawnPage:
     """A game's own boxes, drawn, and the areas left for the table's."""
 

@@ -18,7 +18,7 @@ _ALSO_MOVING = {"k": "up", "j": "down"}
 def carry_over(before: Scene, scene: Scene) -> None:
     """Lets each board follow on from the one that it replaces."""
     earlier = [it for it in before.boxes if it.board]
-    for box in scene.boxes:
+    for box in scene.boxes if earlier else ():
         was = next((it for it in earlier if it.name == box.name), None)
         if box.board and was and was.board:
             earlier.remove(was)

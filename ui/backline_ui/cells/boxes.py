@@ -53,15 +53,27 @@ def boxed(
     ink: str = "",
 ) -> Block:
     """`lines` in a border, which holds `title` and `corner` above and `foot` below."""
-    border = ink or "frame"
-    height = area.inner_height
-    filled = [*lines, *[()] * height][:height]
-    drawn = (
-        _edge("╭╮", title, corner, area.width, ink),
-        *map(_framed, filled, repeat(area.width), repeat(border)),
-        _edge("╰╯", (), foot, area.width, ink),
-    )
-    return Block(area, drawn[: area.height])
+    return edged(area, framed(lines[: area.inner_height], area, ink), title, corner, foot, ink)
+
+
+def framed(lines: Sequence[Line], area: Area, ink: str = "") -> list[Line]:
+    """Each between the sides of a box."""
+    return [*map(_framed, lines, repeat(area.width), repeat(ink or "frame"))]
+
+
+def edged(
+    area: Area,
+    lines: Sequence[Line],
+    title: Line = (),
+    corner: Line = (),
+    foot: Line = (),
+    ink: str = "",
+) -> Block:
+    """As `boxed`, for lines that are `framed` and not too many."""
+    _, _, width, height = area
+    blanks = [_framed((), width, ink or "frame")] * (height - BORDER_HEIGHT - len(lines))
+    top, bottom = _edge("╭╮", title, corner, width, ink), _edge("╰╯", (), foot, width, ink)
+    return Block(area, (top, *lines, *blanks, bottom)[:height])
 
 
 @lru_cache(maxsize=4096)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import cast
+from typing import NamedTuple, cast
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice, Snapshot
 from backline_rules.text import Text
-from backline_ui.cells.boxes import Area, Block, boxed
+from backline_ui.cells.boxes import Area, Block, edged, framed
 from backline_ui.cells.fitting import wrap
 from backline_ui.cells.footer import pressing
 from backline_ui.presenting import lines as ln
@@ -22,23 +22,34 @@ _FOOT_MARGIN = 7
 _MORE_NEWS = pressing("l", ln.words("l", "accent") + ln.words(" more news", "grey"))
 
 
+class _Tail(NamedTuple):
+    """The end of a feed."""
+
+    lines: list[Line]
+    starts: dict[int, int]
+    """By its place in the feed, the first line of each entry that is shown whole."""
+
+
 def feed_box(area: Area, snapshot: Snapshot, memo: DrawingMemo | None = None) -> Block:
-    news = start_of_news(snapshot)
-    key = FEED_TITLE, area, snapshot.seat
-    drawn_from = news, snapshot.feed, snapshot.labels, snapshot.has_returned, snapshot.ticket
+    """Viewers who read the same entries share their lines. Each has a rule above their own news."""
+    room, height = area.inner_width, area.inner_height
+    key, drawn_from = (FEED_TITLE, area), (snapshot.feed, snapshot.labels)
     if memo and (known := memo.get(key)) and known[0] == drawn_from:
-        return cast(Block, known[1])
-    room = area.inner_width
-    lines = _latest(snapshot, news, room, area.inner_height)
-    is_cut = news is not None and _news_rule(room, snapshot.has_returned) not in lines
-    foot = _MORE_NEWS if is_cut else ()
+        tail = known[1]
+    else:
+        lines, starts = _tail(snapshot, room, height)
+        tail = _Tail(framed(lines, area), starts)
+        if memo is not None:
+            memo.keep(key, drawn_from, tail)
+    lines, foot = tail.lines, cast(Line, ())
+    if (news := start_of_news(snapshot)) is not None:
+        (rule,) = framed([_news_rule(room, snapshot.has_returned)], area)
+        lines = _with_rule(tail, news, rule, height)
+        foot = _MORE_NEWS if lines is tail.lines else ()
     if snapshot.ticket:
         # A guest whose connection drops has no other way back, so the ticket is always in view.
         foot = _way_back(snapshot.ticket, area.width - _FOOT_MARGIN)
-    block = boxed(area, lines, FEED_TITLE, foot=foot)
-    if memo is not None:
-        memo.keep(key, drawn_from, block)
-    return block
+    return edged(area, lines, FEED_TITLE, foot=foot)
 
 
 def _way_back(ticket: str, room: int) -> Line:
@@ -54,12 +65,22 @@ def last_word(snapshot: Snapshot) -> Line:
 
 def latest_lines(snapshot: Snapshot, room: int, height: int) -> list[Line]:
     """The end of the feed, in at most `height` lines."""
-    return _latest(snapshot, start_of_news(snapshot), room, height)
+    rule = _news_rule(room, snapshot.has_returned)
+    return _with_rule(_tail(snapshot, room, height), start_of_news(snapshot), rule, height)
 
 
-def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> list[Line]:
+def _with_rule(tail: _Tail, news: int | None, rule: Line, height: int) -> list[Line]:
+    """The very same lines, if the rule would be off the top."""
+    lost = max(len(tail.lines) + 1 - height, 0)
+    if news is None or (at := tail.starts.get(news, -1)) < lost:
+        return tail.lines
+    return [*tail.lines[lost:at], rule, *tail.lines[at:]]
+
+
+def _tail(snapshot: Snapshot, room: int, height: int) -> _Tail:
     feed, names = snapshot.feed, snapshot.labels
     lines: list[Line] = []
+    from_end = {}
     for at in reversed(range(len(feed))):
         if len(lines) >= height:
             break
@@ -68,9 +89,9 @@ def _latest(snapshot: Snapshot, news: int | None, room: int, height: int) -> lis
             lines[:0] = _logged(entry.text, is_private, entry.turn_seat, continues, names, room)
         else:
             lines[:0] = _said(entry, room)
-        if at == news:
-            lines.insert(0, _news_rule(room, snapshot.has_returned))
-    return lines[max(len(lines) - height, 0) :]
+        from_end[at] = len(lines)
+    del lines[: max(len(lines) - height, 0)]
+    return _Tail(lines, {at: len(lines) - it for at, it in from_end.items() if it <= height})
 
 
 def _continues(feed: Sequence[FeedEntry], at: int, line: LogLine) -> bool:

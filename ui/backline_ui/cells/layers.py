@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, repeat
-from operator import ne
+from operator import is_not
 
 from backline_ui.cells.boxes import Block
 from backline_ui.cells.fitting import clip, skip_cells, split_at
@@ -38,7 +38,10 @@ class Layers:
         return ()
 
     def changes_since(self, before: "Layers", width: int, height: int) -> list[Change]:
-        """Most blocks stay where they were, and most of their lines are the very same."""
+        """Most blocks stay where they were, and most of their lines are the very same.
+
+        A line that is only equal to the one before it may be among the changes.
+        """
         old, new, highest = before._by_place, self._by_place, self._highest
         # Only these have to be put together from all the blocks that cross them.
         tangled: set[int] = set()
@@ -46,15 +49,18 @@ class Layers:
             for _, area, size in old.keys() ^ new.keys():
                 tangled.update(range(area.y, area.y + size))
         changes: list[Change] = []
+        overflows = False
         for place, lines in new.items():
             if (was := old.get(place, lines)) is lines:
                 continue
             level, (x, top, _, _), _ = place
             rows = zip(repeat(x), count(top), was, lines)
-            changes += (found := [*compress(rows, map(ne, was, lines))])
+            changes += (found := [*compress(rows, map(is_not, was, lines))])
             if highest:
                 tangled.update([y for _, y, _, _ in found if highest.get(y, 0) > level])
-        changes = [it for it in changes if 0 <= it[1] < height and it[1] not in tangled]
+            overflows = overflows or top < 0 or top + len(lines) > height
+        if tangled or overflows:
+            changes = [it for it in changes if 0 <= it[1] < height and it[1] not in tangled]
         if crossed := tangled and sorted(tangled.intersection(range(height))):
             old_rows = before._rows(crossed)
             for y, new_row in self._rows(crossed).items():

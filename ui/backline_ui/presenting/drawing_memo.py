@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 from backline_engine.errors import RuleError
 from backline_rules import limits
@@ -30,12 +30,20 @@ class DrawingMemo(dict[Hashable, tuple[Any, Any, int]]):
         self[key] = drawn_from, result, cost
 
 
-_memos: WeakValueDictionary[Hashable, DrawingMemo] = WeakValueDictionary()
+class SharedMemo:
+    """A table's memo, for as long as someone holds this."""
+
+    def __init__(self) -> None:
+        self.memo = DrawingMemo()
+        # Entries that are partly put off refer to the memo, so only the collector would free it.
+        finalize(self, self.memo.clear)
 
 
-def shared_memo(table: Hashable) -> DrawingMemo:
-    """It lasts for as long as someone holds it."""
-    return _memos.setdefault(table, DrawingMemo())
+_shared: WeakValueDictionary[Hashable, SharedMemo] = WeakValueDictionary()
+
+
+def shared_memo(table: Hashable) -> SharedMemo:
+    return _shared.get(table) or _shared.setdefault(table, SharedMemo())
 
 
 class OverBudget(Exception):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import count
 
 from backline_engine.messages import LogLine
 from backline_engine.protocol import ChatLine, Notice, Snapshot
@@ -42,8 +43,8 @@ def start_of_news(snapshot: Snapshot) -> int | None:
     if seat is None or view is None or snapshot.status != "playing":
         return None
     first = None
-    for at in reversed(range(len(snapshot.feed))):
-        if isinstance(entry := snapshot.feed[at], LogLine):
+    for at, entry in zip(count(len(snapshot.feed) - 1, -1), reversed(snapshot.feed)):
+        if type(entry) is LogLine:
             if entry.turn_seat != seat:
                 first = at
             elif first is not None:

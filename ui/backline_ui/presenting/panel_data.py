@@ -117,7 +117,7 @@ InlineData = MeterData | SlotsData | TrackData
 BodyData = LinesData | InlineData | TableData | GridData | DiceData | HandData | BoardData
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class PanelData:
     title: Line
     corner: Line

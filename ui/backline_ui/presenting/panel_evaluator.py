@@ -67,7 +67,7 @@ def _remembered(draw: _Draw) -> _Draw:
             return known[1]
         before = budget.left
         result = draw(evaluator, part, scope)
-        if known and isinstance(result, PanelData):
+        if known and type(result) is PanelData:
             result = _following(known[1], result)
         memo.keep(key, drawn_from, result, before - budget.left)
         return result
@@ -93,16 +93,19 @@ class PanelEvaluator(SnippetEvaluator):
         self.top = PanelScope(you, tuple(names))
 
     def page(self, screen: model.Screen) -> model.Page:
-        return next(page for page in screen.pages if self.holds(page.when, self.top))
+        return next(it for it in screen.pages if not it.when or self._is_due(it.when, self.top))
+
+    @_remembered
+    def _is_due(self, condition: Snippet, scope: PanelScope) -> bool:
+        return self.holds(condition, scope)
 
     def instances(self, panel: model.Panel, scope: PanelScope) -> list[PanelScope]:
         """One scope for each time that `panel` appears."""
         self.spend(EVALUATION_COST)
-        return [
-            inner.inked(self.ink(panel.color, inner))
-            for inner in (self.each(panel.repeat, scope) if panel.repeat else [scope])
-            if self.holds(panel.when, inner)
-        ]
+        scopes = self.each(panel.repeat, scope) if panel.repeat else [scope]
+        if not (panel.when or panel.color):
+            return scopes
+        return [it.inked(self.ink(panel.color, it)) for it in scopes if self.holds(panel.when, it)]
 
     def title(self, panel: model.Panel, scope: PanelScope) -> Line:
         return ln.tagged(self.line(panel.title, scope), self.about(panel.about, scope))
@@ -265,9 +268,9 @@ class PanelEvaluator(SnippetEvaluator):
     @_remembered
     def _cell(self, cells: model.Cells, scope: PanelScope) -> CellData:
         self.spend(len(cells.texts))
-        ink = self.ink(cells.color, scope)
-        about = self.about(cells.about, scope)
-        scope = scope.inked(ink)
+        ink = self.ink(cells.color, scope) if cells.color else ""
+        about = self.about(cells.about, scope) if cells.about else ()
+        scope = scope.inked(ink) if ink else scope
         if len(cells.texts) == 1:
             # It changes whenever the cell does, so remembering both would gain nothing.
             drawn = [self._line(cells.texts[0], scope)]

@@ -32,6 +32,8 @@ class Stop(NamedTuple):
 
 def owners(stops: Sequence[Stop]) -> dict[str, str]:
     """For each tag, the own tag of its stop. What is in several places points to none."""
+    if not stops:
+        return {}
     counts = Counter(tag for stop in stops for tag in stop.about[1:])
     found = {tag: it.about[0] for it in stops for tag in it.about[1:] if counts[tag] == 1}
     return found | {it.about[0]: it.about[0] for it in stops}
@@ -65,6 +67,8 @@ class Pointer:
         self._points = {tag: _middle(it.point for it in of) for tag, of in self._members.items()}
 
         def path(move_id: str, tags: Iterable[str]) -> tuple[str, ...]:
+            if not stops:
+                return ()
             if move_id in by_move:
                 return (by_move[move_id],)
             return tuple(tag for tag, _ in groupby(filter(None, map(self._owner.get, tags))))

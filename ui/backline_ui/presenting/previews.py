@@ -12,7 +12,7 @@ from backline_ui.presenting import lines as ln
 from backline_ui.presenting.drawing_memo import DRAWING_ERRORS, DrawingBudget, DrawingMemo
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.panel_data import Renderer
-from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for
+from backline_ui.presenting.panel_evaluator import PanelEvaluator, evaluator_for, whose_view
 
 Facts = dict[Hashable, Line]
 
@@ -76,14 +76,16 @@ class Previews:
     def _changes(self, view: View) -> Iterator[Line]:
         """A move touches few variables, so most templates need not be worked out at all."""
         now = self._now
+        you = whose_view(self._snapshot)
+        touched = now.view.differs_in(view, self._templates, you) if now else self._templates
+        if not touched:
+            return
         # What may never happen is not worth remembering.
         then = self._evaluator_for(view, budget=DrawingBudget(limits.GLIMPSE_STEPS))
-        you = then.top.you
-        for it in self._templates:
-            if now is None or now.view.read_by(it, you) != view.read_by(it, you):
-                if now and it not in self._before:
-                    self._before[it] = self._facts(it, now)
-                yield from changes(self._before.get(it, {}), self._facts(it, then))
+        for it in touched:
+            if now and it not in self._before:
+                self._before[it] = self._facts(it, now)
+            yield from changes(self._before.get(it, {}), self._facts(it, then))
 
     def _work_out(self, move: Move) -> Sequence[Line]:
         if not self._templates:
@@ -114,7 +116,7 @@ def changes(before: Facts, after: Facts) -> list[Line]:
     return [
         _change(before.get(key, ()), new)
         for key, new in after.items()
-        if new and ln.text(new) != ln.text(before.get(key, ()))
+        if new and new != before.get(key) and ln.text(new) != ln.text(before.get(key, ()))
     ]
 
 

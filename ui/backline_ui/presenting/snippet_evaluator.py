@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from backline_engine.errors import RuleError
@@ -31,7 +32,11 @@ class PanelScope(NamedTuple):
     """Whether one of `values` is a card that the viewer cannot see."""
 
     def inked(self, ink: str) -> PanelScope:
-        return PanelScope(*self[:3], ink, self.has_unseen) if ink else self
+        return _scope((*self[:3], ink, self.has_unseen)) if ink else self
+
+
+# A named tuple's own constructor is written in Python.
+_scope = partial(tuple.__new__, PanelScope)
 
 
 class SnippetEvaluator:
@@ -48,8 +53,19 @@ class SnippetEvaluator:
 
     def value(self, snippet: Snippet, scope: PanelScope) -> Any:
         """None, or for a text "?", if it cannot be worked out without a secret."""
+        view, budget, before = self.view, self.budget, self.view.effort
+        budget.place = snippet.place
+        self.spend(EVALUATION_COST)
+        # Most colours and subjects are only a name, which needs no machine.
+        if (body := snippet.body) is YOU:
+            return scope.you
+        if type(body) is Local and body in snippet.parameters:
+            return scope.values[snippet.parameters.index(body)]
         try:
-            return self._evaluate(snippet, scope)
+            try:
+                return view.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
+            finally:
+                self.spend(view.effort - before)
         except RuleError as error:
             # An unseen value is None, and the use of None is the one TypeError of checked rules.
             if not (isinstance(error.__cause__, TypeError) and self._reads_unseen(snippet, scope)):
@@ -65,20 +81,6 @@ class SnippetEvaluator:
         held += [view.held_by(it, scope.you) for it in own if it.secret]
         return scope.has_unseen or any(None in cards for slots in held for cards in slots)
 
-    def _evaluate(self, snippet: Snippet, scope: PanelScope) -> Any:
-        view, budget, before = self.view, self.budget, self.view.effort
-        budget.place = snippet.place
-        self.spend(EVALUATION_COST)
-        # Most colours and subjects are only a name, which needs no machine.
-        if (body := snippet.body) is YOU:
-            return scope.you
-        if type(body) is Local and body in snippet.parameters:
-            return scope.values[snippet.parameters.index(body)]
-        try:
-            return view.evaluate(snippet, scope.you, *scope.values, steps=budget.left)
-        finally:
-            self.spend(view.effort - before)
-
     def each(self, loop: model.Loop, scope: PanelScope) -> list[PanelScope]:
         elements = self.value(loop.over, scope) or ()
         self.spend(PIECE_COST * len(elements))
@@ -87,7 +89,7 @@ class SnippetEvaluator:
             return [PanelScope(seat, *scope[1:]) for seat in elements if seat is not None]
         hides = None in elements and self._reads_unseen(loop.over, scope)
         return [
-            PanelScope(you, names, (*values, it), ink, has_unseen or (hides and it is None))
+            _scope((you, names, (*values, it), ink, has_unseen or (hides and it is None)))
             for it in elements
         ]
 
@@ -125,9 +127,9 @@ class SnippetEvaluator:
     def _ids(self, value: Any, snippet: Snippet) -> tuple[str, ...]:
         if value is None:
             return ()
-        if snippet.type == PLAYER:
+        if (type_ := snippet.type) is PLAYER:
             return (ln.seat_tag(value),)
-        if snippet.type == TEXT:
+        if type_ is TEXT:
             return (ln.move_tag(plain(value)),) if plain(value) else ()
-        self.spend(len(ids := self.view.touches(value, snippet.type)))
+        self.spend(len(ids := self.view.touches(value, type_)))
         return ids

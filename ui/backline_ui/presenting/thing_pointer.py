@@ -160,7 +160,7 @@ def _moves(decision: Decision, index: ThingIndex) -> list[Choice]:
         line = [it for it in line if it and not it.refusal]
     keys = {it.number: key for it, key in zip(line, DIRECT_KEYS, strict=False) if it}
     choices = (*before, *(it for family in families for it in family), *after)
-    return [it._replace(key=keys.get(it.number, "")) for it in choices]
+    return [Choice(*it[:4], keys.get(it.number, "")) for it in choices]
 
 
 def _families(decision: Decision, index: ThingIndex) -> Iterator[list[Choice]]:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise, permutations, starmap
+from itertools import chain, compress, count, pairwise, permutations, starmap
+from operator import attrgetter
 
 from backline_engine.messages import Move, Refusal
 from backline_ui.presenting import lines as ln
@@ -12,6 +13,7 @@ from backline_ui.presenting import lines as ln
 _MOST_NAMED = 3
 """How many of the items that one move names are looked for."""
 _WIDEST_GAP = 2
+_company = attrgetter("group", "is_tile")
 
 
 @dataclass(eq=False, slots=True)
@@ -59,7 +61,7 @@ class ThingIndex:
 
     def __init__(self, things: Sequence[Thing], seat: int) -> None:
         self.things = things
-        self.order = {thing: number for number, thing in enumerate(things)}
+        self.order = dict(zip(things, count()))
         self._own = ("", ln.seat_tag(seat))
         self._by_tag: dict[str, list[Thing]] = {}
         for thing in things:
@@ -93,9 +95,8 @@ class ThingIndex:
         tags = set(tags)
         held = Counter(group for tag in tags for group in {it.group for it in self._by_tag[tag]})
         kinds = set(map(kind_of, tags))
-        alike_things = {
-            it for tag, of in self._by_tag.items() if kind_of(tag) in kinds for it in of
-        }
+        is_alike = map(kinds.__contains__, map(kind_of, self._by_tag))
+        alike_things = {*chain.from_iterable(compress(self._by_tag.values(), is_alike))}
         others = Counter(it.group for it in alike_things if tags.isdisjoint(it.about))
         found = {}
         for tag in tags:
@@ -138,12 +139,11 @@ class ThingIndex:
 
     def peers(self, tags: Iterable[str], homes: Iterable[Thing]) -> Iterator[tuple[Thing, str]]:
         """The things of these tags' kinds that are drawn with `homes`, on offer or not."""
-        kinds, groups = set(map(kind_of, tags)), {(it.group, it.is_tile) for it in homes}
-        for thing in self.things:
-            if (thing.group, thing.is_tile) in groups:
-                own = [tag for tag in thing.about if kind_of(tag) in kinds]
-                if len(own) == 1:
-                    yield thing, own[0]
+        kinds, groups = set(map(kind_of, tags)), set(map(_company, homes))
+        for thing in compress(self.things, map(groups.__contains__, map(_company, self.things))):
+            own = [tag for tag in thing.about if kind_of(tag) in kinds]
+            if len(own) == 1:
+                yield thing, own[0]
 
     def _rank(self, thing: Thing, held: int, others: int) -> tuple[int, ...]:
         """`held` is how much of the choice lies with `thing`, and `others` how much else does."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -24,7 +25,7 @@ from backline_ui.textual.lobby.home import LobbyScreen
 from backline_ui.textual.lobby.invitations import AnswerDialog
 from backline_ui.textual.lobby.waiting_room import SatDown, WaitingRoom
 from backline_ui.textual.menu_screen import ASCII, MenuScreen
-from backline_ui.textual.table.base import GameScreen, TableChanged
+from backline_ui.textual.table.base import GameScreen, TableChanged, takes_key
 from backline_ui.textual.table.inspector import Inspector
 from backline_ui.textual.table.live import TableScreen
 from backline_ui.textual.table.pass_keyboard import Answer, PassKeyboard
@@ -90,6 +91,15 @@ class BacklineApp(BannerApp):
         if isinstance(screen, GameScreen):
             return screen.typing() is not None
         return isinstance(screen, MenuScreen) and screen.is_typing
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and takes_key(event) and not event.is_forwarded:
+            screen = self.screen
+            if isinstance(screen, GameScreen):
+                # Textual would first copy and search every binding, and set the mouse's shape.
+                screen.post_message(event)
+                return
+        await super().on_event(event)
 
     def on_mount(self) -> None:
         def changed() -> None:

@@ -1,6 +1,6 @@
 """Puts blocks of lines on the terminal, sending only what changed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count, repeat
 from operator import add, call, ne
@@ -18,13 +18,13 @@ from textual.widget import Widget
 from backline_ui.cells.appearance import Appearance
 from backline_ui.cells.boxes import Block, on_edge
 from backline_ui.cells.fitting import width_of
-from backline_ui.cells.layers import Layers
+from backline_ui.cells.layers import Change, Layers
 from backline_ui.presenting.lines import Line
 from backline_ui.textual import terminal
 
 ACTION_TAG = "action:"
 """Text tagged with this and a name runs that action of the app when it is clicked."""
-
+_MOST_RECENT = 256
 
 _Pen = tuple[str, bool, bool]
 """An ink, and whether it is bold and reversed."""
@@ -37,12 +37,30 @@ class _Look:
         self._appearance, self._stand_ins = appearance, dict(stand_ins)
         self._style = cache(appearance.style)
         self._code = lru_cache(maxsize=4096)(self._code_between)
+        # As a log scrolls, each line takes the place of one after another.
+        self._written = lru_cache(maxsize=2048)(self._write)
+        self._recent: dict[Hashable, tuple[int, str, Line, Line]] = {}
+        """By the ids of two lines, which it keeps alive: the patch from one to the other."""
 
     def segments(self, line: Line) -> list[Segment]:
         texts, pens = self._pieces(line)
         return [Segment(text, self._style(*pen)) for text, pen in zip(texts, pens, strict=True)]
 
-    def written(self, line: Line, colors: ColorSystem) -> str:
+    def patches(self, changes: Iterable[Change], colors: ColorSystem) -> str:
+        """A table's viewers change the very same lines, one after the other."""
+        codes, recent = [], self._recent
+        if len(recent) > _MOST_RECENT:
+            recent.clear()
+        for x, y, old, new in changes:
+            if (known := recent.get(key := (id(old), id(new), colors))) is None:
+                skipped, changed = _difference(old, new)
+                patch = self._written(changed, colors) if changed else ""
+                known = recent[key] = skipped, patch, old, new
+            if known[1]:
+                codes.append(f"\x1b[{y + 1};{x + known[0] + 1}H{known[1]}")
+        return "".join(codes)
+
+    def _write(self, line: Line, colors: ColorSystem) -> str:
         """For a terminal whose style is plain, as it is left."""
         texts, pens = self._pieces(line)
         codes = map(self._code, (None, *pens), pens, repeat(colors))
@@ -76,13 +94,6 @@ class _Look:
 
 
 _look_for = lru_cache(maxsize=64)(_Look)
-
-
-class _Strip(Strip):
-    def divide(self, cuts: Iterable[int]) -> Sequence[Strip]:
-        """Textual's keeps an undivided strip in its own cache, for only the collector to free."""
-        cuts = [cut for cut in cuts if cut <= self.cell_length]
-        return [self] if cuts == [self.cell_length] else super().divide(cuts)
 
 
 class BannerApp(App[None]):
@@ -131,11 +142,7 @@ class Canvas(Widget):
             self._strips.clear()
         if self._painted and self._height == height and terminal.is_uncovered(app, self):
             colors = COLOR_SYSTEMS.get(app.console.color_system or "", ColorSystem.TRUECOLOR)
-            codes, look = [], self._look
-            for x, y, old, new in changes:
-                skipped, patch = _patch(old, new, look, colors)
-                codes.append(f"\x1b[{y + 1};{x + skipped + 1}H{patch}")
-            terminal.write(app, "".join(codes))
+            terminal.write(app, self._look.patches(changes, colors))
         else:
             self._painted, self._height = False, height
             self.refresh()
@@ -144,6 +151,12 @@ class Canvas(Widget):
         """Each of `changed` takes the place of the block that has its area."""
         by_area = {block.area: block for block in changed}
         self.show([by_area.get(it.area, it) for it in self._layers.blocks], self._over)
+
+    def on_unmount(self) -> None:
+        # A closed screen is in cycles of Textual's, and lingers until a full collection.
+        self._layers, self._over = Layers(), []
+        self._strips.clear()
+        terminal.forget_painting(self)
 
     def on_click(self, event: events.Click) -> None:
         for tag in self.tags_at(event.screen_x, event.screen_y):
@@ -162,7 +175,7 @@ class Canvas(Widget):
         for y in crop.line_range:
             if (y, width) not in self._strips:
                 segments = self._look.segments(self._layers.line(y, width))
-                self._strips[y, width] = _Strip(segments, width)
+                self._strips[y, width] = Strip(segments, width)
         return [self._strips[y, width].crop(crop.x, crop.right) for y in crop.line_range]
 
 
@@ -173,15 +186,9 @@ def _with_banner(under: Layers, wordings: Sequence[Line], width: int, height: in
     return Layers(under.blocks, [*under.over, banner, *refusals])
 
 
-@lru_cache(maxsize=2048)
-def _patch(old: Line, new: Line, look: _Look, colors: ColorSystem) -> tuple[int, str]:
-    """How many cells to skip, and what to write there. A table's viewers ask for the same ones."""
+def _difference(old: Line, new: Line) -> tuple[int, Line]:
+    """For lines of one width: how many cells are alike at the start, and the runs that differ."""
     shorter = min(len(old), len(new))
     start = next(compress(count(), map(ne, old, new)), shorter)
     end = next(compress(count(), map(ne, reversed(old), reversed(new))), shorter)
-    changed = new[start : len(new) - min(end, shorter - start)]
-    return width_of(new[:start]), _written(look, changed, colors)
-
-
-# As a log scrolls, each line takes the place of one after another.
-_written = lru_cache(maxsize=2048)(_Look.written)
+    return width_of(new[:start]), new[start : len(new) - min(end, shorter - start)]

@@ -27,6 +27,13 @@ def is_uncovered(app: App[Any], widget: Widget) -> bool:
     return not app._exit and app._screen_stack[-1:] == [node] and not app._notifications
 
 
+def forget_painting(widget: Widget) -> None:
+    """Drops the lines that Textual has kept for `widget` and for whatever it is in."""
+    for node in widget.ancestors_with_self:
+        if isinstance(node, Widget):
+            node._styles_cache.clear()
+
+
 def is_closing(app: App[Any]) -> bool:
     return app._exit
 

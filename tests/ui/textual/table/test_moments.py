@@ -5,6 +5,7 @@ from backline_engine.protocol import Preferences
 from backline_ui.cells.moments import frames
 from backline_ui.cells.scene import Scene
 from backline_ui.presenting import lines as ln
+from backline_ui.presenting.drawing_memo import DrawingMemo
 from tests.support.fairground import SCREEN, fairground
 from tests.support.table_screen import SeededTable, in_a_loop, viewing
 
@@ -115,3 +116,17 @@ def test_every_moment_of_a_shipped_game_is_brief_and_fits_the_smallest_screen(na
         drawn = frames(scene, line)
         assert 0 < sum(frame.seconds for frame in drawn) < 6
         assert not any("…" in ln.text(row) for frame in drawn for row in frame.block.lines)
+
+
+def test_a_moment_that_recurs_is_not_taken_from_the_memo():
+    table, memo = paced(), DrawingMemo()
+    scene = Scene(table.snapshot(), 80, 24)
+    for _ in range(3):
+        table.play_once("visit:tent")
+    first, _, again = table.snapshot().feed
+
+    shown = [frames(scene, it, memo)[0].block.lines for it in (first, first, again)]
+
+    assert shown[0] is shown[1]
+    assert "with 1 left" in "".join(map(ln.text, shown[0]))
+    assert "with 0 left" in "".join(map(ln.text, shown[2]))

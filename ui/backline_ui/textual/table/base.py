@@ -26,7 +26,7 @@ from backline_ui.cells.pager import PagerControls
 from backline_ui.cells.panels import IN_CELLS
 from backline_ui.cells.scene import SMALLEST, Scene, too_small
 from backline_ui.presenting.describe import explanation
-from backline_ui.presenting.drawing_memo import shared_memo
+from backline_ui.presenting.drawing_memo import SharedMemo, shared_memo
 from backline_ui.presenting.lines import Line
 from backline_ui.presenting.previews import Previews
 from backline_ui.textual.canvas import Canvas
@@ -70,7 +70,8 @@ class GameScreen(Screen[T]):
         self.pager = PagerControls()
         self.remark: Line = ()
         """Stands in for the footer until the next key, or until the position changes."""
-        self._memo = shared_memo(sharing or id(self))
+        self._shared: SharedMemo | None = shared_memo(sharing or id(self))
+        self._memo = self._shared.memo
         self._canvas = Canvas()
         self._board = BoardControls()
         self._pointed_at = ""
@@ -143,6 +144,12 @@ class GameScreen(Screen[T]):
         # Drawn before the first layout, so that the first frame is not a blank one.
         if self.scene is None:
             self.show(self.snapshot)
+
+    def on_unmount(self) -> None:
+        # A closed screen is in cycles of Textual's, and lingers until a full collection.
+        self._moments.skip()
+        self.pager.close()
+        self.scene = self.move_list = self._shared = None
 
     def on_resize(self) -> None:
         self._skip_moments()
@@ -273,7 +280,7 @@ class GameScreen(Screen[T]):
     # Keys and the mouse.
 
     async def on_key(self, event: events.Key) -> None:
-        if event.key.startswith("ctrl+") and event.key not in EDITING_KEYS:
+        if not takes_key(event):
             return
         event.stop()
         event.prevent_default()
@@ -387,6 +394,11 @@ class GameScreen(Screen[T]):
             self._may_type_ahead = False
         elif move := move_controls.answer(moves, key):
             await self.play(move)
+
+
+def takes_key(event: events.Key) -> bool:
+    """Whether a `GameScreen` keeps it from the app."""
+    return not event.key.startswith("ctrl+") or event.key in EDITING_KEYS
 
 
 def _is_same_question(earlier: Snapshot, now: Snapshot) -> bool:
