@@ -48,7 +48,7 @@ def joined(texts: Iterable[Text], separator: str) -> Text:
 def plain(text: Text, names: Sequence[str] = ()) -> str:
     """`text` without its colours, with `names` for the seats that have one."""
     if not names:
-        return "".join([span.text for span in text])
+        return text[0].text if len(text) == 1 else "".join([span.text for span in text])
     return "".join(
         names[span.seat] if span.seat is not None and span.seat < len(names) else span.text
         for span in text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from backline_engine.runtime.faults import Fault, spend
-from backline_engine.runtime.layout import Slots
+from backline_engine.runtime.layout import FUEL, Slots
 from backline_rules.ir.types import Kind, Type
 from backline_rules.limits import FILLED_TEXT_LENGTH as _LONGEST_TEXT
 from backline_rules.text import COLORS, SEAT_COLORS, Span, Text, joined, plain
@@ -36,8 +36,14 @@ def joined_text(s: Slots, texts: Sequence[Text], separator: Text) -> Text:
 
 
 def concatenated(s: Slots, *parts: Text) -> Text:
-    text = tuple(chain.from_iterable(parts))
-    _check_text_length(s, _characters(text))
+    """Every line of a screen comes through here, so the checks are written out."""
+    text, length = tuple(chain.from_iterable(parts)), 0
+    for span in text:
+        length += len(span[0])
+    if length > _LONGEST_TEXT or (left := s[FUEL] - 1 - (length >> 3)) < 0:
+        _check_text_length(s, length)
+    else:
+        s[FUEL] = left
     return text
 
 
@@ -58,6 +64,8 @@ def paint(text: Text, color: str) -> Text:
 
 
 def named_color(name: Text) -> str:
+    if len(name) == 1 and name[0][0] in COLORS:
+        return name[0][0]
     if (color := plain(name)) and color not in COLORS:
         raise Fault(f'there is no colour "{color}"')
     return color

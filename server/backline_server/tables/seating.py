@@ -117,8 +117,6 @@ class Seating:
 
     def revision_for(self, seats: Collection[int]) -> int:
         """What a move of the person with these seats must quote. Others' answers leave it alone."""
-        if not self.own_revisions:
-            return self.revision
         return self.revision + sum(self.own_revisions.get(seat, 0) for seat in seats)
 
     def played_by_bot(self, seat: int) -> bool:

@@ -46,7 +46,8 @@ class Viewpoint:
 
     @property
     def revision(self) -> int:
-        return self._table.current.seating.revision_for(self.own_seats)
+        seating = self._table.current.seating
+        return seating.revision_for(self.own_seats) if seating.own_revisions else seating.revision
 
     @property
     def version(self) -> tuple[int, int]:
