@@ -24,7 +24,7 @@ _SLICE_STEPS = 50_000_000
 _PAIR_WORDS = 3 << 20
 _PAIRS_AT = abi.MEMORY_BYTES - 4 * (_PAIR_WORDS + 1)
 _TABLES_AT = _PAIRS_AT - (2 << 20)
-_EVERY_OTHER_SEAT = 0x555
+_EVERY_OTHER_SIDE = 0x555
 
 
 class CannotTrain(Exception):
@@ -115,7 +115,7 @@ class Match:
                 sandbox.call("load", start)
                 sandbox.write(_PAIRS_AT, [0])
                 sandbox.write(
-                    address, practice._replace(challengers=_EVERY_OTHER_SEAT << number % 2)
+                    address, practice._replace(challengers=_EVERY_OTHER_SIDE << number % 2)
                 )
                 seed = random.Random(f"{self.seed} {number}").getrandbits(63)
                 while not (sandbox.call("practise", address, seed) or sandbox.register("fault")):

@@ -4,6 +4,8 @@ from collections import Counter
 import pytest
 
 import backline
+from backline_engine.bots.levels import WORK
+from backline_engine.lab.playtest import Playtest
 from tests.support.bluffing import claims, exploitability, solved_odds
 from tests.support.drafting import game_of
 
@@ -108,3 +110,17 @@ def test_sealed_answers_are_mixed_by_what_they_pay():
 
 def test_a_large_game_is_left_to_the_search():
     assert not solved_odds(backline.load("goofspiel").new(2, 0))
+
+
+def test_in_the_lab_a_bot_solves_a_game_that_a_weaker_one_at_its_table_cannot(monkeypatch):
+    monkeypatch.setitem(WORK, "hard", 40_000)
+    bystander = "    turn of players[3]:\n        choose seat_taken from 1..2\n"
+    rules = HIGH_CARD.replace("    turn of players[1]:\n", bystander + "    turn of players[1]:\n")
+    game = game_of(rules.replace("1..13", "1..10"), 3)
+    assert not solved_odds(game.new(3, 0), "medium")
+    assert solved_odds(game.new(3, 0), "hard")
+
+    def scores(third):
+        return [it.scores for it in Playtest(game, ["hard", "hard", third]).games(range(3))]
+
+    assert scores("medium") == scores("random")

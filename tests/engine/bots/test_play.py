@@ -4,6 +4,7 @@ import pytest
 
 import backline
 from backline_engine.bots import LEVELS, compiled
+from backline_engine.bots.levels import SearchingBot
 from backline_engine.lab.playtest import Playtest
 from backline_engine.lab.tally import WIN, win_share
 from tests.support.drafting import game_of, market
@@ -183,3 +184,22 @@ def test_hard_answers_a_corner_with_the_centre_as_every_other_reply_loses(seed):
     state.play("top_right")
 
     assert backline.bot("hard", seed).choose(state) == "centre"
+
+
+def test_planning_stops_if_its_last_open_move_was_settled_by_way_of_another():
+    rules = """
+to play:
+    turn of first(players):
+        choose one:
+            go "Go" for each way in 1..6:
+                choose amount from 1..30
+                gain amount points
+"""
+    state = game_of(rules + SCORED).new(2, 0)
+
+    # Some of these pause the search just after the choice that all six ways share is settled.
+    for work in range(60, 110):
+        SearchingBot(work, 0).choose(state)
+
+    # The sandbox does not trap on a null pointer, so only the memory shows that one was followed.
+    assert not any(state.game.backend.sandbox().read(0, 256))

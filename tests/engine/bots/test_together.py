@@ -135,3 +135,34 @@ def test_victory_comes_before_points(worth, players):
     game = whole_game(rules.replace("\n    ", "\n") + POINTS + worth, f"[{players}]")
 
     assert set(choices("medium", game.new())) == {"duty"}
+
+
+def test_the_deals_that_are_tried_to_find_a_seats_own_team_count_as_work():
+    rules = """
+    kind side is red, blue
+    each player has:
+        badge: side, seen by owner
+        plan: number, seen by team
+    the table has:
+        badges: pile of side, seen by nobody
+    define team = badge
+    to play:
+        add [red, blue] * 6 to badges
+        shuffle badges
+        for each p in players:
+            deal 1 from badges to p.badge
+        turn of first(players):
+            choose step from 1..3
+            set plan to step
+    rank teams by 0
+    """
+    state = whole_game(rules, "[12]").new(12, 0)
+    sandbox = state.game.backend.sandbox()
+    sandbox.place(state.slots)
+    before = sandbox.call("effort_so_far")
+
+    for seed in range(10):
+        sandbox.call("sample_for", 0, seed)
+
+    # Only 1 deal in 462 gives the seat its five partners, and each deal asks 12 seats for 12 teams.
+    assert sandbox.call("effort_so_far") - before > 10 * 50 * 12 * 12

@@ -33,12 +33,14 @@ static void practise_move(Practice *practice) {
 }
 
 static void begin_practice(Practice *practice) {
-    i32 sides[MOST_SEATS], leaders = practice->challengers;
+    i32 sides[MOST_SEATS], numbers[MOST_SEATS], side_count = 0, by_side = practice->challengers;
     begin();
     find_sides(sides);
     practice->challengers = 0;
-    for (i32 seat = 0; seat < player_count(); seat++)
-        practice->challengers |= (leaders >> sides[seat] & 1) << seat;
+    for (i32 seat = 0; seat < player_count(); seat++) {
+        numbers[seat] = sides[seat] == seat ? side_count++ : numbers[sides[seat]];
+        practice->challengers |= (by_side >> numbers[seat] & 1) << seat;
+    }
     if (practice->terms) record_position(practice);
 }
 

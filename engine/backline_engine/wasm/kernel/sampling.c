@@ -3,6 +3,8 @@
 #include "machine.h"
 
 #define MOST_TRIES 200
+/* For each card that a try deals, and each two seats whose teams it compares. */
+#define TRY_COST 6
 
 static void mark_cards_in_zones(i32 *marks) {
     EACH(place, G.secrets) {
@@ -110,6 +112,9 @@ void sample(i32 seat, u64 seed) {
         deal_afresh(seat, &dice);
         refuel();
         if (!G.hides_who_knows || !G.team || know_open_slots(0, seat) == in_view) break;
+        /* A large table may need many tries, which a search must pay for. */
+        count_effort();
+        effort += TRY_COST * (u64)(card_count() + player_count() * player_count());
     }
     sort_groups();
     effort += (u64)card_count();

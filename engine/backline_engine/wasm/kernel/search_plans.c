@@ -315,12 +315,16 @@ static void conclude_plans(void) {
         conclude_rollouts();
         return;
     }
+    /* A branch may have been settled meanwhile, through a decision that it shares with another. */
+    bool is_settled = plan.root->tried == plan.root->count;
     for (Branch *it = plan.root->branches; it < plan.root->branches + plan.root->tried; it++) {
         Option *option = &search.options[it->option];
         appraise_branch(it);
+        is_settled &= it->is_settled;
         option->is_tried = true;
         option->rank = option->value = it->value;
     }
+    plan.root->is_settled |= is_settled;
 }
 
 static bool step_plans(void) {

@@ -15,7 +15,8 @@
 
 static List worlds_found;
 static i32 worlds_wanted;
-static bool may_be_solved;
+/* The most work with which this game could not be solved. Its bots may differ in their work. */
+static i32 too_little_to_solve;
 
 static i32 guess_within(Function work, u64 seed, i32 steps) {
     guessing.state = seed;
@@ -106,7 +107,7 @@ EXPORT List worlds_to_search(u64 seed, i32 work) {
 
 void infer_from(i32 start) {
     R.game_start = S.pc == HALTED ? start : 0;
-    may_be_solved = G.has_secrets;
+    too_little_to_solve = G.has_secrets ? 0 : INT32_MAX;
 }
 
 /* Makes `past` the seat's. The moves that are sealed now are the last of the steps. */
@@ -128,13 +129,14 @@ static bool recall_noted(i32 seat, i32 noted) {
 
 u64 draw_on_steps(i32 seat, i32 work, Dice *dice, i32 noted, List *worlds) {
     if (!noted || !R.game_start || !G.is_watchable || work < LEAST_WORK_TO_INFER) return 0;
+    bool may_be_solved = work > too_little_to_solve;
     if (!G.leaves_evidence && !may_be_solved) return 0;
     i32 real = keep();
     u64 move = 0;
     if (recall_noted(seat, noted)) {
         if (may_be_solved) move = solved_move(work, dice);
         /* To try again at every move would slow a large game down. */
-        may_be_solved = move;
+        if (may_be_solved && !move) too_little_to_solve = work;
         if (!move && G.leaves_evidence) *worlds = worlds_to_search(next_number(dice), work);
     }
     recover();
