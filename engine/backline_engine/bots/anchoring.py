@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _BOT_WORK, _BLIND_BOT_WORK = 200, 40
 """A small search that has no estimate takes five times its work."""
-_STEPS_A_MICROSECOND = 350
 _FEWEST_GAMES, _MOST_GAMES = 6, 200
 _SURE = 0.01
 
@@ -55,7 +54,7 @@ def _played_out(
     dice, seat, results = random.Random(question.seed), question.worlds[0].to_act, list[float]()
     assert seat is not None
     work = _BOT_WORK if question.worlds[0].has_worth else _BLIND_BOT_WORK
-    budget = question.work * _STEPS_A_MICROSECOND
+    budget = question.work * abi.STEPS_A_MICROSECOND
     end = sandbox.call("effort_so_far") + budget
     while len(results) < _MOST_GAMES and sandbox.call("effort_so_far") < end:
         world, seed = dice.choice(worlds), dice.getrandbits(63)

@@ -9,7 +9,7 @@ from backline_engine.bots.anchoring import anchored
 from backline_engine.bots.question import Advice, Question
 from backline_engine.errors import RuleError
 from backline_engine.wasm import abi
-from backline_engine.wasm.errors import TooLarge, Trapped
+from backline_engine.wasm.pasts import falling_back
 from backline_engine.wasm.steps import split
 
 if TYPE_CHECKING:
@@ -22,12 +22,8 @@ _SLICE_STEPS = 4_000_000
 
 def search(question: Question, sandbox: Sandbox) -> list[Advice] | None:
     """Best first. None if the closures must do."""
-    try:
+    with falling_back(question.worlds[0].game.backend):
         return _search(question, sandbox)
-    except Trapped as error:
-        question.worlds[0].game.backend.discard(error)
-    except TooLarge:
-        pass
     return None
 
 

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Strategy = dict[int, dict[str, int]]
 """For each situation that a seat can be in, the odds of its moves."""
 
-_KEY_PART = 1 << 28
 _STRATEGIES_KEPT = 4
 """For each game."""
 
@@ -68,7 +67,7 @@ def _solve(sandbox: Sandbox, work: int) -> Strategy:
     moves, strategy, odds = sandbox.steps.moves(words), Strategy(), dict[str, int]()
     for line, values in split(words):
         if line == abi.CHANCE_STEP and len(values) == 2:
-            odds = strategy[values[0] * _KEY_PART + values[1]] = {}
+            odds = strategy[values[0] * abi.KEY_PART + values[1]] = {}
         elif line == abi.CHANCE_STEP:
             odds[next(moves)[0]] = values[0]
     return strategy

@@ -69,6 +69,11 @@ DEFEAT: Final = 2
 CHANCE_STEP: Final = -1
 """A step is this or the number of a Line, then a count, and then that many values."""
 
+KEY_PART: Final = 1 << 28
+"""A solved situation's key is written as two numbers below this. Larger would pass for cards."""
+
+STEPS_A_MICROSECOND: Final = 350
+"""Turns a bot's work into steps."""
 LEAST_WORK_TO_INFER: Final = 1_000
 """A bot with less, in nominal microseconds, draws nothing from the past and solves nothing."""
 

@@ -57,7 +57,7 @@ class Practice(NamedTuple):
     challenger: int
     """Each is a Trained, or 0 for bots that have none."""
     challengers: int
-    """A mask: at first of the sides, counted in the order of their first seats, and then of their seats."""
+    """A mask: at first of the sides, in the order that they sit, and then of their seats."""
     work: int
     exploring: int
     """How many moves in a thousand are made at random."""

@@ -43,7 +43,7 @@ def operation(c: Compiling, expr: Operation) -> Value:
     match name, operands:
         case "+" | "-" | "taken_from" | "*" | "/" | "%", _:
             return _arithmetic(body, name, c.needed(operands[0]), c.needed(operands[1]))
-        case "<" | "<=" | ">" | ">=", [Operation(name="length"), Const(value=0)] if name == ">":
+        case ">", [Operation(name="length"), Const(value=0)]:
             return values.truth(c.test(expr))
         case "<" | "<=" | ">" | ">=", _:
             return values.truth(op(_COMPARISONS[name], *(c.needed(it).code for it in operands)))

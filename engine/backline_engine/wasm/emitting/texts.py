@@ -1,4 +1,4 @@
-"""Builds texts. Only those that the rules keep or compare are compiled: the log's are not."""
+"""Builds texts: those that the rules keep or compare, and the log's where bots infer from it."""
 
 from backline_engine.runtime.naming import UNSEEN
 from backline_engine.runtime.text import colors_of
@@ -7,7 +7,7 @@ from backline_engine.wasm.data import color_code
 from backline_engine.wasm.emitting import loops, values
 from backline_engine.wasm.emitting.compiling import Compiling
 from backline_engine.wasm.emitting.values import Value
-from backline_engine.wasm.emitting.wat import after, either, entry, load, op, select
+from backline_engine.wasm.emitting.wat import after, const, either, entry, load, op, select
 from backline_rules.ir.expressions import Operation
 from backline_rules.ir.types import NUMBER, PLAYER, TEXT, TRUTH, ListOf, Per, Type
 from backline_rules.text import text_of
@@ -38,7 +38,7 @@ def operation(c: Compiling, expr: Operation) -> Value | None:
         case "paint_as":
             words, colors = c.needed(first).code, map(color_code, colors_of(last.type))
             hold, which = body.held(c.plain(last).code)
-            own = entry(op("add", c.tables.data.list(colors), 0), which)
+            own = entry(const(c.tables.data.list(colors)), which)
             color = after(hold, either(op("eq", which, abi.NOTHING), 0, own))
             return values.text(body.call("painted", words, color))
     return None
@@ -62,7 +62,7 @@ def shown(c: Compiling, value: Value, type_: Type, form: str, missing: int = abi
             loop.map(shown(c, loop.entry, type_.of, form, data.value(UNSEEN)))
             code = body.call("joined", loop.to_list().code, data.value(text_of(", ")))
         else:
-            code = entry(op("add", c.tables.names_of(type_, form), 0), held)
+            code = entry(const(c.tables.names_of(type_, form)), held)
     if value.may_be_nothing:
         code = either(op("eq", held, abi.NOTHING), missing, code)
     return values.text(after(hold, code))

@@ -116,18 +116,14 @@ List guessed(List values, List among, Seats knowers) {
 /* A seat that loses track of a card still knows what it was that went in. */
 static void note_knowers(i32 card) {
     i32 group = guess_of(card)->group, end = HIDDEN + group;
-    Seats knowers = -1;
+    Seats knowers = EVERYONE;
     for (; end < HIDDEN + card_count() && card_of(end)->guess && guess_of(end)->group == group;
          end++) {
         if (!(card_of(end)->known & TO_ALL)) knowers &= card_of(end)->known;
     }
     if (!(knowers & ~guess_of(card)->knowers)) return;
-    List guess = 0, old = card_of(card)->guess;
-    if (knowers != -1) {
-        guess = new_list(LENGTH(old));
-        copy_words(ENTRIES(guess), ENTRIES(old), LENGTH(old));
-        AT(Guess, guess + 4)->knowers |= knowers;
-    }
+    List guess = knowers == EVERYONE ? 0 : copy_of(card_of(card)->guess);
+    if (guess) AT(Guess, guess + 4)->knowers |= knowers;
     for (i32 member = HIDDEN + group; member < end; member++) changed_card(member)->guess = guess;
 }
 

@@ -108,14 +108,14 @@ EXPORT void shuffle(i32 place, i32 address) {
     surprise();
     i32 count = LENGTH(WORD(address));
     spend(2 * count + (count >> 3));
-    List cards = new_list(count);
-    copy_words(ENTRIES(cards), ENTRIES(WORD(address)), count);
+    List cards = copy_of(WORD(address));
     bool was_steered = is_watched() && watch_shuffle(cards);
-    if (!was_steered && is_dictated())
+    if (!was_steered && is_dictated()) {
         shuffle_as_dictated(ENTRIES(cards), count);
-    else if (!was_steered) /* It takes one number, so that a card more or less leaves later chance
-                              as it was. */
+    } else if (!was_steered) {
+        /* It takes one number, so that a card more or less leaves later chance as it was. */
         scramble(&(Dice){next_number(CHANCE)}, ENTRIES(cards), count);
+    }
     note_outcome(cards);
     if (is_watched()) watch_outcome(cards, zone->is_group ? 0 : viewers_of(zone, address));
     if (zone->seen_by) {

@@ -88,9 +88,8 @@ EXPORT List like_firsts(i32 record, List offered, List bound) {
         if (slot_at(address)->piece == record) note_name(copies, address);
     }
     EACH(address, bound) note_name(copies, address);
-    List firsts = empty_with_room(LENGTH(offered)), in_order = new_list(LENGTH(offered));
-    copy_words(ENTRIES(in_order), ENTRIES(offered), LENGTH(offered));
-    EACH(card, sort_in_place(in_order)) {
+    List firsts = empty_with_room(LENGTH(offered));
+    EACH(card, sort_in_place(copy_of(offered))) {
         i32 item = needed(plain(card));
         Copy *copy = &copies[item];
         /* A player who chooses among secret cards is looking at them. */
@@ -113,9 +112,7 @@ EXPORT List like_firsts(i32 record, List offered, List bound) {
 /* A pick names the first of some like copies as often as it takes one of them. */
 EXPORT List like_copies(List picked, List offered, List firsts) {
     List wanted = plain_deep(picked, 1), found = empty_with_room(LENGTH(picked));
-    List in_order = new_list(LENGTH(offered));
-    copy_words(ENTRIES(in_order), ENTRIES(offered), LENGTH(offered));
-    EACH(card, sort_in_place(in_order)) {
+    EACH(card, sort_in_place(copy_of(offered))) {
         i32 at = position(ENTRIES(firsts)[position(card, offered, 0) - 1], wanted, 0);
         if (at) ENTRIES(wanted)[at - 1] = NOTHING, append(found, card);
     }

@@ -15,10 +15,7 @@ static i32 do_list(i32 unused) {
     (void)unused;
     i32 count = list_moves(offered_moves), noted = R.noted;
     R.noted = STEPS_AT;
-    for (i32 at = 0; at < count; at++) {
-        List values = values_of(offered_moves[at]);
-        note_step(offered_moves[at].line, ENTRIES(values), LENGTH(values));
-    }
+    for (i32 at = 0; at < count; at++) note_move(offered_moves[at]);
     i32 end = R.noted;
     R.noted = noted;
     return end;

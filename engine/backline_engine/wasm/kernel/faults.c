@@ -14,5 +14,3 @@ __attribute__((noinline)) i32 catching(Function work, i32 argument) {
     result = ((i32 (*)(Function, i32))(void (*)(void))FUNCTION(G.catch_faults))(work, argument);
     return result;
 }
-
-EXPORT void spend_steps(i32 steps) { spend(steps); }

@@ -105,6 +105,13 @@ INLINE void copy_words(i32 *to, const i32 *from, i32 count) {
     for (i32 at = 0; at < count; at++) to[at] = from[at];
 }
 
+/* A new list, which may be changed until it is shared. */
+INLINE List copy_of(List list) {
+    List copy = new_list(LENGTH(list));
+    copy_words(ENTRIES(copy), ENTRIES(list), LENGTH(list));
+    return copy;
+}
+
 INLINE i32 state_words(void) { return (S.frame + (i32)sizeof(Frame) - STATE_AT) / 4; }
 
 List zeros(i32 length);

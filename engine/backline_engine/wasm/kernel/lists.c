@@ -78,7 +78,7 @@ EXPORT List without(List list, List unwanted, i32 depth) {
     i32 count = LENGTH(list), size = count + LENGTH(unwanted);
     if (size > SHORT) spend((size >> 1) + (count * LENGTH(unwanted) >> 8));
     if (!count || !LENGTH(unwanted)) return list;
-    List rest = list_from(list + 4, count);
+    List rest = copy_of(list);
     i32 *entries = ENTRIES(rest);
     EACH(entry, unwanted) {
         i32 at = 0;

@@ -48,6 +48,11 @@ Move move_from(const i32 *step) {
     return (Move){step[0], values};
 }
 
+void note_move(Move move) {
+    List values = values_of(move);
+    note_step(move.line, ENTRIES(values), LENGTH(values));
+}
+
 Move keep_move(Move move) {
     if (line_of(move.line)->is_listed) move.value = keep_list(move.value, 1);
     return move;
@@ -107,10 +112,7 @@ i32 list_moves(Move *moves) {
 }
 
 void play(Move move) {
-    if (RARELY(R.noted)) {
-        List values = values_of(move);
-        note_step(move.line, ENTRIES(values), LENGTH(values));
-    }
+    if (RARELY(R.noted)) note_move(move);
     refuel();
     if (!S.answers) {
         i32 target = take(move);

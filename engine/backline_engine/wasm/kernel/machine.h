@@ -31,6 +31,8 @@ void play(Move move);
 /* Finds any of the moves on offer with equal chance, trying out no more of them than it must. */
 Move random_move(Dice *dice);
 Move keep_move(Move move);
+/* Writes it as a step, at R.noted. */
+void note_move(Move move);
 /* As good as never 0. */
 u64 move_hash(Move move);
 /* After a fault, puts the registers back. The position is ruined. */

@@ -24,12 +24,6 @@ List guess_behind(const Stretch *story, i32 origin) {
     return origin_entry(origin) < size ? guess : 0;
 }
 
-static List copy_of(List list) {
-    List copy = new_list(LENGTH(list));
-    copy_words(ENTRIES(copy), ENTRIES(list), LENGTH(list));
-    return copy;
-}
-
 List own_guess(Stretch *story, i32 at, i32 event) {
     List *all = event >= MOST_OUTCOMES ? &story[at].moves : &story[at].outcomes;
     List *guess = ENTRIES(*all = copy_of(*all)) + event % MOST_OUTCOMES;

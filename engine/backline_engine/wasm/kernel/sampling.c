@@ -74,11 +74,7 @@ static void sort_groups(void) {
     EACH(place, G.secrets) {
         if (!AT(Variable, place)->is_group) continue;
         EACH_SLOT(address, AT(Variable, place)) {
-            i32 count = LENGTH(WORD(address));
-            if (count < 2) continue;
-            List cards = new_list(count);
-            copy_words(ENTRIES(cards), ENTRIES(WORD(address)), count);
-            WORD(address) = sort_in_place(cards);
+            if (LENGTH(WORD(address)) > 1) WORD(address) = sort_in_place(copy_of(WORD(address)));
         }
     }
 }

@@ -5,7 +5,8 @@
 /* A decision among this many moves gets a level's work; a wider one more, a narrower less. */
 #define USUAL_MOVES 6.0
 #define MOST_BREADTH 1.25
-/* With less work than this, a bot minds only its own side, and takes no survey. */
+/* With less work than this, a bot that has an estimate minds only its own side, and takes a survey
+   only for advice or a sealed answer. */
 #define WORK_TO_LOOK_AROUND 1000
 #define THOROUGH_WORK 20000
 /* A random playout says far less than an estimate, so a small search that has none gets more. */
@@ -174,11 +175,7 @@ Move choose_move(i32 seat, i32 work, u64 seed) {
         /* A menu drawn from cards that its player has not been shown differs in each sample. */
         for (i32 at = 0; at < count; at++) move = move_hash(moves[at]) == chosen ? moves[at] : move;
         give_back(real, before.kept_top);
-        if (line_of(move.line)->is_listed) {
-            List values = new_list(LENGTH(move.value));
-            copy_words(ENTRIES(values), ENTRIES(move.value), LENGTH(values));
-            move.value = values;
-        }
+        if (line_of(move.line)->is_listed) move.value = copy_of(move.value);
     }
     R.noted = before.noted;
     R.dictated = before.dictated;

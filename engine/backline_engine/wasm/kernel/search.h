@@ -6,7 +6,6 @@
 
 #include "machine.h"
 
-#define STEPS_A_MICROSECOND 350
 #define ALL_SEATS (-1)
 
 /* search.c */
@@ -25,7 +24,7 @@ bool has_estimate(void);
 /* At the root of a search. `spread` is how far a side's lead in worth can be expected to move
    before the end, or 0 if that is not known. */
 void prepare_estimate(float spread, i32 work);
-/* Each player's chance to win, in a game that is not over. Those who are not `watched` may be taken
+/* Each player's chance to win, where no result says so. Those who are not `watched` may be taken
    to stand as they did at the root. */
 void estimate(Seats watched, float *chances);
 
@@ -136,7 +135,6 @@ double value_for(i32 seat, Seats watched);
 double chance_of(double value);
 bool is_win(double value);
 Seats side_of(i32 seat);
-void note_move(Move move);
 
 INLINE bool is_spent(void) { return effort >= search.deadline; }
 INLINE u64 steps_left(void) { return is_spent() ? 0 : search.deadline - effort; }

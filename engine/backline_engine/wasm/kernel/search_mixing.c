@@ -3,7 +3,7 @@
 #include "search.h"
 
 /* How often an answer is tried whatever its regret. */
-#define WHIM 0.15
+#define EXPLORING_ODDS 0.15
 /* An answer with less than this share of the likeliest one's odds is left over from early trials.
  */
 #define LEAST_ODDS 0.12
@@ -25,7 +25,8 @@ Edge *draw_answer(Node *node, double *odds) {
     if (node->visits < node->count) return edge + node->visits;
     double total = total_regret(node), left = fraction(&search.dice);
     for (;; edge++) {
-        *odds = WHIM / node->count + (1 - WHIM) * odds_by_regret(node, edge, total);
+        *odds =
+            EXPLORING_ODDS / node->count + (1 - EXPLORING_ODDS) * odds_by_regret(node, edge, total);
         if ((left -= *odds) < 0 || edge == node->edges + node->count - 1) return edge;
     }
 }

@@ -12,7 +12,7 @@
 #define THOROUGH_CAUTION 0.3
 /* A move's first lines are poor ones, however good it is. Exploring that grew only as a logarithm
    would never come back to it, however long the search. */
-#define PERSISTENCE 1.0
+#define PLAN_LATE_EXPLORATION 1.0
 /* A gamble is known well enough once its error is this share of the spread between lines. */
 #define PRECISION 0.03
 #define FEWEST_SAMPLES 8
@@ -256,7 +256,7 @@ static Branch *next_untried(Decision *decision) {
 
 static Branch *most_hopeful(Decision *decision) {
     double doubt = log_of(decision->visits);
-    if (search.is_thorough) doubt += PERSISTENCE * root_of(decision->visits);
+    if (search.is_thorough) doubt += PLAN_LATE_EXPLORATION * root_of(decision->visits);
     double reach = plan.spread * root_of(doubt), best_hope = 0;
     Branch *best = NULL;
     for (Branch *it = decision->branches; it < decision->branches + decision->count; it++) {

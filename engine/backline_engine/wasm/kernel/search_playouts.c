@@ -8,7 +8,7 @@
 #define REPLY_ODDS 0.9
 #define MOST_DRAWS 3
 /* A move is always drawn again if it does worse than usual by this share of the spread. */
-#define PICKINESS 0.25
+#define REDRAW_MARGIN 0.25
 #define LONGEST_WAIT 40
 
 Trial this_trial;
@@ -45,7 +45,7 @@ static bool is_disliked(const KnownMove *known) {
     const Moments *usual = &usual_values[S.you];
     double shortfall = (known->plays * usual->mean - known->total) / (known->plays + 8);
     return shortfall > 0 &&
-           shortfall > fraction(&search.dice) * PICKINESS * root_of(variance_of(usual));
+           shortfall > fraction(&search.dice) * REDRAW_MARGIN * root_of(variance_of(usual));
 }
 
 static void play_by_habit(void) {

@@ -15,12 +15,10 @@
 #define ROLLOUTS_A_PLAN 12
 /* How many first moves an imagined player tries. */
 #define GLANCE 4
-#define HABIT_DRAWS 1
 #define LONGEST_LINE 10
 /* How much each round counts beside all those after it. */
 #define ROUND_WEIGHT 0.2
-#define BEFORE_SHARE 0.5
-#define FEWEST_ROUNDS 1
+/* The most worlds' worth of weight that the planned values can have against the rollouts. */
 #define MOST_DOUBT 60.0
 
 typedef struct {
@@ -56,10 +54,6 @@ static Outlook glance_at(Move first, Seats side) {
     line.is_sure = !is_surprised();
     for (i32 count = 1; count < LONGEST_LINE && goes_on(stint); count++) {
         Move move = random_move(&rolling.dice);
-        for (i32 draws = 1; draws < HABIT_DRAWS; draws++) {
-            Move other = random_move(&rolling.dice);
-            if (appeal_of(other) > appeal_of(move)) move = other;
-        }
         if (line.is_sure) line.moves[line.length++] = move;
         play_imagined(move);
         line.is_sure &= !is_surprised();
@@ -68,10 +62,10 @@ static Outlook glance_at(Move first, Seats side) {
     return line;
 }
 
-/* Of the `count` moves just listed, finds those that have most often been picked. Gives how many.
- */
+/* Of the `count` moves just listed, finds those that have most often been picked, and gives how
+   many. `firsts` needs room for one more. */
 static i32 shortlist(i32 count, Move *firsts) {
-    double appeals[MOST_PLANS];
+    double appeals[GLANCE + 1];
     i32 found = 0;
     for (i32 at = 0; at < count; at++) {
         double appeal = appeal_of(imagined[at]);
@@ -93,7 +87,7 @@ static i32 shortlist(i32 count, Move *firsts) {
 
 /* `best` is what remains of the line that the seat has been following, if anything does. */
 static void improve_outlook(Outlook *best, Seats side) {
-    Move firsts[MOST_PLANS];
+    Move firsts[GLANCE + 1];
     i32 count = list_imagined();
     if (count == 1) {
         if (!best->length) *best = (Outlook){.moves = {imagined[0]}, .length = 1};
@@ -157,7 +151,7 @@ static double play_round(u64 luck) {
     }
     while (S.answers && !is_over() && !is_surprised() && effort < rolling.limit) play_stint();
     double after = value_for(search.seat, search.watched);
-    return before < 0 || is_over() ? after : after + BEFORE_SHARE * (before - after);
+    return before < 0 || is_over() ? after : after + (before - after) / 2;
 }
 
 static i32 roll_out(i32 option) {
@@ -218,8 +212,8 @@ bool begin_rollouts(u64 line_cost) {
     rolling.rounds = 1;
     if (!survives(roll_out, rolling.plans[0].option)) return false;
     i32 fitting = (i32)(steps_left() / (effort - began));
-    if (fitting < FEWEST_ROLLOUTS * FEWEST_ROUNDS) return false;
-    rolling.rounds = greater(FEWEST_ROUNDS, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
+    if (fitting < FEWEST_ROLLOUTS) return false;
+    rolling.rounds = greater(1, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
     keep_contenders(
         greater(greater(2, search.advised), fitting / rolling.rounds / ROLLOUTS_A_PLAN));
     rolling.count = rolling.left;

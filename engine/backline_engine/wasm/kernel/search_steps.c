@@ -1,5 +1,4 @@
 /* What every search does with the positions that it imagines, and what that costs. */
-#include "menus.h"
 #include "search.h"
 
 #define MOST_FAULTS 64
@@ -149,9 +148,4 @@ Seats side_of(i32 seat) {
     for (i32 other = 0; other < player_count(); other++)
         side |= (sides[other] == sides[seat]) << other;
     return side;
-}
-
-void note_move(Move move) {
-    List values = values_of(move);
-    note_step(move.line, ENTRIES(values), LENGTH(values));
 }

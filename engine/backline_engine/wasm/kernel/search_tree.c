@@ -14,7 +14,7 @@
 #define GUIDED_EXPLORATION 0.35
 /* A move's first trials are played on badly, and may be unlucky too. Exploring that grew only as a
    logarithm would never come back to it, however long the search. */
-#define SECOND_LOOK 0.2
+#define TREE_LATE_EXPLORATION 0.2
 /* How many of a move's own trials it takes to outweigh those in which it was played later. They say
    much only where the order of moves matters little. */
 #define LATER_TRUST 300.0
@@ -33,14 +33,14 @@
 /* Of trials that are dealt as another seat sees it. Some such deals could never have got here. */
 #define MOST_MISDEALS 4
 /* A proved result fades with each move that it is away: win soon, lose late. */
-#define HASTE 0.9999f
+#define PROOF_DISCOUNT 0.9999f
 
 typedef struct {
     Node *node;
     Edge *edge;
     double odds;
     bool is_certain;
-} Turning;
+} PathEntry;
 
 static struct {
     Node *root, **buckets;
@@ -49,7 +49,7 @@ static struct {
     Moments usual[MOST_SEATS];
     double spread, judged_share;
     u64 playout_steps, judging_cost;
-    Turning path[DEEPEST];
+    PathEntry path[DEEPEST];
     i32 depth, edge_count;
     float values[MOST_SEATS];
     bool is_proved;
@@ -97,7 +97,7 @@ static const Edge *best_proved(const Node *node) {
 static void prove_edge(Node *node, Edge *edge, const float *values) {
     float *proof = AT(float, keep_bytes(4 * player_count()));
     for (i32 seat = 0; seat < player_count(); seat++)
-        proof[seat] = 0.5f + (values[seat] - 0.5f) * HASTE;
+        proof[seat] = 0.5f + (values[seat] - 0.5f) * PROOF_DISCOUNT;
     edge->proof = proof;
     edge->judged = proof[node->seat];
     bool is_whole = true;
@@ -160,8 +160,8 @@ static Edge *select_edge(Node *node) {
             if ((!it->visits || is_neglected) && !it->proof) return it;
         }
     }
-    double doubt =
-        log_of(node->visits + 2) + (survey.is_duel ? 0 : SECOND_LOOK * root_of(node->visits));
+    double doubt = log_of(node->visits + 2) +
+                   (survey.is_duel ? 0 : TREE_LATE_EXPLORATION * root_of(node->visits));
     float reach = (float)(tree.spread * root_of(doubt)), best_bound = -1;
     float usual = (float)tree.usual[node->seat].mean;
     for (Edge *it = best; it < node->edges + node->count; it++) {
@@ -204,18 +204,18 @@ static i32 descend_tree(i32 unused) {
                 tree.values[seat] = judged_for(seat, node);
             return unused;
         }
-        Turning *turning = &tree.path[tree.depth++];
-        *turning = (Turning){.node = node};
-        Edge *edge = turning->edge =
-            node->is_sealed ? draw_answer(node, &turning->odds) : select_edge(node);
+        PathEntry *entry = &tree.path[tree.depth++];
+        *entry = (PathEntry){.node = node};
+        Edge *edge = entry->edge =
+            node->is_sealed ? draw_answer(node, &entry->odds) : select_edge(node);
         if (edge->proof) return take_proof(edge->proof), unused;
         play_in_trial(edge->known, edge->move);
-        turning->is_certain = !G.has_secrets && !node->is_sealed && !is_surprised();
+        entry->is_certain = !G.has_secrets && !node->is_sealed && !is_surprised();
         if ((tree.is_proved = is_over())) break;
         bool is_gathering = S.answers && !is_surprised();
         bool is_first = !edge->visits && (tree.playout_steps || !node->is_judged);
         if ((is_new || is_first) && !is_gathering) break;
-        node = edge->next && turning->is_certain ? edge->next : find_node(&is_new);
+        node = edge->next && entry->is_certain ? edge->next : find_node(&is_new);
         if (!is_surprised()) edge->next = node;
     }
     finish_trial(tree.playout_steps, tree.usual);
@@ -235,21 +235,20 @@ static void credit_later_moves(Node *node, i32 depth, float value) {
 static void back_up(void) {
     const float *proof = tree.is_proved ? tree.values : NULL;
     for (i32 depth = tree.depth - 1; depth >= 0; depth--) {
-        Turning *turning = &tree.path[depth];
-        Node *node = turning->node;
-        Edge *edge = turning->edge;
+        PathEntry *entry = &tree.path[depth];
+        Node *node = entry->node;
+        Edge *edge = entry->edge;
         float value = tree.values[node->seat];
         /* The others need to know what the searcher would do with other secrets. */
         if (node->seat != search.seat && !(this_trial.learners >> node->seat & 1)) continue;
         if (node->is_sealed)
-            regret_answer(node, edge, turning->odds, value);
+            regret_answer(node, edge, entry->odds, value);
         else
             credit_later_moves(node, depth, value);
         node->visits++;
         edge->visits++;
         edge->total += value;
-        if (proof && turning->is_certain && !edge->proof && has_room())
-            prove_edge(node, edge, proof);
+        if (proof && entry->is_certain && !edge->proof && has_room()) prove_edge(node, edge, proof);
         proof = edge->proof ? node->proof : NULL;
         if (!edge->proof && edge->next && edge->next->is_judged)
             edge->judged = judged_for(node->seat, edge->next);
@@ -312,9 +311,7 @@ static void begin_tree(void) {
     tree.options = AT(Option *, keep_bytes(search.option_count * (i32)sizeof(Option *)));
     for (i32 at = 0; at < search.option_count; at++) {
         Option *option = search.options;
-        while (option->move.line != tree.root->edges[at].move.line ||
-               move_hash(option->move) != move_hash(tree.root->edges[at].move))
-            option++;
+        while (move_hash(option->move) != move_hash(tree.root->edges[at].move)) option++;
         tree.options[at] = option;
     }
 }

@@ -75,8 +75,7 @@ List detached(List picked) {
 /* A move names only a sort of card. The rules must get the cards themselves. */
 EXPORT List very_cards(List named, List among) {
     List picked = new_list(LENGTH(named));
-    i32 count = LENGTH(among), *rest = ENTRIES(new_list(count));
-    copy_words(rest, ENTRIES(among), count);
+    i32 count = LENGTH(among), *rest = ENTRIES(copy_of(among));
     EACH(card, named) {
         i32 at = position_of(card, rest, count--);
         ENTRIES(picked)[card_at] = rest[at];

@@ -23,10 +23,8 @@ static i32 run_from(List cards, i32 start) {
 }
 
 static void add_selection(Picking *picking) {
-    i32 count = LENGTH(picking->picked);
-    List selection = new_list(count);
-    spend(2 + count);
-    copy_words(ENTRIES(selection), ENTRIES(picking->picked), count);
+    List selection = copy_of(picking->picked);
+    spend(2 + LENGTH(selection));
     if (picking->line->allows && !FUNCTION(picking->line->allows)(selection)) return;
     if (LENGTH(picking->found) == LIMIT_MOVES) fault(BROKEN);
     append(picking->found, selection);

@@ -14,9 +14,6 @@
 /* For one seat's visit to one fork. */
 #define VISIT_COST 3
 
-/* A key is written as two numbers of 28 bits, since larger ones would be taken for cards. */
-#define KEY_PART ((1 << 28) - 1)
-
 static i32 solved_seat;
 
 #define EACH_SITUATION(situation)                                                                  \
@@ -58,12 +55,12 @@ static i32 write_strategy(i32 unused) {
     EACH_SITUATION(situation) {
         const Alternative *first = situation->alternatives, *end = first + situation->count;
         double sum = 0;
-        note_step(CHANCE_STEP, (i32[]){(i32)(situation->key >> 36), situation->key & KEY_PART}, 2);
+        i32 key[] = {(i32)(situation->key >> 36), (i32)(situation->key % KEY_PART)};
+        note_step(CHANCE_STEP, key, 2);
         for (const Alternative *it = first; it < end; it++) sum += it->weight;
         for (const Alternative *it = first; it < end; it++) {
             i32 odds = (i32)((sum > 0 ? it->weight / sum : it->odds) * WIN + 0.5);
-            List values = values_of(it->move);
-            note_step(it->move.line, ENTRIES(values), LENGTH(values));
+            note_move(it->move);
             note_step(CHANCE_STEP, &odds, 1);
         }
     }
@@ -116,7 +113,7 @@ static u64 key_of_past(void) {
 /* The situation that `past` has led to, with its key cut down as `write_strategy` cuts it. */
 EXPORT u64 situation_of_past(void) {
     u64 key = key_of_past();
-    return (key >> 36) * (KEY_PART + 1) + (key & KEY_PART);
+    return (key >> 36) * KEY_PART + key % KEY_PART;
 }
 
 u64 solved_move(i32 work, Dice *dice) {

@@ -3,20 +3,20 @@
 
 #define MOST_FORKS 200000
 #define MOST_DEPTH 64
-#define MOST_WHEELS 32
+#define MOST_DRAWS_ENUMERATED 32
 #define MOST_LINES_OF_PLAY 1e8
 #define SITUATION_BUCKETS (1 << 14)
 #define FORK_COST 150
 #define SCORE_BESIDE_WINNING 0.01f
 
-/* Counts through the outcomes of chance in one stretch, like the wheels of a counter. */
+/* Counts through the outcomes of chance in one stretch. The last draw changes fastest. */
 typedef struct {
     i32 count, set; /* Those from `set` on start at their first outcome. */
     struct {
         i32 taken, options, outcome;
         float likelihood;
-    } draws[MOST_WHEELS];
-} Wheels;
+    } draws[MOST_DRAWS_ENUMERATED];
+} Enumeration;
 
 /* How play has come to a fork. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 } Approach;
 
 WholeTree whole_tree;
-static Wheels *wheels;
+static Enumeration *enumeration;
 static i32 *situation_buckets;
 /* Only the cards of a shuffle that come to matter are dealt in every order. */
 static i32 cards_that_matter[MOST_DEPTH][MOST_OUTCOMES];
@@ -37,41 +37,41 @@ static u64 growing_ends, zones_at_new_deal;
 static Move whole_menu[LIMIT_MOVES];
 
 /* Picks one of `count` values, of which equal ones are next to each other. */
-static i32 turn_wheel(const i32 *values, i32 count) {
-    if (wheels->count == MOST_WHEELS) fault(BEYOND);
-    i32 number = wheels->count++, options = 0, found = 0, copies = 0;
-    i32 taken = number < wheels->set ? wheels->draws[number].taken : 0;
+static i32 enumerated_draw(const i32 *values, i32 count) {
+    if (enumeration->count == MOST_DRAWS_ENUMERATED) fault(BEYOND);
+    i32 number = enumeration->count++, options = 0, found = 0, copies = 0;
+    i32 taken = number < enumeration->set ? enumeration->draws[number].taken : 0;
     for (i32 at = 0; at < count; at++) {
         options += !at || values[at] != values[at - 1];
         if (options == taken + 1 && !copies++) found = at;
     }
-    wheels->draws[number].taken = taken;
-    wheels->draws[number].options = options;
-    wheels->draws[number].outcome = watch.outcomes;
-    wheels->draws[number].likelihood = (float)copies / (float)count;
+    enumeration->draws[number].taken = taken;
+    enumeration->draws[number].options = options;
+    enumeration->draws[number].outcome = watch.outcomes;
+    enumeration->draws[number].likelihood = (float)copies / (float)count;
     return found;
 }
 
-static void shuffle_by_wheels(List cards) {
+static void shuffle_by_enumeration(List cards) {
     if (watch.outcomes >= MOST_OUTCOMES) fault(BEYOND);
     i32 depth = lesser(cards_that_matter[watch.stretch][watch.outcomes], LENGTH(cards));
     for (i32 at = 0, *entries = ENTRIES(cards); at < depth; at++) {
-        i32 from = at + turn_wheel(ENTRIES(plain_deep(cards, 1)) + at, LENGTH(cards) - at);
+        i32 from = at + enumerated_draw(ENTRIES(plain_deep(cards, 1)) + at, LENGTH(cards) - at);
         i32 card = entries[from];
         for (; from > at; from--) entries[from] = entries[from - 1];
         entries[at] = card;
     }
 }
 
-static void roll_by_wheels(List rolled, List faces, bool is_private) {
+static void roll_by_enumeration(List rolled, List faces, bool is_private) {
     (void)is_private;
     for (i32 at = 0; at < LENGTH(rolled); at++)
-        ENTRIES(rolled)[at] = ENTRIES(faces)[turn_wheel(ENTRIES(faces), LENGTH(faces))];
+        ENTRIES(rolled)[at] = ENTRIES(faces)[enumerated_draw(ENTRIES(faces), LENGTH(faces))];
 }
 
-static const Steering by_wheels = {shuffle_by_wheels, roll_by_wheels, NULL};
+static const Steering by_enumeration = {shuffle_by_enumeration, roll_by_enumeration, NULL};
 
-static bool turn_to_next(Wheels *own) {
+static bool next_outcomes(Enumeration *own) {
     for (own->set = own->count; own->set; own->set--) {
         if (++own->draws[own->set - 1].taken < own->draws[own->set - 1].options) return true;
     }
@@ -142,7 +142,7 @@ static i32 payoffs_here(void) {
 static void grow_stretch(Approach approach, const Move *move);
 
 static void grow_decision(Approach approach) {
-    watch_stretch(approach.stretch, approach.origins, &by_wheels, 0);
+    watch_stretch(approach.stretch, approach.origins, &by_enumeration, 0);
     i32 count = list_moves(whole_menu), seat = S.you, saved = save();
     check_cards_that_matter(MOST_OUTCOMES);
     i32 fork = new_fork(seat, situation_for(approach.observed[seat], count));
@@ -163,8 +163,9 @@ static i32 after_stretch(Approach *approach) {
     bool is_new_deal = ends_at_new_deal && approach->has_had_secret && !is_over() && first >= 0 &&
                        first < watch.outcomes;
     if (is_new_deal) check_new_deal();
-    while (is_new_deal && wheels->count && wheels->draws[wheels->count - 1].outcome >= first)
-        wheels->count--;
+    while (is_new_deal && enumeration->count &&
+           enumeration->draws[enumeration->count - 1].outcome >= first)
+        enumeration->count--;
     if (is_new_deal || is_over()) payoffs = payoffs_here();
     for (i32 seat = 0; !payoffs && seat < player_count(); seat++)
         approach->observed[seat] =
@@ -178,15 +179,15 @@ static i32 after_stretch(Approach *approach) {
 
 /* Plays `move`, or else the first stretch, with each outcome of chance. */
 static void grow_stretch(Approach before, const Move *move) {
-    Wheels own = {0};
+    Enumeration own = {0};
     i32 saved = save(), top = R.top, chance = -1;
     if (before.stretch == MOST_DEPTH || before.ways > MOST_LINES_OF_PLAY) fault(BEYOND);
     do {
         Approach approach = before;
         R.top = top;
         restore(saved);
-        (wheels = &own)->count = 0;
-        watch_stretch(before.stretch, before.origins, &by_wheels, move ? 0 : past.settled);
+        (enumeration = &own)->count = 0;
+        watch_stretch(before.stretch, before.origins, &by_enumeration, move ? 0 : past.settled);
         if (!move) play_first_stretch();
         i32 payoffs = !move || play_on(*move) ? after_stretch(&approach) : 0;
         if (own.count && chance < 0) chance = new_fork(CHANCE_FORK, 0);
@@ -201,7 +202,7 @@ static void grow_stretch(Approach before, const Move *move) {
         else
             grow_decision(approach);
         whole_tree.forks[fork].likelihood = likelihood;
-    } while (turn_to_next(&own));
+    } while (next_outcomes(&own));
     if (chance >= 0) whole_tree.forks[chance].end = whole_tree.count;
 }
 

@@ -1,4 +1,4 @@
-/* Builds texts, for rules that compare or keep them.
+/* Builds texts, for rules that compare or keep them, and for the log that bots infer from.
 
    A text is a list of code points. Each span ends in a negative number, which holds its colour and
    its seat, so that two texts are equal as lists just when their spans are. */

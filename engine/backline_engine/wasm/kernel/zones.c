@@ -39,10 +39,9 @@ static void put(const Variable *zone, i32 address, List upper, List lower) {
 
 static Parts picked_out(const Variable *zone, List held, List wanted) {
     i32 count = LENGTH(held);
-    Parts parts = {new_list(LENGTH(wanted)), new_list(count)};
+    Parts parts = {new_list(LENGTH(wanted)), copy_of(held)};
     i32 *rest = ENTRIES(parts.rest);
     if (count > 8) spend(count * LENGTH(wanted) >> 4);
-    copy_words(rest, ENTRIES(held), count);
     EACH(card, wanted) {
         i32 at = position_of(zone->seen_by ? card : plain(card), rest, count--);
         ENTRIES(parts.taken)[card_at] = rest[at];
