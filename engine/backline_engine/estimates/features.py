@@ -10,7 +10,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import Final, Literal, NamedTuple
 
-from backline_engine.estimates.formulas import formulas_of, is_of_position, name_of
+from backline_engine.estimates.formulas import (
+    formulas_of,
+    is_of_position,
+    lasting_variables,
+    name_of,
+)
 from backline_rules.ir import expressions as ex
 from backline_rules.ir import instructions as ir
 from backline_rules.ir.program import Program
@@ -90,13 +95,12 @@ class Features:
         self._number(_WAIT, "wait", False)
         self._add_choices(program)
         # Of two clocks that are as good, the first is taken. This kind suits a shorter game too.
-        for it in program.variables:
+        for it in lasting_variables(program):
             if it.owner == "table" and it.high and it.keys is None:
                 left = ex.Operation(NUMBER, "-", (it.high, ex.Read(NUMBER, it, None)))
                 self._number(f"{it.name} to go", "formula", True, formula=left)
-        for variable in sorted(program.variables, key=lambda it: it.owner != "player"):
-            if not variable.name.startswith("_"):
-                self._add_variable(variable)
+        for variable in sorted(lasting_variables(program), key=lambda it: it.owner != "player"):
+            self._add_variable(variable)
         self._number(TURN, "turn", True)
         for name, formula in islice(self._useful_formulas(program), _MOST_FORMULAS):
             self._number(name, "formula", ex.YOU not in within(formula), formula=formula)

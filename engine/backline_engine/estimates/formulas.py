@@ -19,13 +19,17 @@ def name_of(variable: ex.Variable) -> str:
     return f"{owner}.{variable.name}" if isinstance(owner, Kind) else variable.name
 
 
+def lasting_variables(program: Program) -> list[ex.Variable]:
+    """Names that begin with _ give way to a mod's, so they may not last."""
+    return [it for it in program.variables if not it.name.startswith("_")]
+
+
 def formulas_of(program: Program) -> Named:
     """Each gives a number for `you`. Any may break the rules in some position."""
-    # Names that begin with _ give way to a mod's, so they may not last.
     for name, formula in program.formulas.items():
         if not name.startswith("_") and _is_countable(formula.body.type):
             yield from _applied(name, formula, program)
-    for variable in program.variables:
+    for variable in lasting_variables(program):
         if isinstance(kind := variable.owner, Kind) and variable.type in (NUMBER, TRUTH):
             each = ex.Local(kind, "each")
             for place, items in _own_items(kind, program) if variable.keys is None else ():
@@ -98,7 +102,7 @@ def _listed(variable: ex.Variable, owner: ex.Expr | None) -> ex.Expr:
 
 def _own_items(kind: Kind, program: Program) -> Named:
     """Those that `you` hold, and those that name `you`."""
-    for it in (it for it in program.variables if it.keys is None):
+    for it in (it for it in lasting_variables(program) if it.keys is None):
         if it.owner == "player" and entry_type(it.type) is kind and not it.is_seen_by_nobody:
             yield it.name, _listed(it, YOU)
         elif it.owner is kind and it.type == PLAYER:
@@ -108,7 +112,7 @@ def _own_items(kind: Kind, program: Program) -> Named:
 
 
 def _open_items(kind: Kind, program: Program) -> Named:
-    for it in program.variables:
+    for it in lasting_variables(program):
         if it.keys is not None or it.secret or entry_type(it.type) is not kind:
             continue
         if it.owner == "table":
