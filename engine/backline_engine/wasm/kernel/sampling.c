@@ -2,7 +2,7 @@
 #include "knowledge.h"
 #include "machine.h"
 
-#define MOST_TRIES 200
+#define MOST_TRIES 2000
 /* For each card that a try deals, and each two seats whose teams it compares. */
 #define TRY_COST 6
 
