@@ -94,6 +94,6 @@ def _planned(state: State, move_id: str) -> PlannedMove | None:
     decision = state.decision()
     for move in decision.moves if decision else ():
         if decision and move.id == move_id:
-            is_bare = not state.line_name(move_id)
-            return PlannedMove(move.id, move.label, decision.prompt if is_bare else ())
+            prompt = () if state.line_name(move_id) else decision.prompt
+            return PlannedMove(move.id, decision.full_label(move), prompt)
     return None

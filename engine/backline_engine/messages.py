@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from backline_engine.view import View
-from backline_rules.text import Text, plain
+from backline_rules.text import Text, joined, plain, text_of
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,16 @@ class Decision:
     refusals: tuple[Refusal, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     """Empty unless several things are picked at once; `moves` then lists every allowed pick."""
+
+    def full_label(self, move: Move) -> Text:
+        """For a move that is shown without its picks, which a label such as "Roll 2" leaves out."""
+        if not move.picks:
+            return move.label
+        labels = {it.id: it.label for it in self.candidates}
+        picked = [labels[it] for it in move.picks]
+        if all(plain(it) in plain(move.label) for it in picked):
+            return move.label
+        return move.label + text_of(" (") + joined(picked, ", ") + text_of(")")
 
     def to_json(self) -> dict[str, Any]:
         moves = [{"id": move.id, "label": plain(move.label)} for move in self.moves]

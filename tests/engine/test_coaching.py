@@ -32,6 +32,9 @@ to play:
                 deal 2 from deck to your hand
                 choose c from your hand
                 gain c.value points
+            cull "Cull":
+                choose 2 gone from every card asking "Which?" showing "Drop {count(gone)}"
+                choose 2 kept from every card asking "And?" showing "Keep {kept}"
 """
 DOOR = """
 the table has:
@@ -65,6 +68,13 @@ def plan_of(monkeypatch, *moves):
 
 def test_a_plan_leaves_out_forced_moves_and_gives_a_bare_choice_its_question(monkeypatch):
     assert plan_of(monkeypatch, "work", "wait", "3") == [("", "Work"), ("How many hours?", "3")]
+
+
+def test_a_choice_of_several_names_its_picks_if_its_label_does_not(monkeypatch):
+    assert plan_of(monkeypatch, "cull", "c2+c5", "c1+c3")[1:] == [
+        ("Which?", "Drop 2 (Card 2, Card 5)"),
+        ("And?", "Keep Card 1, Card 3"),
+    ]
 
 
 @pytest.mark.parametrize("card", range(1, 9))

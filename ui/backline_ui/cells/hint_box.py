@@ -102,8 +102,9 @@ class HintBox:
     def _entry(self, number: int, room: int) -> list[Line]:
         it, names = self._suggestions[number], self.moves.names
         # The player's own list has the words for the cards that are really there.
-        real = (move for move in self.moves.pointer.decision.moves if move.id == it.move.id)
-        label, is_here = ln.styled(next(real).label, names), number == self._under_cursor
+        decision = self.moves.pointer.decision
+        real = next(move for move in decision.moves if move.id == it.move.id)
+        label, is_here = ln.styled(decision.full_label(real), names), number == self._under_cursor
         head = ln.words("▶ " if is_here else "  ", "accent")
         head += ln.words(percent(it.chance).rjust(4) + " ", "green", bold=True)
         lines = _hanging(head, ln.emboldened(label) if is_here else label, room)

@@ -38,7 +38,9 @@ _HELP = (
 
 def hint_lines(question: Question, found: Sequence[Suggestion], snapshot: Snapshot) -> list[str]:
     names, measure = snapshot.labels, measure_at(snapshot)
-    labels = {it.id: plain(it.label, names) for it in question.decision.moves}
+    decision, wanted = question.decision, {it.move.id for it in found}
+    moves = (it for it in decision.moves if it.id in wanted)
+    labels = {it.id: plain(decision.full_label(it), names) for it in moves}
     lines = []
     for it in (it for it in found if it.move.id in labels):
         words = ", ".join(filter(None, (labels[it.move.id], spoken(plan_words(it, names)))))
@@ -150,7 +152,7 @@ class PlainReview:
         (move,) = (it for it in decision.moves if it.id == replay.moves[at])
         return [
             f"Move {at + 1}, {mover}: {plain(decision.prompt, names)}",
-            f"Played: {plain(move.label, names)}",
+            f"Played: {plain(decision.full_label(move), names)}",
             *(spoken(line).lstrip("✓✗ ") for line in report.verdict(at)),
         ]
 

@@ -1,5 +1,7 @@
 from backline_engine.coaching import Judgement, PlannedMove, Suggestion
+from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
+from backline_rules.content.sources import Source
 from backline_rules.text import text_of
 from backline_ui.presenting.replay import Replay
 from backline_ui.textual.table.replay import ReplayScreen
@@ -76,6 +78,29 @@ async def test_a_suggestion_is_played_by_two_clicks_and_esc_closes_a_hint():
         assert not table.played
         await viewer.click("50%")
         assert table.played == [wanted]
+
+
+@in_a_loop
+async def test_a_hint_and_a_replay_tell_apart_picks_that_have_the_same_label():
+    files = {
+        "game.toml": 'format = 1\nname = "Pack"\nplayers = [1]\n',
+        "game.rules": """
+kind thing is rope, lamp, map
+to play:
+    turn of first(players):
+        choose 2 things from every thing showing "Pack {count(things)}"
+    end the game in victory
+""",
+    }
+    table = SeededTable(load_game([Source("pack", files)]), players=1)
+    async with viewing(table) as viewer:
+        await viewer.press("h")
+        await viewer.sees("Pack 2 (Rope, Lamp)")
+        assert "Pack 2 (Lamp, Map)" in viewer.text
+
+    table.play_once("rope+map")
+    async with showing(lambda: ReplayScreen(Replay(table.record()))) as viewer:
+        assert "▶ Pack 2 (Rope, Map)" in viewer.text
 
 
 @in_a_loop

@@ -164,7 +164,8 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             decision, move = self._next
             name = ln.words(self._replay.mover(self._at, decision.seat), seat_ink(decision.seat))
             lines.append(name + ln.words(": ") + ln.styled(decision.prompt, names))
-            lines.append(ln.words("▶ ", "accent") + ln.emboldened(ln.styled(move.label, names)))
+            label = ln.styled(decision.full_label(move), names)
+            lines.append(ln.words("▶ ", "accent") + ln.emboldened(label))
             if self._report:
                 verdict = self._report.verdict(self._at)
                 if len(wrap_inside(lines + verdict, area)) > area.inner_height:
