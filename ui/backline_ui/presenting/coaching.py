@@ -105,4 +105,5 @@ class GameReport:
         better = ln.words(f"Better, {percent(it.best.chance)}: ", "green")
         better += ln.emboldened(ln.styled(it.best.move.label, names))
         plan = ln.dimmed(plan_words(it.best, names))
-        return [ln.words(f"✗ Costly: {played}", "red"), ln.join((better, plan), ln.muted(", "))]
+        fall = ln.words(f"✗ Costly: {percent(it.best.chance)} → {played}", "red")
+        return [fall, ln.join((better, plan), ln.muted(", "))]

@@ -110,13 +110,17 @@ async def test_the_replay_fills_in_and_m_goes_to_the_seats_costliest_move_first(
         await viewer.press("m")
         assert "No costly move by Moth so far: 25% judged." in viewer.text
 
+        analysis.progress = 0.5
         analysis.add(0, 0, 0.5, 0.52)
         await viewer.sees("As good as any: 50% to win")
+        assert "so far: 50% judged." in viewer.footer
         analysis.add(1, 0, 0.4, 0.5)
+        await viewer.sees("q leave")
         analysis.add(2, 1, 0.1, 0.6)
         analysis.add(8, 0, 0.6, 0.9)
         await viewer.press("m")
         assert "Move 9 of 12" in viewer.text
+        assert "Costly: 90% → 60% to win" in viewer.text
         assert "Better, 90%: Leap, then: Gamble" in viewer.text
 
         await viewer.press("c", "m")

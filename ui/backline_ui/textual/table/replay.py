@@ -55,6 +55,7 @@ class ReplayScreen(GameScreen[TableHandle | None]):
         self._report = analysis and GameReport(replay, analysis)
         self._play_from = play_from
         self._shows_chart = self._is_redraw_due = False
+        self._why_none: Line = ()
         self._replay = replay
         self._preferences = preferences or Preferences()
         self._seat = seat
@@ -73,6 +74,8 @@ class ReplayScreen(GameScreen[TableHandle | None]):
     def on_table_changed(self) -> None:
         def redraw() -> None:
             self._is_redraw_due = False
+            if self._report and self.remark and self.remark is self._why_none:
+                self._say_why_none(self._report)
             self.draw()
 
         if not self._is_redraw_due:
@@ -227,11 +230,16 @@ class ReplayScreen(GameScreen[TableHandle | None]):
     async def _go_to_costly_move(self, report: GameReport, step: int) -> None:
         """The costliest comes first."""
         if not (moves := report.costliest(self._seat)):
-            self.remark = ln.words(f" {report.why_none(self._seat)}", "grey")
+            self._say_why_none(report)
         elif self._at in moves:
             await self._go_to(moves[(moves.index(self._at) + step) % len(moves)])
         else:
             await self._go_to(moves[0 if step > 0 else -1])
+
+    def _say_why_none(self, report: GameReport) -> None:
+        """Said again as the judging goes on, until there is a costly move."""
+        words = "" if report.costliest(self._seat) else f" {report.why_none(self._seat)}"
+        self.remark = self._why_none = ln.words(words, "grey")
 
     async def _play_on(self, play_from: PlayFrom) -> None:
         """A spectator takes the seat whose move it is."""
