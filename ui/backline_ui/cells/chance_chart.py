@@ -23,6 +23,8 @@ def page(area: Area, report: GameReport, at: int, seat: int | None) -> list[Bloc
     moves = report.costliest(seat)
     rows = max(min(len(moves), area.height // 5), 1)
     said = _HERE_HEIGHT + (area.height > 30)
+    # Only a chart of even height has a row for 50%.
+    said += (area.height - said - rows) % 2
     here = area._replace(y=area.y + area.height - said - BORDER_HEIGHT, height=said + BORDER_HEIGHT)
     listed = area._replace(y=here.y - rows - BORDER_HEIGHT, height=rows + BORDER_HEIGHT)
     return [
@@ -60,7 +62,8 @@ def _chart(report: GameReport, room: int, height: int, at: int, seat: int | None
     # Where lines cross, that of the seat being looked at is on top.
     for line, points in sorted(enumerate(report.chances()), key=lambda it: it[0] == seat):
         if points:
-            rows = [row_of(_held(points, x * last / (width - 1))) for x in range(width)]
+            placed = [(column_of(move), chance) for move, chance in points]
+            rows = [row_of(_held(placed, x)) for x in range(width)]
             plot(cells, rows, ink_of(line))
             ends[line] = rows[-1]
     for row in cells:
@@ -90,9 +93,9 @@ def _pressing(move: int) -> tuple[str, ...]:
     return pressing(f"{MOVE_KEY}{move}", (BLANK,))[0].about
 
 
-def _held(points: Sequence[tuple[int, float]], move: float) -> float:
+def _held(points: Sequence[tuple[int, float]], column: int) -> float:
     """A chance stands until the next that is known."""
-    return points[max(bisect_right(points, move, key=lambda it: it[0]) - 1, 0)][1]
+    return points[max(bisect_right(points, column, key=lambda it: it[0]) - 1, 0)][1]
 
 
 def _list_box(area: Area, report: GameReport, moves: list[int], at: int, seat: int | None) -> Block:

@@ -1,3 +1,5 @@
+import pytest
+
 from backline_engine.coaching import Judgement, PlannedMove, Suggestion
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
@@ -132,6 +134,22 @@ async def test_the_replay_fills_in_and_m_goes_to_the_seats_costliest_move_first(
 
         await viewer.press("q")
     assert not analysis.listeners
+
+
+@pytest.mark.parametrize("size", [(80, 24), (80, 25)])
+@in_a_loop
+async def test_the_chart_marks_an_even_chance_and_turns_at_the_mark_of_a_move(size):
+    analysis = GivenAnalysis()
+    async with showing(lambda: ReplayScreen(replay(), seat=0, analysis=analysis), size) as viewer:
+        analysis.add(0, 0, 0, 0)
+        analysis.add(5, 0, 0, 1)
+        await viewer.press("c", "m")
+
+        top, middle, axis = (
+            next(line for line in viewer.text.splitlines() if mark in line)
+            for mark in ("100%┤", "50%┤", "▲")
+        )
+        assert top[axis.index("▲")] + middle[axis.index("▲")] == "╭│"
 
 
 @in_a_loop
