@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from backline_ui.plain.coach import _stretches
 from tests.support.hall import move, think_on_threads, with_host
 from tests.support.plain import Reader
 
@@ -38,6 +39,7 @@ async def test_a_review_shows_the_losing_move_and_plays_on_from_it(host):
     await move(bob, "leap", "leap")
 
     overview = await ann.answer(review, PROMPT)
+    assert "in each fifth of 12 moves and at the end" in overview
     assert re.search(r"\nann: .*, 0%\.\nbob: .*, 100%\.\n", overview)
     assert re.search(r"1\. Move 9, ann, \d+% to \d+%: Step", overview)
     assert "Choose a move first." in await ann.answer("play", PROMPT)
@@ -46,3 +48,9 @@ async def test_a_review_shows_the_losing_move_and_plays_on_from_it(host):
     assert "8" in await ann.answer("board", PROMPT)
 
     assert "Play goes on from move 9" in await ann.answer("play")
+
+
+def test_a_fifth_with_no_judged_move_keeps_its_place_among_the_chances():
+    points = [(0, 0.5), (1, 0.3), (6, 0.2), (10, 0.0)]
+
+    assert _stretches(points, 10) == "40%, unknown, unknown, 20%, unknown, 0%"

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from backline_engine.coaching import Suggestion
 from backline_engine.protocol import Refused, Snapshot, TableHandle
+from backline_rules.diagnostics import counted
 from backline_rules.text import plain
 from backline_ui.plain import speech
 from backline_ui.plain.dialogue import Dialogue, first_word, numbered, numbers_in
@@ -130,7 +131,8 @@ class PlainReview:
         last = len(report.replay.moves)
         note = f" ({report.progress})" if report.progress else ""
         title = report.measure.capitalize()
-        lines = [f"{title} through {last} moves, as each player could see it{note}:"]
+        when = f"in each fifth of {counted(last, 'move')} and at the end"
+        lines = [f"{title} {when}, as each player could see it{note}:"]
         for name, points in zip(report.names, report.chances(), strict=True):
             lines.append(f"{name}: {_stretches(points, last) or 'no move judged'}.")
         self._listed = report.costliest(self._seat)
@@ -173,8 +175,10 @@ class PlainReview:
 
 
 def _stretches(points: Sequence[tuple[int, float]], last: int) -> str:
-    """The mean chance in each part of the game that has any."""
+    """The mean chance in each part of the game, and then the result if there is one."""
     parts: dict[int, list[float]] = {}
     for move, chance in points:
         parts.setdefault(move * _PARTS // max(last, 1), []).append(chance)
-    return ", ".join(percent(fmean(it) if n < _PARTS else it[-1]) for n, it in parts.items())
+    said = [percent(fmean(parts[n])) if n in parts else "unknown" for n in range(_PARTS)]
+    said += [percent(parts[_PARTS][-1])] if _PARTS in parts else []
+    return ", ".join(said) if points else ""
