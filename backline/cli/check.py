@@ -9,11 +9,13 @@ import typer
 
 from backline import library
 from backline.cli.common import PathsArgument, current_folder, label_of, warn, warn_of_files
+from backline_engine.estimates.trained import Estimate
 from backline_engine.game import Game
 from backline_engine.loading import load_game
 from backline_engine.scenarios import guide_scenarios, run_scenario
 from backline_engine.testing.costs import costs
-from backline_rules.content.sources import Source, read_source
+from backline_rules.content.file_names import ESTIMATE_FILE
+from backline_rules.content.sources import Source, path_in, read_source
 from backline_rules.diagnostics import ContentError, listed
 
 _MOST_FAILURES_SHOWN = 3
@@ -85,7 +87,24 @@ def _check_one(folder: Path, label: str, others: list[Path], games: int) -> Game
     for mod in game.program.mods:
         for change in mod.changes or ["It changes nothing yet."]:
             typer.echo(f"  {change}")
+    # A shipped game's training is not news to the author of a mod.
+    if game.estimate and (game.id not in library.shipped_games() or _is_trained(folder)):
+        typer.echo(f"  {_training(game.estimate, game)}")
     return game
+
+
+def _is_trained(folder: Path) -> bool:
+    return path_in(folder, ESTIMATE_FILE).exists()
+
+
+def _training(estimate: Estimate, game: Game) -> str:
+    trained = [it for it in game.player_counts if it in estimate.spans]
+    others = [it for it in game.player_counts if it not in trained]
+    if not trained:
+        return "Bots are trained for no number of players that the game now allows."
+    board = "".join(f", with {name}={it}" for name, it in estimate.sizes.items())
+    untrained = f", but not for {listed(others)}" if others else ""
+    return f"Bots are trained for tables of {listed(trained, 'and')}{board}{untrained}."
 
 
 def _check_guide(game: Game) -> bool:

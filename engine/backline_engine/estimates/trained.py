@@ -77,8 +77,9 @@ def _checked(estimate: Estimate, program: Program) -> Estimate:
         if name not in known or (name in estimate.sizes and name not in program.options):
             shown = json.dumps(name.strip("()")[:40])
             raise ValueError(f"it was trained with {shown}, which the game no longer has")
-    if estimate.worth != worth_digest(program):
-        raise ValueError("worth has been rewritten since the training")
+    if estimate.worth != (worth := worth_digest(program)):
+        change = "added" if not estimate.worth else "rewritten" if worth else "deleted"
+        raise ValueError(f"the game's worth has been {change} since the training")
     return estimate
 
 

@@ -3,7 +3,8 @@ from typer.testing import CliRunner
 
 import backline
 from backline.cli import app
-from tests.support import bazaar
+from backline_rules.content.file_names import ESTIMATE_FILE
+from tests.support import bazaar, orchard
 from tests.support.bazaar import write
 
 
@@ -28,6 +29,22 @@ def test_a_sound_game_is_ok_by_folder_or_by_name():
 @pytest.mark.parametrize("path", ["cheap", "cheap/", "cheap/items.toml"])
 def test_a_mod_is_checked_against_its_game_and_its_changes_are_listed(path):
     assert check(path) == (0, ["cheap: ok", "  Carpet (ware): price 3 → 1"])
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [
+        ("23", "for tables of 2 and 3."),
+        ("2", "for tables of 2, but not for 3."),
+        ("4", "for no number of players that the game now allows."),
+    ],
+)
+def test_a_game_and_its_mod_are_told_which_tables_the_bots_are_trained_for(folder, counts, words):
+    estimate = orchard.trained({"fruit": 1}, spans={it: [0, 16] for it in counts})
+    write(folder / "orchard", orchard.FILES | {ESTIMATE_FILE: estimate})
+    write(folder / "graft", {"mod.toml": 'format = 1\ngame = "orchard"\nname = "Graft"\n'})
+
+    assert check("orchard")[1][-1] == check("graft")[1][-1] == f"  Bots are trained {words}"
 
 
 def test_a_mod_can_be_checked_from_inside(monkeypatch):

@@ -110,7 +110,8 @@ def test_at_a_table_of_another_size_bots_go_by_worth():
         (trained({"bees >= 2": 1}), 'trained with "bees", which the game no longer has'),
         (trained({"fruit": 1}, clock="season"), '"season"'),
         (trained({"fruit": 1}, sizes={"fruit": 3}), '"fruit"'),
-        (trained({"fruit": 1}, worth=""), "worth has been rewritten"),
+        (trained({"fruit": 1}, worth=""), "worth has been added"),
+        (trained({"fruit": 1}, worth="0123abcd"), "worth has been rewritten"),
         (trained({"fruit": 1}, format=2), "newer release"),
         (trained({"fruit": float("nan")}), "damaged"),
         (trained({"fruit": 10**400}), "damaged"),
@@ -130,6 +131,14 @@ def test_a_stale_or_damaged_file_is_passed_over_with_a_warning(text, cause):
     assert warning.path.endswith(ESTIMATE_FILE)
     assert cause in warning.message
     assert game.estimate is None
+
+
+def test_a_file_that_built_on_a_deleted_worth_says_so():
+    rules = FILES["game.rules"].replace("worth = fruit", "")
+    files = FILES | {"game.rules": rules, ESTIMATE_FILE: trained({"fruit": 1})}
+
+    (warning,) = load_game([Source("orchard", files)]).program.warnings
+    assert "worth has been deleted" in warning.message
 
 
 @pytest.mark.parametrize("data", [b"\xff\xfe", b" " * (limits.FILE_BYTES + 1)], ids=len)
