@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from backline import library
-from backline.cli.common import GameArgument, fail, load_or_fail
+from backline.cli.common import fail, load_or_fail
 from backline.cli.lab import arguments as given
 from backline_engine.estimates.trained import Estimate
 from backline_engine.lab.variations import parse_options
 from backline_engine.processes import core_count
 from backline_rules.content.file_names import ESTIMATE_FILE
-from backline_rules.diagnostics import listed
+from backline_rules.diagnostics import counted, listed
 
 if TYPE_CHECKING:
     from backline_engine.training.trainer import Result, Trainer
@@ -27,7 +27,7 @@ _MOST_MINUTES = 24 * 60
 
 
 def train(
-    game: GameArgument,
+    game: Annotated[str, typer.Argument(metavar="GAME", help="Your game's or mod's folder.")],
     minutes: Annotated[float, typer.Option(metavar="N", help="How long to train.")] = 5,
     players: Annotated[
         int | None,
@@ -166,7 +166,7 @@ def _run(
 def _finish(trainer: "Trainer", saved: _SavedFile) -> None:
     from backline_engine.training.trainer import TRIAL_LEVEL
 
-    typer.echo(f"Played {trainer.games:,} games, in {trainer.rounds} rounds.")
+    typer.echo(f"Played {trainer.games:,} games, in {counted(trainer.rounds, 'round')}.")
     if trial := trainer.trial:
         typer.echo(f"A last trial of {trial.games:,} games, between {TRIAL_LEVEL} bots:")
         typer.echo(_in_words(trial))
@@ -182,10 +182,10 @@ def _finish(trainer: "Trainer", saved: _SavedFile) -> None:
 
 
 def _in_words(trial: "Result") -> str:
-    verdict = "too close to call"
+    verdict = "that could be luck in so few games"
     if abs(trial.certainty) >= 2:
-        verdict = f"clearly {'better' if trial.certainty > 0 else 'worse'}"
+        verdict = f"the training is clearly {'better' if trial.certainty > 0 else 'worse'}"
     return (
-        f"  a seat won {trial.wins:.0%} with this training and {trial.holder_wins:.0%} without."
-        f" Counting the margins, that is {verdict}."
+        f"  A seat won {trial.wins:.0%} with this training and {trial.holder_wins:.0%} without.\n"
+        f"  Going by the scores as well, {verdict}."
     )

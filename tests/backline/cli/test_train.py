@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import backline
 from backline.cli import app
+from backline.cli.train import _in_words
 from backline_engine.training import fitting, trainer
 from backline_engine.training.practice import Match
 from backline_rules.content.file_names import ESTIMATE_FILE
@@ -118,6 +119,17 @@ def test_a_lost_trial_puts_the_earlier_file_back(clock, monkeypatch):
 
     assert "A last trial" in result.stdout
     assert SAVED.read_text() == earlier
+
+
+@pytest.mark.parametrize(
+    ("certainty", "words"),
+    [(1.9, "could be luck"), (2, "is clearly better"), (-2, "is clearly worse")],
+)
+def test_a_trial_is_called_luck_within_two_standard_errors(certainty, words):
+    said = _in_words(trainer.Result(20, 0.6, 0.28, certainty))
+
+    assert "60% with this training and 28% without" in said and words in said
+    assert max(map(len, said.splitlines())) < 80
 
 
 def test_what_was_learnt_for_other_tables_is_not_thrown_away(clock):
