@@ -139,7 +139,8 @@ def _manifest_file(source: Source, layer: int) -> TomlFile:
         ("mod", "game", GAME_FILE) if path == MOD_FILE else ("game", "mod", MOD_FILE)
     )
     if other_path in source.files:
-        message = f"this is a {other}, where a {what} is wanted; a mod is given with --mod"
+        how = "with --mod, or in Python as backline.load(game, [mod])"
+        message = f"this is a {other}, where a {what} is wanted; a mod is given {how}"
         raise Mistake(Place(source.file(other_path)), message)
     hint = suggest(path, source.files).replace("did you mean", "should it be in place of")
     raise Mistake(Place(source.file(path)), f"a {what} needs this file{hint}")

@@ -146,7 +146,7 @@ def _add_estimate(path: Path, root: Path, files: dict[str, str]) -> str:
     try:
         text = _read(path, root)
     except ContentError as error:
-        return error.diagnostics[0].message
+        return error.diagnostics[0].message.replace("this file ", "it ", 1)
     size = len(text) + sum(map(len, files.values()))
     if len(files) >= limits.FOLDER_FILES or size > limits.FOLDER_BYTES:
         return _TOO_MUCH

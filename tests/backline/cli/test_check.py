@@ -47,6 +47,13 @@ def test_a_game_and_its_mod_are_told_which_tables_the_bots_are_trained_for(folde
     assert check("orchard")[1][-1] == check("graft")[1][-1] == f"  Bots are trained {words}"
 
 
+def test_a_mod_in_place_of_a_game_is_told_the_way_in_python_too():
+    with pytest.raises(backline.ContentError, match=r"backline.load\(game, \[mod\]\)"):
+        backline.load("cheap")
+
+    assert backline.load("bazaar", ["cheap"]).id == "bazaar"
+
+
 def test_a_mod_can_be_checked_from_inside(monkeypatch):
     monkeypatch.chdir("cheap")
 

@@ -146,7 +146,7 @@ def test_a_folder_loads_whatever_its_file_of_that_name_holds(tmp_path, data):
     write_folder(tmp_path / "orchard", FILES)
     (tmp_path / "orchard" / ESTIMATE_FILE).write_bytes(data)
 
-    with pytest.warns(UserWarning, match=f"{ESTIMATE_FILE}: this file is not read"):
+    with pytest.warns(UserWarning, match=f"{ESTIMATE_FILE}: this file is not read: (?!this file)"):
         assert backline.load(tmp_path / "orchard").estimate is None
 
 
