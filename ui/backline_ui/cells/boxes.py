@@ -56,6 +56,12 @@ def boxed(
     return edged(area, framed(lines[: area.inner_height], area, ink), title, corner, foot, ink)
 
 
+def corner_beside(title: Line, area: Area, *wordings: Line) -> Line:
+    """The first that fits whole in the top edge with `title`. Empty if none does."""
+    room = area.inner_width - width_of(title) - len("  ─  ")
+    return next((it for it in wordings if width_of(it) <= room), ())
+
+
 def framed(lines: Sequence[Line], area: Area, ink: str = "") -> list[Line]:
     """Each between the sides of a box."""
     return [*map(_framed, lines, repeat(area.width), repeat(ink or "frame"))]

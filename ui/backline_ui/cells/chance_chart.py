@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed, wrap_inside
+from backline_ui.cells.boxes import BORDER_HEIGHT, Area, Block, boxed, corner_beside, wrap_inside
 from backline_ui.cells.fitting import clip, width_of
 from backline_ui.cells.footer import pressing
 from backline_ui.cells.panels import abbreviations
@@ -16,6 +16,7 @@ MOVE_KEY = "move:"
 """With a number, what a click on a move presses."""
 _SCALE = len("100%")
 _HERE_HEIGHT = 4
+_EACH_ALONE = ln.muted("as each could see it")
 
 
 def page(area: Area, report: GameReport, at: int, seat: int | None) -> list[Block]:
@@ -35,9 +36,10 @@ def page(area: Area, report: GameReport, at: int, seat: int | None) -> list[Bloc
 
 
 def chart_box(area: Area, report: GameReport, at: int, seat: int | None) -> Block:
-    corner = ln.muted(report.progress or "as each could see it")
+    title = ln.words(report.measure.capitalize())
+    corner = ln.muted(report.progress) or corner_beside(title, area, _EACH_ALONE)
     lines = _chart(report, area.inner_width, area.inner_height - 1, at, seat)
-    return boxed(area, lines, ln.words(report.measure.capitalize()), corner)
+    return boxed(area, lines, title, corner)
 
 
 def _chart(report: GameReport, room: int, height: int, at: int, seat: int | None) -> list[Line]:

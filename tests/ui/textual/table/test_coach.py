@@ -1,5 +1,6 @@
 import pytest
 
+import backline
 from backline_engine.coaching import Judgement, PlannedMove, Suggestion
 from backline_engine.loading import load_game
 from backline_engine.protocol import Refused
@@ -150,6 +151,17 @@ async def test_the_chart_marks_an_even_chance_and_turns_at_the_mark_of_a_move(si
             for mark in ("100%┤", "50%┤", "▲")
         )
         assert top[axis.index("▲")] + middle[axis.index("▲")] == "╭│"
+
+
+@in_a_loop
+async def test_narrow_boxes_keep_whole_titles_and_say_whose_view_it_is():
+    table = SeededTable(backline.load("liars-dice")).play_until(lambda state: state.turn > 2)
+    analysis = GivenAnalysis()
+    analysis.progress = 1
+    async with showing(lambda: ReplayScreen(Replay(table.record()), analysis=analysis)) as viewer:
+        assert "─ spectator ─" in viewer.text and "─ Chance to win ─" in viewer.text
+        await viewer.press("p")
+        assert "─ Moth's view ─" in viewer.text
 
 
 @in_a_loop

@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from backline_engine.messages import Decision, Move
 from backline_engine.protocol import Analysis, ChatLine, Preferences, Refused, Snapshot, TableHandle
 from backline_ui.cells import chance_chart
-from backline_ui.cells.boxes import Area, Block, boxed, wrap_inside
+from backline_ui.cells.boxes import Area, Block, boxed, corner_beside, wrap_inside
 from backline_ui.cells.feed_box import feed_box
 from backline_ui.cells.footer import KeyHint, pressing
 from backline_ui.cells.scene import Scene
@@ -181,7 +181,9 @@ class ReplayScreen(GameScreen[TableHandle | None]):
             lines += [ln.words("The record ends here."), ln.words(self._replay.problem, "red")]
         viewer = "a spectator" if self._seat is None else names[self._seat]
         title = ln.words(f"Move {min(self._at + 1, last)} of {last}")
-        corner = ln.words(f"as {viewer} saw it", "grey")
+        briefly = ln.muted(viewer if self._seat is not None else "spectator")
+        wordings = ln.muted(f"as {viewer} saw it"), ln.muted(f"{viewer}'s view")
+        corner = corner_beside(title, area, *wordings) or briefly
         shown = wrap_inside(lines, area)
         is_cut = bool(self._report) and len(shown) > area.inner_height
         foot = pressing("c", ln.words("c", "accent") + ln.words(" more", "grey")) * is_cut
