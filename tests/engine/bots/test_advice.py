@@ -142,3 +142,30 @@ def test_without_compiled_rules_there_is_still_advice(uncompiled):
     advice = advise(state, seed=0, level="medium", count=1, also="settle")
 
     assert [it.move for it in advice] == ["prepare", "settle"]
+
+
+def test_a_move_is_judged_by_its_best_sequel_even_where_worth_prefers_another():
+    rules = """
+each player has:
+    points: number
+    seeds: number
+to play:
+    repeat 2 times:
+        for each player in players:
+            turn of player:
+                gain 10 * seeds points
+                choose one:
+                    rest "Rest": gain 1 points
+                    work "Work":
+                        choose one:
+                            sell "Sell": gain 2 points
+                            sow "Sow": gain 1 seeds
+                roll luck from 0..1
+                gain luck points
+rank players by points
+worth = points
+"""
+    best, *_ = advise(game_of(rules).new(2, 0), seed=0)
+
+    # Imagined rivals go by worth and sell twice, for at most 6 points. Sowing brings at least 10.
+    assert (best.move, best.then) == ("work", ("sow",))

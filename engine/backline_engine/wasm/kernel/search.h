@@ -32,6 +32,7 @@ void estimate(Seats watched, float *chances);
 typedef struct {
     Move move;
     bool is_tried;
+    bool is_runner_up; /* As for the Plan that did best. */
     double value;
     double rank; /* The highest is the best. */
     double odds; /* If any has some, the move is drawn by these. */
@@ -183,19 +184,6 @@ INLINE void add_to(Moments *moments, double x) {
 INLINE double variance_of(const Moments *moments) {
     return moments->count > 1 ? moments->squares / (moments->count - 1) : 0;
 }
-
-/* search_plans.c */
-
-/* Plays the option, and the rest of its plan for as long as that fits the world in play. */
-void follow_plan(i32 option);
-
-/* search_rollouts.c */
-
-/* The options have their values at the end of the turn, and each line of that search took about
-   `line_cost` steps. False if too few rollouts would fit. */
-bool begin_rollouts(u64 line_cost);
-bool step_rollouts(void);
-void conclude_rollouts(void);
 
 /* search_playouts.c */
 

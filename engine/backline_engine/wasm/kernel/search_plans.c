@@ -4,7 +4,7 @@
    A line runs until the turn ends or another seat must decide, and is judged there. A decision is
    worth its best move; a move that meets chance or a secret is a gamble, worth the mean over
    sampled worlds. All moves are tried in the same worlds, so that luck cancels between them. */
-#include "search.h"
+#include "search_plans.h"
 
 /* Standard errors taken off a sampled mean, or the luckiest of many gambles would look best. A
    thorough search rolls its dice evenly, so its means are nearer than their errors say. */
@@ -23,35 +23,8 @@
    Rollouts would play that badly, and planning needs all the work. */
 #define MOST_TWICE_LUCKY 0.1
 
-/* A decision that a move has led to, and how often. */
-typedef struct Outcome {
-    struct Decision *decision;
-    struct Outcome *other;
-    i32 weight;
-} Outcome;
-
-typedef struct {
-    Move move;
-    KnownMove *known;
-    Outcome *outcomes;
-    i32 option, visits, samples, outcome_count;
-    bool is_gamble, is_settled;
-    double ended; /* The sum over the samples that ended the turn. */
-    double total, squares, value;
-} Branch;
-
-typedef struct Decision {
-    struct Decision *same_bucket, *parent;
-    const Branch *reached_by;
-    u64 key, luck;
-    i32 position, depth, gambles, visits, count, tried;
-    bool is_settled;
-    double value;
-    Branch branches[]; /* Those that have been tried come first. */
-} Decision;
-
 static struct {
-    Decision *root, **buckets;
+    Decision **buckets;
     u32 bucket_count;
     Stint stint;
     Moments lines;
@@ -66,6 +39,8 @@ static struct {
     Branch *branch;
     double result;
 } plan;
+
+Decision *plan_root;
 
 static void visit_decision(Decision *decision);
 
@@ -273,13 +248,6 @@ static void rate_branch(const Branch *branch, double mean) {
     known->is_rated = true;
 }
 
-static const Branch *best_branch(const Decision *decision) {
-    const Branch *best = decision->branches;
-    for (const Branch *it = best; it < decision->branches + decision->tried; it++)
-        best = it->value > best->value ? it : best;
-    return best;
-}
-
 /* Adds one line of play from `decision` on. */
 static void visit_decision(Decision *decision) {
     decision->visits++;
@@ -287,7 +255,7 @@ static void visit_decision(Decision *decision) {
         decision->tried < decision->count ? next_untried(decision) : most_hopeful(decision);
     try_branch(decision, branch);
     double mean = 0;
-    decision->value = best_branch(decision)->value;
+    decision->value = best_branch(decision, NULL)->value;
     decision->is_settled = decision->tried == decision->count;
     for (i32 at = 0; at < decision->tried; at++) {
         mean += decision->branches[at].value / decision->tried;
@@ -307,7 +275,7 @@ static void begin_plans(void) {
     plan.pause = effort + (u64)(PLANNING_SHARE * (double)steps_left());
     plan.root_value = value_for(search.seat, 0);
     for (i32 at = 0; at < search.option_count; at++) imagined[at] = search.options[at].move;
-    plan.root = new_decision(search.option_count, search.luck);
+    plan_root = new_decision(search.option_count, search.luck);
 }
 
 static void conclude_plans(void) {
@@ -316,20 +284,20 @@ static void conclude_plans(void) {
         return;
     }
     /* A branch may have been settled meanwhile, through a decision that it shares with another. */
-    bool is_settled = plan.root->tried == plan.root->count;
-    for (Branch *it = plan.root->branches; it < plan.root->branches + plan.root->tried; it++) {
+    bool is_settled = plan_root->tried == plan_root->count;
+    for (Branch *it = plan_root->branches; it < plan_root->branches + plan_root->tried; it++) {
         Option *option = &search.options[it->option];
         appraise_branch(it);
         is_settled &= it->is_settled;
         option->is_tried = true;
         option->rank = option->value = it->value;
     }
-    plan.root->is_settled |= is_settled;
+    plan_root->is_settled |= is_settled;
 }
 
 static bool step_plans(void) {
     if (plan.phase == ROLLING_OUT) return step_rollouts();
-    Decision *root = plan.root;
+    Decision *root = plan_root;
     /* However little the work, a bot has a look at some of its moves. Where all is in view it looks
        at each, as to pass over a win there would seem absurd. */
     bool tries_all = search.advised || !G.has_secrets;
@@ -348,29 +316,6 @@ static bool step_plans(void) {
     if (is_stuck || (is_spent() && root->tried >= fewest)) return false;
     visit_decision(root);
     return true;
-}
-
-static const Branch *branch_of(i32 option) {
-    const Branch *branch = plan.root->branches;
-    while (branch->option != option) branch++;
-    return branch;
-}
-
-static const Branch *sure_sequel(const Branch *branch) {
-    return branch->is_gamble || !branch->outcomes ? NULL : best_branch(branch->outcomes->decision);
-}
-
-void follow_plan(i32 option) {
-    for (const Branch *branch = branch_of(option); branch; branch = sure_sequel(branch)) {
-        if (!goes_on(plan.stint) || line_of(branch->move.line)->choice != S.pc) return;
-        play_imagined(branch->move);
-        if (is_surprised()) return;
-    }
-}
-
-static void note_plan(i32 option) {
-    for (const Branch *branch = branch_of(option); (branch = sure_sequel(branch));)
-        note_move(branch->move);
 }
 
 const Method planning = {begin_plans, step_plans, conclude_plans, note_plan};

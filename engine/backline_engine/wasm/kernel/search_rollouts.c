@@ -3,8 +3,11 @@
    The best few plans are each played on for some rounds in the same worlds, every seat taking the
    best of a few lines for its own side. What a plan gains after its turn is added to its value, so
    the luck of the turn itself, which planning has averaged, stays out. The weaker half of the plans
-   is dropped at each stage. */
-#include "search.h"
+   is dropped at each stage.
+
+   Advice puts a figure on each option, which a poor sequel would spoil. So there each has two
+   plans. */
+#include "search_plans.h"
 
 #define MOST_PLANS 16
 #define MOST_ROUNDS 6
@@ -29,12 +32,13 @@ typedef struct {
 } Outlook;
 
 typedef struct {
-    i32 option;
+    Plan plan;
     double planned, gains, value;
+    double behind, rank; /* When it was last valued. */
 } Contender;
 
 static struct {
-    Contender plans[MOST_PLANS + 1];
+    Contender plans[MOST_PLANS + 2]; /* With room for the two that were asked about. */
     i32 count, left, stages, rounds, worlds;
     u64 stage_end, limit;
     Dice dice;
@@ -154,13 +158,13 @@ static double play_round(u64 luck) {
     return before < 0 || is_over() ? after : after + (before - after) / 2;
 }
 
-static i32 roll_out(i32 option) {
+static i32 roll_out(i32 place) {
     u64 luck = hashed(search.luck, rolling.worlds);
     rolling.limit = effort + search.budget / FEWEST_ROLLOUTS * 2;
     rolling.dice.state = luck;
     draw_world((u64)rolling.worlds);
     Stint stint = stint_now();
-    follow_plan(option);
+    follow_plan(rolling.plans[place].plan);
     if (goes_on(stint)) play_stint();
     double start = value_for(search.seat, search.watched), mean = 0, weight = 1;
     for (i32 round = 1; weight > 0; round++) {
@@ -189,11 +193,16 @@ static void keep_contenders(i32 count) {
     sort_contenders();
     for (i32 at = count; at < rolling.left; at++) {
         Contender other = rolling.plans[at];
-        if (other.option != search.named) continue;
+        if (other.plan.option != search.named) continue;
         rolling.plans[at] = rolling.plans[count];
         rolling.plans[count++] = other;
     }
     rolling.left = lesser(rolling.left, count);
+}
+
+static void add_contender(Plan added, double value) {
+    rolling.plans[rolling.left++] = (Contender){added, value, .value = value};
+    keep_contenders(MOST_PLANS - 1);
 }
 
 static void begin_stage(void) { rolling.stage_end = effort + steps_left() / (u64)rolling.stages; }
@@ -202,15 +211,16 @@ bool begin_rollouts(u64 line_cost) {
     __builtin_memset(&rolling, 0, sizeof rolling);
     for (i32 at = 0; at < search.option_count; at++) {
         const Option *option = &search.options[at];
+        double value;
         if (!option->is_tried) continue;
-        rolling.plans[rolling.left++] = (Contender){at, option->value, .value = option->value};
-        keep_contenders(MOST_PLANS - 1);
+        add_contender((Plan){at, false}, option->value);
+        if (search.advised && find_runner_up(at, &value)) add_contender((Plan){at, true}, value);
     }
     /* One short rollout shows the cost, unless it is plain that too few would fit. */
     if (steps_left() < FEWEST_ROLLOUTS * (u64)player_count() * 2 * line_cost) return false;
     u64 began = effort;
     rolling.rounds = 1;
-    if (!survives(roll_out, rolling.plans[0].option)) return false;
+    if (!survives(roll_out, 0)) return false;
     i32 fitting = (i32)(steps_left() / (effort - began));
     if (fitting < FEWEST_ROLLOUTS) return false;
     rolling.rounds = greater(1, lesser(MOST_ROUNDS, fitting / ENOUGH_ROLLOUTS));
@@ -238,16 +248,15 @@ static void value_contenders(void) {
     sort_contenders();
     /* A plan that has been dropped stays as far behind the best as it then was. */
     for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++) {
-        search.options[it->option].rank =
-            it->value - rolling.plans[0].value + 2 * (rolling.count - rolling.left);
-        search.options[it->option].value = it->value - rolling.plans[0].value;
+        it->behind = rolling.plans[0].value - it->value;
+        it->rank = 2 * (rolling.count - rolling.left) - it->behind;
     }
 }
 
 bool step_rollouts(void) {
     Moments gains = {0};
     for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++) {
-        double gain = survives(roll_out, it->option) ? rolling.gain : 0;
+        double gain = survives(roll_out, (i32)(it - rolling.plans)) ? rolling.gain : 0;
         it->gains += gain;
         add_to(&gains, gain);
     }
@@ -270,10 +279,15 @@ void conclude_rollouts(void) {
         if (rolling.plans[at].planned > best_planned) best_planned = rolling.plans[at].planned;
     }
     for (Option *it = search.options; it < search.options + search.option_count; it++) {
-        bool was_rolled_out = false;
-        for (i32 at = 0; at < rolling.count; at++)
-            was_rolled_out |= &search.options[rolling.plans[at].option] == it;
-        if (!was_rolled_out) it->rank = (it->value -= best_planned) - 2;
-        it->value += rolling.plans[0].value;
+        /* Below every plan that was played on. */
+        it->rank = it->value - best_planned - 2;
+        it->value += rolling.plans[0].value - best_planned;
+    }
+    for (const Contender *it = rolling.plans; it < rolling.plans + rolling.count; it++) {
+        Option *option = &search.options[it->plan.option];
+        if (it->rank <= option->rank) continue;
+        option->rank = it->rank;
+        option->value = rolling.plans[0].value - it->behind;
+        option->is_runner_up = it->plan.is_runner_up;
     }
 }
