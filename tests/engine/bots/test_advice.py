@@ -169,3 +169,34 @@ worth = points
 
     # Imagined rivals go by worth and sell twice, for at most 6 points. Sowing brings at least 10.
     assert (best.move, best.then) == ("work", ("sow",))
+
+
+def test_a_sure_move_is_not_judged_by_one_guess_at_a_rivals_hand():
+    rules = """
+each player has:
+    points: number
+    hand: group of number, seen by owner
+the table has:
+    deck: pile of number, seen by nobody
+to play:
+    add 1..21 to deck
+    shuffle deck
+    deal 1 from deck to last(players).hand
+    repeat 12 times:
+        for each player in players:
+            turn of player:
+                choose one:
+                    settle "Settle": gain 1 points
+                    gamble "Gamble":
+                        roll die from 0..4
+                        gain die points
+rank players by points + sum(hand)
+worth = points + sum(hand)
+"""
+    state = game_of(rules).new(2, 0)
+
+    for seed in range(4):
+        best, other = advise(state, seed=seed)
+        # The gamble brings one point more on average, which is little beside a card of 1 to 21.
+        assert best.move == "gamble"
+        assert best.chance - other.chance < 0.08

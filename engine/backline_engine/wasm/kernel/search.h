@@ -85,6 +85,8 @@ void take_survey(u64 steps);
 
 /* Puts the root in play, the same for the same number. */
 void draw_world(u64 number);
+/* Puts in play the root, in a world that the estimate rates about as it does all on average. */
+void draw_typical_world(void);
 /* Renews the chance of the position in play and what the seat has not seen. */
 void redraw(u64 seed);
 /* Whether the seat knows something, in the position in play, that a sample for another redraws. */

@@ -268,12 +268,14 @@ static void visit_decision(Decision *decision) {
 
 static void begin_plans(void) {
     __builtin_memset(&plan, 0, sizeof plan);
+    /* A sure move is tried in only this world, and must compare fairly with a gamble's mean. */
+    if (search.is_thorough && G.has_secrets) draw_typical_world();
     plan.stint = stint_now();
     plan.bucket_count = table_size(2048, 1 << 16);
     plan.buckets = AT(Decision *, keep_bytes((i32)(plan.bucket_count * sizeof(Decision *))));
     plan.began = effort;
     plan.pause = effort + (u64)(PLANNING_SHARE * (double)steps_left());
-    plan.root_value = value_for(search.seat, 0);
+    plan.root_value = value_for(search.seat, search.is_thorough ? search.watched : 0);
     for (i32 at = 0; at < search.option_count; at++) imagined[at] = search.options[at].move;
     plan_root = new_decision(search.option_count, search.luck);
 }
