@@ -113,7 +113,7 @@ BASELINES = {
     "200 players: a table's first frame, 95%, ms": may_rise(520, 1.5),
     "100 players: CPU for a move and viewer, ms": may_rise(4.2, 0.5),
     "200 players: CPU for a move and viewer, ms": may_rise(5.0, 0.5),
-    "CPU for a move and viewer, in 0.1.0's": may_rise(0.91, 0.15),
+    "CPU for a move and viewer, in 0.1.0's": may_rise(0.67, 0.15),
     "100 players: bytes for a key": may_rise(423, 0.25),
     "200 players: bytes for a key": may_rise(434, 0.25),
     "100 players: idle CPU, %": may_rise(0.3, 1),
