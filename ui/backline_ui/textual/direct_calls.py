@@ -18,13 +18,21 @@ class DirectCalls:
         self._due: dict[Call, None] = {}
         self._timers: dict[Call, asyncio.TimerHandle] = {}
         self._has_work = asyncio.Event()
+        self._calling: asyncio.Task[None] | None = None
         self.is_held = False
 
     def start(self, app: App[Any]) -> None:
-        """To be called by a handler of the screen. The calls end when its messages do."""
-        calling, messages = asyncio.create_task(self._keep_calling(app)), asyncio.current_task()
+        """To be called by a handler of the screen. The calls never outlast its messages."""
+        self._calling = asyncio.create_task(self._keep_calling(app))
+        messages = asyncio.current_task()
         assert messages
-        messages.add_done_callback(lambda _: calling.cancel())
+        messages.add_done_callback(lambda _: self.stop())
+
+    def stop(self) -> None:
+        """Not even a call that is already due is made."""
+        if self._calling:
+            self._calling.cancel()
+            self._calling = None
 
     def soon(self, call: Call) -> None:
         """Once, however often it is asked for meanwhile."""

@@ -57,3 +57,24 @@ async def test_a_closed_table_frees_what_it_drew_without_the_collector():
 
         assert scene() is None
         assert not memo
+
+
+@in_a_loop
+async def test_news_that_comes_as_a_table_closes_is_not_drawn():
+    table = SeededTable(fairground())
+    async with viewing(table) as viewer:
+        screen = viewer.app.screen
+        unsubscribe = screen._unsubscribe
+
+        def at_the_last_moment():
+            table.change(code="NEWS")
+            unsubscribe()
+
+        screen._unsubscribe = at_the_last_moment
+        await viewer.press("q")
+        async with asyncio.timeout(20):
+            while screen.is_attached:
+                await asyncio.sleep(0.01)
+
+        assert screen.scene is None
+        assert not screen._window_title._title

@@ -146,6 +146,7 @@ class GameScreen(Screen[T]):
             self.show(self.snapshot)
 
     def on_unmount(self) -> None:
+        self._calls.stop()
         # A closed screen is in cycles of Textual's, and lingers until a full collection.
         self._moments.skip()
         self.pager.close()
