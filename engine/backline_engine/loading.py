@@ -7,6 +7,7 @@ import copyreg
 from collections.abc import Sequence
 from dataclasses import replace
 from threading import Lock, RLock
+from weakref import WeakValueDictionary
 
 from backline_engine.errors import RuleError
 from backline_engine.game import Game
@@ -24,15 +25,18 @@ _GAMES_KEPT, _CHARACTERS_KEPT = 16, 1_000_000
 """A loaded and compiled game takes about 75 bytes for each character of its files."""
 _kept: dict[tuple[Source, ...], Game] = {}
 """The one that was last asked for comes last."""
+_in_use: WeakValueDictionary[tuple[Source, ...], Game] = WeakValueDictionary()
+"""A catalogue or a table may hold a game for longer than it is kept here."""
 _keeping = Lock()
 
 
 def load_game(sources: Sequence[Source]) -> Game:
     """`sources` are a game and then its mods. Raises ContentError."""
     key = tuple(sources)
-    game = _kept.get(key) or _new_game(key)
+    game = _in_use.get(key) or _new_game(key)
     with _keeping:
-        _kept[key] = game = _kept.pop(key, game)
+        _kept.pop(key, None)
+        _kept[key] = game = _in_use.setdefault(key, game)
         while len(_kept) > _GAMES_KEPT or (len(_kept) > 1 and _kept_size() > _CHARACTERS_KEPT):
             del _kept[next(iter(_kept))]
     return game

@@ -1,3 +1,6 @@
+import gc
+from weakref import ref
+
 from backline_engine.loading import load_game
 from backline_rules.content.sources import Source
 
@@ -10,17 +13,27 @@ def padded(name, characters=0):
 
 
 def test_the_sixteen_games_that_were_last_asked_for_are_kept():
-    first, second = padded("first"), padded("second")
+    first, second = ref(padded("first")), ref(padded("second"))
     for number in range(15):
-        assert padded("first") is first
+        assert padded("first") is first()
         padded(f"other{number}")
+    gc.collect()
 
-    assert padded("first") is first
-    assert padded("second") is not second
+    assert first() is not None
+    assert second() is None
 
 
 def test_fewer_are_kept_if_they_are_large():
-    first, second, _ = (padded(name, 400_000) for name in "abc")
+    first, second, _ = (ref(padded(name, 400_000)) for name in "abc")
+    gc.collect()
 
-    assert padded("b", 400_000) is second
-    assert padded("a", 400_000) is not first
+    assert second() is not None
+    assert first() is None
+
+
+def test_a_game_that_is_still_in_use_is_not_loaded_again():
+    held = padded("held")
+    for number in range(16):
+        padded(f"other{number}")
+
+    assert padded("held") is held
