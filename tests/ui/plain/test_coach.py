@@ -54,3 +54,21 @@ def test_a_fifth_with_no_judged_move_keeps_its_place_among_the_chances():
     points = [(0, 0.5), (1, 0.3), (6, 0.2), (10, 0.0)]
 
     assert _stretches(points, 10) == "40%, unknown, unknown, 20%, unknown, 0%"
+
+
+@with_host
+async def test_a_notice_in_a_review_says_to_leave_it_first(host):
+    first, bob = await host.two_players(game="ladder")
+    await bob.resign()
+    ann = Reader(await host.visitor("ann"))
+    await ann.hears()
+    await ann.answer(f"review {first.snapshot().code}", PROMPT)
+
+    other = await host.visitor("cy")
+    table = await host.open(players=2)
+    await other.join(code := table.snapshot().code)
+    table.close()
+
+    await ann.hears(f"Your turn in High Card at {code}. Type back, then next to go there.")
+    await ann.answer("back")
+    await ann.answer("next", f"Table {code}: High Card.")

@@ -64,6 +64,7 @@ class PlainReview:
         analysis = self._table.analysis()
         self._report = GameReport(await asyncio.to_thread(Replay, self._table.record()), analysis)
         unsubscribe = analysis.subscribe(self._changed.set)
+        self._dialogue.is_in_review = True
         try:
             if analysis.progress < 1:
                 await self._dialogue.say("Judging the moves. Press enter for what is known so far.")
@@ -78,6 +79,7 @@ class PlainReview:
                     reply = [str(refusal)]
             return None
         finally:
+            self._dialogue.is_in_review = False
             unsubscribe()
 
     @property

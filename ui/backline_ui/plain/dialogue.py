@@ -35,6 +35,8 @@ class Quit(Exception):
 class Dialogue:
     def __init__(self, console: Console) -> None:
         self.console = console
+        self.is_in_review = False
+        """The lobby's commands are not understood there, and `next` means the next move."""
         self._reading: asyncio.Task[InputLine | None] | None = None
         self._following: asyncio.Task[InputLine | None] | None = None
 

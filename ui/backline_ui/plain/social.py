@@ -127,7 +127,12 @@ class Social:
         return item.kind == "news" and item.code not in ("", self.table_code)
 
     def _notice(self, item: InboxItem) -> str:
-        return _announcement(item) + " Type next to go there." * self._leads_away(item)
+        type_ = "Type back, then" if self._dialogue.is_in_review else "Type"
+        if item.kind == "invitation" and item.table:
+            return f"{_announcement(item)} {type_} accept or decline."
+        if (item.kind == "turn" and item.table) or self._leads_away(item):
+            return f"{_announcement(item)} {type_} next to go there."
+        return _announcement(item)
 
     async def _waiting_table(self) -> str:
         codes = [
@@ -172,11 +177,10 @@ def _announcement(item: InboxItem) -> str:
         return line
     if item.kind == "turn":
         left = "" if table.deadline is None else f", with {spoken_time(table.deadline)} left"
-        return f"{line}{left}. Type next to go there."
+        return f"{line}{left}."
     clock = f", with {describe.duration(table.clock)} a turn" if table.clock else ""
     terms = describe.shared_with(table.authors) or describe.RATED * table.rated
-    parts = [f"{line}{clock}.", terms, "Type accept or decline."]
-    return " ".join(filter(None, parts))
+    return " ".join(filter(None, [f"{line}{clock}.", terms]))
 
 
 def spoken_time(deadline: float) -> str:
