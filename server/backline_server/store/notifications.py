@@ -68,20 +68,25 @@ class Notifications:
         self._task = self._task or asyncio.create_task(self._stay_connected(), context=Context())
 
     async def _stay_connected(self) -> None:
-        loop = asyncio.get_running_loop()
         while True:
-            with suppress(psycopg.Error):
+            # The process may be out of file descriptors for a while.
+            with suppress(psycopg.Error, OSError):
                 connection = await psycopg.AsyncConnection.connect(self._conninfo)
-                link = connection.pgconn
-                # A copy, as libpq closes its own on an error, and the number then goes to another.
-                with socket.socket(fileno=socket.dup(link.socket)) as readable:
-                    loop.add_reader(readable, self._has_work.set)
-                    try:
-                        await self._exchange(link)
-                    finally:
-                        loop.remove_reader(readable)
-                        await connection.close()
+                try:
+                    await self._use(connection.pgconn)
+                finally:
+                    await connection.close()
             await asyncio.sleep(RETRY_SECONDS)
+
+    async def _use(self, link: pq.abc.PGconn) -> None:
+        loop = asyncio.get_running_loop()
+        # A copy, as libpq closes its own on an error, and the number then goes to another.
+        with socket.socket(fileno=socket.dup(link.socket)) as readable:
+            loop.add_reader(readable, self._has_work.set)
+            try:
+                await self._exchange(link)
+            finally:
+                loop.remove_reader(readable)
 
     async def _exchange(self, link: pq.abc.PGconn) -> None:
         link.send_query(_SESSION)

@@ -240,8 +240,12 @@ class _Session:
                 if not (is_first and connection.closed) or self._watchdog.has_hung_up:
                     raise
         self._disconnect()
-        self._connection = self._address.connect()
-        self._watchdog = Watchdog(self._connection.fileno())
+        connection = self._address.connect()
+        try:
+            self._connection, self._watchdog = connection, Watchdog(connection.fileno())
+        except OSError as error:
+            connection.close()
+            raise StoreError(f"cannot watch the connection: {error.strerror}") from None
         return self._execute(query, values, prepare=prepare)
 
     def _roll_back(self) -> None:

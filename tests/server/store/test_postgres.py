@@ -1,4 +1,6 @@
 import asyncio
+import errno
+import socket
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -157,3 +159,28 @@ def test_long_and_short_messages_all_arrive_in_order_but_not_at_their_sender(pos
         return heard
 
     assert asyncio.run(main()) == (["back"], lines)
+
+
+def test_a_process_recovers_from_having_no_file_descriptor_to_spare(postgres_url, monkeypatch):
+    refused = []
+
+    def none_to_spare(descriptor):
+        refused.append(descriptor)
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    async def main():
+        database, connected = PostgresDatabase(postgres_url), []
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr(socket, "dup", none_to_spare)
+                database.channel.listen(lambda _: None, lambda: connected.append(True))
+                await until(lambda: refused)
+                with pytest.raises(StoreError, match="Too many open files"):
+                    await database.read(lambda db: db.execute("SELECT 1").fetchone())
+
+            await until(lambda: connected)
+            assert await database.read(lambda db: db.execute("SELECT 1").fetchone()) == (1,)
+        finally:
+            await database.close()
+
+    asyncio.run(main())
