@@ -23,6 +23,9 @@
 #define ROUND_WEIGHT 0.2
 /* The most worlds' worth of weight that the planned values can have against the rollouts. */
 #define MOST_DOUBT 60.0
+/* A plan that leads by so many standard errors, over at least so many worlds, is taken at once. */
+#define CLEAR_LEAD 3.0
+#define WORLDS_TO_BE_CLEAR 12
 
 typedef struct {
     Move moves[LONGEST_LINE];
@@ -253,6 +256,13 @@ static void value_contenders(void) {
     }
 }
 
+static bool has_clear_leader(void) {
+    if (search.advised || rolling.worlds < WORLDS_TO_BE_CLEAR || rolling.left < 2) return false;
+    value_contenders();
+    double error = root_of(2 * rolling.noise / rolling.noise_count / rolling.worlds);
+    return rolling.plans[1].behind >= CLEAR_LEAD * error;
+}
+
 bool step_rollouts(void) {
     Moments gains = {0};
     for (Contender *it = rolling.plans; it < rolling.plans + rolling.left; it++) {
@@ -262,7 +272,7 @@ bool step_rollouts(void) {
     }
     rolling.noise += gains.squares;
     rolling.noise_count += gains.count - 1;
-    if (++rolling.worlds * rolling.left > MOST_ROLLOUTS) return false;
+    if (++rolling.worlds * rolling.left > MOST_ROLLOUTS || has_clear_leader()) return false;
     if (effort < rolling.stage_end) return true;
     if (!--rolling.stages) return false;
     value_contenders();
