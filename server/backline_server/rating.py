@@ -9,7 +9,7 @@ from openskill.models import PlackettLuce
 
 POINTS_PER_MU = 40
 # Our own figures: docs/measurements.md works them out. Stored ratings were earned against them.
-BOT_MARKS = {"random": 200, "easy": 1000, "medium": 1250, "hard": 1400}
+BOT_MARKS = {"random": 200, "easy": 1000, "medium": 1250, "hard": 1600}
 GAME_MARK = 1050
 """Of the game itself, where all win or lose together."""
 

@@ -152,7 +152,7 @@ async def test_a_game_played_out_is_rated_once_and_shows_its_changes(host):
         reports.board_as_json(await (await host.guest("di")).ratings.leaderboard("ladder"))
     )
     assert [(it["rank"], it["name"], it["rating"], it["games"], it["bot"]) for it in lines] == [
-        (None, "hard", 1400, 0, True),
+        (None, "hard", 1600, 0, True),
         (None, "medium", 1250, 0, True),
         (1, "ann", 1105, 1, False),
         (None, "easy", 1000, 0, True),
@@ -168,7 +168,7 @@ async def test_a_solo_player_is_rated_against_a_bots_mark(host, monkeypatch):
 
     await ann.stand_in(ann.snapshot().seat)
 
-    own, _ = library([NEW], [(1400 / 40, 0)], ranks=[2, 1])
+    own, _ = library([NEW], [(1600 / 40, 0)], ranks=[2, 1])
     assert ann.snapshot().status == "finished"
     assert await board(host) == [(1, "ann", shown(own), 1)]
 
