@@ -1,6 +1,6 @@
 """200 players at 50 tables. Linux only.
 
-BACKLINE_TABLES=25 seats 100 players. Other sizes have no baselines, and only print their figures.
+BACKLINE_TABLES sets another number of tables. Such a run has no baselines, and only prints figures.
 """
 
 import os
@@ -27,10 +27,8 @@ PLAYERS = TABLES * SEATS
 
 
 def hold_at_this_size(name, figure):
-    if PLAYERS in (100, 200):
-        hold(f"{PLAYERS} players: {name}", figure)
-    elif QUICK:
-        hold(f"100 players: {name}", figure)
+    if PLAYERS == 200 or QUICK:
+        hold(f"200 players: {name}", figure)
 
 
 @pytest.fixture(scope="module")
