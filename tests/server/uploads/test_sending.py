@@ -3,6 +3,7 @@ import json
 import shutil
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -309,6 +310,7 @@ def test_a_slow_upload_does_not_hold_up_the_loading_of_the_servers_own_games(mon
         if sources[0].name == "ann/slow":
             began.set()
             waits.append(own_is_loaded.wait(10))
+        return Mock()
 
     monkeypatch.setattr(loading, "Game", load)
     slow = threading.Thread(target=loading.load_game, args=[[Source("ann/slow", {})]])
